@@ -1,0 +1,7 @@
+"""The `report` settings."""
+
+from samehand.runtime.section import Section
+
+
+class ReportSettings(Section):
+    pass
