@@ -1,0 +1,5 @@
+import sys
+
+from samehand.cli import main
+
+sys.exit(main())

@@ -1,0 +1,11 @@
+"""The `attribute` and `cluster` settings."""
+
+from samehand.runtime.section import Section
+
+
+class AttributeSettings(Section):
+    pass
+
+
+class ClusterSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""The linkage paper's seven classifiers, as scikit-learn estimators. All accept missing values."""

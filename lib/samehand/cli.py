@@ -1,0 +1,112 @@
+"""The `samehand` command."""
+
+import argparse
+import importlib
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+from samehand import __version__
+from samehand.errors import InputError
+
+COMMANDS = {
+    "link": "rank the pairs of accounts most likely written by one person",
+    "demo": "run link on a generated community with known second accounts",
+    "explain": "show an account's likeliest partners, or the evidence for one pair",
+    "neighbours": "find every account's exact nearest neighbours under a string kernel",
+    "screen": "rank participants by likeness to a rare labelled class",
+    "attribute": "name the author of each unknown text",
+    "cluster": "group a text's paragraphs by author",
+    "evaluate": "run the linkage study on your own corpus",
+    "ingest": "stage of link: read exports into posts",
+    "graph": "stage of link: measure the conversation graph",
+    "features": "stage of link: measure each account's activity and language",
+    "pairs": "stage of link: find and compare candidate pairs",
+    "train": "stage of link: fit and calibrate the model",
+    "score": "stage of link: turn pairs into links and groups",
+    "report": "stage of link: write report.html",
+    "forget": "remove an account from an output folder, and keep it out",
+    "models": "build the English and Arabic parsers",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 0 done, 2 the input or the settings are at fault, 1 anything else."""
+    try:
+        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except InputError as error:
+        print(f"samehand: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("samehand: interrupted. The same command resumes from the last complete stage.", file=sys.stderr)
+        return 1
+
+
+def _dispatch(arguments: list[str]) -> int:
+    parser = _Parser(prog="samehand", description="Which accounts are written by the same hand, and why.")
+    parser.add_argument("--version", action="version", version=f"samehand {__version__}")
+    choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    parsers = {
+        name: choices.add_parser(name, help=words, description=words, allow_abbrev=False)
+        for name, words in COMMANDS.items()
+    }
+    name = parser.parse_args(arguments[:1]).command
+    # Only the chosen command is imported, so that `explain` and `--help` never wait for Spark.
+    command = importlib.import_module(f"samehand.commands.{name}")
+    command.add_arguments(parsers[name])
+    if not getattr(command, "WRITES_OUTPUT", True):
+        command.execute(parsers[name].parse_intermixed_args(arguments[1:]))
+        return 0
+    _add_run_arguments(parsers[name], command)
+    return _run(name, command, parsers[name].parse_intermixed_args(arguments[1:]))
+
+
+def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> None:
+    flags = parser.add_argument_group("common options")
+    if not getattr(command, "NAMES_ITS_FOLDER", False):
+        flags.add_argument("--out", metavar="DIR", default="out", help="output folder or URI (default: out)")
+    flags.add_argument("--conf", metavar="FILE", type=Path, help="settings, in TOML")
+    flags.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="one setting; repeatable")
+    flags.add_argument("--seed", type=int, help="seeds every sample, split and model (default: 0)")
+    flags.add_argument("--master", dest="spark.master", metavar="URL", help="Spark master (default: local[*])")
+
+
+def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
+    from samehand.runtime.run import Run
+    from samehand.runtime.settings import load_settings, parse_assignment
+
+    flags = [(key, value) for key, value in vars(args).items() if ("." in key or key == "seed") and value is not None]
+    settings = load_settings(args.conf, [*map(parse_assignment, args.set), *flags])
+    run = Run(name, args.out, settings, [str(source) for source in getattr(args, "inputs", None) or ()])
+    try:
+        with run.opened():
+            command.execute(run, args)
+    except InputError:
+        raise
+    except Exception as error:
+        return _report_failure(error, run.log)
+    return 0
+
+
+def _report_failure(error: Exception, log: Path | None) -> int:
+    # An InputError raised inside a task reaches the driver as text in Spark's own exception.
+    _, raised, message = str(error).rpartition(f"{InputError.__module__}.{InputError.__name__}: ")
+    if raised:
+        raise InputError(message.splitlines()[0]) from None
+    if "No space left on device" in str(error):
+        cause = "the disk is full. Free some space"
+    elif "OutOfMemoryError" in str(error):
+        cause = "Spark ran out of memory. Raise it with --set spark.memory=8g"
+    else:
+        traceback.print_exception(error)
+        cause = f"the run failed; Spark's log is {log}. Mend the cause" if log else "the run failed. Mend the cause"
+    print(f"samehand: {cause}, then run again: it resumes, and the last results are untouched.", file=sys.stderr)
+    return 1

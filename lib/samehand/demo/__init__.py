@@ -1,0 +1,1 @@
+"""A generated community with known second accounts. Nobody in it exists."""

@@ -1,0 +1,7 @@
+"""The `evaluate` settings."""
+
+from samehand.runtime.section import Section
+
+
+class EvaluateSettings(Section):
+    pass

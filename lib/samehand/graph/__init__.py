@@ -1,0 +1,1 @@
+"""The conversation graph and its measures."""

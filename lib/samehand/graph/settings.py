@@ -1,0 +1,7 @@
+"""The `graph` settings."""
+
+from samehand.runtime.section import Section
+
+
+class GraphSettings(Section):
+    pass

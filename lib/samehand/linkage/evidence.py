@@ -1,0 +1,11 @@
+"""The kinds of evidence behind a link, in the words that a moderator reads."""
+
+EVIDENCE = {
+    "baseline": "Being among each other's nearest accounts",
+    "style": "Spelling, punctuation and phrasing",
+    "words": "Choice of words",
+    "contacts": "People they talk with",
+    "places": "Rooms and threads",
+    "timing": "When they are active",
+    "conversation": "Talking with or alongside each other",
+}

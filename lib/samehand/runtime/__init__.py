@@ -1,0 +1,1 @@
+"""What every job stands on: settings, the Spark session, stored stages, progress."""

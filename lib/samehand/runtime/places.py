@@ -1,0 +1,195 @@
+"""Files and folders, local or on any file system that Hadoop knows (HDFS, S3, ...)."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+
+class Place(ABC):
+    """A file or folder that may not exist yet."""
+
+    uri: str
+    """As Spark's writers take it."""
+
+    @property
+    def name(self) -> str:
+        return self.uri.rstrip("/").rpartition("/")[2]
+
+    @property
+    def pattern(self) -> str:
+        """As Spark's readers take it: they read `*`, `[` and `{` as wildcards."""
+        return re.sub(r"([\\*?\[\]{}])", r"\\\1", self.uri)
+
+    @abstractmethod
+    def __truediv__(self, name: str) -> Place: ...
+
+    @abstractmethod
+    def exists(self) -> bool: ...
+
+    @abstractmethod
+    def is_folder(self) -> bool: ...
+
+    @abstractmethod
+    def children(self) -> list[Place]:
+        """Sorted by name; none if the folder is absent."""
+
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @abstractmethod
+    def modified(self) -> float:
+        """In seconds since the epoch."""
+
+    @abstractmethod
+    def read_bytes(self) -> bytes: ...
+
+    @abstractmethod
+    def write_bytes(self, content: bytes) -> None:
+        """Whole or not at all; makes missing folders."""
+
+    @abstractmethod
+    def copy_to(self, target: Place) -> None:
+        """To a new name on the same file system."""
+
+    @abstractmethod
+    def move_to(self, target: Place) -> None:
+        """To a new name on the same file system, or over a file."""
+
+    @abstractmethod
+    def remove(self) -> None:
+        """With all that it holds; no error if it is absent."""
+
+
+class LocalPlace(Place):
+    """Needs no JVM, so small jobs and unchanged reruns never start one."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+        self.uri = f"file:{self.path}"
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def __truediv__(self, name: str) -> LocalPlace:
+        return LocalPlace(self.path / name)
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    def children(self) -> list[Place]:
+        return [LocalPlace(child) for child in sorted(self.path.iterdir())] if self.is_folder() else []
+
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def modified(self) -> float:
+        return self.path.stat().st_mtime
+
+    def read_bytes(self) -> bytes:
+        return self.path.read_bytes()
+
+    def write_bytes(self, content: bytes) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_name(f".{self.name}.draft")
+        draft.write_bytes(content)
+        draft.replace(self.path)
+
+    def copy_to(self, target: Place) -> None:
+        assert isinstance(target, LocalPlace)
+        target.path.parent.mkdir(parents=True, exist_ok=True)
+        if self.is_folder():
+            shutil.copytree(self.path, target.path, ignore=shutil.ignore_patterns(".*.crc"))
+        else:
+            shutil.copyfile(self.path, target.path)
+
+    def move_to(self, target: Place) -> None:
+        assert isinstance(target, LocalPlace)
+        target.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.replace(target.path)
+
+    def remove(self) -> None:
+        if self.is_folder() and not self.path.is_symlink():
+            shutil.rmtree(self.path)
+        else:
+            self.path.unlink(missing_ok=True)
+
+
+class HadoopPlace(Place):
+    def __init__(self, uri: str, spark: SparkSession) -> None:
+        self.uri = uri.rstrip("/")
+        self._spark: Any = spark
+        self._hadoop = self._spark._jvm.org.apache.hadoop
+        self._conf = self._spark._jsc.hadoopConfiguration()
+        self._path = self._hadoop.fs.Path(uri)
+        self._system = self._path.getFileSystem(self._conf)
+
+    def __str__(self) -> str:
+        return self.uri
+
+    def __truediv__(self, name: str) -> HadoopPlace:
+        return HadoopPlace(f"{self.uri}/{name}", self._spark)
+
+    def exists(self) -> bool:
+        return self._system.exists(self._path)
+
+    def is_folder(self) -> bool:
+        return self._system.isDirectory(self._path)
+
+    def children(self) -> list[Place]:
+        listed = self._system.listStatus(self._path) if self.is_folder() else []
+        return [self / name for name in sorted(status.getPath().getName() for status in listed)]
+
+    def size(self) -> int:
+        return self._system.getFileStatus(self._path).getLen()
+
+    def modified(self) -> float:
+        return self._system.getFileStatus(self._path).getModificationTime() / 1000
+
+    def read_bytes(self) -> bytes:
+        stream = self._system.open(self._path)
+        try:
+            return bytes(self._spark._jvm.org.apache.commons.io.IOUtils.toByteArray(stream))
+        finally:
+            stream.close()
+
+    def write_bytes(self, content: bytes) -> None:
+        draft = HadoopPlace(f"{self._path.getParent().toString()}/.{self.name}.draft", self._spark)
+        stream = self._system.create(draft._path, True)
+        try:
+            stream.write(bytearray(content))
+        finally:
+            stream.close()
+        draft.move_to(self)
+
+    def copy_to(self, target: Place) -> None:
+        assert isinstance(target, HadoopPlace)
+        self._hadoop.fs.FileUtil.copy(self._system, self._path, self._system, target._path, False, self._conf)
+
+    def move_to(self, target: Place) -> None:
+        assert isinstance(target, HadoopPlace)
+        self._system.mkdirs(target._path.getParent())
+        target.remove()  # Hadoop's rename refuses to overwrite.
+        if not self._system.rename(self._path, target._path):
+            raise OSError(f"Could not move {self} to {target}.")
+
+    def remove(self) -> None:
+        self._system.delete(self._path, True)
+
+
+def place(location: str | Path, spark: Callable[[], SparkSession]) -> Place:
+    """A plain path is always local, whatever the cluster's default file system is."""
+    text = str(location)
+    if text.startswith("file:"):
+        return LocalPlace(Path("/" + text.removeprefix("file:").lstrip("/")))
+    return HadoopPlace(text, spark()) if re.match(r"[A-Za-z][\w+.-]+://", text) else LocalPlace(Path(text))

@@ -1,0 +1,183 @@
+"""One command's work on one output folder: its stages, its outputs and its record."""
+
+from __future__ import annotations
+
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from samehand import __version__
+from samehand.errors import InputError
+from samehand.runtime import progress
+from samehand.runtime.lock import lock
+from samehand.runtime.places import LocalPlace, Place, place
+from samehand.runtime.publishing import finish_publishing, publish
+from samehand.runtime.settings import Settings
+from samehand.runtime.stages import STAGES, Stage, fingerprint, published_stages, read_json, write_json
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+FORGOTTEN = "forgotten.json"
+_HISTORY = "used.json"
+_SECRET = re.compile(r"secret|password|token|access[._]?key|account[._]key|credential", re.IGNORECASE)
+
+
+class Run:
+    def __init__(self, command: str, out: str | Path, settings: Settings, inputs: Sequence[str] = ()) -> None:
+        self.command = command
+        self.settings = settings
+        self.log: Path | None = None
+        self._out = out
+        self._inputs = list(inputs)
+        self._spark: SparkSession | None = None
+        self._stages: list[Stage] = []
+        self._timings: dict[str, dict[str, Any]] = {}
+        self._outputs: dict[str, Place] = {}
+        self._check_lock: Callable[[], None] = lambda: None
+
+    @cached_property
+    def folder(self) -> Place:
+        return self.place(self._out)
+
+    @property
+    def spark(self) -> SparkSession:
+        """The process's session, started on first use."""
+        if self._spark is None:
+            from pyspark.sql import SparkSession
+
+            from samehand.runtime.session import start_session
+
+            self._spark = SparkSession.getActiveSession()
+            if self._spark is None:
+                local = "://" not in str(self._out) and isinstance(self.folder, LocalPlace)
+                self.log = Path(str(self.folder) if local else tempfile.mkdtemp(prefix="samehand-")) / "spark.log"
+                self._spark = start_session(self.settings.spark, self.log, self.say)
+        return self._spark
+
+    @property
+    def forgotten(self) -> frozenset[str]:
+        """SHA-256 digests of the accounts that this folder must keep out."""
+        listed = self.folder / FORGOTTEN
+        return frozenset(read_json(listed)["accounts"] if listed.exists() else ())
+
+    def place(self, location: str | Path) -> Place:
+        return place(location, lambda: self.spark)
+
+    def say(self, words: str) -> None:
+        progress.say(words)
+
+    @contextmanager
+    def opened(self) -> Iterator[Run]:
+        """Holds the folder. Outputs and run.json are replaced only if the block ends without an error."""
+        started, clock = datetime.now(UTC), time.monotonic()
+        with lock(self.folder) as self._check_lock:
+            published_stages(self.folder)  # Refuses a folder of a later format before anything in it is touched.
+            finish_publishing(self.folder)
+            yield self
+            self._check_lock()
+            used = {stage.name: stage.fingerprint for stage in self._stages}
+            publish(self.folder, self._outputs, used, self._record(started, time.monotonic() - clock))
+            self._prune()
+
+    def stage(
+        self, name: str, version: int, build: Callable[[Stage], None], needs: Sequence[Stage] = (), inputs: Any = None
+    ) -> Stage:
+        """The stored result for these needs and inputs, built if there is none. Raise `version` when `build` changes."""
+        stage = self._stored(name, fingerprint(name, version, needs, inputs))
+        clock = time.monotonic()
+        reused = stage.load()
+        if not reused:
+            self._check_lock()
+            try:
+                stage.discard()
+                with progress.working(name, self._task_count):
+                    build(stage)
+                stage.complete()
+            except Exception:
+                stage.discard()  # Gives the space back, which matters most when the disk is full.
+                raise
+        return self._use(stage, None if reused else time.monotonic() - clock)
+
+    def previous(self, name: str) -> Stage | None:
+        """The most recently used complete result of a stage, whatever its inputs were."""
+        stages = (self._stored(name, known) for known in self._history(name))
+        return next((stage for stage in stages if stage.load()), None)
+
+    def published(self, name: str) -> Stage | None:
+        """The result of a stage that the last successful run left."""
+        known = published_stages(self.folder).get(name)
+        stage = self._stored(name, known) if known else None
+        return stage if stage and stage.load() else None
+
+    def require(self, name: str) -> Stage:
+        """For a stage that runs alone: what an earlier command left in the folder."""
+        stage = self.published(name)
+        if stage is None:
+            raise InputError(f"{self.folder} holds no `{name}` stage yet. Run `samehand {name}` on it first.")
+        return self._use(stage, None)
+
+    def publish(self, stage: Stage, *names: str) -> None:
+        self._outputs |= {name: stage.place / name for name in names}
+
+    def _stored(self, name: str, known: str) -> Stage:
+        return Stage(self.folder, name, known, lambda: self.spark)
+
+    def _use(self, stage: Stage, seconds: float | None) -> Stage:
+        if any(used.fingerprint == stage.fingerprint for used in self._stages):
+            return stage
+        self._stages.append(stage)
+        self._timings[stage.fingerprint] = {"reused": seconds is None, "seconds": round(seconds or 0, 2)}
+        earlier = [known for known in self._history(stage.name) if known != stage.fingerprint]
+        write_json(self.folder / STAGES / stage.name / _HISTORY, {"fingerprints": [stage.fingerprint, *earlier][:50]})
+        self.say(f"{stage.name}: reused" if seconds is None else f"{stage.name}: done in {seconds:.1f} s")
+        for note in stage.notes:
+            self.say(f"  note: {note}")
+        return stage
+
+    def _history(self, name: str) -> list[str]:
+        history = self.folder / STAGES / name / _HISTORY
+        return read_json(history)["fingerprints"] if history.exists() else []
+
+    def _prune(self) -> None:
+        for name in {stage.name for stage in self._stages}:
+            kept = {_HISTORY, *self._history(name)[: self.settings.keep_stages], *self._timings}
+            for stored in (self.folder / STAGES / name).children():
+                if stored.name not in kept and stored.is_folder():
+                    self._stored(name, stored.name).discard()
+
+    def _task_count(self) -> tuple[int, int]:
+        if self._spark is None:
+            return 0, 0
+        tracker = self._spark.sparkContext.statusTracker()
+        active = [info for known in tracker.getActiveStageIds() if (info := tracker.getStageInfo(known))]
+        return sum(info.numCompletedTasks for info in active), sum(info.numTasks for info in active)
+
+    def _record(self, started: datetime, seconds: float) -> dict[str, Any]:
+        settings = self.settings.model_dump(mode="json")
+        conf = settings["spark"]["conf"]
+        conf |= {key: "(hidden)" for key in conf if _SECRET.search(key)}
+        ingested = next((stage.facts for stage in self._stages if stage.name == "ingest"), {})
+        return {
+            "version": __version__,
+            "python": sys.version.split()[0],
+            "command": self.command,
+            "inputs": self._inputs,
+            "started": started.isoformat(timespec="seconds"),
+            "seconds": round(seconds, 2),
+            **{key: ingested[key] for key in ingested if key.startswith(("rows_", "rejected_"))},
+            "outputs": sorted(self._outputs),
+            "notes": [note for stage in self._stages for note in stage.notes],
+            "stages": {
+                stage.name: {"fingerprint": stage.fingerprint, **self._timings[stage.fingerprint], "facts": stage.facts}
+                for stage in self._stages
+            },
+            "settings": settings,
+        }

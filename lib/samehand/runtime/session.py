@@ -1,0 +1,105 @@
+"""Starts Spark the same way for the console script, spark-submit and the tests."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from pyspark import SparkConf, SparkContext
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
+
+from samehand.errors import InputError
+from samehand.runtime.jars import jars
+from samehand.runtime.java import installed_homes, pick_java
+from samehand.runtime.settings import SparkSettings
+
+# Results depend on these, so they hold whatever the cluster's defaults are.
+SQL_RULES = {
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.execution.arrow.pyspark.enabled": "true",
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+}
+_DEFAULTS = {
+    "spark.app.name": "samehand",
+    "spark.ui.showConsoleProgress": "false",
+    # A task has one core, but these libraries would each take all of the machine's.
+    **{f"spark.executorEnv.{library}_NUM_THREADS": "1" for library in ("NUMBA", "OMP", "OPENBLAS", "MKL")},
+}
+_LOCAL_DEFAULTS = {
+    "spark.ui.enabled": "false",
+    "spark.driver.host": "127.0.0.1",
+    "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+}
+
+
+def start_session(settings: SparkSettings, log: Path, say: Callable[[str], None]) -> SparkSession:
+    """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`."""
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if submitted:
+        _join_submitted_jvm(settings, say)
+    else:
+        _launch_jvm(settings, log, say)
+    spark = SparkSession.builder.getOrCreate()
+    if submitted:
+        spark.sparkContext.setLogLevel("ERROR")
+    for key, value in SQL_RULES.items():
+        spark.conf.set(key, value)
+    return spark
+
+
+def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None]) -> None:
+    java_home = pick_java(installed_homes())
+    os.environ["JAVA_HOME"] = str(java_home)
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    libraries = [str(jar) for jar in jars(java_home, say)]
+    properties = _DEFAULTS | {"spark.master": settings.master, "spark.driver.memory": settings.memory}
+    if _is_local(settings.master):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        properties |= _LOCAL_DEFAULTS | {"spark.driver.extraClassPath": os.pathsep.join(libraries)}
+    else:
+        properties["spark.jars"] = ",".join(libraries)
+    for key, value in _chosen(settings).items():
+        joiner = {"spark.jars": ",", "spark.driver.extraClassPath": os.pathsep}.get(key)
+        properties[key] = f"{properties[key]}{joiner}{value}" if joiner and key in properties else value
+    conf = SparkConf(loadDefaults=False).setAll(list(properties.items()))
+    with log.open("w") as noise:
+        try:
+            SparkContext(conf=conf, gateway=launch_gateway(conf, {"stdout": noise, "stderr": noise}))
+        except Exception as error:
+            raise InputError(
+                f"Spark did not start on {settings.master}. Check --master and the spark settings; {log} has the cause."
+            ) from error
+
+
+def _join_submitted_jvm(settings: SparkSettings, say: Callable[[str], None]) -> None:
+    SparkContext._ensure_initialized()
+    jvm = SparkContext._jvm
+    assert jvm is not None
+    conf = SparkConf().setAll(list(_chosen(settings).items()))
+    local = _is_local(conf.get("spark.master", "local"))
+    if local:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1")
+    for key, value in (_DEFAULTS | (_LOCAL_DEFAULTS if local else {})).items():
+        conf.setIfMissing(key, value)
+    loader = jvm.Thread.currentThread().getContextClassLoader()
+    if loader.getResource("org/graphframes/GraphFrame.class") is None:
+        # Submitted without --jars. Spark's own class loader can still take them.
+        libraries = jars(Path(jvm.System.getProperty("java.home")), say)
+        for jar in libraries:
+            loader.addURL(jvm.java.io.File(str(jar)).toURI().toURL())
+        conf.set("spark.jars", ",".join(filter(None, [conf.get("spark.jars"), *map(str, libraries)])))
+    SparkContext(conf=conf)
+
+
+def _is_local(master: str) -> bool:
+    return master == "local" or master.startswith("local[")
+
+
+def _chosen(settings: SparkSettings) -> dict[str, str]:
+    return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in settings.conf.items()}

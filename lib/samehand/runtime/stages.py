@@ -1,0 +1,126 @@
+"""A stage's stored result: kept under a fingerprint, and counted only once its marker is written."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from samehand.errors import InputError
+from samehand.runtime.places import LocalPlace, Place
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+FORMAT = 1
+"""The version of an output folder's layout, of its markers and of run.json."""
+STAGES = "stages"
+MARKER = "stage.json"
+PUBLISHED = "published.json"
+
+
+def fingerprint(name: str, version: int, needs: Sequence[Stage], inputs: Any) -> str:
+    described = [name, version, [stage.fingerprint for stage in needs], inputs]
+    return hashlib.sha256(json.dumps(described, sort_keys=True, default=_plain).encode()).hexdigest()[:16]
+
+
+def write_json(target: Place, content: dict[str, Any]) -> None:
+    target.write_bytes(json.dumps({"format": FORMAT, **content}, indent=1, default=_plain).encode())
+
+
+def read_json(source: Place) -> dict[str, Any]:
+    try:
+        content = json.loads(source.read_bytes())
+        version = content["format"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{source} is damaged. Remove it and run again.") from None
+    if version > FORMAT:
+        raise InputError(f"{source} has format {version}, and this samehand reads up to {FORMAT}. Upgrade samehand.")
+    return content
+
+
+def published_stages(folder: Place) -> dict[str, str]:
+    """By stage name, the fingerprint behind the outputs that stand in `folder`."""
+    index = folder / STAGES / PUBLISHED
+    return read_json(index)["stages"] if index.exists() else {}
+
+
+def published_stage(folder: Path, name: str) -> Path:
+    """Where the stage behind a local folder's outputs lies. Needs no Spark."""
+    found = published_stages(LocalPlace(folder)).get(name)
+    if found is None or not (folder / STAGES / name / found / MARKER).exists():
+        raise InputError(f"{folder} holds no finished `{name}` stage. Run `samehand link INPUT --out {folder}` first.")
+    return folder / STAGES / name / found
+
+
+class Stage:
+    def __init__(self, folder: Place, name: str, fingerprint: str, spark: Callable[[], SparkSession]) -> None:
+        self.name = name
+        self.fingerprint = fingerprint
+        self.place = folder / STAGES / name / fingerprint
+        self.scratch = self.place / "scratch"
+        self.facts: dict[str, Any] = {}
+        self.notes: list[str] = []
+        self._schemas: dict[str, Any] = {}
+        self._spark = spark
+
+    def write_table(self, name: str, table: DataFrame) -> DataFrame:
+        """Stores the table and reads it back, which also cuts its lineage."""
+        table.write.mode("overwrite").parquet((self.place / name).uri)
+        self._schemas[name] = table.schema.jsonValue()
+        return self.table(name)
+
+    def write_bytes(self, name: str, content: bytes) -> None:
+        (self.place / name).write_bytes(content)
+
+    def write_text(self, name: str, content: str) -> None:
+        self.write_bytes(name, content.encode())
+
+    def note(self, words: str) -> None:
+        """Something that the user should know of this result, repeated whenever it is reused."""
+        self.notes.append(words)
+
+    def has(self, name: str) -> bool:
+        return (self.place / name).exists()
+
+    def table(self, name: str) -> DataFrame:
+        from pyspark.sql.types import StructType
+
+        reader = self._spark().read
+        if name in self._schemas:  # Saves the Spark job that would infer it.
+            reader = reader.schema(StructType.fromJson(self._schemas[name]))
+        return reader.parquet((self.place / name).pattern)
+
+    def read_bytes(self, name: str) -> bytes:
+        return (self.place / name).read_bytes()
+
+    def load(self) -> bool:
+        """Whether a complete result is stored; if so, its facts and notes are read."""
+        if not self.has(MARKER):
+            return False
+        marker = read_json(self.place / MARKER)
+        self.facts, self.notes, self._schemas = marker["facts"], marker["notes"], marker["schemas"]
+        return True
+
+    def complete(self) -> None:
+        self.scratch.remove()
+        write_json(self.place / MARKER, {"facts": self.facts, "notes": self.notes, "schemas": self._schemas})
+        self.load()  # A fresh result and a reused one must look the same.
+
+    def discard(self) -> None:
+        (self.place / MARKER).remove()  # First, so that a half-removed stage never counts.
+        self.place.remove()
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Path | Place):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} cannot be stored as JSON")

@@ -1,0 +1,1 @@
+"""Finding a rare class among chat participants."""
