@@ -1,0 +1,23 @@
+"""Compiles the kernel's loops for the CPU at hand, once per machine."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+# The loops never allocate: NumPy hands them every array. Without reference counts, passing one on costs nothing.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A loop that Python calls. Numba keeps its machine code on disk, under the CPU's name and features."""
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        # A container with nowhere to write compiles once per Python worker instead.
+        return numba.njit(**_OPTIONS)(function)
+
+
+def inner(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A step that only compiled loops call, and that is stored as a part of them."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)

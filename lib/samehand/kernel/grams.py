@@ -1,0 +1,144 @@
+"""Documents as sparse vectors of p-grams. A gram's key holds all its code points, so no two grams are confused."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from samehand.kernel.compiler import compiled, inner
+from samehand.kernel.shape import Kernel, key_words
+
+_POINT_BITS = np.uint64(21)
+_WORD_MASK = np.uint64(2**63 - 1)
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Grams(NamedTuple):
+    """Document d holds grams ids[starts[d]:starts[d + 1]]. Gram 0 is nobody's: it stands for "absent"."""
+
+    starts: np.ndarray  # int64 (documents + 1)
+    ids: np.ndarray  # uint32, numbered by first appearance, which keeps common grams together in the cache
+    counts: np.ndarray  # uint32, beside ids; all 1 under the presence kernel
+    squares: np.ndarray  # float64 (documents): the squared norms
+    keys: np.ndarray  # uint64 (grams, words): three code points to a word
+    table: np.ndarray  # uint32: open addressing from key to id
+
+    def ids_of(self, keys: np.ndarray) -> np.ndarray:
+        """The id here of each key of another vocabulary, or 0."""
+        ids = np.empty(len(keys), np.uint32)
+        _look_up(self.table, self.keys, keys, ids)
+        return ids
+
+
+def extract(documents: Sequence[str], kernel: Kernel, p: int) -> Grams:
+    """The p-grams of each document. One shorter than p has none."""
+    points = np.frombuffer("".join(documents).encode("utf-32-le", "surrogatepass"), np.uint32)
+    lengths = np.fromiter(map(len, documents), np.int64, len(documents))
+    bounds = np.concatenate([[0], np.cumsum(lengths)])
+    # Sized for text that never repeats itself. Pages that are not reached take no memory.
+    room = len(points) + 2
+    grams = Grams(
+        starts=np.zeros(len(documents) + 1, np.int64),
+        ids=np.empty(room, np.uint32),
+        counts=np.empty(room, np.uint32),
+        squares=np.zeros(len(documents)),
+        keys=np.zeros((room, key_words(p)), np.uint64),
+        table=np.zeros(2 << (room // 8).bit_length(), np.uint32),
+    )
+    latest = np.zeros(room, np.uint32)
+    window = np.zeros((1, key_words(p)), np.uint64)
+    done, known = 0, 1
+    while True:
+        done, known = _count(points, bounds, p, kernel == "spectrum", grams, latest, window, done, known)
+        if done == len(documents):
+            used = grams.starts[-1]
+            return grams._replace(ids=grams.ids[:used], counts=grams.counts[:used], keys=grams.keys[:known])
+        # The table filled up within a document, which starts again with a larger one.
+        latest[:known] = 0
+        grams = grams._replace(table=np.zeros(4 * len(grams.table), np.uint32))
+        _fill(grams.table, grams.keys[:known])
+
+
+@inner
+def _slot(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, row: int) -> np.uint64:
+    """Where the table has, or would put, the key wanted[row]."""
+    mixed = np.uint64(0)
+    for word in range(keys.shape[1]):
+        mixed = (mixed ^ wanted[row, word]) * _GOLDEN_RATIO
+        mixed ^= mixed >> np.uint64(32)
+    slot = (mixed * _GOLDEN_RATIO) >> np.uint64(32)
+    while True:
+        slot &= np.uint64(len(table) - 1)
+        gram = table[slot]
+        difference = np.uint64(0)
+        for word in range(keys.shape[1]):
+            difference |= keys[gram, word] ^ wanted[row, word]
+        if gram == 0 or difference == 0:
+            return slot
+        slot += np.uint64(1)
+
+
+@compiled
+def _count(
+    points: np.ndarray,
+    bounds: np.ndarray,
+    p: int,
+    counted: bool,
+    grams: Grams,
+    latest: np.ndarray,
+    window: np.ndarray,
+    first: int,
+    known: int,
+) -> tuple[int, int]:
+    """Reads documents from `first` until the table is half full. Returns how many are done, and the next id.
+
+    latest[gram] is one past the gram's latest place in `ids`, which tells a repeat within a document.
+    """
+    starts, ids, counts, squares, keys, table = grams
+    words = keys.shape[1]
+    oldest_mask = np.uint64((1 << (21 * (p - 3 * (words - 1)))) - 1)
+    for document in range(first, len(bounds) - 1):
+        used = start = starts[document]
+        for at in range(bounds[document], bounds[document + 1]):
+            carried = np.uint64(points[at])
+            for word in range(words):
+                before = window[0, word]
+                mask = oldest_mask if word == words - 1 else _WORD_MASK
+                window[0, word] = ((before << _POINT_BITS) | carried) & mask
+                carried = before >> (_POINT_BITS + _POINT_BITS)
+            if at - bounds[document] < p - 1:
+                continue
+            slot = _slot(table, keys, window, 0)
+            if table[slot] == 0:
+                if 2 * known >= len(table):
+                    return document, known
+                for word in range(words):
+                    keys[known, word] = window[0, word]
+                table[slot] = known
+                known += 1
+            gram = table[slot]
+            if latest[gram] <= start:
+                ids[used] = gram
+                counts[used] = 1
+                used += 1
+                latest[gram] = used
+            elif counted:
+                counts[latest[gram] - 1] += 1
+        square = 0
+        for entry in range(start, used):
+            square += np.int64(counts[entry]) * np.int64(counts[entry])
+        squares[document] = square
+        starts[document + 1] = used
+    return len(bounds) - 1, known
+
+
+@compiled
+def _fill(table: np.ndarray, keys: np.ndarray) -> None:
+    for gram in range(1, len(keys)):
+        table[_slot(table, keys, keys, gram)] = gram
+
+
+@compiled
+def _look_up(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, ids: np.ndarray) -> None:
+    for row in range(len(wanted)):
+        ids[row] = table[_slot(table, keys, wanted, row)]

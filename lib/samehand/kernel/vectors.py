@@ -1,0 +1,145 @@
+"""512-bit vectors for compiled loops, written as LLVM's generic vector operations.
+
+LLVM lowers each to one AVX-512 register, two of AVX2, four of NEON or SSE2, or plain words. All are integer
+operations, so every CPU gives the same answers. Offsets count array elements and are never checked.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WORDS = 8
+BYTES = 64
+
+_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(_I64, WORDS)
+
+
+class VectorType(types.Type):
+    """Eight 64-bit words, with ^, &, |, and shifts of each word."""
+
+    def __init__(self) -> None:
+        super().__init__(name="Vector512")
+
+
+vector = VectorType()
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector_type: VectorType) -> None:
+        super().__init__(manager, vector_type, _VECTOR)
+
+
+def _repeat(builder: Any, value: Any, lanes: int) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, lanes), None)
+    first = builder.insert_element(empty, value, _I32(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_I32, lanes), None))
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, pointee: Any) -> Any:
+    """&array[offset], where these are the first two arguments."""
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), pointee.as_pointer())
+
+
+def _define(python_operator: Any, instruction: str, right: Any) -> None:
+    @type_callable(python_operator)
+    def _typing(context: Any) -> Any:
+        return lambda a, b: vector if a == vector and isinstance(b, right) else None
+
+    @lower_builtin(python_operator, VectorType, right)
+    def _lowering(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        a, b = args
+        if right is types.Integer:
+            b = _repeat(builder, context.cast(builder, b, signature.args[1], types.uint64), WORDS)
+        return getattr(builder, instruction)(a, b)
+
+
+_define(operator.xor, "xor", VectorType)
+_define(operator.and_, "and_", VectorType)
+_define(operator.or_, "or_", VectorType)
+_define(operator.lshift, "shl", types.Integer)
+_define(operator.rshift, "lshr", types.Integer)
+
+
+@intrinsic
+def every_byte(typing: Any, value: Any) -> Any:
+    """The vector whose 64 bytes all hold `value`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(_repeat(builder, builder.trunc(args[0], _I8), BYTES), _VECTOR)
+
+    return vector(types.int64), build
+
+
+@intrinsic
+def load(typing: Any, array: Any, offset: Any) -> Any:
+    """The 64 bytes from array[offset] on."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args, _VECTOR), align=1)
+
+    return vector(array, types.int64), build
+
+
+@intrinsic
+def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
+    """Overwrites the 64 bytes from array[offset] on."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args, _VECTOR), align=1)
+
+    return types.void(array, types.int64, vector), build
+
+
+@intrinsic
+def add_bytes(typing: Any, array: Any, offset: Any, value: Any, shift: Any, overwrite: Any) -> Any:
+    """array[offset + i] += (byte i of value) << shift for i < 64; with `overwrite`, = in place of +=."""
+    element = ir.IntType(array.dtype.bitwidth)
+    widened = ir.VectorType(element, BYTES)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, widened)
+        amount = _repeat(builder, context.cast(builder, args[3], types.uint64, array.dtype), BYTES)
+        addend = builder.shl(builder.zext(builder.bitcast(args[2], ir.VectorType(_I8, BYTES)), widened), amount)
+        with builder.if_else(args[4]) as (fresh, running):
+            with fresh:
+                builder.store(addend, address, align=1)
+            with running:
+                builder.store(builder.add(builder.load(address, align=1), addend), address, align=1)
+
+    return types.void(array, types.int64, vector, types.uint64, types.boolean), build
+
+
+@intrinsic
+def above(typing: Any, array: Any, offset: Any, limit: Any) -> Any:
+    """A word whose bit i says that array[offset + i] > limit, for an unsigned array."""
+    lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), BYTES)
+    largest = _I64(2**array.dtype.bitwidth - 1)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        clamped = builder.select(builder.icmp_unsigned("<", args[2], largest), args[2], largest)
+        limits = _repeat(builder, context.cast(builder, clamped, types.uint64, array.dtype), BYTES)
+        values = builder.load(_address(context, builder, signature, args, lanes), align=1)
+        return builder.bitcast(builder.icmp_unsigned(">", values, limits), _I64)
+
+    return types.uint64(array, types.int64, types.int64), build
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, offset: Any) -> Any:
+    """Starts to bring array[offset] into the cache. Harmless past the array's end."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, _I8)
+        prototype = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        for_reading, keep_close, as_data = _I32(0), _I32(3), _I32(1)
+        builder.call(function, [address, for_reading, keep_close, as_data])
+
+    return types.void(array, types.int64), build

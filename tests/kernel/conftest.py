@@ -1,0 +1,49 @@
+import math
+import random
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def brute_force():
+    """The definition, in exact arithmetic: sorted (account, neighbour, rank, similarity)."""
+
+    def neighbours(documents, kernel, k, p, among=None, rows=None):
+        vectors = {}
+        for account, text in documents.items():
+            grams = [text[at : at + p] for at in range(len(text) - p + 1)]
+            vectors[account] = Counter(grams if kernel == "spectrum" else set(grams))
+        squares = {account: sum(count**2 for count in vector.values()) for account, vector in vectors.items()}
+        found = []
+        for account in sorted(documents if rows is None else rows):
+            mine, scored = vectors[account], []
+            for other, theirs in vectors.items():
+                if other != account and (among is None or other in among):
+                    product = sum(mine[gram] * theirs[gram] for gram in mine.keys() & theirs.keys())
+                    if product:
+                        scored.append((-Fraction(product**2, squares[account] * squares[other]), other))
+            for rank, (score, other) in enumerate(sorted(scored)[:k], 1):
+                found.append((account, other, rank, pytest.approx(math.sqrt(-score), rel=1e-14)))
+        return found
+
+    return neighbours
+
+
+@pytest.fixture(scope="session")
+def chatter():
+    """Documents with common and rare words, duplicates, texts shorter than a gram, and ids in several scripts."""
+
+    def make(accounts, seed=0, longest=40):
+        chance = random.Random(seed)
+        letters = "aeiotnsré字ж🙂"
+        words = ["".join(chance.choices(letters, k=chance.randint(1, 6))) for _ in range(300)]
+        weights = [1 / rank for rank in range(1, len(words) + 1)]
+        texts = [" ".join(chance.choices(words, weights, k=int(longest ** chance.random()))) for _ in range(accounts)]
+        texts[: accounts // 5] = chance.choices(["", "hi", "hello there", "hello again", texts[-1]], k=accounts // 5)
+        names = [f"{chance.choice(['', 'a', 'Z', 'é', '～', '🙂'])}{number}" for number in range(accounts)]
+        chance.shuffle(names)
+        return dict(zip(names, texts, strict=True))
+
+    return make
