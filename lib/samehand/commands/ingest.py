@@ -1,0 +1,19 @@
+"""`samehand ingest`: read exports into posts."""
+
+import argparse
+
+from samehand.runtime.run import Run
+from samehand.sources.arguments import add_input_arguments
+from samehand.sources.stage import ingest
+
+OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+
+
+def execute(run: Run, args: argparse.Namespace) -> None:
+    stage = ingest(run, args.inputs)
+    run.publish(stage, *filter(stage.has, OUTPUTS))
+    run.say(f"{stage.facts['rows_kept']:,} posts by {stage.facts['accounts']:,} accounts are in {run.folder}")

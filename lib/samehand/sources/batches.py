@@ -1,0 +1,76 @@
+"""Rows as Arrow batches, the form in which a task hands them to Spark."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from samehand.errors import InputError
+from samehand.sources import formats
+from samehand.sources.exports import Export
+from samehand.sources.records import NoPostsError
+from samehand.sources.rules import Row, Rules
+
+TIME = pa.timestamp("us", "UTC")
+PROFILE = pa.struct(
+    {
+        **dict.fromkeys(("name", "bio", "location"), pa.string()),
+        "created": TIME,
+        "followers": pa.int64(),
+        "friends": pa.int64(),
+        "avatar": pa.string(),
+    }
+)
+ROWS = pa.schema(
+    {
+        **dict.fromkeys(Row._fields, pa.string()),
+        "time": TIME,
+        "mentions": pa.list_(pa.string()),
+        "derived_id": pa.bool_(),
+        "written_mentions": pa.bool_(),
+        "profile": PROFILE,
+    }
+)
+BATCH_ROWS = 8192
+BATCH_CHARACTERS = 1 << 23
+
+
+def file_rows(export: Export, rules: Rules, named: bool) -> Iterator[Row]:
+    """A fault comes back as a row: raised, it would have Spark try the file again and again."""
+    try:
+        yield from formats.rows(export, rules)
+    except InputError as error:
+        passable = isinstance(error, NoPostsError) and not named
+        yield Row("skipped" if passable else "fatal", export.name, detail=str(error))
+
+
+def batches(rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
+    held: list[Row] = []
+    characters = 0
+    for row in rows:
+        held.append(row)
+        characters += len(row.text or "")
+        if len(held) == BATCH_ROWS or characters > BATCH_CHARACTERS:
+            yield _batch(held)
+            held, characters = [], 0
+    if held:
+        yield _batch(held)
+
+
+def _batch(rows: list[Row]) -> pa.RecordBatch:
+    columns = []
+    for cells, kind in zip(zip(*rows, strict=True), ROWS.types, strict=True):
+        try:
+            columns.append(pa.array(cells, kind))
+        except UnicodeEncodeError:
+            columns.append(pa.array([_encodable(cell) for cell in cells], kind))
+    return pa.record_batch(columns, schema=ROWS)
+
+
+def _encodable(cell: Any) -> Any:
+    """JSON can spell half an emoji, as where a platform cut a text short; UTF-8 cannot."""
+    if isinstance(cell, str):
+        return cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(cell, dict):
+        return {key: _encodable(inner) for key, inner in cell.items()}
+    return [_encodable(inner) for inner in cell] if isinstance(cell, list) else cell

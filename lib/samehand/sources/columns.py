@@ -1,0 +1,102 @@
+"""Which column of a table holds which field."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from samehand.errors import InputError
+from samehand.sources.records import NoPostsError, Remark
+
+POSITION = re.compile(r"(_c)?(\d{1,4})")
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """`Post ID`, `post_id` and `postId` are one name."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A kind of table: its fields, each with other names that exports give it, likeliest first."""
+
+    synonyms: Mapping[str, str]
+    required: tuple[str, ...]
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    advice: str = "Give the file a header row with the columns {required}."
+
+    def choosing(self, chosen: Mapping[str, str]) -> "Layout":
+        return replace(self, chosen=chosen)
+
+    def match(self, names: Sequence[str], *, positions: bool = True) -> dict[str, int]:
+        """Field to column index, for the fields that `names` hold. The user's choices come first."""
+        folded = [fold(name) for name in names]
+        found = {}
+        for wanted, name in self.chosen.items():
+            if name and name in names:
+                found[wanted] = names.index(name)
+            elif fold(name) and fold(name) in folded:
+                found[wanted] = folded.index(fold(name))
+            elif positions and (index := position(name)) is not None and 0 <= index < len(names):
+                found[wanted] = index
+        for wanted, synonyms in self.synonyms.items():
+            if wanted not in self.chosen:
+                indexes = (folded.index(name) for name in map(fold, [wanted, *synonyms.split()]) if name in folded)
+                index = next((index for index in indexes if index not in found.values()), None)
+                if index is not None:
+                    found[wanted] = index
+        return found
+
+    def lacking(self, found: Mapping[str, int]) -> list[str]:
+        wanted = dict.fromkeys([*self.required, *(wanted for wanted, name in self.chosen.items() if name)])
+        return [name for name in wanted if name not in found]
+
+    def require(self, names: Sequence[str], source: str, *, positions: bool = True) -> dict[str, int]:
+        """As `match`, but a missing or doubled column is an error."""
+        found = self.match(names, positions=positions)
+        if lacking := self.lacking(found):
+            shown = ", ".join(ascii(name[:30])[1:-1] if not name.isprintable() else name[:30] for name in names[:25])
+            missing = " or ".join(self.chosen.get(name) or name for name in lacking)
+            flags = " ".join(f"--column {name}=NAME" for name in lacking)
+            advice = self.advice.format(flags=flags, required=" and ".join(self.required))
+            # Only a file without the essentials can pass for something else that lay in the folder.
+            error = NoPostsError if set(lacking) & set(self.required) else InputError
+            raise error(f"{source} has no {missing} column (found: {shown}). {advice}")
+        for wanted, index in found.items():
+            if list(names).count(names[index]) > 1 and position(self.chosen.get(wanted, "")) is None:
+                raise InputError(f"{source} has two columns named {names[index]}. Rename one of them.")
+        return found
+
+    def guesses(self, names: Sequence[str], found: Mapping[str, int]) -> Iterator[Remark]:
+        for wanted, index in found.items():
+            if wanted not in self.chosen and fold(names[index]) != fold(wanted):
+                yield Remark(f"took the column {names[index]} as {wanted}; --column {wanted}=NAME picks another")
+
+
+def position(name: str) -> int | None:
+    """The index that `3` (counted from 1) or Spark's `_c2` stands for."""
+    found = POSITION.fullmatch(name)
+    return None if not found else int(found[2]) - (0 if found[1] else 1)
+
+
+ACCOUNT_NAMES = (
+    "account_id account_name author username screen_name user nick nickname handle speaker sender author_name "
+    "author_username user_screen_name user_username user_id author_id sender_id"
+)
+POST_COLUMNS = Layout(
+    synonyms={
+        "account": ACCOUNT_NAMES,
+        "text": "full_text body content message message_text comment tweet",
+        "post_id": "message_id comment_id tweet_id id",
+        "time": "timestamp created_at created_utc datetime sent_at posted_at created date",
+        "thread": "thread_id conversation_id conversation channel channel_id room room_id",
+        "reply_to": "reply_to_id in_reply_to parent_id",
+        "repost_of": "retweet_of",
+        "mentions": "",
+        "date": "",  # Matched only beside another time column, which may then hold just the clock.
+    },
+    required=("account", "text"),
+    advice="Name it with {flags}; in a file without a header, give the position from 1.",
+)

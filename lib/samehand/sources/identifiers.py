@@ -1,0 +1,51 @@
+"""Account names and post ids: always strings, never rounded, and derived from content where an export has none."""
+
+import hashlib
+import re
+import unicodedata
+from decimal import Decimal
+
+ROUNDED = re.compile(r"\d\.\d+[eE]\+\d\d")
+WHOLE_WITH_POINT = re.compile(r"\d{1,15}\.0")
+
+
+class DamagedIdError(ValueError):
+    """An id went through floating point and lost digits, so that different ids may now look alike."""
+
+
+def identifier(cell: object, *, typed: bool = False) -> str | None:
+    """The cell as an id, or None if it is blank. `null` and `NA` are names like any other."""
+    if isinstance(cell, str):
+        if typed:
+            return cell if cell.strip() else None
+        name = cell.strip()
+        if "+" in name and ROUNDED.fullmatch(name):
+            raise DamagedIdError(name)
+        return (name if name.isascii() else unicodedata.normalize("NFC", name)) or None
+    if cell is None or cell != cell:
+        return None
+    if isinstance(cell, float):
+        if abs(cell) >= 2**53:
+            raise DamagedIdError(repr(cell))
+        return str(int(cell)) if cell.is_integer() else repr(cell)
+    if isinstance(cell, int | Decimal):
+        return str(cell)
+    if isinstance(cell, dict | list):
+        raise TypeError(f"a nested value stands where an id should: {str(cell)[:80]}")
+    return identifier(cell.decode() if isinstance(cell, bytes) else str(cell), typed=typed)
+
+
+def post_identifier(cell: object, *, typed: bool = False) -> str | None:
+    """As `identifier`, but 12.0 is 12: pandas writes a column of numeric ids that way once it has gaps."""
+    name = identifier(cell, typed=typed)
+    return name[:-2] if name and name.endswith(".0") and WHOLE_WITH_POINT.fullmatch(name) else name
+
+
+def digest(name: str) -> str:
+    """SHA-256 of a name, the form in which forgotten accounts are listed."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()
+
+
+def content_id(*parts: object) -> str:
+    """96 bits: among a billion posts, the chance that two different ones share an id is below 1e-11."""
+    return digest("\x1f".join("" if part is None else str(part) for part in parts))[:24]

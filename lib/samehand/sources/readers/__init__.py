@@ -1,0 +1,1 @@
+"""One reader per export format. Each turns a file into records, without Spark."""

@@ -1,0 +1,55 @@
+"""A channel as DiscordChatExporter writes it in JSON."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from samehand.sources.exports import Export
+from samehand.sources.readers.json_values import items
+from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart
+
+OPENING = re.compile(r'\s*\{(?=.*?"channel"\s*:\s*\{)(?=.*?"messages"\s*:\s*\[)', re.DOTALL)
+WRITTEN_TYPES = ("Default", "Reply", 0, 19, "0", "19")  # The others are joins, pins, calls and the like.
+DELETED_USER = "456226577798135808"  # Discord gives every deleted account's messages this one author.
+
+
+def recognises(opening: str) -> bool:
+    return bool(OPENING.match(opening))
+
+
+def read(export: Export) -> Iterator[Record]:
+    channel = next(items(export, "channel"), None)
+    if not isinstance(channel, dict):
+        raise NoPostsError(f"{export.name} has no `channel`, so it is not DiscordChatExporter's JSON. Check --format.")
+    records = partial(_records, channel.get("id"))
+    for number, message in enumerate(items(export, "messages.item"), 1):
+        yield from taken_apart(records, message, f"message {number}")
+
+
+def _records(channel: Any, message: dict[str, Any]) -> Iterator[Record]:
+    author, text = message["author"], message.get("content") or ""
+    post = Post(
+        account=_name(author),
+        text=text,
+        post_id=message["id"],
+        time=message.get("timestamp"),
+        thread=channel,
+        reply_to=(message.get("reference") or {}).get("messageId"),
+        mentions=[_name(user) for user in message.get("mentions") or ()],
+    )
+    if post.account is None:
+        post.reason = Reason.DELETED
+    elif author.get("isBot") or message.get("type", "Default") not in WRITTEN_TYPES or not text.strip():
+        post.reason = Reason.NOT_A_POST
+    yield post
+    if not post.reason:
+        yield Profile(post.account, name=author.get("nickname"), seen=post.time)
+
+
+def _name(user: dict[str, Any]) -> str | None:
+    """The user name, which is unique; before 2023 it was so only with its four digits."""
+    if user.get("id") == DELETED_USER or user.get("name") == "Deleted User":
+        return None
+    name, digits = user.get("name") or user["id"], user.get("discriminator") or ""
+    return f"{name}#{digits}" if digits.strip("0") else name

@@ -1,0 +1,88 @@
+"""JSON objects as posts: each goes to the platform whose keys it has, or is read as a row of a table."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from samehand.sources.columns import POST_COLUMNS
+from samehand.sources.exports import Export
+from samehand.sources.readers import convokit, reddit, twitter
+from samehand.sources.readers.json_values import Unparsed, values
+from samehand.sources.readers.tabular import to_post
+from samehand.sources.records import NoPostsError, Reason, Record, taken_apart, unusable
+
+PLATFORMS = {"twitter": twitter, "reddit": reddit, "convokit": convokit}
+SAMPLE = 200
+NESTING = 3
+
+
+def read(export: Export) -> Iterator[Record]:
+    table, stream = _Table(export), values(export)
+    sample = list(islice(stream, SAMPLE))
+    objects = [value for _, value in sample if isinstance(value, dict)]
+    if not sample and not export.start:
+        raise NoPostsError(f"{export.name} is empty.")
+    if not objects and not export.start:
+        raise NoPostsError(f"{export.name} holds no JSON objects. Check --format and --encoding.")
+    if objects and not any(_platform(value, export) for value in objects):
+        yield from table.require(objects)
+    named = PLATFORMS.get(export.settings.format)
+    if objects and named and not any(named.recognises(value) or "text" in value for value in objects):
+        keys = ", ".join(list(objects[0])[:25])
+        raise NoPostsError(f"{export.name} is no {export.settings.format} export (keys: {keys}). Check --format.")
+    for where, value in chain(sample, stream):
+        if isinstance(value, dict):
+            yield from taken_apart(_platform(value, export) or table.records, value, where)
+        else:
+            shown = value.line if isinstance(value, Unparsed) else json.dumps(value, default=str, ensure_ascii=False)
+            yield unusable(Reason.MALFORMED, shown, where)
+
+
+def _platform(value: dict[str, Any], export: Export) -> Callable[[dict[str, Any]], Iterable[Record]] | None:
+    if export.settings.format in PLATFORMS:
+        return PLATFORMS[export.settings.format].records
+    if export.settings.format != "auto" or export.settings.columns.keys() & {"account", "text"}:
+        return None
+    return next((platform.records for platform in PLATFORMS.values() if platform.recognises(value)), None)
+
+
+class _Table:
+    """Objects as rows. Keys may come and go, so each set of keys is matched on its own."""
+
+    def __init__(self, export: Export) -> None:
+        self.name, self.layout = export.name, POST_COLUMNS.choosing(export.settings.columns)
+        self.matches: dict[tuple[str, ...], dict[str, str]] = {}
+
+    def require(self, objects: list[dict[str, Any]]) -> Iterator[Record]:
+        names = list(dict.fromkeys(key for value in objects for key in _flat(value)))
+        found = self.layout.match(names, positions=False)
+        # A chosen column of an optional field may first appear past the sample.
+        if len(objects) < SAMPLE or any(field not in found for field in self.layout.required):
+            self.layout.require(names, self.name, positions=False)
+        return self.layout.guesses(names, found)
+
+    def records(self, value: dict[str, Any]) -> Iterator[Record]:
+        flat = _flat(value)
+        keys = tuple(flat)
+        if keys not in self.matches:
+            if len(self.matches) > 10_000:
+                self.matches.clear()
+            found = self.layout.match(keys, positions=False)
+            self.matches[keys] = {field: keys[index] for field, index in found.items()}
+        cells = {field: flat[key] for field, key in self.matches[keys].items()}
+        if "account" in cells or "text" in cells:
+            yield to_post(cells, "")
+        else:
+            yield unusable(Reason.MALFORMED, json.dumps(value, default=str, ensure_ascii=False))
+
+
+def _flat(value: dict[str, Any], depth: int = NESTING) -> dict[str, Any]:
+    """Nested objects under dotted keys, such as `author.name`."""
+    flat = {}
+    for key, inner in value.items():
+        if isinstance(inner, dict) and depth:
+            flat |= {f"{key}.{name}": cell for name, cell in _flat(inner, depth - 1).items()}
+        else:
+            flat[key] = inner
+    return flat

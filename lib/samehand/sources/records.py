@@ -1,0 +1,100 @@
+"""What readers yield, before any rule is applied, and the reasons for which a row is not kept."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from samehand.errors import InputError
+
+
+class Reason(StrEnum):
+    MALFORMED = "malformed"
+    BAD_ENCODING = "bad_encoding"
+    NO_ACCOUNT = "no_account"
+    NO_TEXT = "no_text"
+    BAD_TIME = "bad_time"
+    DAMAGED_ID = "damaged_id"
+    TOO_LONG = "too_long"
+    REPEATED_POST_ID = "repeated_post_id"
+    DUPLICATE = "duplicate"
+    NOT_A_POST = "not_a_post"
+    DELETED = "deleted"
+    OUTSIDE_WINDOW = "outside_window"
+    NO_TIME = "no_time"
+    FORGOTTEN = "forgotten"
+
+
+# Rows that point to a broken export or a wrong setting, with what to check. A sound export has the other reasons too.
+FAULTS = {
+    Reason.MALFORMED: "Check that the export is whole, and its --format.",
+    Reason.BAD_ENCODING: "Name the file's encoding, for instance --encoding cp1252.",
+    Reason.NO_ACCOUNT: "Check the column: --column account=NAME.",
+    Reason.NO_TEXT: "Check the column: --column text=NAME.",
+    Reason.BAD_TIME: "Describe the times with --set ingest.time_format=PATTERN, or ignore them with --column time=",
+    Reason.DAMAGED_ID: "Export the ids again, as text.",
+    Reason.TOO_LONG: "Raise ingest.max_post_length.",
+    Reason.REPEATED_POST_ID: "Name a column of unique ids with --column post_id=NAME, or none with --column post_id=",
+}
+
+
+class NoPostsError(InputError):
+    """A file holds something other than posts. Fatal if it was named; noted if it merely lay in a folder."""
+
+
+@dataclass(slots=True)
+class Post:
+    """A post as its export spells it. `mentions` is None when the export has none, so that the text is searched."""
+
+    account: Any = None
+    text: Any = None
+    post_id: Any = None
+    time: Any = None
+    thread: Any = None
+    reply_to: Any = None
+    repost_of: Any = None
+    mentions: Any = None
+    where: str = ""
+    reason: Reason | None = None
+    typed: bool = False  # From a typed table, whose ids are exact.
+
+
+@dataclass(slots=True)
+class Profile:
+    account: Any
+    name: Any = None
+    bio: Any = None
+    location: Any = None
+    created: Any = None
+    followers: Any = None
+    friends: Any = None
+    avatar: Any = None
+    seen: Any = None  # An export may hold a profile many times; the latest counts.
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Something that the user should know about how a file was read."""
+
+    text: str
+
+
+Record = Post | Profile | Remark
+
+
+def unusable(reason: Reason, content: object, where: str = "") -> Post:
+    """A row that could not be taken apart, kept as it stood."""
+    return Post(text=str(content), where=where, reason=reason)
+
+
+def taken_apart(records: Callable[[Any], Iterable[Record]], value: Any, where: str) -> list[Record]:
+    """The records of one JSON value; if it lacks the shape that its platform documents, one malformed row."""
+    try:
+        found = list(records(value))
+    except (AttributeError, LookupError, TypeError):
+        found = [unusable(Reason.MALFORMED, json.dumps(value, default=str, ensure_ascii=False))]
+    for record in found:
+        if isinstance(record, Post):
+            record.where = where
+    return found

@@ -1,0 +1,164 @@
+"""The rules that every record passes, whatever its format: a record goes in, exactly one row comes out."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from samehand.errors import InputError
+from samehand.sources import mentions
+from samehand.sources.identifiers import DamagedIdError, content_id, digest, identifier, post_identifier
+from samehand.sources.records import Post, Profile, Reason, Record, Remark
+from samehand.sources.settings import IngestSettings
+from samehand.sources.times import TimeReader
+
+NAME_LIKE = re.compile(r"[\w.-]+|[^\s,;\"<>]+")
+NAME_LIKE_WITH_SPACES = re.compile(r"[^,;\"\t<>]+")
+
+
+class Row(NamedTuple):
+    """What a task hands back. One shape carries posts, profiles and messages, so that a file is read only once."""
+
+    kind: str  # post, profile, remark, skipped (a file without posts) or fatal; the last three speak in `detail`.
+    source: str
+    where: str | None = None
+    reason: str | None = None
+    detail: str | None = None
+    post_id: str | None = None
+    account: str | None = None
+    text: str | None = None
+    time: datetime | None = None
+    thread: str | None = None
+    reply_to: str | None = None
+    repost_of: str | None = None
+    mentions: list[str] | None = None
+    derived_id: bool = False
+    written_mentions: bool = False  # Found in the text, so still to be matched with the accounts' spelling.
+    leading_nick: str | None = None
+    profile: dict[str, Any] | None = None
+
+
+class Rules:
+    def __init__(self, settings: IngestSettings, forgotten: frozenset[str] = frozenset()) -> None:
+        self.settings, self.forgotten = settings, forgotten
+        self.read_time = TimeReader(settings.time_format, settings.time_zone)
+        self.read_plain_time = TimeReader(zone=settings.time_zone)
+        self.since, self.until = self.read_plain_time(settings.since), self.read_plain_time(settings.until)
+        if self.since and self.until and self.since >= self.until:
+            raise InputError(f"--since {settings.since} is not before --until {settings.until}.")
+
+    def apply(self, records: Iterable[Record], source: str) -> Iterator[Row]:
+        for record in records:
+            if isinstance(record, Post):
+                row = self._post(record, source)
+                yield self._without_forgotten(row) if self.forgotten else row
+            elif isinstance(record, Remark):
+                yield Row("remark", source, detail=record.text)
+            else:
+                yield from self._profile(record, source)
+
+    def _post(self, post: Post, source: str) -> Row:
+        try:
+            return self._checked(post, source)
+        except InputError as error:
+            raise InputError(f"{', '.join(filter(None, [source, post.where]))}: {error}") from None
+        except DamagedIdError as error:
+            reason, detail = Reason.DAMAGED_ID, f"{error} was rounded as a number"
+        except (TypeError, UnicodeError) as error:
+            reason, detail = Reason.MALFORMED, str(error)
+        account = post.account.strip() if isinstance(post.account, str) else str(post.account)
+        return Row("post", source, post.where, reason, detail, None, account, self._clipped(str(post.text)))
+
+    def _checked(self, post: Post, source: str) -> Row:
+        typed = post.typed
+        account, thread = identifier(post.account, typed=typed), identifier(post.thread, typed=typed)
+        post_id = post_identifier(post.post_id, typed=typed)
+        reply_to, repost_of = post_identifier(post.reply_to, typed=typed), post_identifier(post.repost_of, typed=typed)
+        text, detail = _text(post.text), None
+        try:
+            time = self.read_time(post.time)
+        except InputError:
+            raise
+        except ValueError:
+            time, detail = None, f"{str(post.time)[:80]!r} is not a time"
+        reason = post.reason or (Reason.BAD_TIME if detail else self._objection(account, text, time, repost_of))
+        if reason:
+            text = self._clipped(text)
+            return Row("post", source, post.where, reason, detail, post_id, account, text, time, thread)
+
+        written, nick = post.mentions is None, None
+        if written:
+            names, nick = mentions.written(text)
+        else:
+            names = mentions.listed(post.mentions, typed=typed)
+        derived = post_id is None
+        if derived:
+            post_id = content_id(account, text, time, thread, reply_to, repost_of, *names)
+        return Row(
+            "post", source, post.where, None, None, post_id, account, text, time, thread,
+            None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
+            names, derived, written and bool(names or nick), nick,
+        )  # fmt: skip
+
+    def _objection(self, account: str | None, text: str, time: datetime | None, repost_of: str | None) -> Reason | None:
+        if account is None:
+            return Reason.NO_ACCOUNT
+        if repost_of is None and (not text or text.isspace()):
+            return Reason.NO_TEXT
+        if len(text) > self.settings.max_post_length:
+            return Reason.TOO_LONG
+        if self.since or self.until:
+            if time is None:
+                return Reason.NO_TIME
+            if (self.since and time < self.since) or (self.until and time >= self.until):
+                return Reason.OUTSIDE_WINDOW
+        return None
+
+    def _clipped(self, text: str) -> str:
+        return text[: self.settings.max_post_length]
+
+    def _without_forgotten(self, row: Row) -> Row:
+        """The name stays for now: it is what lets `@Name` in other posts be recognised and dropped too."""
+        if row.account is not None:
+            gone = digest(row.account) in self.forgotten
+        else:  # A row that could not be taken apart may still be theirs.
+            words = NAME_LIKE.findall(row.text or "") + NAME_LIKE_WITH_SPACES.findall(row.text or "")
+            gone = any(digest(word.strip()) in self.forgotten for word in {*words, *(row.text or "").split()})
+        return Row("post", row.source, reason=Reason.FORGOTTEN, account=row.account) if gone else row
+
+    def _profile(self, profile: Profile, source: str) -> Iterator[Row]:
+        try:
+            account = identifier(profile.account)
+            fields = profile_fields(profile, self.read_plain_time)
+            seen = self.read_plain_time(profile.seen)
+        except (ValueError, TypeError):
+            yield Row("remark", source, detail="some profiles in the export could not be read, and were left out")
+            return
+        if account and digest(account) not in self.forgotten:
+            yield Row("profile", source, account=account, time=seen, profile=fields)
+
+
+def profile_fields(profile: Profile, read_time: TimeReader) -> dict[str, Any]:
+    """A profile's cells in their declared types. Raises ValueError for one that cannot be."""
+    words = {name: _text(getattr(profile, name)).strip() or None for name in ("name", "bio", "location", "avatar")}
+    counts = {name: _count(getattr(profile, name)) for name in ("followers", "friends")}
+    return {**words, **counts, "created": read_time(profile.created)}
+
+
+def _count(cell: object) -> int | None:
+    spelt = _text(cell).strip()
+    if spelt.lower() in ("", "na", "n/a", "null", "nan"):
+        return None
+    if not re.fullmatch(r"\d{1,15}(\.0)?|\d{1,3}([,. \u00a0\u202f']\d{3}){1,4}", spelt):
+        raise ValueError(f"{spelt[:40]!r} is not a count")
+    return int(re.sub(r"\.0$|\D", "", spelt))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, dict | list):
+        raise TypeError("a nested value stands where a text should")
+    if cell is None or cell != cell:
+        return ""
+    return cell.decode() if isinstance(cell, bytes) else str(cell)

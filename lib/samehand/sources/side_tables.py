@@ -1,0 +1,208 @@
+"""The small tables that go with posts: labels, known pairs, lists of accounts, and profiles.
+
+Each row of these is somebody's decision, so none is dropped: a row that cannot be read stops the run.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from samehand.errors import InputError
+from samehand.runtime.places import LocalPlace, Place
+from samehand.runtime.spreadsheet import unguard
+from samehand.sources.columns import ACCOUNT_NAMES, Layout
+from samehand.sources.exports import Export
+from samehand.sources.identifiers import DamagedIdError, identifier
+from samehand.sources.readers import delimited, json_values
+from samehand.sources.records import Profile
+from samehand.sources.rules import profile_fields
+from samehand.sources.settings import IngestSettings
+from samehand.sources.times import TimeReader
+
+LABELS = Layout({"account": f"{ACCOUNT_NAMES} participant id", "label": "class target"}, ("account", "label"))
+ACCOUNTS = Layout({"account": LABELS.synonyms["account"]}, ("account",))
+PAIRS = Layout(
+    {"account_a": "account_1 a", "account_b": "account_2 b", "verdict": "same label", "kind": ""},
+    ("account_a", "account_b"),
+)
+PROFILES = Layout(
+    {
+        "account": f"{ACCOUNT_NAMES} id",
+        "name": "display_name real_name full_name",
+        "bio": "description about",
+        "location": "",
+        "created": "created_at joined",
+        "followers": "followers_count",
+        "friends": "friends_count following following_count",
+        "avatar": "avatar_hash image",
+    },
+    ("account",),
+)
+PROFILE_COLUMNS = list(PROFILES.synonyms)
+ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
+VERDICTS = {"same": True, "different": False}
+DEFAULTS = IngestSettings()
+
+Cells = dict[str, Any]
+
+
+def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
+    """(account, label), sorted. A list of one account a line, as PAN gives, names the positives only."""
+    listed = _plain_list(place, settings)
+    labels = dict.fromkeys(listed or (), 1)
+    for where, cells in _rows(place, LABELS, settings) if listed is None else ():
+        with _told(where):
+            account, label = _account(cells["account"]), int(_answer(cells["label"], ANSWERS, "a label: write 0 or 1"))
+            if labels.setdefault(account, label) != label:
+                raise ValueError(f"{account} is labelled both 0 and 1")
+    if not labels:
+        raise InputError(f"{place} holds no labels.")
+    frame = pd.DataFrame(sorted(labels.items()), columns=["account", "label"])
+    frame.attrs["positives_only"] = listed is not None
+    return frame
+
+
+def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
+    """(account_a < account_b, same, kind), sorted. Without a verdict column all are `same`; a blank one is no pair."""
+    pairs: dict[tuple[str, ...], tuple[bool, str]] = {}
+    for where, cells in _rows(place, PAIRS, settings):
+        with _told(where):
+            verdict = cells.get("verdict", True)
+            if verdict is None or not str(verdict).strip():
+                continue
+            pair = tuple(sorted([_account(cells["account_a"]), _account(cells["account_b"])]))
+            if pair[0] == pair[1]:
+                raise ValueError(f"{pair[0]} is paired with itself")
+            same = _answer(verdict, VERDICTS | ANSWERS, "a verdict: write same or different")
+            if pairs.setdefault(pair, (same, str(cells.get("kind") or "").strip()))[0] != same:
+                raise ValueError(f"{pair[0]} and {pair[1]} are marked both same and different")
+    rows = [(*pair, *judged) for pair, judged in sorted(pairs.items())]
+    return pd.DataFrame(rows, columns=["account_a", "account_b", "same", "kind"]).astype({"same": bool})
+
+
+def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str]:
+    """One account a line, or a table's account column; sorted, each once."""
+    accounts = _plain_list(place, settings)
+    if accounts is None:
+        accounts = []
+        for where, cells in _rows(place, ACCOUNTS, settings):
+            with _told(where):
+                accounts.append(_account(cells["account"]))
+    return sorted(set(accounts))
+
+
+def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
+    """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
+    read_time = TimeReader(settings.time_format if "-first" in settings.time_format else "auto", settings.time_zone)
+    profiles: dict[str, Cells] = {}
+    for where, cells in _rows(place, PROFILES, settings):
+        with _told(where):
+            account, fields = _account(cells["account"]), profile_fields(Profile(**cells), read_time)
+            if fields["avatar"] and isinstance(place, LocalPlace):
+                fields["avatar"] = _beside(place.path, fields["avatar"])
+            if profiles.setdefault(account, fields) != fields:
+                raise ValueError(f"{account} has two different profiles; keep one")
+    rows = [{"account": account, **fields} for account, fields in sorted(profiles.items())]
+    return pd.DataFrame(rows, columns=PROFILE_COLUMNS, dtype=object)
+
+
+def _beside(table: Path, avatar: str) -> str:
+    with suppress(OSError, ValueError):
+        if (table.parent / avatar).is_file():
+            return str(table.parent / avatar)
+    return avatar
+
+
+@contextmanager
+def _told(where: str) -> Iterator[None]:
+    try:
+        yield
+    except DamagedIdError as error:
+        raise InputError(f"{where}: the account {error} was rounded as a number. Export it again, as text.") from None
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{where}: {str(error).rstrip('.')}.") from None
+
+
+def _account(cell: object) -> str:
+    account = identifier(unguard(cell) if isinstance(cell, str) else cell)
+    if account is None:
+        raise ValueError("the account is blank")
+    return account
+
+
+def _answer(cell: object, words: dict[str, bool], expected: str) -> bool:
+    spelt = unicodedata.normalize("NFKC", str(cell)).strip().lower()
+    with suppress(ValueError):
+        if float(spelt.replace(",", ".")) in (0, 1):
+            return bool(float(spelt.replace(",", ".")))
+    if spelt.rstrip(".") not in words:
+        raise ValueError(f"{str(cell)[:40]!r} is not {expected}")
+    return words[spelt.rstrip(".")]
+
+
+def _export(place: Place, settings: IngestSettings) -> Export:
+    if not place.exists():
+        raise InputError(f"{place} does not exist.")
+    local = isinstance(place, LocalPlace) and place.path.is_file()
+    return Export(str(place), place.path if isinstance(place, LocalPlace) and local else place.read_bytes(), settings)
+
+
+def _plain_list(place: Place, settings: IngestSettings) -> list[str] | None:
+    """The accounts of a file that has one a line, under a header or not; None for any other file."""
+    if place.is_folder() or (export := _export(place, settings)).head.startswith(b"PAR1"):
+        return None
+    lines = [line.strip() for line in export.lines() if line.strip()]
+    if not lines or lines[0].startswith('{"') or any(mark in line for line in lines for mark in ",;\t\0"):
+        return None
+    first = [name.strip('"') for name in lines[0].split("|")]
+    if "label" in LABELS.match(first):
+        return None
+    with _told(str(place)):
+        names = [line[1:-1] if len(line) > 1 and line[0] == line[-1] == '"' else line for line in lines]
+        return [_account(name) for name in names[1 if len(first) == 1 and ACCOUNTS.match(first) else 0 :]]
+
+
+def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, Cells]]:
+    """Each row's cells by field, after the words that say where it stands."""
+    if place.is_folder():
+        for part in place.children():
+            if not part.name.startswith((".", "_")):
+                yield from _rows(part, layout, settings)
+        return
+    export = _export(place, settings)
+    if export.head.startswith(b"PAR1"):
+        yield from _objects(_parquet_rows(export), layout, export.name)
+    elif export.opening.lstrip("[ \r\n\t").startswith("{"):
+        yield from _objects(list(json_values.values(export)), layout, export.name)
+    else:
+        header, rows = delimited.table(export, layout)
+        found = layout.require(header.names, export.name)
+        for line, cells in rows:
+            if isinstance(cells, str):
+                raise InputError(f"{place}, line {line}: {cells[:60]!r} does not fit the {len(header.names)} columns.")
+            if cells != header.names:
+                yield f"{place}, line {line}", {field: cells[index] for field, index in found.items()}
+
+
+def _parquet_rows(export: Export) -> list[tuple[str, Any]]:
+    try:
+        with export.stored() as stream:
+            rows = pq.ParquetFile(stream).read().to_pylist()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{export.name} is not a whole Parquet file ({error}).") from None
+    return [(f"row {number}", row) for number, row in enumerate(rows, 1)]
+
+
+def _objects(rows: list[tuple[str, Any]], layout: Layout, name: str) -> Iterator[tuple[str, Cells]]:
+    if broken := next((where for where, row in rows if not isinstance(row, dict)), None):
+        raise InputError(f"{name}, {broken} is not a JSON object.")
+    names = list(dict.fromkeys(key for _, row in rows for key in row))
+    found = layout.require(names, name) if rows else {}
+    for where, row in rows:
+        yield f"{name}, {where}", {field: row.get(names[index]) for field, index in found.items()}

@@ -1,0 +1,123 @@
+"""The `ingest` stage: exports in, posts.parquet and rejected.parquet out."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import islice
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.errors import InputError
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.run import Run
+from samehand.runtime.stages import Stage
+from samehand.sources import conform, spark_tables
+from samehand.sources.batches import PROFILE, file_rows
+from samehand.sources.discovery import InputFile, discover, versions
+from samehand.sources.identifiers import digest
+from samehand.sources.rules import Rules
+from samehand.sources.side_tables import read_profiles
+from samehand.sources.tally import Tally
+from samehand.sources.tasks import export_of, read_files
+
+VERSION = 1
+OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
+PROBED_FILES, PROBED_ROWS = 20, 200
+
+
+def ingest(run: Run, inputs: Sequence[str]) -> Stage:
+    """Also stores profiles.parquet, if `--profiles` or the export gives any."""
+    settings, names = run.settings.ingest, [str(name) for name in inputs]
+    if not names:
+        raise InputError("Name at least one input: a file, a folder or a glob.")
+    rules = Rules(settings, run.forgotten)
+    read: Callable[[Stage], DataFrame]
+    state: object
+    if settings.format in ("table", "spark"):
+        tables = {name: spark_tables.open_table(run.spark, name, settings) for name in sorted(set(names))}
+        state = {name: spark_tables.version(table, rules, name) for name, table in tables.items()}
+        read = partial(_read_tables, tables, rules)
+    else:
+        files = discover(names, run.place, run.folder)
+        if not files:
+            raise InputError(f"{', '.join(names)} holds no files.")
+        state, read = versions(files), partial(_read_files, run, files, rules)
+    profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
+    described = {"settings": settings, "inputs": state, "profiles": profiles, "forgotten": rules.forgotten}
+    label = names[0] if len(names) == 1 else "the input"
+    return run.stage("ingest", VERSION, partial(_build, run, read, rules, label), inputs=described)
+
+
+def _read_tables(tables: dict[str, DataFrame], rules: Rules, _: Stage) -> DataFrame:
+    return reduce(DataFrame.unionByName, [conform.frame_rows(table, rules, name) for name, table in tables.items()])
+
+
+def _read_files(run: Run, files: list[InputFile], rules: Rules, stage: Stage) -> DataFrame:
+    _probe(files, rules)
+    return read_files(run.spark, files, rules, stage.scratch)
+
+
+def _probe(files: list[InputFile], rules: Rules) -> None:
+    """Reads the top of the first files here, so that the commonest faults are told before Spark starts."""
+    local = [file for file in files[:PROBED_FILES] if isinstance(file.place, LocalPlace)]
+    rows = [row for file in local for row in islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)]
+    faults = [row for row in rows if row.kind == "fatal"]
+    if len(local) == len(files) and not any(row.kind in ("post", "profile") for row in rows):
+        faults += [row for row in rows if row.kind == "skipped"]
+        if not faults:
+            raise InputError(f"{files[0].place} holds no posts: it is empty, or has only a header.")
+    if faults:
+        raise InputError(faults[0].detail)
+
+
+def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: str, stage: Stage) -> None:
+    given = read_profiles(run.place(rules.settings.profiles), rules.settings) if rules.settings.profiles else None
+    rows = read(stage).persist()
+    try:
+        tally = Tally()
+        tally.add(rows)
+        tally.check(label, rules.settings.max_rejected_share)
+        unique = conform.with_unique_ids(rows)
+        posts = conform.posts_of(unique, rows, resolve=tally.written_mentions, forgotten=rules.forgotten)
+        posts = stage.write_table("posts.parquet", posts)
+        kept, accounts, columns = _describe(posts)
+        rejected = conform.rejected_of(rows)
+        if kept < tally.usable:
+            repeats = unique.where(F.col("reason").isNotNull())
+            tally.add(repeats, first_pass=False)
+            tally.check(label, rules.settings.max_rejected_share)
+            rejected = rejected.unionByName(conform.rejected_of(repeats))
+        stage.write_table("rejected.parquet", rejected if tally.rejected else rejected.limit(0))
+        profiles = conform.profiles_of(rows, posts) if tally.profiles else None
+        if given is not None:
+            profiles = _with_given_profiles(run, profiles, given.to_dict("records"), rules)
+        if profiles is not None:
+            stage.write_table("profiles.parquet", profiles)
+    finally:
+        rows.unpersist()
+    stage.facts |= {
+        "rows_read": tally.read,
+        "rows_kept": kept,
+        "rows_rejected": tally.rejected.total(),
+        "rejected_by_reason": dict(sorted(tally.rejected.items())),
+        "accounts": accounts,
+        "columns": columns,
+    }
+    for note in [*tally.notes, *([tally.summary()] if tally.rejected else [])]:
+        stage.note(note)
+
+
+def _describe(posts: DataFrame) -> tuple[int, int, list[str]]:
+    """How many posts and accounts there are, and which optional columns hold data."""
+    filled = [F.size(name) > 0 if name == "mentions" else F.col(name).isNotNull() for name in OPTIONAL_COLUMNS]
+    kept, accounts, *held = posts.agg(F.count("*"), F.count_distinct("account"), *map(F.max, filled)).collect()[0]
+    return kept, accounts, [name for name, holds in zip(OPTIONAL_COLUMNS, held, strict=True) if holds]
+
+
+def _with_given_profiles(run: Run, exported: DataFrame | None, given: list[dict], rules: Rules) -> DataFrame:
+    """A profile from `--profiles` replaces the export's own."""
+    shape = conform.ROW_TYPE["profile"].dataType.simpleString().replace("struct<", "struct<account:string,")
+    names = ["account", *PROFILE.names]
+    kept = [tuple(row[name] for name in names) for row in given if digest(row["account"]) not in rules.forgotten]
+    profiles = run.spark.createDataFrame(kept, shape)
+    return profiles if exported is None else profiles.unionByName(exported.join(profiles, "account", "left_anti"))

@@ -1,0 +1,83 @@
+"""What became of the rows: the counts, and the faults that stop a run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.errors import InputError
+from samehand.sources.records import FAULTS, Reason
+
+# A handful of bad rows says nothing about a small file.
+ALWAYS_TOLERATED = 10
+ADVICE = FAULTS | {
+    Reason.OUTSIDE_WINDOW: "Widen --since and --until.",
+    Reason.NO_TIME: "--since and --until need times: name their column with --column time=NAME.",
+}
+
+
+@dataclass
+class Tally:
+    read: int = 0
+    profiles: int = 0
+    written_mentions: bool = False
+    rejected: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def usable(self) -> int:
+        return self.read - self.rejected.total()
+
+    def add(self, rows: DataFrame, *, first_pass: bool = True) -> None:
+        """Counts rows in one job. After the first pass, only new rejections are added."""
+        remark = F.when(F.col("kind") == "remark", F.col("detail")).alias("remark")
+        example = F.min(F.struct("source", F.length("where").alias("digits"), "where", "detail")).alias("example")
+        measures = [F.count("*").alias("rows"), F.max("written_mentions").alias("written"), example]
+        groups = {
+            (group.kind, group.reason or group.remark or ""): group
+            for group in rows.groupBy("kind", "reason", remark).agg(*measures).collect()
+        }
+        for (kind, key), group in sorted(groups.items()):
+            source, _, where, detail = group.example
+            if kind == "fatal":
+                raise InputError(detail)
+            if kind == "skipped":
+                if not any(other == "post" for other, _ in groups):
+                    raise InputError(detail)
+                self.notes.append(f"skipped {group.rows:,} of the files, as they hold no posts. The first: {detail}")
+            elif kind == "remark":
+                self.notes.append(key)
+            elif kind == "profile":
+                self.profiles += group.rows
+            else:
+                self.read += group.rows if first_pass else 0
+                self.written_mentions |= group.written
+                if key:
+                    self.rejected[key] += group.rows
+                    self.examples[key] = ", ".join(filter(None, [source, where, detail]))
+
+    def check(self, inputs: str, max_share: float) -> None:
+        if not self.read:
+            raise InputError(f"{inputs} holds no posts: it is empty, or has only a header.")
+        if not self.usable:
+            raise InputError(f"None of the {self.read:,} rows of {inputs} is usable. {self._cause(self.rejected)}")
+        faults = self._faults()
+        if faults.total() > max(max_share * self.read, ALWAYS_TOLERATED if max_share else 0):
+            raise InputError(
+                f"{faults.total():,} of {self.read:,} rows were rejected as faulty, more than the share of "
+                f"{max_share:g} that ingest.max_rejected_share allows. {self._cause(faults)}"
+            )
+
+    def summary(self) -> str:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in self.rejected.most_common())
+        cause = self._cause(self._faults()) if self._faults() else ""
+        return f"{self.rejected.total():,} of {self.read:,} rows are in rejected.parquet ({counts}). {cause}".strip()
+
+    def _faults(self) -> Counter[str]:
+        return Counter({reason: count for reason, count in self.rejected.items() if reason in FAULTS})
+
+    def _cause(self, among: Counter[str]) -> str:
+        ((reason, count),) = among.most_common(1)
+        return f"{reason}: {count:,}, as in {self.examples[reason]}. {ADVICE.get(Reason(reason), '')}".strip()
