@@ -1,0 +1,78 @@
+"""The features of every account: one shuffle, one tokenising, one pass."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
+
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from samehand.features.catalogue import COUNTED
+from samehand.features.measuring import Recipe, measure_account
+from samehand.features.profile import PROFILE
+from samehand.features.settings import FeaturesSettings
+from samehand.features.tally import Post
+from samehand.features.tokens import HASHTAG, LINK, prose, tokenise
+
+NEEDS_COLUMN = {"replies": "reply_to", "reposts": "repost_of"}
+"""Features that would read 0 for everyone if the export had no such column."""
+_COUNTED = pa.schema(
+    [("account", pa.string()), ("language", pa.string()), *((feature.name, pa.float64()) for feature in COUNTED)]
+)
+_ACCOUNTS_PER_BATCH = 1000
+
+
+def account_features(posts: DataFrame, settings: FeaturesSettings, profiles: DataFrame | None = None) -> DataFrame:
+    """`account`, and one double for each of FEATURES. What cannot be computed is null."""
+    return completed(counted_features(posts, Recipe.from_settings(settings)), posts, profiles)
+
+
+def counted_features(posts: DataFrame, recipe: Recipe) -> DataFrame:
+    """(account, language, COUNTED). An account's row depends on its own posts alone, so it can be kept between runs."""
+    prepared = posts.select(
+        "account",
+        prose().alias("prose"),
+        F.unix_micros("time").alias("time"),
+        F.size("mentions").alias("mentions"),
+        F.regexp_count(F.regexp_replace("text", LINK, ""), F.lit(HASHTAG)).alias("hashtags"),
+        F.regexp_count("text", F.lit(LINK)).alias("links"),
+        F.col("reply_to").isNotNull().alias("is_reply"),
+        F.col("repost_of").isNotNull().alias("is_repost"),
+    )
+    session = posts.sparkSession
+    # A stated count, since Spark would size tasks by their few bytes and not by the work.
+    tasks = int(session.conf.get("spark.sql.shuffle.partitions") or 1)
+    in_order = prepared.repartition(tasks, "account").sortWithinPartitions("account", F.xxhash64("prose"), "prose")
+    written = F.col("written") if recipe.models else F.lit(None).cast("string")
+    rows = tokenise(in_order).select("account", written.alias("written"), *Post._fields)
+    return rows.mapInArrow(partial(_measure, session.sparkContext.broadcast(recipe)), from_arrow_schema(_COUNTED))
+
+
+def completed(counted: DataFrame, posts: DataFrame, profiles: DataFrame | None) -> DataFrame:
+    """Adds what does not follow from an account's own posts: its profile, and which columns the corpus has."""
+    filled = posts.agg(*((F.count(column) > 0).alias(column) for column in NEEDS_COLUMN.values()))
+    table = counted.crossJoin(F.broadcast(filled))
+    table = table.withColumns({name: F.when(F.col(column), F.col(name)) for name, column in NEEDS_COLUMN.items()})
+    if profiles is None:
+        table = table.withColumns({feature.name: F.lit(None).cast("double") for feature in PROFILE})
+    else:
+        described = (F.expr(feature.sql).cast("double").alias(feature.name) for feature in PROFILE)
+        table = table.join(profiles.select("account", *described), "account", "left")
+    return table.drop("language", *NEEDS_COLUMN.values())
+
+
+def _measure(recipe: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    accounts = _measure_accounts(recipe.value, batches)
+    while rows := list(islice(accounts, _ACCOUNTS_PER_BATCH)):
+        yield pa.RecordBatch.from_pylist(rows, _COUNTED)
+
+
+def _measure_accounts(recipe: Recipe, batches: Iterator[pa.RecordBatch]) -> Iterator[dict[str, object]]:
+    rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
+    for account, own in groupby(rows, itemgetter(0)):
+        language, values = measure_account(((Post(*row[2:]), row[1]) for row in own), recipe)
+        yield {"account": account, "language": language, **values}

@@ -1,0 +1,57 @@
+"""How often an account uses the words of a list, and which language's lists apply."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from samehand.features.feature import Counted, ratio
+from samehand.features.tally import Phrases, Tally
+
+WordLists = Mapping[str, frozenset[str]]
+LEAST_COVERAGE = 0.15
+"""Below this share of its words on a language's lists, an account is not taken to write that language."""
+
+
+class Lexicons:
+    """Every language's word lists, already folded."""
+
+    def __init__(self, languages: Mapping[str, WordLists]) -> None:
+        self.languages = dict(sorted(languages.items()))
+        self._known = {language: frozenset().union(*lists.values()) for language, lists in self.languages.items()}
+        phrases = defaultdict(list)
+        for entry in sorted(frozenset().union(*self._known.values())):
+            if " " in entry:
+                phrases[entry.split()[0]].append(entry.split())
+        self.phrases: Phrases = dict(phrases)
+
+    def language_of(self, words: Counter[str]) -> str | None:
+        """The language whose lists hold most of these words."""
+        held = {language: _occurrences(words, known) for language, known in self._known.items()}
+        best = max(held, key=held.__getitem__)
+        return best if held[best] and held[best] >= LEAST_COVERAGE * words.total() else None
+
+
+def _occurrences(counts: Counter[str], entries: frozenset[str]) -> int:
+    return sum(map(counts.__getitem__, entries.intersection(counts)))
+
+
+def _share(name: str, words: str) -> Counted:
+    def measure(tally: Tally) -> float | None:
+        if name not in tally.lists:
+            return None
+        entries = tally.lists[name]
+        return ratio(_occurrences(tally.words, entries) + _occurrences(tally.phrases, entries), tally.word_count)
+
+    return Counted(name, "linguistic", "lexicons", f"{words} per word", measure)
+
+
+LEXICONS = (
+    _share("stop_words", "stop words"),
+    _share("first_person", "first-person pronouns"),
+    _share("acronyms", "acronyms"),
+    _share("discourse_markers", "discourse markers"),
+    _share("interjections", "interjections"),
+    _share("abbreviations", "abbreviations"),
+    _share("curse_words", "curse words"),
+    _share("positive_words", "positive words"),
+    _share("negative_words", "negative words"),
+)

@@ -1,0 +1,1 @@
+"""Tags and dependency trees, from UDPipe models trained on Universal Dependencies."""
