@@ -1,0 +1,151 @@
+"""The stage, through the command, on Spark."""
+
+import bz2
+import json
+import random
+from datetime import UTC, datetime
+
+import pandas as pd
+import pytest
+
+from samehand.runtime.places import HadoopPlace, LocalPlace
+from samehand.runtime.run import FORGOTTEN
+from samehand.runtime.stages import write_json
+from samehand.sources import tasks
+from samehand.sources.conform import posts_from_frame
+from samehand.sources.discovery import InputFile
+from samehand.sources.identifiers import digest
+from samehand.sources.rules import Rules
+from samehand.sources.settings import IngestSettings
+
+CHAT = """post_id,account,text,time,reply_to
+1,Ana,"bo: hello, and @CY and @stranger",2024-01-01T10:00Z,1
+2,bo,Note: write to me@example.org,2024-01-02T10:00Z,99
+3,cy,"ANA, a secret of mine",2024-01-03T10:00Z,1
+3,cy,"ANA, a secret of mine",2024-01-03T10:00Z,1
+2,bo,an edit,2024-01-04T10:00Z,
+5,,nobody wrote this,2024-01-04T10:00Z,
+6,bo,last year,2023-01-04T10:00Z,
+7,cy,"a secret cut sh"""
+
+
+@pytest.fixture
+def ingest(samehand, tmp_path):
+    def run(*arguments):
+        result = samehand("ingest", *arguments, "--out", tmp_path / "out")
+        assert result.status == 0, result.err
+        record = json.loads((tmp_path / "out/run.json").read_text())
+        posts, rejected = (pd.read_parquet(tmp_path / f"out/{name}.parquet") for name in ("posts", "rejected"))
+        assert (record["rows_kept"], record["rows_rejected"]) == (len(posts), len(rejected))
+        assert record["rows_read"] == len(posts) + len(rejected)
+        assert record["rejected_by_reason"] == rejected.reason.value_counts().to_dict()
+        assert posts.post_id.is_unique
+        posts["mentions"] = posts.mentions.map(list)
+        return posts.set_index("post_id").sort_index(), rejected, record
+
+    return run
+
+
+def test_every_row_is_kept_or_rejected_and_a_forgotten_account_leaves_nothing(ingest, tmp_path):
+    (tmp_path / "chat.csv").write_text(CHAT)
+    (tmp_path / "profiles.csv").write_text("account,bio,followers,created\ncy,a secret,3,2020-01-01\nbo,hi,,\n")
+    arguments = [tmp_path / "chat.csv", "--since", "2024-01-01", "--profiles", tmp_path / "profiles.csv"]
+    posts, _, record = ingest(*arguments)
+    assert posts.mentions.to_dict() == {"1": ["bo", "cy", "stranger"], "2": [], "3": ["Ana"]}
+    assert posts.reply_to.to_dict() == {"1": None, "2": "99", "3": "1"}
+    assert posts.text["2"].startswith("Note")
+    reasons = ["duplicate", "malformed", "no_account", "outside_window", "repeated_post_id"]
+    assert record["rejected_by_reason"] == dict.fromkeys(reasons, 1)
+    assert record["stages"]["ingest"]["facts"]["columns"] == ["time", "reply_to", "mentions"]
+    profiles = pd.read_parquet(tmp_path / "out/profiles.parquet").set_index("account")
+    assert (profiles.followers["cy"], profiles.created["cy"]) == (3, datetime(2020, 1, 1, tzinfo=UTC))
+
+    write_json(LocalPlace(tmp_path / "out" / FORGOTTEN), {"accounts": [digest("cy")]})
+    posts, rejected, record = ingest(*arguments)
+    assert posts.mentions.to_dict() == {"1": ["bo", "stranger"], "2": []}
+    assert record["rejected_by_reason"]["forgotten"] == 3
+    assert rejected[rejected.reason == "forgotten"].drop(columns=["source", "reason"]).isna().all(axis=None)
+    assert list(pd.read_parquet(tmp_path / "out/profiles.parquet").account) == ["bo"]
+
+
+def test_ids_do_not_depend_on_row_order_or_file_split_and_a_changed_file_is_read_again(ingest, tmp_path):
+    lines = [f"u{number % 3},ok {number % 4}\n" for number in range(30)]
+    (tmp_path / "whole.csv").write_text("account,text\n" + "".join(lines))
+    whole, _, _ = ingest(tmp_path / "whole.csv")
+    assert len(whole) == 30
+
+    random.Random(0).shuffle(lines)
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/a.csv").write_text("account,text\n" + "".join(lines[:11]))
+    pd.DataFrame([line.strip().split(",") for line in lines[11:]], columns=["account", "text"]).to_parquet(
+        tmp_path / "parts/b.parquet"
+    )
+    (tmp_path / "parts/README.md").write_text("Our export\n")
+    parts, _, record = ingest(tmp_path / "parts", tmp_path / "parts/*.csv")
+    pd.testing.assert_frame_equal(parts, whole)
+    assert "README.md" in record["notes"][0]
+    assert ingest(tmp_path / "parts")[2]["stages"]["ingest"]["reused"]
+
+    (tmp_path / "parts/a.csv").write_text("account,text\n" + "".join(lines[:11]).replace("ok", "no"))
+    assert ingest(tmp_path / "parts")[0].text.str.startswith("no").sum() == 11
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        (["1,ana,fine"] + [f"{number},,nameless" for number in range(2, 14)], "12 of 13 rows were rejected"),
+        ([f"1,ana,post {number}" for number in range(13)], "--column post_id="),
+        ([f"{number},ana,{'fine ' * 9}" for number in range(400)] + ["400,ana,café"], "--encoding"),
+    ],
+)
+def test_a_broken_export_stops_the_run(samehand, tmp_path, lines, told):
+    (tmp_path / "posts.csv").write_text("\n".join(["id,account,text", *lines, ""]), encoding="cp1252")
+    result = samehand("ingest", tmp_path / "posts.csv", "--out", tmp_path / "out")
+    assert result.status == 2
+    assert told in result.err
+    assert not (tmp_path / "out/posts.parquet").exists()
+
+
+def test_frames_tables_and_other_sources(spark, ingest, tmp_path):
+    frame = spark.sql(
+        "select named_struct('na`me', who) as `a.b`, text, 9007199254740993 + n as id, null as reply_to, "
+        "timestamp_ntz'2024-07-01 12:00' as time from values ('ana', 'hi @BO', 0), ('bo', 'yes', 1), (null, 'x', 2) "
+        "as rows(who, text, n)"
+    )
+    settings = IngestSettings(columns={"account": "a.b.na`me"}, time_zone="Europe/Berlin")
+    found = posts_from_frame(frame, settings).selectExpr("post_id", "account", "hour(time)", "mentions").collect()
+    assert sorted(map(tuple, found)) == [("9007199254740993", "ana", 10, ["bo"]), ("9007199254740994", "bo", 10, [])]
+
+    spark.sql("select 'ana' as account, 'one' as text").write.orc(str(tmp_path / "orc"))
+    posts, _, _ = ingest(tmp_path / "orc", "--format", "spark", "--set", "ingest.spark_options.format=orc")
+    assert list(posts.text) == ["one"]
+    for text in ("two", "three"):
+        spark.sql(f"create or replace temporary view chat as select 'ana' as account, '{text}' as text")
+        assert list(ingest("chat", "--format", "table")[0].text) == [text]
+
+
+def test_files_on_a_hadoop_file_system_read_as_local_ones_do(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "HELD_IN_MEMORY", 300)
+    records = [{"account": f"u{number}", "text": f"première {number**9}"} for number in range(40)]
+    lines = "".join(json.dumps(record) + "\n" for record in records).encode()
+    (tmp_path / "lines.jsonl").write_bytes(lines)
+    (tmp_path / "lines.jsonl.bz2").write_bytes(bz2.compress(lines))
+    pd.DataFrame(records).to_csv(tmp_path / "cut [1].csv")
+    pd.DataFrame(records).to_parquet(tmp_path / "table.parquet")
+    (tmp_path / "#small 2024-01-31.log").write_text("[10:00] <ana> hello\n")
+    files = [InputFile(HadoopPlace(f"file://{path}", spark), path.stat().st_size, True) for path in tmp_path.iterdir()]
+    rows = tasks.read_files(spark, files, Rules(IngestSettings()), HadoopPlace(f"file://{tmp_path}/scratch", spark))
+    found = rows.select("account", "text", "thread").collect()
+    expected = [(record["account"], record["text"], None) for record in records] * 4
+    assert sorted(map(tuple, found)) == sorted([*expected, ("ana", "hello", "#small/2024-01-31")])
+
+
+def test_all_sample_exports_at_once(ingest, data, tmp_path):
+    posts, _, record = ingest(data / "exports")
+    assert record["notes"][0].startswith(f"{record['rows_rejected']:,} of")
+    assert record["rejected_by_reason"]["malformed"] == 1
+    assert (posts.text[posts.repost_of.notna()] == "").all()
+    profiles = pd.read_parquet(tmp_path / "out/profiles.parquet")
+    assert profiles.account.is_unique
+    assert set(profiles.account) <= set(posts.account)
+    assert profiles.followers.notna().sum() > 150
