@@ -82,8 +82,8 @@ def position(name: str) -> int | None:
 
 
 ACCOUNT_NAMES = (
-    "account_id account_name author username screen_name user nick nickname handle speaker sender author_name "
-    "author_username user_screen_name user_username user_id author_id sender_id"
+    "account_id account_name author screen_name user_screen_name author_username user_username username user nick "
+    "handle speaker sender user_id author_id sender_id author_name nickname"
 )
 POST_COLUMNS = Layout(
     synonyms={

@@ -30,7 +30,7 @@ def discover(inputs: Sequence[str], place: Callable[[str], Place], out: Place | 
             raise InputError(f"{given} cannot be read: {error.strerror}.") from None
         for file in found:
             key = str(file.place.path.resolve()) if isinstance(file.place, LocalPlace) else file.place.uri
-            if key not in files or file.named:
+            if key not in files or file.named > files[key].named:
                 files[key] = file
     return [files[key] for key in sorted(files)]
 
@@ -97,6 +97,8 @@ def _visible(folder: Place) -> list[Place]:
 
 
 def _walk(folder: Place, out: Place | None) -> Iterator[Place]:
+    if (folder / "_delta_log").exists():  # Its folder also holds the files of earlier versions.
+        raise InputError(f"{folder} is a Delta table. Use --format spark --set ingest.spark_options.format=delta")
     children = {child.name: child for child in _visible(folder)}
     if "utterances.jsonl" in children:  # The rest of a ConvoKit corpus is metadata.
         children = {"utterances.jsonl": children["utterances.jsonl"]}

@@ -24,6 +24,7 @@ else:
 LONGEST_LINE = 1 << 26
 ALWAYS_UNPACKED = 1 << 26  # Small archives of repetitive text are harmless at any ratio.
 HEAD = 1 << 16
+TRIAL = 1 << 19
 PACKED = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zst"}
 
 
@@ -50,8 +51,13 @@ class Export:
     @cached_property
     def head(self) -> bytes:
         """The first unpacked bytes of the whole file."""
-        with self.unpacked() as stream:
-            return stream.read(HEAD)
+        with self.stored() as stored:
+            stream = self._unpacking(stored)
+            head = stream.read(HEAD)
+            # A trial without parsing, so that an archive past the limit is refused at once.
+            while self.packing and stored.tell() < TRIAL and stream.read(HEAD):
+                pass
+            return head
 
     @property
     def encoding(self) -> str:
@@ -72,11 +78,14 @@ class Export:
 
     @contextmanager
     def unpacked(self) -> Iterator[IO[bytes]]:
-        with self.stored() as stream:
-            yield io.BufferedReader(_Unpacker(stream, self), HEAD) if self.packing else stream
+        with self.stored() as stored:
+            yield self._unpacking(stored)
 
-    def check_expansion(self, unpacked_size: int) -> None:
-        if unpacked_size > max(ALWAYS_UNPACKED, self.size * self.settings.max_expansion):
+    def _unpacking(self, stored: IO[bytes]) -> IO[bytes]:
+        return io.BufferedReader(_Unpacker(stored, self), HEAD) if self.packing else stored
+
+    def check_expansion(self, packed: int, unpacked: int) -> None:
+        if unpacked > max(ALWAYS_UNPACKED, packed * self.settings.max_expansion):
             raise InputError(
                 f"{self.name} unpacks to more than {self.settings.max_expansion} times its size. "
                 "If you trust it, raise ingest.max_expansion."
@@ -114,8 +123,8 @@ class Export:
         lines = stream.read(max(0, end - stream.tell()))
         return lines + stream.readline(LONGEST_LINE) if lines and not lines.endswith(b"\n") else lines
 
-    def wrong_encoding(self) -> InputError:
-        return InputError(
+    def wrong_encoding(self, kind: type[InputError] = InputError) -> InputError:
+        return kind(
             f"{self.name} is not {self.settings.encoding} text. Save it as UTF-8, or name its encoding with "
             "--encoding: Windows programs write cp1252 or utf-16."
         )
@@ -125,7 +134,7 @@ class _Unpacker(io.RawIOBase):
     """A compressed stream that stops at the expansion limit, and tells a file cut short from a damaged one."""
 
     def __init__(self, stream: IO[bytes], export: Export) -> None:
-        self.export, self.count = export, 0
+        self.export, self.stored, self.count = export, stream, 0
         openers: dict[str, Any] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open, "zst": _open_zstd}
         self.stream = openers[str(export.packing)](stream)
 
@@ -140,7 +149,7 @@ class _Unpacker(io.RawIOBase):
         except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
             raise InputError(f"{self.export.name} is damaged ({error}). Fetch it again.") from None
         self.count += len(block)
-        self.export.check_expansion(self.count)
+        self.export.check_expansion(self.stored.tell(), self.count)
         buffer[: len(block)] = block
         return len(block)
 

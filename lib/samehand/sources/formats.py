@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
+from samehand.errors import InputError
 from samehand.sources.exports import Export
 from samehand.sources.readers import delimited, discord, irc, json_records, pan12, slack, stack_exchange, tabular
 from samehand.sources.readers.json_values import one_a_line
@@ -24,6 +25,7 @@ READERS: dict[str, Callable[[Export], Iterator[Record]]] = {
     **dict.fromkeys(("jsonl", "json", *json_records.PLATFORMS), json_records.read),
 }
 JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$)')
+TEXT_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".txt", ".log"}
 UNSUPPORTED = {
     b"7z\xbc\xaf": "is a 7z archive. Unpack it first.",
     b"\xd0\xcf\x11\xe0": "is an Excel workbook. Save it as CSV.",
@@ -47,6 +49,8 @@ def format_of(export: Export) -> str:
         return "parquet"
     if export.head.startswith(b"PK\x03\x04"):
         return "slack"
+    if "\0" in export.opening[:16]:  # UTF-16, or else a picture or the like.
+        raise export.wrong_encoding(InputError if suffixes & TEXT_SUFFIXES else NoPostsError)
     return _text_format(export.name, export.opening.lstrip(), suffixes)
 
 

@@ -38,6 +38,9 @@ FAULTS = {
     Reason.REPEATED_POST_ID: "Name a column of unique ids with --column post_id=NAME, or none with --column post_id=",
 }
 
+# What Reddit leaves of an author or a text, also in the tables and corpora made from it.
+DELETED = ("[deleted]", "[removed]")
+
 
 class NoPostsError(InputError):
     """A file holds something other than posts. Fatal if it was named; noted if it merely lay in a folder."""

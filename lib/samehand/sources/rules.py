@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from samehand.errors import InputError
 from samehand.sources import mentions
 from samehand.sources.identifiers import DamagedIdError, content_id, digest, identifier, post_identifier
-from samehand.sources.records import Post, Profile, Reason, Record, Remark
+from samehand.sources.records import DELETED, Post, Profile, Reason, Record, Remark
 from samehand.sources.settings import IngestSettings
 from samehand.sources.times import TimeReader
 
@@ -66,7 +66,7 @@ class Rules:
             reason, detail = Reason.DAMAGED_ID, f"{error} was rounded as a number"
         except (TypeError, UnicodeError) as error:
             reason, detail = Reason.MALFORMED, str(error)
-        account = post.account.strip() if isinstance(post.account, str) else str(post.account)
+        account = str(post.account).strip() if isinstance(post.account, str | int) else None
         return Row("post", source, post.where, reason, detail, None, account, self._clipped(str(post.text)))
 
     def _checked(self, post: Post, source: str) -> Row:
@@ -103,6 +103,8 @@ class Rules:
     def _objection(self, account: str | None, text: str, time: datetime | None, repost_of: str | None) -> Reason | None:
         if account is None:
             return Reason.NO_ACCOUNT
+        if account in DELETED or text in DELETED:
+            return Reason.DELETED
         if repost_of is None and (not text or text.isspace()):
             return Reason.NO_TEXT
         if len(text) > self.settings.max_post_length:

@@ -49,12 +49,13 @@ ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
 VERDICTS = {"same": True, "different": False}
 DEFAULTS = IngestSettings()
 
+OTHERS = "other columns"
 Cells = dict[str, Any]
 
 
 def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
     """(account, label), sorted. A list of one account a line, as PAN gives, names the positives only."""
-    listed = _plain_list(place, settings)
+    listed = _plain_list(place, settings, may_have_header=False)
     labels = dict.fromkeys(listed or (), 1)
     for where, cells in _rows(place, LABELS, settings) if listed is None else ():
         with _told(where):
@@ -73,6 +74,8 @@ def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFram
     pairs: dict[tuple[str, ...], tuple[bool, str]] = {}
     for where, cells in _rows(place, PAIRS, settings):
         with _told(where):
+            if "verdict" not in cells and any(str(cell).strip().lower() == "different" for cell in cells[OTHERS]):
+                raise ValueError("a pair is marked different, in a column that is not named verdict; rename it")
             verdict = cells.get("verdict", True)
             if verdict is None or not str(verdict).strip():
                 continue
@@ -88,7 +91,7 @@ def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFram
 
 def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str]:
     """One account a line, or a table's account column; sorted, each once."""
-    accounts = _plain_list(place, settings)
+    accounts = _plain_list(place, settings, may_have_header=True)
     if accounts is None:
         accounts = []
         for where, cells in _rows(place, ACCOUNTS, settings):
@@ -103,6 +106,7 @@ def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataF
     profiles: dict[str, Cells] = {}
     for where, cells in _rows(place, PROFILES, settings):
         with _told(where):
+            del cells[OTHERS]
             account, fields = _account(cells["account"]), profile_fields(Profile(**cells), read_time)
             if fields["avatar"] and isinstance(place, LocalPlace):
                 fields["avatar"] = _beside(place.path, fields["avatar"])
@@ -153,19 +157,20 @@ def _export(place: Place, settings: IngestSettings) -> Export:
     return Export(str(place), place.path if isinstance(place, LocalPlace) and local else place.read_bytes(), settings)
 
 
-def _plain_list(place: Place, settings: IngestSettings) -> list[str] | None:
-    """The accounts of a file that has one a line, under a header or not; None for any other file."""
+def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool) -> list[str] | None:
+    """The accounts of a file that has one a line; None for any other file."""
     if place.is_folder() or (export := _export(place, settings)).head.startswith(b"PAR1"):
         return None
     lines = [line.strip() for line in export.lines() if line.strip()]
     if not lines or lines[0].startswith('{"') or any(mark in line for line in lines for mark in ",;\t\0"):
         return None
     first = [name.strip('"') for name in lines[0].split("|")]
-    if "label" in LABELS.match(first):
+    headed = bool(LABELS.match(first))
+    if headed and not (may_have_header and len(first) == 1):
         return None
     with _told(str(place)):
         names = [line[1:-1] if len(line) > 1 and line[0] == line[-1] == '"' else line for line in lines]
-        return [_account(name) for name in names[1 if len(first) == 1 and ACCOUNTS.match(first) else 0 :]]
+        return [_account(name) for name in names[headed:]]
 
 
 def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, Cells]]:
@@ -187,7 +192,12 @@ def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tu
             if isinstance(cells, str):
                 raise InputError(f"{place}, line {line}: {cells[:60]!r} does not fit the {len(header.names)} columns.")
             if cells != header.names:
-                yield f"{place}, line {line}", {field: cells[index] for field, index in found.items()}
+                yield f"{place}, line {line}", _by_field(cells, found)
+
+
+def _by_field(row: list[Any], found: dict[str, int]) -> Cells:
+    others = [cell for index, cell in enumerate(row) if index not in found.values()]
+    return {field: row[index] for field, index in found.items()} | {OTHERS: others}
 
 
 def _parquet_rows(export: Export) -> list[tuple[str, Any]]:
@@ -205,4 +215,4 @@ def _objects(rows: list[tuple[str, Any]], layout: Layout, name: str) -> Iterator
     names = list(dict.fromkeys(key for _, row in rows for key in row))
     found = layout.require(names, name) if rows else {}
     for where, row in rows:
-        yield f"{name}, {where}", {field: row.get(names[index]) for field, index in found.items()}
+        yield f"{name}, {where}", _by_field([row.get(key) for key in names], found)

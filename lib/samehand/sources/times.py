@@ -48,7 +48,7 @@ class TimeReader:
         if NUMBER.fullmatch(spelt):
             return self._number(spelt)
         try:
-            return datetime.fromisoformat(spelt)
+            return datetime.fromisoformat(spelt[:-4] + "Z" if spelt.endswith(" UTC") else spelt)
         except ValueError:
             return self._words(spelt)
 
@@ -66,8 +66,8 @@ class TimeReader:
                 "Say which with --set ingest.time_format=spreadsheet or =seconds."
             )
         # Seconds, milli-, micro- and nanoseconds do not overlap between 1973 and the year 5138.
-        while abs(number) >= 10**11:
-            number /= 1000
+        for _ in range(3):
+            number /= 1000 if abs(number) >= 10**11 else 1
         return EPOCH + timedelta(microseconds=int(number * 10**6))
 
     def _words(self, spelt: str) -> datetime:

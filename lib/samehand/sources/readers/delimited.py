@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -11,11 +12,12 @@ from samehand.errors import InputError
 from samehand.sources.columns import POST_COLUMNS, Layout, fold, position
 from samehand.sources.exports import Export
 from samehand.sources.readers.tabular import to_post
-from samehand.sources.records import NoPostsError, Reason, Record, unusable
+from samehand.sources.records import NoPostsError, Reason, Record, Remark, unusable
 
 SEPARATORS = ",\t;|"
 ROWS_ABOVE_HEADER = 50
 LONGEST_FIELD = 1 << 24
+REREAD_LINES = 1_000_000  # Past this, recovery from stray quotes would take quadratic time.
 # Gitter's archive has no header: room id, room, time, user id, user name, message id, text.
 GITTER_ROW = re.compile(r"[0-9a-f]{24}\t[^\t]+\t\d{4}-[^\t]+\t[0-9a-f]{24}\t[^\t]+\t[0-9a-f]{24}\t")
 GITTER_COLUMNS = {"thread": "2", "time": "3", "account": "5", "post_id": "6", "text": "7"}
@@ -42,6 +44,8 @@ def _posts(export: Export, layout: Layout) -> Iterator[Record]:
     header, rows = table(export, layout)
     found = layout.require(header.names, export.name)
     yield from layout.guesses(header.names, found)
+    if header.lines > 1:
+        yield Remark(f"the header was found on line {header.lines}; what stands above it was passed over")
     for line, cells in rows:
         if isinstance(cells, str):
             yield unusable(Reason.MALFORMED, cells, export.where(line))
@@ -60,8 +64,11 @@ def table(export: Export, layout: Layout) -> tuple[Header, Iterator[tuple[int, l
         raise NoPostsError(f"{export.name} is empty.")
     if "\0" in top[0][:2]:
         raise export.wrong_encoding()
-    header = _header(top, layout)
-    return header, _rows(chain(top[header.lines :], lines), header)
+    try:
+        header = _header(top, layout)
+    except csv.Error:
+        raise InputError(f"{export.name} has a field of over {LONGEST_FIELD:,} characters.") from None
+    return header, _rows(chain(top[header.lines :], lines), header, export.name)
 
 
 def _header(top: list[str], layout: Layout) -> Header:
@@ -70,7 +77,7 @@ def _header(top: list[str], layout: Layout) -> Header:
         Header(separator, _padded(line, separator), [name.strip() for name in cells], number)
         for number, line in enumerate(top, 1)
         for separator in SEPARATORS
-        if line.strip() and (cells := _split(line, separator, skipinitialspace=True, strict=False))
+        if line.strip() and (cells := next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
     ]
     for header in attempts:
         found = layout.match(header.names, positions=False)
@@ -78,8 +85,6 @@ def _header(top: list[str], layout: Layout) -> Header:
             return header
     if any(position(layout.chosen.get(name, "")) is not None for name in layout.required):
         return _by_position(top, layout)
-    if not attempts:
-        raise InputError(f"a field is longer than {LONGEST_FIELD:,} characters.")
     return max(attempts, key=lambda header: (len(layout.match(header.names)), len(header.names) > 1, -header.lines))
 
 
@@ -106,13 +111,6 @@ def _padded(line: str, separator: str) -> bool:
     return 0 < line.count(separator) == line.count(separator + " ")
 
 
-def _split(line: str, separator: str, *, strict: bool = True, **dialect: object) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, strict=strict, **dialect), [])  # type: ignore[arg-type]
-    except csv.Error:
-        return []
-
-
 class _Lines:
     """Lines that can be put back, so that a stray quote costs one row and not all the rows that it swallowed."""
 
@@ -120,6 +118,7 @@ class _Lines:
         self.fresh = iter(lines)
         self.returned: deque[str] = deque()
         self.taken: list[str] = []
+        self.reread = 0
 
     def __iter__(self) -> "_Lines":
         return self
@@ -130,10 +129,11 @@ class _Lines:
 
     def keep_first(self) -> None:
         self.returned.extendleft(reversed(self.taken[1:]))
+        self.reread += len(self.taken) - 1
         del self.taken[1:]
 
 
-def _rows(source: Iterable[str], header: Header) -> Iterator[tuple[int, list[str] | str]]:
+def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[tuple[int, list[str] | str]]:
     lines, number = _Lines(source), header.lines + 1
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.padded, strict=True)
     while True:
@@ -146,6 +146,8 @@ def _rows(source: Iterable[str], header: Header) -> Iterator[tuple[int, list[str
             cells = None
         if cells is None or _unquoted_tsv(lines.taken, header):
             lines.keep_first()
+            if lines.reread > REREAD_LINES + 100 * number:
+                raise InputError(f"{name}, line {number}: quotes open here and do not close. Export the file again.")
             cells = _salvage(lines.taken[0], header)
         if cells is None or any(map(str.strip, cells)):
             yield number, _fitted(cells, header) or "".join(lines.taken).rstrip("\r\n")
@@ -168,6 +170,7 @@ def _unquoted_tsv(lines: list[str], header: Header) -> bool:
 
 def _salvage(line: str, header: Header) -> list[str] | None:
     """A line with stray quotes: escaped by backslashes, as Spark and MySQL write, or in a TSV, meant literally."""
-    if '\\"' in line and (cells := _split(line, header.separator, escapechar="\\", doublequote=False)):
-        return cells
+    if '\\"' in line:
+        with suppress(csv.Error):
+            return next(csv.reader([line], delimiter=header.separator, escapechar="\\", strict=True))
     return line.rstrip("\r\n").split("\t") if header.separator == "\t" else None

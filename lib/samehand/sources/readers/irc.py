@@ -30,7 +30,7 @@ FORMATTING = re.compile(r"\x03(\d\d?(,\d\d?)?)?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
 UNDECODED = re.compile("[\udc80-\udcff]")
 DATE_IN_PATH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?(0[1-9]|1[0-2])[-_./]?(0[1-9]|[12]\d|3[01])(?!\d)")
 EXTENSIONS = re.compile(r"(\.(raw|ascii|txt|log|weechatlog|gz|bz2|xz|zst))+$", re.IGNORECASE)
-UNDATED = date(1, 1, 1)
+UNDATED = date(2, 1, 1)
 
 
 def recognises(opening: str) -> bool:

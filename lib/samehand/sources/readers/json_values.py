@@ -37,7 +37,7 @@ def items(export: Export, prefix: str) -> Iterator[Any]:
         yield from ijson.items(ijson.from_iter(map(str.encode, export.blocks())), prefix, multiple_values=True)
     except (ijson.JSONError, UnicodeError) as error:
         cause = str(error).splitlines()[0] if str(error) else "no content"
-        raise InputError(f"{export.name} is not valid JSON ({cause}). Export it again.") from None
+        raise InputError(f"{export.name} is not valid JSON ({cause}). Check --format, or export it again.") from None
 
 
 def _lines(export: Export) -> Iterator[tuple[str, Any]]:

@@ -29,7 +29,9 @@ def elements(export: Export, tag: str) -> Iterator[Element]:
                 if event == "end" and element.tag == tag:
                     yield element
                     root.clear()
+        except InputError:
+            raise
         except DefusedXmlException:
             raise InputError(f"{export.name} declares XML entities, which can expand without limit.") from None
-        except (ParseError, LookupError) as error:
+        except (ParseError, LookupError, ValueError) as error:
             raise InputError(f"{export.name} is not well-formed XML ({error}). Export it again.") from None

@@ -47,7 +47,7 @@ def _zip(export: Export) -> Iterator[Record]:
     try:
         with export.stored() as stream, zipfile.ZipFile(stream) as archive:
             # zipfile never returns more than the size that a member declares, so the sum can be trusted.
-            export.check_expansion(sum(member.file_size for member in archive.infolist()))
+            export.check_expansion(export.size, sum(member.file_size for member in archive.infolist()))
             paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
             days = [member for member, path in paths.items() if DAY_FILE.fullmatch(path.name) and path.parent.name]
             if not days:
@@ -96,7 +96,6 @@ def _profiles(users: list[Any]) -> Iterator[Record]:
                 account=user.get("name") or user.get("id"),
                 name=profile.get("real_name") or user.get("real_name"),
                 bio=profile.get("title"),
-                location=user.get("tz"),
                 avatar=profile.get("avatar_hash"),
             )
 

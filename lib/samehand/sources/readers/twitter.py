@@ -6,10 +6,11 @@ A retweet is kept without text, with `repost_of` and its author as a mention: an
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from xml.sax.saxutils import unescape
 
-from samehand.sources.records import Post, Profile, Reason, Record, unusable
+from samehand.sources.records import Post, Profile, Reason, Record, taken_apart, unusable
 
 Json = dict[str, Any]
 STREAM_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
@@ -28,9 +29,13 @@ def records(value: Json) -> Iterator[Record]:
         users = {user["id"]: user for user in included.get("users", ())}
         tweets = {tweet["id"]: tweet for tweet in included.get("tweets", ())}
         for tweet in page:
-            yield from _v1(tweet) if _is_v1(tweet) else _v2(tweet, users, tweets)
+            yield from taken_apart(partial(_tweet, users, tweets), tweet, "")
     else:
-        yield from _v1(value) if "user" in value else _v2(value, {}, {})
+        yield from _tweet({}, {}, value)
+
+
+def _tweet(users: dict[str, Json], tweets: dict[str, Json], tweet: Json) -> Iterator[Record]:
+    return _v1(tweet) if "user" in tweet else _v2(tweet, users, tweets)
 
 
 def _is_v1(value: Json) -> bool:

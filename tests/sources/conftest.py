@@ -1,0 +1,32 @@
+import pytest
+
+from samehand.sources import formats
+from samehand.sources.batches import batches
+from samehand.sources.exports import Export
+from samehand.sources.rules import Row, Rules
+from samehand.sources.settings import IngestSettings
+
+
+class Read(list):
+    """The post rows of a file, as Spark would receive them."""
+
+    def __init__(self, rows):
+        rows = [Row(**row) for batch in batches(rows) for row in batch.to_pylist()]
+        super().__init__(row for row in rows if row.kind == "post")
+        self.profiles = {row.account: row.profile for row in rows if row.kind == "profile"}
+        self.remarks = [row.detail for row in rows if row.kind == "remark"]
+        self.reasons = [row.reason for row in self]
+
+    def kept(self, *fields):
+        cells = [tuple(getattr(row, field) for field in fields) for row in self if row.reason is None]
+        return cells if len(fields) > 1 else [cell for (cell,) in cells]
+
+
+@pytest.fixture(scope="session")
+def read():
+    def read(content, name="posts.csv", start=0, end=None, **given):
+        settings = IngestSettings(**given)
+        export = Export(str(name), content.encode() if isinstance(content, str) else content, settings, start, end)
+        return Read(formats.rows(export, Rules(settings)))
+
+    return read

@@ -1,0 +1,73 @@
+"""Finding the files, and the faults that are told before Spark starts."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from samehand.runtime.places import LocalPlace
+from samehand.sources.discovery import discover, versions
+
+POSTS = "account,text\nana,hello\n"
+
+
+def local(name):
+    return LocalPlace(Path(name))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "expected"),
+    [
+        (["in"], ["a [1].csv", "corpus/utterances.jsonl", "deep/er/b.csv"]),
+        (["in/a [1].csv", "in/*.csv", "in/deep/../a [1].csv"], ["a [1].csv"]),
+        (["in/**/*.csv"], ["a [1].csv", "deep/er/b.csv"]),
+        (["in/old"], ["old/posts.parquet"]),
+    ],
+)
+def test_folders_and_globs(tmp_path, monkeypatch, inputs, expected):
+    monkeypatch.chdir(tmp_path)
+    names = ["a [1].csv", "deep/er/b.csv", ".c.csv", "_SUCCESS", "corpus/utterances.jsonl", "corpus/speakers.json"]
+    for name in [*names, "old/run.json", "old/posts.parquet", "old/rejected.parquet", "old/stages/x", "out/lock"]:
+        Path("in", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("in", name).touch()
+    found = discover(inputs, local, local("in/out"))
+    assert [str(file.place.path.relative_to(tmp_path / "in")) for file in found] == expected
+
+
+def test_a_version_follows_the_content_and_not_the_clock(tmp_path):
+    def version(content, modified):
+        (tmp_path / "posts.csv").write_text(content)
+        os.utime(tmp_path / "posts.csv", (modified, modified))
+        return versions(discover([str(tmp_path)], local))
+
+    assert version("one", 1) == version("one", 2) != version("two", 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "told"),
+    [
+        (None, [], "does not exist"),
+        ("", [], "is empty"),
+        ("account,text\n", [], "only a header"),
+        ("account,said\nana,hello\n", [], "no text column (found: account, said). Name it with --column text=NAME"),
+        ('{"who": "ana", "text": "hello"}', [], "no account column (found: who, text)"),
+        ("account,text,text\nana,a,b\n", [], "two columns named text"),
+        ("PAR1 cut short", [], "not a whole Parquet file"),
+        (POSTS, ["--column", "time=sent"], "no sent column"),
+        (POSTS, ["--column", "when=sent"], "the fields are"),
+        (POSTS, ["--column", "text="], "no text column"),
+        (POSTS, ["--format", "xls"], "ingest.format"),
+        (POSTS, ["--format", "reddit"], "not valid JSON"),
+        (POSTS, ["--encoding", "hex"], "not a text encoding"),
+        (POSTS, ["--since", "01/02/2024"], "ISO 8601"),
+        (POSTS, ["--since", "2024-02-01", "--until", "2024-01-01"], "not before"),
+        (POSTS, ["--profiles", "absent.csv"], "absent.csv does not exist"),
+    ],
+)
+def test_one_message_and_status_2(command, tmp_path, content, flags, told):
+    if content is not None:
+        (tmp_path / "posts.csv").write_text(content)
+    result = command("ingest", tmp_path / "posts.csv", *flags, "--out", tmp_path / "out")
+    assert result.status == 2
+    assert told in result.err
+    assert result.err.count("samehand: ") == 1

@@ -1,0 +1,84 @@
+from datetime import UTC, datetime
+
+import pandas as pd
+import pytest
+
+from samehand.errors import InputError
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.spreadsheet import to_csv
+from samehand.sources.side_tables import read_accounts, read_labels, read_pairs, read_profiles
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "table").write_bytes(content.encode() if isinstance(content, str) else content)
+        return LocalPlace(tmp_path / "table")
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "account,label\nNA,1\n007,0\nNA,1\n",
+        "\ufeffCases, March\r\n\r\nLabel;Account ;note\r\n1,0;NA;x\r\n;;\r\n0.0E+00; 007;y\r\n",
+        "user|label\nNA|TRUE\n007|no",
+        '{"account": "NA", "label": true}\n{"account": "007", "label": 0}\n',
+        pd.DataFrame({"account": ["NA", "007"], "label": [1, 0]}).to_parquet(),
+    ],
+    ids=range(5),
+)
+def test_labels(saved, content):
+    assert read_labels(saved(content)).values.tolist() == [["007", 0], ["NA", 1]]
+
+
+def test_a_list_of_ids_names_the_positives(saved):
+    labels = read_labels(saved("b2\r\n0a1\r\n\r\n"))
+    assert labels.values.tolist() == [["0a1", 1], ["b2", 1]]
+    assert labels.attrs["positives_only"]
+
+
+@pytest.mark.parametrize("content", ["bo|away\nnull\n", 'Account\n"null"\nbo|away\n', "n,account\n1,null\n2,bo|away\n"])
+def test_accounts(saved, content):
+    assert read_accounts(saved(content)) == ["bo|away", "null"]
+
+
+def test_pairs_and_verdicts_as_a_reviewer_returns_them(saved):
+    assert read_pairs(saved("account_a,account_b,kind\nb,a,x\n")).values.tolist() == [["a", "b", True, "x"]]
+    sheet = {"account_a": ["=a", "c", "e"], "account_b": ["-b", "d", "f"], "verdict": ["Same", "different ", ""]}
+    pairs = read_pairs(saved(to_csv(pd.DataFrame(sheet))))
+    assert pairs.values.tolist() == [["-b", "=a", True, ""], ["c", "d", False, ""]]
+
+
+def test_profiles(saved, tmp_path):
+    (tmp_path / "ana.png").touch()
+    content = 'account,description,followers,created,avatar\nana,tea,"1,234",2020-01-31,ana.png\nbo,,7.0,,f00d\n'
+    ana, bo = read_profiles(saved(content)).to_dict("records")
+    assert (ana["bio"], ana["followers"], ana["created"]) == ("tea", 1234, datetime(2020, 1, 31, tzinfo=UTC))
+    assert ana["avatar"] == str(tmp_path / "ana.png")
+    assert (bo["followers"], bo["created"], bo["avatar"]) == (7, None, "f00d")
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "told"),
+    [
+        (read_labels, "", "is empty"),
+        (read_labels, "account,label\n", "holds no labels"),
+        (read_labels, "account\nana\n", "no label column"),
+        (read_labels, "account,label\nana,2\n", "line 2: '2' is not a label"),
+        (read_labels, "account,label\nana,1\nana,0\n", "both 0 and 1"),
+        (read_labels, "account,label\n1.23457E+18,1\n", "rounded"),
+        (read_labels, "account,label\nana,1\n".encode("utf-16"), "--encoding"),
+        (read_pairs, "ana,bo\n", "header row"),
+        (read_pairs, "account_a,account_b\nana\n", "line 2"),
+        (read_pairs, "account_a,account_b\nana,ana\n", "with itself"),
+        (read_pairs, "account_a,account_b,verdict\nana,bo,maybe\n", "same or different"),
+        (read_pairs, "account_a,account_b,verdict\nana,bo,same\nbo,ana,different\n", "both same and different"),
+        (read_pairs, "account_a,account_b,decision\nana,bo,different\n", "not named verdict"),
+        (read_profiles, "account,followers\nana,1.2K\n", "not a count"),
+    ],
+)
+def test_faults_are_named(saved, reader, content, told):
+    with pytest.raises(InputError, match=told):
+        reader(saved(content))

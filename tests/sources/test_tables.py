@@ -1,0 +1,221 @@
+"""CSV, TSV, JSON Lines and Parquet, as people save them."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samehand.errors import InputError
+from samehand.sources import exports
+from samehand.sources.exports import zstd
+from samehand.sources.readers import delimited
+
+CLEAN = 'post_id,account,text,time\n007,null,"Well, hello",2024-03-15T09:30:00\n008,NA,café,2024-03-16T10:00:00\n'
+POSTS = [
+    ("007", "null", "Well, hello", datetime(2024, 3, 15, 9, 30, tzinfo=UTC)),
+    ("008", "NA", "café", datetime(2024, 3, 16, 10, tzinfo=UTC)),
+]
+FIELDS = ("post_id", "account", "text", "time")
+RECORDS = list(csv.DictReader(io.StringIO(CLEAN)))
+LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+TEXTS = st.lists(st.text(st.sampled_from('ab ,;|\t"\\\r\n\0é😀\u2028')).filter(str.strip), min_size=1, max_size=6)
+
+
+def parquet(table, **options):
+    stream = io.BytesIO()
+    pq.write_table(pa.table(table), stream, **options)
+    return stream.getvalue()
+
+
+def separated(separator):
+    return CLEAN.replace(",", separator).replace(f"Well{separator}", "Well,")
+
+
+SAVED = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "semicolons": "sep=;\n" + separated(";"),
+    "tabs": separated("\t"),
+    "pipes": separated("|"),
+    "padded": separated(", "),
+    "title": "Our export, March\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n  \n,,,\n"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "header in words": CLEAN.replace("post_id,account,text,time", "Post ID, Account ,TEXT,Time"),
+    "other names": CLEAN.replace("post_id,account,text,time", "id,author,body,created_at"),
+    "json lines": LINES,
+    "json lines, cr": LINES.replace("\n", "\r"),
+    "json array": json.dumps(RECORDS),
+    "indented json array": json.dumps(RECORDS, indent=1),
+    "indented json documents": "".join(json.dumps(record, indent=1) + "\n" for record in RECORDS),
+    "parquet": parquet(pa.Table.from_pylist(RECORDS)),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(LINES.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zstd": zstd.compress(LINES.encode()),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_however_it_is_saved(read, way):
+    rows = read(SAVED[way], name="export")
+    assert rows.kept(*FIELDS) == POSTS
+    assert len(rows) == 2
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("content", [CLEAN, json.dumps(RECORDS, ensure_ascii=False)])
+def test_another_encoding_must_be_named(read, encoding, content):
+    assert read(content.encode(encoding), name="export", encoding=encoding).kept(*FIELDS) == POSTS
+    with pytest.raises(InputError, match="--encoding"):
+        read(content.encode(encoding), name="export")
+
+
+@given(TEXTS, st.sampled_from(",;\t"), st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+def test_what_a_csv_writer_wrote_is_read_back(read, texts, separator, quoting):
+    stream = io.StringIO()
+    rows = [("text", "account"), *((text, "ana") for text in texts)]
+    csv.writer(stream, delimiter=separator, quoting=quoting).writerows(rows)
+    assert read(stream.getvalue()).kept("text") == texts
+
+
+@given(st.lists(st.text(st.sampled_from("ab,\t\\ "), min_size=1).filter(lambda line: line.strip(", \t"))))
+def test_each_line_of_a_damaged_csv_is_one_row(read, lines):
+    assert len(read("\n".join(["account,text", *lines]))) == len(lines)
+
+
+@given(TEXTS, st.integers(1, 90))
+def test_ranges_of_json_lines_hold_each_line_once(read, texts, width):
+    content = "\r\n".join(json.dumps({"account": "ana", "text": text}, ensure_ascii=False) for text in texts).encode()
+    starts = range(0, len(content), width * 3)
+    ranges = [read(content, "posts.jsonl", start, start + width * 3) for start in starts]
+    assert [row.text for rows in ranges for row in rows] == texts
+
+
+@pytest.mark.parametrize("width", [150, 700, 100_000])
+def test_ranges_of_parquet_hold_each_row_once(read, width):
+    content = parquet({"account": ["ana"] * 9, "text": list("abcdefghi")}, row_group_size=2)
+    ranges = [read(content, "posts", start, start + width) for start in range(0, len(content), width)]
+    assert [(row.where, row.text) for rows in ranges for row in rows] == [
+        (f"row {number}", text) for number, text in enumerate("abcdefghi", 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts", "reasons"),
+    [
+        ('account,text\na,"never closed\nb,fine\nc,"also fine"\n', ["fine", "also fine"], ["malformed", None, None]),
+        ('account,text\na,fine\nb,"cut sh', ["fine"], [None, "malformed"]),
+        ("account,text\na,fine\nb,café".encode()[:-1], ["fine"], [None, "malformed"]),
+        ("account,text\na,one,two\nb\naccount,text\n", [], ["malformed", "malformed", "not_a_post"]),
+        ('account,text\na,"she said \\"no\\", twice"\n', ['she said "no", twice'], [None]),
+        ('account\ttext\na\t"so" it is\nb\t"open\nc\tshut"\n', ['"so" it is', '"open', 'shut"'], [None] * 3),
+        (
+            "account,text\n1.23457E+18,x\n ,x\na, \n[deleted],x\n",
+            [],
+            ["damaged_id", "no_account", "no_text", "deleted"],
+        ),
+        ('{"account":"a","text":"x"}\n[1]\n{"b":1}\n{"account":"a","te', ["x"], [None, *["malformed"] * 3]),
+        ('{"account":"a","text":["x"]}\n{"account":1e19,"text":"x"}', [], ["malformed", "damaged_id"]),
+        ('{"account":"a","text":"half \\ud83d"}', ["half \ufffd"], [None]),
+    ],
+)
+def test_a_bad_row_costs_only_itself(read, content, texts, reasons):
+    rows = read(content)
+    assert (rows.kept("text"), rows.reasons) == (texts, reasons)
+
+
+def test_ids_keep_every_digit(read):
+    big = 2**53 + 1
+    line = json.dumps({"id": big, "user": {"id": big}, "text": "x", "reply_to": big})
+    assert read(line).kept("post_id", "account", "reply_to") == [(str(big), str(big), None)]
+    table = parquet({"post_id": [big], "account": [7], "text": ["x"], "reply_to": [12.0], "thread": [None]})
+    assert read(table).kept("post_id", "account", "reply_to", "thread") == [(str(big), "7", "12", None)]
+    assert read("account,text,reply_to\n 0042 ,x,12.0\nJose\u0301,x,\n").kept("account", "reply_to") == [
+        ("0042", "12"),
+        ("José", None),
+    ]
+
+
+def test_parquet_types_nesting_and_partition_folders(read):
+    moment = datetime(2024, 1, 31, 12, 0, 0, 5, tzinfo=UTC)
+    table = {
+        "by": [{"name": "ana", "age": 3}],
+        "the.text": pa.array([b"hello"]),
+        "time": pa.array([moment], pa.timestamp("ns", "Asia/Tokyo")),
+        "mentions": [["bo", None, "bo"]],
+    }
+    columns = {"account": "by.name", "text": "the.text"}
+    rows = read(parquet(table), "posts/thread=a%2Fb/part-0.parquet", columns=columns)
+    assert rows.kept("account", "text", "time", "thread", "mentions") == [("ana", "hello", moment, "a/b", ["bo"])]
+
+
+@pytest.mark.parametrize("header", ["", "room\tuser\tmessage\n"])
+@pytest.mark.parametrize("columns", [{"account": "2", "text": "3"}, {"account": "_c1", "text": "_c2"}])
+def test_columns_by_position(read, header, columns):
+    rows = read(header + "r\tana\tone, two, three\nr\tbo\tfour, five, six\n", columns=columns)
+    assert rows.kept("account", "text") == [("ana", "one, two, three"), ("bo", "four, five, six")]
+
+
+def test_guesses_are_told_and_can_be_turned_off(read):
+    content = "id,user_id,text,date,time\n1,ana,x,2024-01-31,18:30\n"
+    rows = read(content, columns={"post_id": ""})
+    assert rows.kept("derived_id", "time") == [(True, datetime(2024, 1, 31, 18, 30, tzinfo=UTC))]
+    assert rows.remarks == ["took the column user_id as account; --column account=NAME picks another"]
+
+
+@pytest.mark.parametrize("cell", ["bo;cy", "@bo @cy", '"bo, cy"', '"[""bo"", ""cy""]"', "['bo' 'cy']", '"[bo, cy]"'])
+def test_a_mentions_cell(read, cell):
+    assert read(f"account,text,mentions\nana,@di hi,{cell}\nana,@di hi,\n").kept("mentions") == [["bo", "cy"], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "nick"),
+    [
+        ("thanks @bo.b. and (@cy-2), @علي", ["bo.b", "cy-2", "علي"], None),
+        ("|trey|: see me@example.org or https://example.org/@page", [], "|trey|"),
+        ("你好@小明", ["小明"], None),
+        ("https://example.org", [], None),
+        ("10: that is my mark", [], None),
+    ],
+)
+def test_mentions_in_text(read, text, names, nick):
+    assert read(json.dumps({"account": "ana", "text": text})).kept("mentions", "leading_nick") == [(names, nick)]
+
+
+def test_window_and_length(read):
+    content = (
+        "account,text,time\na,x,2024-01-31T22:59Z\na,x,2024-01-31T23:00Z\na,x,2024-02-02\na,x,\na,long,0\na,x,soon"
+    )
+    rows = read(content, since="2024-02-01", until="2024-02-02", time_zone="Europe/Berlin", max_post_length=3)
+    assert rows.reasons == ["outside_window", None, "outside_window", "no_time", "too_long", "bad_time"]
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, zstd.compress])
+def test_an_archive_past_the_limit_or_cut_short_is_refused(read, pack, monkeypatch):
+    monkeypatch.setattr(exports, "ALWAYS_UNPACKED", 1000)
+    packed = pack(b"account,text\n" + b"ana,hello\n" * 3000)
+    with pytest.raises(InputError, match="max_expansion"):
+        read(packed, max_expansion=20)
+    with pytest.raises(InputError, match="cut short"):
+        read(packed[:-5], max_expansion=10**6)
+
+
+def test_endless_quotes_and_lines_are_refused(read, monkeypatch):
+    monkeypatch.setattr(delimited, "REREAD_LINES", 10)
+    with pytest.raises(InputError, match="do not close"):
+        read("account,text\n" + 'a","\n' * 2000)
+    monkeypatch.setattr(exports, "LONGEST_LINE", 100)
+    with pytest.raises(InputError, match="line of over 100"):
+        read("account,text\nana," + "x" * 200)
