@@ -1,0 +1,145 @@
+"""Two accounts side by side, from their rows of the samples table."""
+
+import math
+from collections.abc import Collection
+from datetime import date, timedelta
+from typing import Any
+
+from samehand.linkage.evidence import EVIDENCE
+from samehand.report.habits import habits_in, occurrences
+from samehand.report.wording import Row, factor
+
+HABITS_SHOWN = 10
+POSTS_SHOWN = 4
+CONTACTS_SHOWN = 8
+TIMELINE_BARS = 90
+EXCERPT_LENGTH = 260
+
+
+def evidence(link: Row) -> list[dict[str, Any]]:
+    """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
+    if link["status"] == "not enough evidence":
+        return []
+    weights = ((words, link.get(f"evidence_{key}")) for key, words in EVIDENCE.items())
+    return [
+        {"words": words, "weight": round(weight, 3), "factor": factor(weight)}
+        for words, weight in weights
+        if weight is not None
+    ]
+
+
+def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
+    """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
+    habits = _shared_habits(a, b, everyone)
+    wanted = [habit["habit"] for habit in habits]
+    return {
+        "habits": habits,
+        "posts": [_marked_posts(a, wanted), _marked_posts(b, wanted)],
+        "timeline": _timeline(a, b),
+        "contacts": _shared_contacts(a, b),
+        "addressed": [_times_addressed(a, b), _times_addressed(b, a)],
+    }
+
+
+def active_span(sample: Row) -> str:
+    days = sample["days"]
+    return f"{_date(days[0]['day'])} to {_date(days[-1]['day'])}" if days else ""
+
+
+def _shared_habits(a: Row, b: Row, everyone: int) -> list[dict[str, Any]]:
+    of_b = {habit["habit"]: habit for habit in b["habits"]}
+
+    def most_telling_first(habit: Row) -> tuple[float, int, str]:
+        occasions = min(habit["occasions"], of_b[habit["habit"]]["occasions"])
+        weight = math.log1p(occasions) * math.log(max(everyone / habit["accounts"], 1))
+        return -weight, -len(habit["habit"]), habit["habit"]
+
+    shown: list[dict[str, Any]] = []
+    told: set[str] = set()
+    for habit in sorted((habit for habit in a["habits"] if habit["habit"] in of_b), key=most_telling_first):
+        written = habit["habit"]
+        # "to be honest" and "be honest" are one habit. Short words such as "to" may recur.
+        parts = {part for part in habits_in(written) if len(part) > 3 or part == written}
+        if parts & told:
+            continue
+        told |= parts | set(written.split())
+        shown.append({"habit": written, "uses": [habit["uses"], of_b[written]["uses"]], "accounts": habit["accounts"]})
+        if len(shown) == HABITS_SHOWN:
+            break
+    return shown
+
+
+def _marked_posts(sample: Row, wanted: list[str]) -> list[dict[str, Any]]:
+    """Posts that show the wanted habits, the most telling first; then any, so that there is something to read."""
+    excerpts = {excerpt["place"]: excerpt for excerpt in sample["excerpts"]}
+    examples = {habit["habit"]: habit["example"] for habit in sample["habits"]}
+    # A habit is marked only in a post whose own words hold it, and not where it is merely quoted.
+    chosen: dict[int, set[str]] = {}
+    for habit in wanted:
+        if len(chosen) < POSTS_SHOWN and not any(habit in held for held in chosen.values()):
+            chosen[examples[habit]] = habits_in(excerpts[examples[habit]]["own_text"]).intersection(wanted)
+    for place in excerpts:
+        if len(chosen) < POSTS_SHOWN - 1:
+            chosen.setdefault(place, habits_in(excerpts[place]["own_text"]).intersection(wanted))
+    return [
+        {"time": excerpts[at]["time"], "thread": excerpts[at]["thread"], "parts": marked(excerpts[at]["text"], held)}
+        for at, held in chosen.items()
+    ]
+
+
+def marked(text: str, habits: Collection[str]) -> list[tuple[str, str | None]]:
+    """The text as (piece, its habit or None); of a long text, the stretch around the first habit."""
+    spans = sorted((start, -end, habit) for habit, start, end, _ in occurrences(text) if habit in habits)
+    reached = max(0, min(spans[0][0] - EXCERPT_LENGTH // 3, len(text) - EXCERPT_LENGTH)) if spans else 0
+    limit = reached + EXCERPT_LENGTH
+    parts: list[tuple[str, str | None]] = [("…" if reached else "", None)]
+    for start, negated_end, habit in spans:
+        if reached <= start and -negated_end <= limit:
+            parts += [(text[reached:start], None), (text[start:-negated_end], habit)]
+            reached = -negated_end
+    parts.append((text[reached:limit] + ("…" if limit < len(text) else ""), None))
+    return [part for part in parts if part[0]]
+
+
+def _timeline(a: Row, b: Row) -> dict[str, Any] | None:
+    days = [{entry["day"]: entry["posts"] for entry in sample["days"]} for sample in (a, b)]
+    if not all(days):
+        return None
+    first, last = min(map(min, days)), max(map(max, days))
+    step = math.ceil((last - first + 1) / TIMELINE_BARS)
+    bars = [[0] * ((last - first) // step + 1) for _ in days]
+    for side, daily in zip(bars, days, strict=True):
+        for day, posts in daily.items():
+            side[(day - first) // step] += posts
+    return {"first": _date(first), "last": _date(last), "step": step, "bars": bars, "words": _overlap(*map(set, days))}
+
+
+def _overlap(a: set[int], b: set[int]) -> str:
+    gap = max(min(a) - max(b), min(b) - max(a))
+    if gap > 0:
+        return f"One began {gap:,} day{'s' if gap > 1 else ''} after the other's last post."
+    if not a & b:
+        return f"Active in the same period, but never on the same day ({len(a):,} and {len(b):,} days)."
+    return f"Both posted on {len(a & b):,} of the {len(a | b):,} days when either did."
+
+
+def _shared_contacts(a: Row, b: Row) -> list[dict[str, Any]]:
+    of_b = {contact["contact"]: contact["posts"] for contact in b["contacts"]}
+    shared = [
+        {"contact": entry["contact"], "posts": [entry["posts"], of_b[entry["contact"]]], "accounts": entry["accounts"]}
+        for entry in a["contacts"]
+        if entry["contact"] in of_b
+    ]
+    # Someone whom everybody addresses is no news.
+    return sorted(shared, key=lambda entry: (-min(entry["posts"]) / entry["accounts"], entry["contact"]))[
+        :CONTACTS_SHOWN
+    ]
+
+
+def _times_addressed(speaker: Row, other: Row) -> int:
+    return sum(entry["posts"] for entry in speaker["contacts"] if entry["contact"] == other["account"])
+
+
+def _date(day: int) -> str:
+    epoch = date(1970, 1, 1)
+    return (epoch + timedelta(days=min(max(day, (date.min - epoch).days), (date.max - epoch).days))).isoformat()

@@ -1,0 +1,127 @@
+"""What the report and `explain` need to know of each account, in one row of bounded size."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from samehand.report.habits import tally
+from samehand.report.manners import MANNERS
+
+POSTS_READ = 1000
+CHARACTERS_READ = 1000
+HABITS_KEPT = 300
+CONTACTS_KEPT = 60
+PLAIN_POSTS_KEPT = 3
+
+_SHORT_POST = 200
+_HABIT_ROWS = pa.schema(
+    [("account", pa.string()), ("habit", pa.string())]
+    + [(name, pa.int32()) for name in ("uses", "occasions", "example")]
+)
+
+
+def samples(posts: DataFrame, seed: int) -> DataFrame:
+    """One row per account of `posts` (account, post_id, time, thread, text, own_text, contacts), sorted by account.
+
+    posts     how many it wrote
+    hours     posts in each UTC hour
+    days      [(day since 1970, posts)]
+    manners   the share of its posts that show each of `MANNERS`
+    habits    [(habit, uses, occasions, accounts that have it, example)]: the most telling, from a seeded sample
+    excerpts  [(place, time, thread, text, own_text)]: each habit's example, by place, and the first few posts
+    contacts  [(contact, posts, accounts that address it)]
+    """
+    # Everything is grouped by account, so one exchange does for all of it.
+    posts = posts.withColumn("own_text", F.coalesce("own_text", F.lit(""))).repartition("account")
+    sampled = _sampled(posts, seed)
+    whole = _activity(posts).join(_days(posts), "account", "left").join(_contacts(posts), "account", "left")
+    whole = whole.join(sampled, "account", "inner").join(_habits(sampled, posts), "account", "left")
+
+    def or_empty(name: str) -> Column:
+        return F.coalesce(name, F.array()).alias(name)
+
+    examples = or_empty("habits")["example"]
+    excerpts = F.filter(
+        "sampled", lambda post: (post.place < PLAIN_POSTS_KEPT) | F.array_contains(examples, post.place)
+    )
+    lists = map(or_empty, ("days", "habits", "contacts"))
+    return whole.select("account", "posts", "hours", "manners", *lists, excerpts.alias("excerpts")).orderBy("account")
+
+
+def _sampled(posts: DataFrame, seed: int) -> DataFrame:
+    """Up to `POSTS_READ` posts of each account, those that read best as an example first."""
+    cut = posts.select(
+        "account",
+        "post_id",
+        F.xxhash64(F.lit(seed), "post_id").alias("lot"),
+        F.date_format("time", "yyyy-MM-dd HH:mm").alias("time"),
+        "thread",
+        *(F.substring(name, 1, CHARACTERS_READ).alias(name) for name in ("text", "own_text")),
+    )
+    by_lot = Window.partitionBy("account").orderBy("lot", "post_id", "text")
+    drawn = cut.withColumn("draw", F.row_number().over(by_lot)).where(F.col("draw") <= POSTS_READ)
+    awkward = (F.length("text") > _SHORT_POST) | (F.length("own_text") < 20)
+    place = F.row_number().over(Window.partitionBy("account").orderBy(awkward, "draw")) - 1
+    post = F.struct("place", "time", "thread", "text", "own_text")
+    return drawn.withColumn("place", place).groupBy("account").agg(F.sort_array(F.collect_list(post)).alias("sampled"))
+
+
+def _habits(sampled: DataFrame, posts: DataFrame) -> DataFrame:
+    occasions = F.transform(
+        "sampled", lambda post: F.coalesce(F.substring(post.time, 1, 10), post.thread, post.place.cast("string"))
+    )
+    texts = sampled.select("account", F.col("sampled.own_text").alias("texts"), occasions.alias("occasions"))
+    used = texts.mapInArrow(_tallied, "account string, habit string, uses int, occasions int, example int")
+    everyone = posts.agg(F.countDistinct("account").alias("everyone"))
+    counted = used.withColumn("accounts", F.count("*").over(Window.partitionBy("habit"))).crossJoin(everyone)
+    # Nobody can share a habit of one account, and a habit of many says nothing.
+    rare = counted.where(F.col("accounts").between(2, F.greatest(F.col("everyone") / 5, F.lit(3))))
+    telling = F.log1p("occasions") * F.log(F.col("everyone") / F.col("accounts"))
+    habit = F.struct("habit", "uses", "occasions", "accounts", "example")
+    return _best(rare, [telling.desc(), F.col("habit")], HABITS_KEPT, habit, "habits")
+
+
+def _tallied(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        for account, texts, occasions in zip(*batch.columns, strict=True):
+            if habits := tally(texts.as_py(), occasions.as_py()):
+                columns = [[account.as_py()] * len(habits), *zip(*habits, strict=True)]
+                yield pa.record_batch(columns, schema=_HABIT_ROWS)
+
+
+def _activity(posts: DataFrame) -> DataFrame:
+    opening = F.substring("own_text", 1, CHARACTERS_READ)
+    marked = posts.select(
+        "account",
+        F.hour("time").alias("hour"),
+        *(opening.rlike(pattern).cast("int").alias(f"manner_{n}") for n, pattern in enumerate(MANNERS.values())),
+    )
+    return marked.groupBy("account").agg(
+        F.count("*").alias("posts"),
+        F.array(*(F.count_if(F.col("hour") == hour) for hour in range(24))).alias("hours"),
+        F.array(*(F.avg(f"manner_{n}") for n in range(len(MANNERS)))).alias("manners"),
+    )
+
+
+def _days(posts: DataFrame) -> DataFrame:
+    dated = posts.where(F.col("time").isNotNull()).withColumn("day", F.unix_date(F.to_date("time")))
+    daily = dated.groupBy("account", "day").agg(F.count("*").alias("posts"))
+    return daily.groupBy("account").agg(F.sort_array(F.collect_list(F.struct("day", "posts"))).alias("days"))
+
+
+def _contacts(posts: DataFrame) -> DataFrame:
+    addressed = posts.select("account", F.explode(F.array_distinct("contacts")).alias("contact"))
+    others = addressed.where(F.col("contact") != F.col("account"))
+    ties = others.groupBy("account", "contact").agg(F.count("*").alias("posts"))
+    counted = ties.withColumn("accounts", F.count("*").over(Window.partitionBy("contact")))
+    contact = F.struct("contact", "posts", "accounts")
+    return _best(counted, [F.desc("posts"), F.col("accounts"), F.col("contact")], CONTACTS_KEPT, contact, "contacts")
+
+
+def _best(rows: DataFrame, order: list[Column], count: int, item: Column, name: str) -> DataFrame:
+    """(account, name): a sorted list of `item` for each account's first `count` rows."""
+    rank = F.row_number().over(Window.partitionBy("account").orderBy(*order))
+    kept = rows.withColumn("rank", rank).where(F.col("rank") <= count)
+    return kept.groupBy("account").agg(F.sort_array(F.collect_list(item)).alias(name))

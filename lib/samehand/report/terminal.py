@@ -1,0 +1,148 @@
+"""What `explain` prints."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from samehand.report.comparison import active_span, compare, evidence
+from samehand.report.finished_run import FinishedRun
+from samehand.report.manners import MANNERS
+from samehand.report.wording import LEAD, REMINDER, Row, counted, one_in, standing, weight_of_evidence
+
+PARTNERS_SHOWN = 10
+
+_COLOURS = ("blue", "yellow")
+_BAR_WIDTH = 10
+# Control characters could rewrite the screen, and direction overrides the rest of a line.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+View = Iterator[RenderableType]
+
+
+def account_view(run: FinishedRun, account: Row) -> View:
+    name = account["account"]
+    yield _heading(account, run.samples(name).get(name), "bold")
+    links = run.links(name)
+    if group := run.group(name):
+        yield _plain(f"In a group with {', '.join(group)}.")
+    if not links:
+        yield "No other account came close enough to be scored." if account["status"] == "compared" else ""
+        return
+    table = _table("partner", ">one person?", "strongest evidence", "caution")
+    for link in links[:PARTNERS_SHOWN]:
+        # The baseline is what every candidate starts from, so it sets no partner apart.
+        strongest = max(evidence(link)[1:], key=lambda item: abs(item["weight"]), default=None)
+        words = f"{strongest['words']} {strongest['factor']}" if strongest else ""
+        table.add_row(_plain(link["partner"]), standing(link), words, _plain(link["caution"] or ""))
+    yield from _section("Likeliest partners", table)
+    yield Text(f"\n{REMINDER} Add a partner's name to see the evidence.", "dim")
+
+
+def pair_view(run: FinishedRun, *accounts: Row) -> View:
+    names = [account["account"] for account in accounts]
+    samples = run.samples(*names)
+    for letter, account, colour in zip("AB", accounts, _COLOURS, strict=True):
+        yield Text(f"{letter}  ", colour) + _heading(account, samples.get(account["account"]), f"bold {colour}")
+    links = [run.links(name) for name in names]
+    link = next((link for link in links[0] if link["partner"] == names[1]), None)
+    if link is not None:
+        yield from _evidence(link, run.facts["prior"])
+    elif len(samples) == 2:
+        yield "\nThis pair has no probability: neither is among the other's likeliest partners."
+    if len(samples) == 2:
+        yield from _comparison(samples[names[0]], samples[names[1]], run.facts["accounts_compared"])
+    runners_up = _table("for", "partner", ">one person?")
+    for letter, own in zip("AB", links, strict=True):
+        for other in [other for other in own if other["partner"] not in names][:3]:
+            runners_up.add_row(letter, _plain(other["partner"]), standing(other))
+    if runners_up.rows:
+        yield from _section("Runners-up", runners_up)
+    yield Text(f"\n{REMINDER}", "dim")
+
+
+def _heading(account: Row, sample: Row | None, style: str) -> Text:
+    about = [counted(account["posts"], "post"), active_span(sample) if sample else ""]
+    if account["status"] != "compared":
+        about.append(f"not compared: {account['status']}" + (f" ({account['reason']})" if account["reason"] else ""))
+    return Text.assemble(_plain(account["account"], style), "  ", _plain(", ".join(filter(None, about))))
+
+
+def _evidence(link: Row, prior: float) -> View:
+    yield Text.assemble("\n", (f"One person? {standing(link)}.", "bold"), f" {weight_of_evidence(link)}")
+    if link["status"] == LEAD:
+        yield f"For any two accounts the chance is {one_in(prior)}."
+    if link["caution"]:
+        yield _plain(f"Caution: {link['caution']}", "bold yellow")
+    if items := evidence(link):
+        scale = _BAR_WIDTH / max(1, *(abs(item["weight"]) for item in items))
+        table = _table("", ">against", "for", ">odds")
+        for item in items:
+            bar = "█" * round(abs(item["weight"]) * scale)
+            bars = (Text(bar, "red"), "") if item["weight"] < 0 else ("", Text(bar, "green"))
+            table.add_row(item["words"], *bars, item["factor"])
+        yield from _section("What spoke for and against", table)
+
+
+def _comparison(a: Row, b: Row, everyone: int) -> View:
+    common = compare(a, b, everyone)
+    if common["habits"]:
+        habits = _table("habit", ">A's posts", ">B's posts", ">other accounts")
+        for habit in common["habits"]:
+            written = re.sub("^ ", "␣", habit["habit"])
+            habits.add_row(_plain(written), *map(str, habit["uses"]), str(habit["accounts"] - 2))
+        yield from _section("Rare habits they share (strangers share a few by chance)", habits)
+
+    posts = _table("", "", header=False)
+    for letter, own, colour in zip("AB", common["posts"], _COLOURS, strict=True):
+        for post in own:
+            pieces = (_plain(piece, "reverse" if habit else "") for piece, habit in post["parts"])
+            posts.add_row(Text(letter, colour), Text.assemble(*pieces))
+    yield from _section("In their own posts", posts)
+
+    manners = _table("share of posts", ">A", ">B")
+    for words, *shares in zip(MANNERS, a["manners"], b["manners"], strict=True):
+        if any(shares):
+            manners.add_row(words, *(f"{share:.0%}" for share in shares))
+    yield from _section("How they type", manners)
+
+    if timeline := common["timeline"]:
+        activity = _table("", f"{timeline['first']} to {timeline['last']}", "0 to 24 h UTC")
+        for letter, bars, sample, colour in zip("AB", timeline["bars"], (a, b), _COLOURS, strict=True):
+            halved = [sum(bars[at : at + 2]) for at in range(0, len(bars), 2)]
+            activity.add_row(letter, _sparkline(halved), _sparkline(sample["hours"]), style=colour)
+        yield from _section("When they post", timeline["words"], activity)
+
+    contacts = _table("contact", ">A's posts", ">B's posts", ">other accounts")
+    for contact in common["contacts"]:
+        contacts.add_row(_plain(contact["contact"]), *map(str, contact["posts"]), str(contact["accounts"] - 2))
+    if contacts.rows:
+        yield from _section("Shared contacts", contacts)
+    for direction, count in zip(("A addressed B", "B addressed A"), common["addressed"], strict=True):
+        if count:
+            yield f"  {direction} in {counted(count, 'post')}."
+
+
+def _section(title: str, *content: RenderableType) -> View:
+    yield Text(f"\n{title}", "bold")
+    yield from (Padding(block, (0, 0, 0, 2), expand=False) for block in content)
+
+
+def _table(*headings: str, header: bool = True) -> Table:
+    """A heading that starts with > is aligned right."""
+    table = Table(box=None, pad_edge=False, header_style="dim", show_header=header)
+    for heading in headings:
+        table.add_column(heading.lstrip(">"), justify="right" if heading[:1] == ">" else "left", overflow="fold")
+    return table
+
+
+def _sparkline(counts: Sequence[int]) -> str:
+    most = max(counts)
+    return "".join("▁▂▃▄▅▆▇█"[7 * count // most] if count else "·" for count in counts)
+
+
+def _plain(written: str, style: str = "") -> Text:
+    return Text(_UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", written), style)

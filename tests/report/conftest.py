@@ -1,0 +1,210 @@
+"""A scored run made without Spark: plain references for the samples and for the report's selection."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from itertools import combinations
+from random import Random
+from types import SimpleNamespace
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import regex
+
+from samehand.demo.community import generate
+from samehand.demo.conversations import BOT
+from samehand.linkage.evidence import EVIDENCE
+from samehand.report.habits import tally
+from samehand.report.links_page import Selection, links_page
+from samehand.report.manners import MANNERS
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.stages import PUBLISHED, STAGES, Stage, write_json
+
+PRIOR = 0.002
+SCRIPT = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
+AWKWARD = SimpleNamespace(
+    formula='=HYPERLINK("x"),1',
+    markup="<b>[red]__proto__</b>",
+    post=f"{SCRIPT} zorblax \x1b[2J [bold]:smile: <!--",
+    arabic="مرحبا zorblax كيف حالكم؟",
+)
+
+
+def _posts():
+    posts, truth = generate(30, seed=3)
+    posts = posts.groupby("account").head(60).rename(columns={"mentions": "contacts"})
+    rows = posts[["account", "post_id", "time", "thread", "text", "contacts"]].to_dict("records")
+    for name in (AWKWARD.formula, AWKWARD.markup):
+        for number, text in enumerate([AWKWARD.post, AWKWARD.arabic] * 6):
+            time = pd.Timestamp("2024-02-01", tz="UTC") + pd.Timedelta(hours=13 * number)
+            post = {"post_id": f"{name}{number:02}", "time": time, "thread": SCRIPT, "text": text, "contacts": [SCRIPT]}
+            rows.append({"account": name, **post})
+    for row in rows:
+        row["own_text"] = re.sub(r"@\w+", "@\ue001", re.sub(r"(?m)^>.*", ">", row["text"]))
+    return rows, truth
+
+
+def _samples(posts):
+    by_account = defaultdict(list)
+    for post in posts:
+        by_account[post["account"]].append(post)
+    habits = {
+        name: tally([post["own_text"] for post in own], [post["time"].date() for post in own])
+        for name, own in by_account.items()
+    }
+    contacts = {name: Counter(c for post in own for c in post["contacts"]) for name, own in by_account.items()}
+    users = Counter(habit.habit for own in habits.values() for habit in own)
+    speakers = Counter(contact for own in contacts.values() for contact in own)
+    patterns = [re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), java) for java in MANNERS.values()]
+    return {
+        name: {
+            "account": name,
+            "posts": len(own),
+            "hours": [sum(post["time"].hour == hour for post in own) for hour in range(24)],
+            "manners": [_share_matching(pattern, own) for pattern in patterns],
+            "days": [
+                {"day": day, "posts": count}
+                for day, count in sorted(Counter(int(post["time"].timestamp()) // 86_400 for post in own).items())
+            ],
+            "habits": [
+                {**habit._asdict(), "accounts": users[habit.habit]}
+                for habit in sorted(habits[name])
+                if 2 <= users[habit.habit] <= len(by_account) / 5
+            ],
+            "contacts": [
+                {"contact": contact, "posts": count, "accounts": speakers[contact]}
+                for contact, count in sorted(contacts[name].items())
+            ],
+            "excerpts": [
+                {"place": place, "time": f"{post['time']:%Y-%m-%d %H:%M}"}
+                | {column: post[column] for column in ("thread", "text", "own_text")}
+                for place, post in enumerate(own)
+            ],
+        }
+        for name, own in sorted(by_account.items())
+    }
+
+
+def _share_matching(pattern, posts):
+    compiled = regex.compile(pattern)
+    return sum(bool(compiled.search(post["own_text"])) for post in posts) / len(posts)
+
+
+def _links(names, truth):
+    random = Random(0)
+    true = {*zip(truth.account_a, truth.account_b, strict=True)}
+    awkward = (AWKWARD.markup, AWKWARD.formula)
+    links = []
+    for pair in combinations(names, 2):
+        if pair in true or pair == awkward or random.random() < 0.2:
+            mean = 1.2 if pair == awkward else 0.65 if pair in true else 0.1
+            weights = {f"evidence_{key}": random.gauss(mean * 7 / len(EVIDENCE), 0.35) for key in EVIDENCE}
+            ratio = sum(weights.values())
+            probability = 1 / (1 + 10**-ratio * (1 - PRIOR) / PRIOR)
+            link = {"account_a": pair[0], "account_b": pair[1], "probability": probability}
+            rest = {"status": "lead", "caution": "", "change": "same"}
+            links.append({**link, "log10_likelihood_ratio": ratio, **rest, **weights})
+    links.sort(key=lambda link: -link["probability"])
+    links[1].update(caution="they talk to each other; both write Arabic", change="new")
+    for link, status in zip(links[-3:], ("confirmed", "not enough evidence", "ruled out"), strict=True):
+        link["status"] = status
+    seen = Counter()
+    for link in links:
+        for side in "ab":
+            seen[link[f"account_{side}"]] += 1
+            link[f"rank_{side}"] = seen[link[f"account_{side}"]]
+    return links
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    return AWKWARD
+
+
+@pytest.fixture(scope="session")
+def scored():
+    posts, truth = _posts()
+    sizes = Counter(post["account"] for post in posts)
+    statuses = {name: "bot" if name == BOT else "compared" if sizes[name] >= 10 else "too few posts" for name in sizes}
+    posts = [post for post in posts if statuses[post["account"]] == "compared"]
+    samples = _samples(posts)
+    links = _links(list(samples), truth)
+    members = sorted([AWKWARD.markup, AWKWARD.formula, links[1]["account_a"]])
+    self_check = {"pairs": 900, "true_pairs": 40, "cllr": 0.31, "mrr": 0.82}
+    self_check["reliability"] = [{"predicted": 0.1, "observed": 0.12, "pairs": 860}]
+    self_check["by_text"] = [{"words_from": 0, "words_to": None, "true_pairs": 40, "recall": 0, "precision": None}]
+    return SimpleNamespace(
+        posts=posts,
+        samples=samples,
+        links=links,
+        groups=[{"group": 1, "account": name, "size": 3} for name in members],
+        accounts=[
+            {"account": name, "posts": sizes[name], "status": status, "reason": "repeats itself" * (status == "bot")}
+            for name, status in sorted(statuses.items())
+        ],
+        notes=["Syntax was left out."],
+        facts={
+            "prior": PRIOR,
+            "prior_words": "One account in ten is taken to have a second.",
+            "accounts_compared": len(samples),
+            "pairs": len(links),
+            "threshold": 0.9,
+            "self_check": self_check,
+            "expected_false_links": [{"threshold": 0.9, "links": 4, "expected_false": 0.1}],
+        },
+    )
+
+
+@pytest.fixture(scope="session")
+def selection(scored):
+    """Everything, since the run is small."""
+    links, grouped = scored.links, {member["account"] for member in scored.groups}
+    linked = {link[side] for link in links for side in ("account_a", "account_b")}
+    return Selection(
+        links=links,
+        samples={name: scored.samples[name] for name in linked},
+        partners=[
+            link | {"account": link[f"account_{own}"], "partner": link[f"account_{other}"], "rank": link[f"rank_{own}"]}
+            for link in links
+            for own, other in ("ab", "ba")
+            if link[f"rank_{own}"] <= 5
+        ],
+        tallies=[
+            link
+            | {"level": min(math.floor(link["probability"] * 100), 99), "links": 1, "false": 1 - link["probability"]}
+            for link in links
+        ],
+        known=[link for link in links if link["status"] in ("confirmed", "ruled out")],
+        members=scored.groups,
+        member_links=[link for link in links if {link["account_a"], link["account_b"]} <= grouped],
+        groups=1,
+        accounts=pd.DataFrame(scored.accounts)
+        .groupby("status", as_index=False)
+        .agg(accounts=("posts", "size"), posts=("posts", "sum"))
+        .to_dict("records"),
+        set_apart=[account for account in scored.accounts if account["status"] == "bot"],
+        manners=list(pd.DataFrame([sample["manners"] for sample in scored.samples.values()]).mean()),
+    )
+
+
+@pytest.fixture(scope="session")
+def links_html(scored, selection):
+    return links_page(selection, scored.facts, scored.notes, identity="fixture", synthetic=True)
+
+
+@pytest.fixture(scope="session")
+def finished(scored, tmp_path_factory):
+    """An output folder that holds the scored run."""
+    folder = tmp_path_factory.mktemp("finished")
+    stage = Stage(LocalPlace(folder), "score", "fixture", spark=None)
+    tables = {"links": scored.links, "groups": scored.groups, "accounts": scored.accounts}
+    for name, rows in {**tables, "samples": list(scored.samples.values())}.items():
+        table = folder / STAGES / "score" / "fixture" / f"{name}.parquet"
+        table.mkdir(parents=True)
+        pq.write_table(pa.Table.from_pylist(rows), table / "part-0.parquet")
+    stage.facts, stage.notes = scored.facts, scored.notes
+    stage.complete()
+    write_json(LocalPlace(folder) / STAGES / PUBLISHED, {"stages": {"score": "fixture"}})
+    return folder
