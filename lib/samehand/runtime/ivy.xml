@@ -7,6 +7,12 @@
     <!-- Spark brings these. -->
     <exclude org="org.apache.spark"/>
     <exclude org="org.scala-lang"/>
+    <exclude org="org.apache.commons"/>
+    <exclude org="org.apache.httpcomponents"/>
+    <exclude org="commons-codec"/>
+    <exclude org="commons-logging"/>
+    <exclude org="joda-time"/>
+    <exclude module="gson"/>
     <!-- Deep-learning engines and model stores, which no job uses: several hundred megabytes. -->
     <exclude module="tensorflow-cpu_2.12"/>
     <exclude module="jsl-llamacpp-cpu_2.12"/>

@@ -90,7 +90,7 @@ class Run:
     def stage(
         self, name: str, version: int, build: Callable[[Stage], None], needs: Sequence[Stage] = (), inputs: Any = None
     ) -> Stage:
-        """The stored result for these needs and inputs, built if there is none. Raise `version` when `build` changes."""
+        """The stored result for these needs and inputs, built if there is none. Raise `version` as `build` changes."""
         stage = self._stored(name, fingerprint(name, version, needs, inputs))
         clock = time.monotonic()
         reused = stage.load()
