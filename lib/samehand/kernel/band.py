@@ -18,7 +18,7 @@ from samehand.kernel.vectors import BYTES
 TILE = 8 * BYTES
 
 # Measured: adding one vector of a bit row costs about as much as this many postings.
-POSTINGS_PER_VECTOR = 3
+POSTINGS_PER_VECTOR = 6
 
 # `start` is an offset into `bits` where `postings` is 0, and into the band's postings otherwise.
 COLUMN_SET = np.dtype([("start", np.uint32), ("postings", np.uint16), ("plane", np.uint8), ("last", np.uint8)])

@@ -14,6 +14,8 @@ _ROWS_PER_PASS = 248
 _ROWS_WORTH_A_PASS = 24
 _POSTINGS_PER_LOAD = BYTES // 2
 _QUEUE = 2048
+# A pass reads more rows side by side than the hardware's own prefetcher can follow.
+_AHEAD = 2 * BYTES
 
 
 class Workspace(NamedTuple):
@@ -42,6 +44,9 @@ def gather(
 
     Whether a gram is common, rare or absent cannot be predicted, so it is written both ways and counted in one.
     """
+    # Fetched in a loop of their own, the sets miss the cache many at a time and not one after another.
+    for entry in range(np.uint64(start), np.uint64(stop)):
+        prefetch(band.sets, first_set[ids[entry]])
     lists = bit_rows = np.uint64(0)
     total = 0
     for entry in range(np.uint64(start), np.uint64(stop)):
@@ -126,6 +131,8 @@ def _add_batch(
         c0 = c1 = c2 = c3 = c4 = c5 = c6 = c7 = every_byte(0)
         for eighth in range((size + 7) >> 3):
             row = 8 * eighth
+            for ahead in range(8):
+                prefetch(bits, at + batch[row + ahead] + _AHEAD)
             twos_a, c0 = _add(c0, load(bits, at + batch[row]), load(bits, at + batch[row + 1]))
             twos_b, c0 = _add(c0, load(bits, at + batch[row + 2]), load(bits, at + batch[row + 3]))
             fours_a, c1 = _add(c1, twos_a, twos_b)

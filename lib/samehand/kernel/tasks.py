@@ -1,6 +1,6 @@
 """What executors do with one partition's Arrow batches, in each of the search's three steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
@@ -11,22 +11,14 @@ from samehand.kernel.plan import Blocks
 from samehand.kernel.shape import Kernel
 
 Batches = Iterator[pa.RecordBatch]
+Bands = Iterator[tuple[pa.Array, Band]]
 
 
 def pack_bands(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> Batches:
     """(account, document), shortest first, to one parcel a band."""
-    accounts: list[str] = []
-    documents: list[str] = []
-    characters = 0
-    for batch in batches:
-        for account, document in zip(batch["account"].to_pylist(), batch["document"].to_pylist(), strict=True):
-            if len(accounts) == blocks.band_columns or characters + len(document) > blocks.band_characters:
-                yield from _pack_band(accounts, documents, kernel, p, blocks.band_bytes)
-                accounts, documents, characters = [], [], 0
-            accounts.append(account)
-            documents.append(document)
-            characters += len(document)
-    yield from _pack_band(accounts, documents, kernel, p, blocks.band_bytes)
+    documents = (pair for batch in batches for pair in zip(*batch.to_pydict().values(), strict=True))
+    for accounts, band in bands_of(documents, kernel, p, blocks):
+        yield pack([*strings_as_arrays(accounts), *band])
 
 
 def pack_rows(batches: Batches) -> Batches:
@@ -52,14 +44,28 @@ def search_bands(batches: Batches, kernel: Kernel, k: int, p: int) -> Batches:
         yield found.slice(start, 100_000)
 
 
-def _pack_band(accounts: list[str], documents: list[str], kernel: Kernel, p: int, most_bytes: int) -> Batches:
-    if not accounts:
+def bands_of(documents: Iterable[tuple[str, str]], kernel: Kernel, p: int, blocks: Blocks) -> Bands:
+    """Cuts a run of (account, document) into bands, each with the ids of its columns."""
+    held: list[tuple[str, str]] = []
+    characters = 0
+    for account, document in documents:
+        if len(held) == blocks.band_columns or characters + len(document) > blocks.band_characters:
+            yield from _indexed(held, kernel, p, blocks.band_bytes)
+            held, characters = [], 0
+        held.append((account, document))
+        characters += len(document)
+    yield from _indexed(held, kernel, p, blocks.band_bytes)
+
+
+def _indexed(held: list[tuple[str, str]], kernel: Kernel, p: int, most_bytes: int) -> Bands:
+    if not held:
         return
+    accounts, documents = zip(*held, strict=True)
     band, order = index(documents, kernel, p)
-    if sum(array.nbytes for array in band) > most_bytes and len(accounts) > 1:
+    if sum(array.nbytes for array in band) > most_bytes and len(held) > 1:
         # Scripts with thousands of letters repeat few grams, so their index is several times larger.
         del band
-        for half in (slice(len(accounts) // 2), slice(len(accounts) // 2, None)):
-            yield from _pack_band(accounts[half], documents[half], kernel, p, most_bytes)
+        for half in (held[: len(held) // 2], held[len(held) // 2 :]):
+            yield from _indexed(half, kernel, p, most_bytes)
     else:
-        yield pack([*strings_as_arrays(pa.array(accounts, pa.large_string()).take(order)), *band])
+        yield pa.array(accounts, pa.large_string()).take(order), band

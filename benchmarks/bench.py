@@ -1,0 +1,79 @@
+"""What the benchmark's rows share: the corpora, a scratch folder, and runs that several rows need."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import measuring
+from participants import write_participants
+
+from samehand.demo.community import generate
+
+HERE = Path(__file__).parent
+# So many generated accounts write about as many posts as gitter-planted holds.
+_COMMUNITY = 2_400
+
+
+class Line(NamedTuple):
+    """One line of the table. `met` is None where there is no target."""
+
+    what: str
+    measured: str
+    memory: str
+    target: str = ""
+    met: bool | None = None
+
+
+class Finished(NamedTuple):
+    cost: measuring.Measured
+    folder: Path
+
+    @property
+    def stages(self) -> dict[str, Any]:
+        return json.loads((self.folder / "run.json").read_text())["stages"]
+
+
+@dataclass
+class Bench:
+    """Without `data`, the corpora are generated, at `scale` times their size."""
+
+    data: Path | None
+    scale: float
+    scratch: Path
+    _runs: int = 0
+
+    def scaled(self, size: int) -> int:
+        return round(size * self.scale)
+
+    def participants(self, count: int) -> Path:
+        folder = self.scratch / f"participants-{count}"
+        return folder if folder.exists() else write_participants(folder, count)
+
+    def community(self, times: int) -> Path:
+        file = self.scratch / f"community-{times}.parquet"
+        if not file.exists():
+            generate(times * self.scaled(_COMMUNITY), 0)[0].to_parquet(file, index=False, row_group_size=100_000)
+        return file
+
+    @cached_property
+    def chat(self) -> Path:
+        return self.data / "chat-100k" / "posts.parquet" if self.data else self.participants(self.scaled(100_000))
+
+    @cached_property
+    def peer(self) -> measuring.Measured:
+        """The peer's whole pipeline on `chat`, on two cores."""
+        return measuring.python(HERE / "peer.py", self.chat, self.scratch / "peer.parquet", 2, cores=2)
+
+    @cached_property
+    def neighbours(self) -> Finished:
+        """`samehand neighbours` on `chat`, on two cores, once the loops have been compiled."""
+        measuring.python(HERE / "block_routine.py", "--compile")
+        return self.run("neighbours", self.chat, cores=2)
+
+    def run(self, *arguments: object, cores: int) -> Finished:
+        """A samehand command, from nothing."""
+        self._runs += 1
+        folder = self.scratch / f"run-{self._runs}"
+        return Finished(measuring.samehand(*arguments, "--out", folder, cores=cores), folder)

@@ -1,0 +1,86 @@
+"""Runs a command, and measures its time and the peak memory of each kind of process under it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+GIB = 2**30
+_SAMPLE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Memory is resident bytes. `workers` is the peak of all Python workers together, `task` of them and the JVM."""
+
+    seconds: float
+    cpu_seconds: float
+    driver: int
+    jvm: int
+    workers: int
+    task: int
+    whole: int
+    printed: str
+
+    @property
+    def memory(self) -> str:
+        parts = {"driver": self.driver, "JVM": self.jvm, "workers": self.workers}
+        split = ", ".join(f"{name} {size / GIB:.2f}" for name, size in parts.items())
+        return f"{self.whole / GIB:.2f} GiB" + (f" ({split})" if self.jvm else "")
+
+
+def samehand(*arguments: object, cores: int) -> Measured:
+    return python("-m", "samehand", *arguments, "--master", f"local[{cores}]", cores=cores)
+
+
+def python(*arguments: object, cores: int | None = None) -> Measured:
+    """With `cores`, and where the system allows it, the command and all its threads may use only so many."""
+    command = [sys.executable, *map(str, arguments)]
+    peaks: Counter[str] = Counter()
+    cpu: dict[int, float] = {}
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        started = time.monotonic()
+        process = psutil.Popen(command, stdout=out, stderr=err)
+        if cores and hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(process.pid, sorted(os.sched_getaffinity(0))[:cores])
+        while (status := _wait(process)) is None:
+            with suppress(psutil.Error):
+                peaks |= _sample([process, *process.children(recursive=True)], cpu)
+        seconds = time.monotonic() - started
+        out.seek(0)
+        err.seek(0)
+        if status:
+            raise subprocess.CalledProcessError(status, command, stderr=err.read())
+        kinds = {kind: peaks[kind] for kind in ("driver", "jvm", "workers", "task", "whole")}
+        return Measured(seconds, sum(cpu.values()), printed=out.read(), **kinds)
+
+
+def _wait(process: psutil.Popen) -> int | None:
+    with suppress(psutil.TimeoutExpired):
+        return process.wait(_SAMPLE_SECONDS)
+    return None
+
+
+def _sample(family: Sequence[psutil.Process], cpu: dict[int, float]) -> Counter[str]:
+    sizes: Counter[str] = Counter()
+    for process in family:
+        with suppress(psutil.Error), process.oneshot():
+            size = process.memory_info().rss
+            cpu[process.pid] = sum(process.cpu_times()[:2])
+            if process is family[0]:
+                sizes["driver"] = size
+            elif any("pyspark.daemon" in word for word in process.cmdline()):
+                sizes["workers"] += size
+            else:
+                # For an instant, a process that the JVM starts shows the JVM's own memory.
+                sizes["jvm"] = max(sizes["jvm"], size)
+    sizes["whole"] = sizes.total()
+    sizes["task"] = sizes["jvm"] + sizes["workers"]
+    return sizes

@@ -1,0 +1,39 @@
+"""The rows that grow the input: a million participants, and `link` at ten times the size."""
+
+from collections.abc import Iterator
+
+from bench import Bench, Line
+from measuring import GIB
+from reference import wrong_rows
+
+
+
+def million(bench: Bench) -> Iterator[Line]:
+    """One task at a time, in the heap that a task has by default: the JVM and the workers are then that task's."""
+    driver = None
+    for count in (bench.scaled(100_000), bench.scaled(1_000_000)):
+        posts = bench.participants(count)
+        cost, folder = run = bench.run("neighbours", posts, "--set", "spark.memory=1g", cores=1)
+        driver = driver or cost.driver
+        wrong, checked = wrong_rows(posts, folder / "neighbours.parquet")
+        stages = ", ".join(f"{name} {stage['seconds']:.0f} s" for name, stage in run.stages.items())
+        yield Line(
+            f"`neighbours`, {count:,} generated participants, one core",
+            f"{cost.seconds:.0f} s ({stages}), CPU {cost.cpu_seconds:.0f} s; {cost.task / GIB:.2f} GiB a task; "
+            f"{checked - wrong} of {checked} sampled accounts equal brute force",
+            cost.memory,
+            "≤ 2 GiB a task; driver within 10% of the smaller run",
+            cost.task <= 2 * GIB and cost.driver <= 1.1 * driver and not wrong,
+        )
+
+
+def link_tenfold(bench: Bench) -> Iterator[Line]:
+    small, large = (bench.run("link", bench.community(times), cores=2).cost for times in (1, 10))
+    ratio = large.seconds / small.seconds
+    yield Line(
+        "`link` on a generated community, ten times the accounts and posts against once",
+        f"{large.seconds:.0f} s against {small.seconds:.0f} s: {ratio:.1f}×",
+        large.memory,
+        "≤ 13×",
+        ratio <= 13,
+    )
