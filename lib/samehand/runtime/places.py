@@ -9,8 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from samehand.errors import InputError
+
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
+
+# These put a whole file in one step, but rename by copying and deleting.
+_OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "wasb", "wasbs"}
 
 
 class Place(ABC):
@@ -133,6 +138,7 @@ class HadoopPlace(Place):
         self._conf = self._spark._jsc.hadoopConfiguration()
         self._path = self._hadoop.fs.Path(uri)
         self._system = self._path.getFileSystem(self._conf)
+        self._object_store = uri.partition(":")[0].lower() in _OBJECT_STORES
 
     def __str__(self) -> str:
         return self.uri
@@ -164,13 +170,12 @@ class HadoopPlace(Place):
             stream.close()
 
     def write_bytes(self, content: bytes) -> None:
-        draft = HadoopPlace(f"{self._path.getParent().toString()}/.{self.name}.draft", self._spark)
-        stream = self._system.create(draft._path, True)
-        try:
-            stream.write(bytearray(content))
-        finally:
-            stream.close()
-        draft.move_to(self)
+        if self._object_store:
+            self._put(content)
+        else:
+            draft = HadoopPlace(f"{self._path.getParent().toString()}/.{self.name}.draft", self._spark)
+            draft._put(content)
+            draft.move_to(self)
 
     def copy_to(self, target: Place) -> None:
         assert isinstance(target, HadoopPlace)
@@ -178,13 +183,30 @@ class HadoopPlace(Place):
 
     def move_to(self, target: Place) -> None:
         assert isinstance(target, HadoopPlace)
+        if self._object_store and target.exists():
+            self._hadoop.fs.FileUtil.copy(self._system, self._path, self._system, target._path, True, True, self._conf)
+            return
         self._system.mkdirs(target._path.getParent())
-        target.remove()  # Hadoop's rename refuses to overwrite.
         if not self._system.rename(self._path, target._path):
-            raise OSError(f"Could not move {self} to {target}.")
+            # HDFS replaces a file only when told to. This form also raises with the cause of any other failure.
+            choice = self._hadoop.fs.Options.Rename
+            overwrite = self._spark.sparkContext._gateway.new_array(choice, 1)
+            overwrite[0] = choice.OVERWRITE
+            self._hadoop.fs.FileUtil.rename(self._system, self._path, target._path, overwrite)
 
     def remove(self) -> None:
         self._system.delete(self._path, True)
+
+    def _put(self, content: bytes) -> None:
+        stream = self._system.create(self._path, True)
+        try:
+            stream.write(bytearray(content))
+        finally:
+            stream.close()
+
+
+def is_remote(location: str | Path) -> bool:
+    return bool(re.match(r"(?!file:)[A-Za-z][\w+.-]+://", str(location)))
 
 
 def place(location: str | Path, spark: Callable[[], SparkSession]) -> Place:
@@ -192,4 +214,20 @@ def place(location: str | Path, spark: Callable[[], SparkSession]) -> Place:
     text = str(location)
     if text.startswith("file:"):
         return LocalPlace(Path("/" + text.removeprefix("file:").lstrip("/")))
-    return HadoopPlace(text, spark()) if re.match(r"[A-Za-z][\w+.-]+://", text) else LocalPlace(Path(text))
+    return _reached(text, spark()) if is_remote(text) else LocalPlace(Path(text))
+
+
+def _reached(uri: str, spark: SparkSession) -> HadoopPlace:
+    from py4j.protocol import Py4JJavaError
+    from pyspark.errors import PySparkException
+
+    try:
+        found = HadoopPlace(uri, spark)
+        found.exists()
+    except (Py4JJavaError, PySparkException) as error:
+        cause = str(error.java_exception if isinstance(error, Py4JJavaError) else error).splitlines()[0]
+        raise InputError(
+            f"Cannot reach {uri}: {cause[:300]}. Check the address, the credentials, and that Spark has the store's "
+            "connector; for S3 that is s3a:// with hadoop-aws, as in docs/cluster.md."
+        ) from None
+    return found

@@ -2,13 +2,16 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 TaskCount = Callable[[], tuple[int, int]]
+HEARTBEAT_SECONDS = 60.0
+REDRAW_SECONDS = 0.5
 
 
 def say(words: str) -> None:
@@ -18,25 +21,53 @@ def say(words: str) -> None:
 @contextmanager
 def working(name: str, tasks: TaskCount) -> Iterator[None]:
     """Shows that `name` is under way; `tasks` gives the finished and total tasks of the running Spark stages."""
-    if not sys.stderr.isatty():
-        say(f"{name}: started")
+    with (_bar if sys.stderr.isatty() else _lines)(name, tasks):
         yield
-        return
-    columns = SpinnerColumn(), TextColumn(name, markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    done = threading.Event()
+
+
+@contextmanager
+def _lines(name: str, tasks: TaskCount) -> Iterator[None]:
+    started = time.monotonic()
+
+    def tell() -> None:
+        finished, total = tasks()
+        counted = f", {finished:,} of {total:,} tasks of the present step" if total else ""
+        say(f"{name}: running for {time.monotonic() - started:.0f} s{counted}")
+
+    say(f"{name}: started")
+    with _every(HEARTBEAT_SECONDS, tell):
+        yield
+
+
+@contextmanager
+def _bar(name: str, tasks: TaskCount) -> Iterator[None]:
+    label = TextColumn("{task.description}", markup=False)
+    columns = SpinnerColumn(), label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task(name, total=None)
 
-        def follow() -> None:
-            while not done.wait(0.5):
-                finished, total = tasks()
-                if finished < total:
-                    progress.update(bar, completed=finished, total=total)
+        def advance() -> None:
+            finished, total = tasks()
+            if finished < total:
+                progress.update(bar, completed=finished, total=total)
 
-        follower = threading.Thread(target=follow, daemon=True)
-        follower.start()
-        try:
+        with _every(REDRAW_SECONDS, advance):
             yield
-        finally:
-            done.set()
-            follower.join()
+
+
+@contextmanager
+def _every(seconds: float, action: Callable[[], None]) -> Iterator[None]:
+    done = threading.Event()
+
+    def repeat() -> None:
+        while not done.wait(seconds):
+            with suppress(Exception):  # If Spark has died, the work itself reports it.
+                action()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

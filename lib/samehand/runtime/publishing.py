@@ -1,43 +1,93 @@
-"""Replaces a folder's outputs so that a run killed at any point leaves the old ones or the new ones whole."""
+"""Replaces a folder's outputs so that a run that fails leaves the old ones, and one that is killed can be finished."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from samehand.runtime.places import Place
-from samehand.runtime.stages import PUBLISHED, STAGES, published_stages, write_json
+from samehand.runtime.stages import PUBLISHED, STAGES, Stage, published_stages, read_json, write_json
 
 RECORD = "run.json"
-_INCOMING, _OUTGOING, _READY = ".incoming", ".outgoing", ".ready"
+_JOURNAL, _INCOMING, _OUTGOING = ".publishing.json", ".incoming", ".outgoing"
+
+Plan = dict[str, Any]
 
 
-def publish(folder: Place, outputs: Mapping[str, Place], stages: Mapping[str, str], record: dict[str, Any]) -> None:
-    """All copying, which can fail on a full disk, comes before the first rename."""
-    incoming = folder / STAGES / _INCOMING
-    for name, source in outputs.items():
-        _single_file(source).copy_to(incoming / name)
-    write_json(incoming / RECORD, record)
-    write_json(incoming / PUBLISHED, {"stages": {**published_stages(folder), **stages}})
-    (incoming / _READY).write_bytes(b"")
-    finish_publishing(folder)
+def published_outputs(folder: Place) -> dict[str, str]:
+    """By file name, the stage that each output in `folder` came from."""
+    index = folder / STAGES / PUBLISHED
+    return read_json(index).get("outputs", {}) if index.exists() else {}
+
+
+def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], record: dict[str, Any]) -> None:
+    """An earlier command's output follows its stage: when that is replaced, it is renewed, or withdrawn."""
+    earlier, fingerprints = published_outputs(folder), published_stages(folder)
+    latest = {stage.name: stage for stage in used}
+    replaced = {name: stage for name, stage in latest.items() if stage.fingerprint != fingerprints.get(name)}
+    stale = {name: replaced[origin] for name, origin in earlier.items() if origin in replaced}
+    fresh = {name: stage for name, stage in stale.items() if stage.has(name)} | dict(outputs)
+    withdrawn = stale.keys() - fresh.keys()
+    origins = earlier | {name: stage.name for name, stage in fresh.items()}
+    plan = {
+        "sources": {name: f"{stage.name}/{stage.fingerprint}/{name}" for name, stage in fresh.items()},
+        "withdrawn": sorted(withdrawn),
+        "index": {
+            "stages": fingerprints | {name: stage.fingerprint for name, stage in latest.items()},
+            "outputs": {name: origin for name, origin in origins.items() if name not in withdrawn},
+        },
+        "record": record | {"outputs": sorted(fresh)},
+    }
+    try:
+        _copy(folder, plan)  # All that can fail on a full disk comes before the first rename.
+        write_json(folder / STAGES / _JOURNAL, plan)
+    except Exception:
+        with suppress(Exception):
+            _tidy(folder)
+        raise
+    _swap(folder, plan)
 
 
 def finish_publishing(folder: Place) -> None:
-    """Carries through what a dead run had ready, and drops what it had not."""
+    """Carries through what a dead run had begun to put in place, and drops what it had only copied."""
+    journal = folder / STAGES / _JOURNAL
+    _tidy(folder)
+    if journal.exists():
+        plan = read_json(journal)
+        _copy(folder, plan)  # Afresh, since an object store may have moved half a folder.
+        _swap(folder, plan)
+
+
+def _copy(folder: Place, plan: Plan) -> None:
+    incoming = folder / STAGES / _INCOMING
+    for name, source in plan["sources"].items():
+        _single_file(folder / STAGES / source).copy_to(incoming / name)
+    write_json(incoming / PUBLISHED, plan["index"])
+    write_json(incoming / RECORD, plan["record"])
+
+
+def _swap(folder: Place, plan: Plan) -> None:
     incoming, outgoing = folder / STAGES / _INCOMING, folder / STAGES / _OUTGOING
-    if (incoming / _READY).exists():
-        # The record goes last: it never describes outputs that are not there yet.
-        for new in sorted(incoming.children(), key=lambda child: child.name == RECORD):
-            if new.name.startswith("."):
-                continue
-            target = folder / STAGES / PUBLISHED if new.name == PUBLISHED else folder / new.name
-            if target.exists() and (target.is_folder() or new.is_folder()):
-                target.move_to(outgoing / new.name)
-            new.move_to(target)
-    incoming.remove()
-    outgoing.remove()
+    for name in plan["sources"]:
+        new, target = incoming / name, folder / name
+        if target.exists() and (target.is_folder() or new.is_folder()):
+            target.move_to(outgoing / name)
+        new.move_to(target)
+    for name in plan["withdrawn"]:
+        if (folder / name).exists():
+            (folder / name).move_to(outgoing / name)
+    (incoming / PUBLISHED).move_to(folder / STAGES / PUBLISHED)
+    (incoming / RECORD).move_to(folder / RECORD)  # Last: it never describes outputs that are not there yet.
+    (folder / STAGES / _JOURNAL).remove()
+    _tidy(folder)
+
+
+def _tidy(folder: Place) -> None:
+    (folder / STAGES / _INCOMING).remove()
+    (folder / STAGES / _OUTGOING).remove()
 
 
 def _single_file(source: Place) -> Place:
     """A table of one part goes out as a plain file, which one rename replaces with no gap."""
     parts = [child for child in source.children() if not child.name.startswith(("_", "."))]
-    return parts[0] if source.name.endswith(".parquet") and len(parts) == 1 else source
+    single = source.name.endswith(".parquet") and len(parts) == 1 and not parts[0].is_folder()
+    return parts[0] if single else source

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any
 from samehand import __version__
 from samehand.errors import InputError
 from samehand.runtime import progress
-from samehand.runtime.lock import lock
-from samehand.runtime.places import LocalPlace, Place, place
+from samehand.runtime.executors import check_executors
+from samehand.runtime.lock import LOCK_FILE, lock
+from samehand.runtime.places import LocalPlace, Place, is_remote, place
 from samehand.runtime.publishing import finish_publishing, publish
 from samehand.runtime.settings import Settings
 from samehand.runtime.stages import STAGES, Stage, fingerprint, published_stages, read_json, write_json
@@ -27,7 +28,10 @@ if TYPE_CHECKING:
 
 FORGOTTEN = "forgotten.json"
 _HISTORY = "used.json"
-_SECRET = re.compile(r"secret|password|token|access[._]?key|account[._]key|credential", re.IGNORECASE)
+# A lost executor takes its share of every `localCheckpoint` with it, and Spark cannot recompute those.
+_LOST_BLOCK = re.compile(r"Checkpoint block rdd_\w+ not found")
+_ATTEMPTS = 3
+_SECRET = re.compile(r"secret|password|token|access[._]?key|[._]key\b|credential|[._]sas\b", re.IGNORECASE)
 
 
 class Run:
@@ -40,7 +44,7 @@ class Run:
         self._spark: SparkSession | None = None
         self._stages: list[Stage] = []
         self._timings: dict[str, dict[str, Any]] = {}
-        self._outputs: dict[str, Place] = {}
+        self._outputs: dict[str, Stage] = {}
         self._check_lock: Callable[[], None] = lambda: None
 
     @cached_property
@@ -53,13 +57,7 @@ class Run:
         if self._spark is None:
             from pyspark.sql import SparkSession
 
-            from samehand.runtime.session import start_session
-
-            self._spark = SparkSession.getActiveSession()
-            if self._spark is None:
-                local = "://" not in str(self._out) and isinstance(self.folder, LocalPlace)
-                self.log = Path(str(self.folder) if local else tempfile.mkdtemp(prefix="samehand-")) / "spark.log"
-                self._spark = start_session(self.settings.spark, self.log, self.say)
+            self._spark = SparkSession.getActiveSession() or self._start_spark()
         return self._spark
 
     @property
@@ -83,8 +81,7 @@ class Run:
             finish_publishing(self.folder)
             yield self
             self._check_lock()
-            used = {stage.name: stage.fingerprint for stage in self._stages}
-            publish(self.folder, self._outputs, used, self._record(started, time.monotonic() - clock))
+            publish(self.folder, self._outputs, self._stages, self._record(started, time.monotonic() - clock))
             self._prune()
 
     def stage(
@@ -93,18 +90,17 @@ class Run:
         """The stored result for these needs and inputs, built if there is none. Raise `version` as `build` changes."""
         stage = self._stored(name, fingerprint(name, version, needs, inputs))
         clock = time.monotonic()
-        reused = stage.load()
-        if not reused:
-            self._check_lock()
+        if stage.load():
+            return self._use(stage, None)
+        for _ in range(_ATTEMPTS - 1):
             try:
-                stage.discard()
-                with progress.working(name, self._task_count):
-                    build(stage)
-                stage.complete()
-            except Exception:
-                stage.discard()  # Gives the space back, which matters most when the disk is full.
-                raise
-        return self._use(stage, None if reused else time.monotonic() - clock)
+                return self._use(self._built(stage, build), time.monotonic() - clock)
+            except Exception as error:
+                if not _LOST_BLOCK.search(str(error)):
+                    raise
+            self.say(f"{name}: an executor was lost with part of the work; starting the stage again")
+            stage = self._stored(name, stage.fingerprint)
+        return self._use(self._built(stage, build), time.monotonic() - clock)
 
     def previous(self, name: str) -> Stage | None:
         """The most recently used complete result of a stage, whatever its inputs were."""
@@ -125,7 +121,35 @@ class Run:
         return self._use(stage, None)
 
     def publish(self, stage: Stage, *names: str) -> None:
-        self._outputs |= {name: stage.place / name for name in names}
+        self._outputs |= dict.fromkeys(names, stage)
+
+    def _start_spark(self) -> SparkSession:
+        from samehand.runtime.session import is_local, is_submitted, start_session
+
+        # A remote folder cannot be opened before there is a session.
+        path = None if is_remote(self._out) or not isinstance(self.folder, LocalPlace) else self.folder.path
+        if not is_submitted():
+            self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / "spark.log"
+        spark = start_session(self.settings.spark, self.log, self.say)
+        if not is_local(spark.sparkContext.master):
+            with progress.working("waiting for executors", self._task_count):
+                check_executors(spark.sparkContext, path and path / STAGES / LOCK_FILE)
+        return spark
+
+    def _built(self, stage: Stage, build: Callable[[Stage], None]) -> Stage:
+        self._check_lock()
+        try:
+            stage.discard()
+            with progress.working(stage.name, self._task_count):
+                build(stage)
+            self._check_lock()
+            stage.complete()
+        except Exception:
+            with suppress(Exception):  # The first error is the one to report.
+                self._check_lock()  # What lies there now may be another run's.
+                stage.discard()  # Gives the space back, which matters most when the disk is full.
+            raise
+        return stage
 
     def _stored(self, name: str, known: str) -> Stage:
         return Stage(self.folder, name, known, lambda: self.spark)
@@ -168,12 +192,12 @@ class Run:
         return {
             "version": __version__,
             "python": sys.version.split()[0],
+            "spark": self._spark and {"version": self._spark.version, "master": self._spark.sparkContext.master},
             "command": self.command,
             "inputs": self._inputs,
             "started": started.isoformat(timespec="seconds"),
             "seconds": round(seconds, 2),
             **{key: ingested[key] for key in ingested if key.startswith(("rows_", "rejected_"))},
-            "outputs": sorted(self._outputs),
             "notes": [note for stage in self._stages for note in stage.notes],
             "stages": {
                 stage.name: {"fingerprint": stage.fingerprint, **self._timings[stage.fingerprint], "facts": stage.facts}

@@ -1,5 +1,7 @@
 """Starts Spark the same way for the console script, spark-submit and the tests."""
 
+import atexit
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -37,16 +39,24 @@ _LOCAL_DEFAULTS = {
 }
 
 
-def start_session(settings: SparkSettings, log: Path, say: Callable[[str], None]) -> SparkSession:
+def is_submitted() -> bool:
+    """Whether spark-submit started this process, and so the JVM."""
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def is_local(master: str) -> bool:
+    return master == "local" or master.startswith("local[")
+
+
+def start_session(settings: SparkSettings, log: Path | None, say: Callable[[str], None]) -> SparkSession:
     """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`."""
-    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-    if submitted:
+    # Py4J logs a stack trace for each error that it also raises, Ctrl-C included.
+    logging.getLogger().addFilter(lambda record: Path(record.pathname).parent.name != "py4j")
+    if is_submitted():
         _join_submitted_jvm(settings, say)
     else:
-        _launch_jvm(settings, log, say)
+        _launch_jvm(settings, log or Path(os.devnull), say)
     spark = SparkSession.builder.getOrCreate()
-    if submitted:
-        spark.sparkContext.setLogLevel("ERROR")
     for key, value in SQL_RULES.items():
         spark.conf.set(key, value)
     return spark
@@ -58,7 +68,7 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None]) 
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     libraries = [str(jar) for jar in jars(java_home, say)]
     properties = _DEFAULTS | {"spark.master": settings.master, "spark.driver.memory": settings.memory}
-    if _is_local(settings.master):
+    if is_local(settings.master):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         properties |= _LOCAL_DEFAULTS | {"spark.driver.extraClassPath": os.pathsep.join(libraries)}
     else:
@@ -81,7 +91,7 @@ def _join_submitted_jvm(settings: SparkSettings, say: Callable[[str], None]) -> 
     jvm = SparkContext._jvm
     assert jvm is not None
     conf = SparkConf().setAll(list(_chosen(settings).items()))
-    local = _is_local(conf.get("spark.master", "local"))
+    local = is_local(conf.get("spark.master", "local"))
     if local:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1")
@@ -94,11 +104,8 @@ def _join_submitted_jvm(settings: SparkSettings, say: Callable[[str], None]) -> 
         for jar in libraries:
             loader.addURL(jvm.java.io.File(str(jar)).toURI().toURL())
         conf.set("spark.jars", ",".join(filter(None, [conf.get("spark.jars"), *map(str, libraries)])))
-    SparkContext(conf=conf)
-
-
-def _is_local(master: str) -> bool:
-    return master == "local" or master.startswith("local[")
+    conf.setIfMissing("spark.log.level", "ERROR")
+    atexit.register(SparkContext(conf=conf).stop)  # On Kubernetes, the driver's pod lives until this is called.
 
 
 def _chosen(settings: SparkSettings) -> dict[str, str]:

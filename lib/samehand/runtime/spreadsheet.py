@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Text that already has apostrophes in front gets one more, so that `unguard` can tell the two apart.
-_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r\n])")
+_FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 
 
 def guard(cell: str) -> str:
@@ -25,4 +25,4 @@ def to_csv(table: pd.DataFrame) -> str:
     for name in table.select_dtypes(include=["object", "string", "category"]):
         guarded[name] = [guard(cell) if isinstance(cell, str) else cell for cell in table[name]]
     # With this line end the writer quotes a lone carriage return too.
-    return guarded.to_csv(index=False, lineterminator="\r\n")
+    return guarded.to_csv(index=False, header=[guard(str(name)) for name in table], lineterminator="\r\n")

@@ -33,7 +33,7 @@ def write_json(target: Place, content: dict[str, Any]) -> None:
 def read_json(source: Place) -> dict[str, Any]:
     try:
         content = json.loads(source.read_bytes())
-        version = content["format"]
+        version = int(content["format"])
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{source} is damaged. Remove it and run again.") from None
     if version > FORMAT:
