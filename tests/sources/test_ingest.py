@@ -48,7 +48,9 @@ def ingest(samehand, tmp_path):
 
 def test_every_row_is_kept_or_rejected_and_a_forgotten_account_leaves_nothing(ingest, tmp_path):
     (tmp_path / "chat.csv").write_text(CHAT)
-    (tmp_path / "profiles.csv").write_text("account,bio,followers,created\ncy,a secret,3,2020-01-01\nbo,hi,,\n")
+    (tmp_path / "profiles.csv").write_text(
+        "account,bio,followers,created\ncy,a secret,3,2020-01-01\nbo,hi,,\nTotal,,3,\n"
+    )
     arguments = [tmp_path / "chat.csv", "--since", "2024-01-01", "--profiles", tmp_path / "profiles.csv"]
     posts, _, record = ingest(*arguments)
     assert posts.mentions.to_dict() == {"1": ["bo", "cy", "stranger"], "2": [], "3": ["Ana"]}
@@ -57,6 +59,7 @@ def test_every_row_is_kept_or_rejected_and_a_forgotten_account_leaves_nothing(in
     reasons = ["duplicate", "malformed", "no_account", "outside_window", "repeated_post_id"]
     assert record["rejected_by_reason"] == dict.fromkeys(reasons, 1)
     assert record["stages"]["ingest"]["facts"]["columns"] == ["time", "reply_to", "mentions"]
+    assert "1 of the 3 profiles name an account that has no posts." in record["notes"]
     profiles = pd.read_parquet(tmp_path / "out/profiles.parquet").set_index("account")
     assert (profiles.followers["cy"], profiles.created["cy"]) == (3, datetime(2020, 1, 1, tzinfo=UTC))
 
@@ -65,7 +68,7 @@ def test_every_row_is_kept_or_rejected_and_a_forgotten_account_leaves_nothing(in
     assert posts.mentions.to_dict() == {"1": ["bo", "stranger"], "2": []}
     assert record["rejected_by_reason"]["forgotten"] == 3
     assert rejected[rejected.reason == "forgotten"].drop(columns=["source", "reason"]).isna().all(axis=None)
-    assert list(pd.read_parquet(tmp_path / "out/profiles.parquet").account) == ["bo"]
+    assert list(pd.read_parquet(tmp_path / "out/profiles.parquet").account.sort_values()) == ["Total", "bo"]
 
 
 def test_ids_do_not_depend_on_row_order_or_file_split_and_a_changed_file_is_read_again(ingest, tmp_path):
@@ -149,3 +152,39 @@ def test_all_sample_exports_at_once(ingest, data, tmp_path):
     assert profiles.account.is_unique
     assert set(profiles.account) <= set(posts.account)
     assert profiles.followers.notna().sum() > 150
+
+
+def test_each_reader_accounts_for_every_row(ingest, tmp_path):
+    """Each export holds one post and one row that is none."""
+    ana, bo, text = "ana", "bo", "hello there"
+    tweet = {"id_str": "1", "text": text, "user": {"screen_name": ana}}
+    comment = {"id": "a", "author": ana, "body": text, "created_utc": 1_700_000_000, "subreddit": "tea"}
+    utterance = {"id": "u1", "speaker": ana, "conversation_id": "u1", "timestamp": None, "text": text}
+    message = {"id": "d1", "type": "Default", "content": text, "author": {"id": "1", "name": ana}}
+    slack = [{"user": ana, "ts": "1700000000.1", "text": text}, {"user": bo, "ts": "1700000001.1", "subtype": "x"}]
+    said = '<message line="{}"><author>ana</author><text>{}</text></message>'.format
+    gitter = f"{'a' * 24}\ttea\t2024-01-01T10:00:00Z\t{'b' * 24}\tana\t{'c' * 23}{{}}\t{{}}\n".format
+    lines = {
+        "table.jsonl": [{"account": ana, "text": text}, {"account": bo}],
+        "tweets.jsonl": [tweet, {"delete": {}}],
+        "RC_2023.ndjson": [comment, comment | {"id": "b", "author": "[deleted]"}],
+        "convokit/utterances.jsonl": [utterance, utterance | {"id": "u2", "text": ""}],
+    }
+    files = {name: "\n".join(map(json.dumps, values)) for name, values in lines.items()} | {
+        "table.csv": f"account,text\nana,{text}\nbo,too,many\n",
+        "table.tsv": f"account\ttext\nana\t{text}\n\tnobody\n",
+        "gitter.tsv": gitter(1, text) + gitter(2, ""),
+        "2024-01-01.log": f"[10:00] <ana> {text}\n=== bo has joined #tea\n",
+        "discord.json": json.dumps({"channel": {"id": "9"}, "messages": [message, message | {"type": "Call"}]}),
+        "slack/tea/2023-11-14.json": json.dumps(slack),
+        "Posts.xml": f'<posts><row Id="7" OwnerUserId="ana" Body="{text}"/><row Id="8" Body="gone"/></posts>',
+        "chat.xml": f'<conversations><conversation id="c">{said(1, text)}{said(2, "")}</conversation></conversations>',
+    }
+    for name, content in files.items():
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / name).write_text(content)
+    pd.DataFrame({"account": [ana, None], "text": text}).to_parquet(tmp_path / "in/table.parquet")
+    posts, rejected, record = ingest(tmp_path / "in", "--set", "ingest.max_rejected_share=1")
+    assert sorted(rejected.source) == sorted(str(tmp_path / "in" / name) for name in [*files, "table.parquet"])
+    assert record["rows_read"] == 2 * len(posts) == 2 * (len(files) + 1)
+    assert set(zip(posts.account, posts.text, strict=True)) == {(ana, text)}

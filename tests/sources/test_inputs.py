@@ -71,3 +71,11 @@ def test_one_message_and_status_2(command, tmp_path, content, flags, told):
     assert result.status == 2
     assert told in result.err
     assert result.err.count("samehand: ") == 1
+
+
+@pytest.mark.parametrize("given", ["posts.parquet", ".", "../{name}/posts.parquet"])
+def test_outputs_are_never_written_over_the_input(command, tmp_path, given):
+    (tmp_path / "posts.parquet").write_text("the only copy")
+    result = command("ingest", tmp_path / given.format(name=tmp_path.name), "--out", tmp_path)
+    assert (result.status, "written over the input" in result.err) == (2, True)
+    assert (tmp_path / "posts.parquet").read_text() == "the only copy"

@@ -6,6 +6,7 @@ import pytest
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.spreadsheet import to_csv
+from samehand.sources.settings import IngestSettings
 from samehand.sources.side_tables import read_accounts, read_labels, read_pairs, read_profiles
 
 
@@ -58,6 +59,14 @@ def test_profiles(saved, tmp_path):
     assert (ana["bio"], ana["followers"], ana["created"]) == ("tea", 1234, datetime(2020, 1, 31, tzinfo=UTC))
     assert ana["avatar"] == str(tmp_path / "ana.png")
     assert (bo["followers"], bo["created"], bo["avatar"]) == (7, None, "f00d")
+
+
+def test_profiles_from_a_spreadsheet_are_read_with_the_setting_that_the_refusal_names(saved):
+    table = saved("account,followers,created\nana,1.234E+03,43895\n")
+    with pytest.raises(InputError, match="time_format=spreadsheet"):
+        read_profiles(table)
+    (ana,) = read_profiles(table, IngestSettings(time_format="spreadsheet")).to_dict("records")
+    assert (ana["followers"], ana["created"]) == (1234, datetime(2020, 3, 5, tzinfo=UTC))
 
 
 @pytest.mark.parametrize(

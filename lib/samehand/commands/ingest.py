@@ -4,9 +4,7 @@ import argparse
 
 from samehand.runtime.run import Run
 from samehand.sources.arguments import add_input_arguments
-from samehand.sources.stage import ingest
-
-OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet")
+from samehand.sources.stage import OUTPUTS, ingest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -151,6 +151,8 @@ def _count(cell: object) -> int | None:
     spelt = _text(cell).strip()
     if spelt.lower() in ("", "na", "n/a", "null", "nan"):
         return None
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+?(0?\d|1[0-4])", spelt):  # A spreadsheet's way with a narrow column.
+        return round(float(spelt))
     if not re.fullmatch(r"\d{1,15}(\.0)?|\d{1,3}([,. \u00a0\u202f']\d{3}){1,4}", spelt):
         raise ValueError(f"{spelt[:40]!r} is not a count")
     return int(re.sub(r"\.0$|\D", "", spelt))

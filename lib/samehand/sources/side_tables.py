@@ -102,7 +102,9 @@ def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str
 
 def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
     """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
-    read_time = TimeReader(settings.time_format if "-first" in settings.time_format else "auto", settings.time_zone)
+    # Only the answers to an ambiguity carry over: the posts' own pattern or unit need not be this table's.
+    answer = settings.time_format in ("day-first", "month-first", "spreadsheet", "seconds")
+    read_time = TimeReader(settings.time_format if answer else "auto", settings.time_zone)
     profiles: dict[str, Cells] = {}
     for where, cells in _rows(place, PROFILES, settings):
         with _told(where):

@@ -8,7 +8,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.places import LocalPlace, Place
+from samehand.runtime.publishing import published_outputs
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 from samehand.sources import conform, spark_tables
@@ -21,6 +22,7 @@ from samehand.sources.tally import Tally
 from samehand.sources.tasks import export_of, read_files
 
 VERSION = 1
+OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet")
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
 
@@ -38,6 +40,7 @@ def ingest(run: Run, inputs: Sequence[str]) -> Stage:
         state = {name: spark_tables.version(table, rules, name) for name, table in tables.items()}
         read = partial(_read_tables, tables, rules)
     else:
+        _refuse_to_overwrite(run, [*names, *filter(None, [settings.profiles])])
         files = discover(names, run.place, run.folder)
         if not files:
             raise InputError(f"{', '.join(names)} holds no files.")
@@ -46,6 +49,21 @@ def ingest(run: Run, inputs: Sequence[str]) -> Stage:
     described = {"settings": settings, "inputs": state, "profiles": profiles, "forgotten": rules.forgotten}
     label = names[0] if len(names) == 1 else "the input"
     return run.stage("ingest", VERSION, partial(_build, run, read, rules, label), inputs=described)
+
+
+def _refuse_to_overwrite(run: Run, names: list[str]) -> None:
+    """Outputs written among the inputs would replace them, or be read as posts by the next run."""
+
+    def identity(place: Place) -> object:
+        return place.path.resolve() if isinstance(place, LocalPlace) else place.uri
+
+    ours = published_outputs(run.folder)
+    taken = [run.folder, *(run.folder / name for name in OUTPUTS if name not in ours)]
+    for name in filter(str.strip, names):
+        if identity(run.place(name)) in map(identity, taken):
+            raise InputError(
+                f"The outputs in {run.folder} would be written over the input {name}. Choose another --out."
+            )
 
 
 def _read_tables(tables: dict[str, DataFrame], rules: Rules, _: Stage) -> DataFrame:
@@ -92,7 +110,9 @@ def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: st
         if given is not None:
             profiles = _with_given_profiles(run, profiles, given.to_dict("records"), rules)
         if profiles is not None:
-            stage.write_table("profiles.parquet", profiles)
+            profiles = stage.write_table("profiles.parquet", profiles)
+            if given is not None and (unmatched := profiles.join(posts, "account", "left_anti").count()):
+                stage.note(f"{unmatched:,} of the {len(given):,} profiles name an account that has no posts.")
     finally:
         rows.unpersist()
     stage.facts |= {
