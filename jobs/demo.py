@@ -1,0 +1,8 @@
+"""`samehand demo` for spark-submit, with the same arguments."""
+
+import sys
+
+from samehand.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["demo", *sys.argv[1:]]))

@@ -1,0 +1,8 @@
+"""`samehand link` for spark-submit, with the same arguments."""
+
+import sys
+
+from samehand.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["link", *sys.argv[1:]]))

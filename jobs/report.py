@@ -1,0 +1,8 @@
+"""`samehand report` for spark-submit, with the same arguments."""
+
+import sys
+
+from samehand.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["report", *sys.argv[1:]]))
