@@ -24,5 +24,5 @@ def toy_treebank():
 @pytest.fixture(scope="session")
 def models(tmp_path_factory, toy_treebank):
     folder = tmp_path_factory.mktemp("models")
-    (folder / "en.udpipe").write_bytes(train(toy_treebank, Effort(tokeniser=25, tagger=2, parser=3)))
+    (folder / "en.udpipe").write_bytes(train(toy_treebank, Effort(tokeniser=0, tagger=2, parser=3)))
     return folder

@@ -58,4 +58,4 @@ def _bare(sentence: udpipe.Sentence) -> udpipe.Sentence:
 
 
 def _text(sentence: udpipe.Sentence) -> str:
-    return udpipe.OutputFormat.newPlainTextOutputFormat("normalized_spaces").writeSentence(sentence)
+    return udpipe.OutputFormat.newPlaintextOutputFormat("normalized_spaces").writeSentence(sentence)

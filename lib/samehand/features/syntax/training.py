@@ -7,6 +7,7 @@ from ufal import udpipe
 
 from samehand.errors import InputError
 
+_TOKENISER = "dimension=16;batch_size=50;learning_rate=0.005"
 # UDPipe's default tagger looks two tags back through some 70 templates, mostly for morphology that is not counted here.
 _TAGGER_CUES = (
     *("Tag -1", "Form 0", "Form -1", "Form 1", "Form 2", "Form 0,Form -1", "Form 0,Form 1", "Form 0,Tag -1"),
@@ -21,7 +22,7 @@ _TAGGER = (
 
 @dataclass(frozen=True)
 class Effort:
-    """Passes over the treebank, for each part of the model."""
+    """Passes for each part of the model. With none for the tokeniser, words are cut by UDPipe's generic rules."""
 
     tokeniser: int
     tagger: int
@@ -47,7 +48,7 @@ def train(conllu: Sequence[str], effort: Effort | None = None) -> bytes:
         "morphodita_parsito",
         sentences,
         udpipe.Sentences(),
-        f"epochs={effort.tokeniser};dimension=16;batch_size=50;learning_rate=0.005",
+        f"epochs={effort.tokeniser};{_TOKENISER}" if effort.tokeniser else "model=generic",
         f"iterations={effort.tagger};{_TAGGER}",
         f"iterations={effort.parser};hidden_layer=80;embedding_form=32;embedding_upostag=16;embedding_feats=0;"
         "embedding_deprel=8;structured_interval=0",

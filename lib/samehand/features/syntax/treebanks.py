@@ -36,7 +36,7 @@ def download(root: str, language: str, folder: Path) -> None:
                 content = response.read()
         except (OSError, HTTPException) as error:
             raise InputError(
-                f"{address} could not be fetched ({error}). Download the treebank, and name its folder with --treebanks."
+                f"{address} could not be fetched ({error}). Name a folder of treebanks with --treebanks."
             ) from error
         (folder / Path(path).name).write_bytes(content)
 
