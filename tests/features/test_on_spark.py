@@ -63,7 +63,7 @@ def test_features_of_a_small_corpus(spark, make_posts, models):
 
 def test_a_rerun_measures_only_changed_accounts_and_equals_a_fresh_run(samehand, models, tmp_path):
     def run(posts, out, *flags):
-        pd.DataFrame(posts, columns=["account", "text"]).to_csv(tmp_path / "posts.csv", index=False)
+        pd.DataFrame(posts, columns=["account", "text", "time"]).to_csv(tmp_path / "posts.csv", index=False)
         flags = ("--set", f"features.models={models}", "--set", "features.syntax_words=5", *flags)
         done = samehand("features", tmp_path / "posts.csv", "--out", tmp_path / out, *flags)
         assert done.status == 0, done.err
@@ -71,18 +71,20 @@ def test_a_rerun_measures_only_changed_accounts_and_equals_a_fresh_run(samehand,
         table = pd.read_parquet(tmp_path / out / "features.parquet").sort_values("account", ignore_index=True)
         return facts["accounts_recomputed"], table
 
-    old = [(name, f"We saw {'the big ' * n}dog of @same.") for name in ("same", "grows", "gone") for n in range(4)]
-    new = [*old[:8], ("grows", "I ran!"), ("new", "It is me."), ("edited", "You win.")]
-    assert run([*old, ("edited", "You lose.")], "nightly")[0] == 4
+    names = ("same", "grows", "late", "shrinks", "gone")
+    old = [(name, f"We saw {'the big ' * n}dog of @same.", f"2024-01-0{2 * n + 1}") for name in names for n in range(4)]
+    new = [*old[:15], ("grows", "I ran!", "2024-02-01"), ("late", "I ran!", "2024-01-02"), ("timeless", "Hi.", None)]
+    assert run([*old, new[-1], ("edited", "You lose.", "2024-01-01")], "nightly")[0] == 7
+    new += [("new", "It is me.", "2024-02-01"), ("edited", "You win.", "2024-01-01"), ("edited", "Ha", "2024-02-01")]
     recomputed, updated = run(new, "nightly")
-    assert recomputed == 3
+    assert recomputed == 5
     pd.testing.assert_frame_equal(updated, run(new[::-1], "fresh")[1], check_exact=True)
 
     (tmp_path / "lists" / "en").mkdir(parents=True)
     (tmp_path / "lists" / "en" / "curse_words.txt").write_text("dog")
     recomputed, relisted = run(new, "nightly", "--set", f"features.word_lists={tmp_path / 'lists'}")
-    assert recomputed == 4
-    assert (relisted["curse_words"] > updated["curse_words"]).sum() == 2
+    assert recomputed == 7
+    assert (relisted["curse_words"] > updated["curse_words"]).sum() == 4
 
 
 def test_stages_run_alone_and_say_what_they_left_out(samehand, tmp_path, monkeypatch):

@@ -51,7 +51,7 @@ def names_of(links):
 def test_posts_and_names_stay_text(page, awkward):
     assert page.locator("#pair h2 .name").all_text_contents() == [awkward.markup, awkward.formula]
     assert awkward.post in page.locator("#pair .post").all_text_contents()
-    assert awkward.markup in page.locator(".node text").all_text_contents()[0]
+    assert awkward.markup in page.locator(".node title").all_text_contents()
     assert page.evaluate("window.hacked") is None
     assert page.locator("img, .name b").count() == 0
 

@@ -33,8 +33,12 @@ def test_local(tmp_path):
     exercise(LocalPlace(tmp_path))
 
 
-def test_hadoop(spark, tmp_path):
-    exercise(HadoopPlace(f"file://{tmp_path}", spark))
+def test_hadoop(spark, tmp_path, request):
+    """Spark's own local file system refuses to rename over a file, as HDFS does. Only it keeps .crc files."""
+    root = HadoopPlace(f"file://{tmp_path}", spark)
+    root._system.setVerifyChecksum(False)
+    request.addfinalizer(lambda: root._system.setVerifyChecksum(True))
+    exercise(root)
 
 
 @pytest.mark.parametrize("location", ["/a/b c", "file:/a/b c", "file:///a/b c"])

@@ -15,7 +15,7 @@ from samehand.classifiers.columns import Standardiser
 from samehand.errors import InputError
 
 VOCABULARY = 1024
-BATCH = 128
+BATCH = 256
 WIDTH_STEP = 256
 NOT_INSTALLED = "The neural network needs Keras. Install it with: pip install 'samehand[neural]'"
 
@@ -30,10 +30,10 @@ class TextAndMetadataNetwork(BinaryClassifier):
     """The last 2 × `words` columns of X are word numbers below `VOCABULARY`, first one account's, then the other's.
 
     One GRU of `units` reads both texts, and the branch gives the absolute difference of its two final states.
-    Training takes `steps` batches of 128 rows. With `words=0` there is only the dense branch.
+    Training takes `steps` batches of 256 rows. With `words=0` there is only the dense branch.
     """
 
-    def __init__(self, words: int = 0, units: int = 8, steps: int = 100, random_state: int | None = None) -> None:
+    def __init__(self, words: int = 0, units: int = 8, steps: int = 40, random_state: int | None = None) -> None:
         self.words = words
         self.units = units
         self.steps = steps
@@ -102,6 +102,6 @@ def _compiled(width: int, words: int, units: int) -> tuple[Any, list[np.ndarray]
         states = ops.reshape(layers.GRU(units, reset_after=False)(embedded), (-1, 2, units))
         joined = layers.Concatenate()([joined, ops.abs(states[:, 0] - states[:, 1])])
     model = keras.Model(inputs, layers.Dense(1)(joined))
-    model.compile(keras.optimizers.Adam(0.005), keras.losses.BinaryCrossentropy(from_logits=True))
+    model.compile(keras.optimizers.Adam(0.01), keras.losses.BinaryCrossentropy(from_logits=True))
     model.optimizer.build(model.trainable_variables)
     return model, [np.array(variable) for variable in model.optimizer.variables]

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.features.catalogue import COUNTED
-from samehand.features.measuring import Recipe, measure_account
+from samehand.features.measuring import Measurement, Recipe
 from samehand.features.profile import PROFILE
 from samehand.features.settings import FeaturesSettings
 from samehand.features.tally import Post
@@ -21,7 +21,8 @@ from samehand.features.tokens import HASHTAG, LINK, prose, tokenise
 NEEDS_COLUMN = {"replies": "reply_to", "reposts": "repost_of"}
 """Features that would read 0 for everyone if the export had no such column."""
 _COUNTED = pa.schema(
-    [("account", pa.string()), ("language", pa.string()), *((feature.name, pa.float64()) for feature in COUNTED)]
+    [(name, pa.string()) for name in ("account", "language", "state")]
+    + [(feature.name, pa.float64()) for feature in COUNTED]
 )
 _ACCOUNTS_PER_BATCH = 1000
 
@@ -31,8 +32,11 @@ def account_features(posts: DataFrame, settings: FeaturesSettings, profiles: Dat
     return completed(counted_features(posts, Recipe.from_settings(settings)), posts, profiles)
 
 
-def counted_features(posts: DataFrame, recipe: Recipe) -> DataFrame:
-    """(account, language, COUNTED). An account's row depends on its own posts alone, so it can be kept between runs."""
+def counted_features(posts: DataFrame, recipe: Recipe, resumed: DataFrame | None = None) -> DataFrame:
+    """(account, language, state, COUNTED). An account's row depends on its own posts alone.
+
+    `resumed` holds the (account, state) of an earlier result by the same recipe, to which `posts` are added.
+    """
     prepared = posts.select(
         "account",
         prose().alias("prose"),
@@ -43,12 +47,16 @@ def counted_features(posts: DataFrame, recipe: Recipe) -> DataFrame:
         F.col("reply_to").isNotNull().alias("is_reply"),
         F.col("repost_of").isNotNull().alias("is_repost"),
     )
+    if resumed is None:
+        prepared = prepared.withColumn("state", F.lit(None).cast("string"))
+    else:
+        prepared = prepared.unionByName(resumed.select("account", "state"), allowMissingColumns=True)
     session = posts.sparkSession
     # A stated count, since Spark would size tasks by their few bytes and not by the work.
     tasks = int(session.conf.get("spark.sql.shuffle.partitions") or 1)
-    in_order = prepared.repartition(tasks, "account").sortWithinPartitions("account", F.xxhash64("prose"), "prose")
+    in_order = prepared.repartition(tasks, "account").sortWithinPartitions("account")
     written = F.col("written") if recipe.models else F.lit(None).cast("string")
-    rows = tokenise(in_order).select("account", written.alias("written"), *Post._fields)
+    rows = tokenise(in_order).select("account", "state", written.alias("written"), *Post._fields)
     return rows.mapInArrow(partial(_measure, session.sparkContext.broadcast(recipe)), from_arrow_schema(_COUNTED))
 
 
@@ -62,7 +70,7 @@ def completed(counted: DataFrame, posts: DataFrame, profiles: DataFrame | None) 
     else:
         described = (F.expr(feature.sql).cast("double").alias(feature.name) for feature in PROFILE)
         table = table.join(profiles.select("account", *described), "account", "left")
-    return table.drop("language", *NEEDS_COLUMN.values())
+    return table.drop("language", "state", *NEEDS_COLUMN.values())
 
 
 def _measure(recipe: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -74,5 +82,11 @@ def _measure(recipe: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[p
 def _measure_accounts(recipe: Recipe, batches: Iterator[pa.RecordBatch]) -> Iterator[dict[str, object]]:
     rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
     for account, own in groupby(rows, itemgetter(0)):
-        language, values = measure_account(((Post(*row[2:]), row[1]) for row in own), recipe)
-        yield {"account": account, "language": language, **values}
+        measurement = Measurement(recipe)
+        for _, state, written, *post in own:
+            if state is None:
+                measurement.add(Post(*post), written)
+            else:
+                measurement.resume(state)
+        language, values = measurement.finish()
+        yield {"account": account, "language": language, "state": measurement.state(), **values}

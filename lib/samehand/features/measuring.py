@@ -13,11 +13,9 @@ from samehand.features.settings import FeaturesSettings
 from samehand.features.spelling import fold
 from samehand.features.syntax.models import SUFFIX, read_models
 from samehand.features.syntax.parser import load_parser
+from samehand.features.syntax.sample import Sample
 from samehand.features.tally import Post, Tally
 from samehand.features.word_lists import load_lexicons
-
-LONGEST_PARSED_SENTENCE = 600
-"""In characters. Longer ones are mostly pasted logs and code."""
 
 
 @dataclass(frozen=True)
@@ -48,34 +46,50 @@ class Recipe:
         return hashlib.sha256(json.dumps(described, sort_keys=True, default=sorted).encode()).hexdigest()
 
 
+class Measurement:
+    """One account's posts, added in any order and then measured. Its `state` lets a later run add only new posts."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._tally = Tally(recipe.lexicons.phrases)
+        self._sample = Sample(recipe.syntax_words)
+
+    def add(self, post: Post, written: Sequence[str] | None) -> None:
+        """`written` holds the post's sentences as they were written, for the parser."""
+        self._tally.add(post)
+        if written:  # Each language has its own sample, since the account's is known only at the end.
+            language = self._language(Counter(filter(None, map(fold, " ".join(post.sentences).split()))))
+            if language in self._recipe.models:
+                self._sample.add(language, written)
+
+    def state(self) -> str:
+        return json.dumps([self._tally.state(), self._sample.state()], ensure_ascii=False, separators=(",", ":"))
+
+    def resume(self, state: str) -> None:
+        counts, sentences = json.loads(state)
+        self._tally.resume(counts)
+        self._sample.resume(sentences)
+
+    def finish(self) -> tuple[str | None, dict[str, float | None]]:
+        """The account's language and features."""
+        tally, recipe = self._tally, self._recipe
+        language = self._language(tally.words)
+        tally.lists = recipe.lexicons.languages.get(language or "", {})
+        if language in recipe.models:
+            parser = load_parser(recipe.models[language], f"{language}{SUFFIX}")
+            for tree in self._sample.parsed(language, parser.parse):
+                tally.trees.add(tree)
+        return language, {feature.name: feature.measure(tally) for feature in COUNTED}
+
+    def _language(self, words: Counter[str]) -> str | None:
+        return self._recipe.language or self._recipe.lexicons.language_of(words)
+
+
 def measure_account(
     posts: Iterable[tuple[Post, Sequence[str]]], recipe: Recipe
 ) -> tuple[str | None, dict[str, float | None]]:
-    """The account's language and features. Each post comes with its sentences as written.
-
-    The first posts are the ones parsed, so they should come in an order that has nothing to do with their style.
-    """
-    tally = Tally(recipe.lexicons.phrases)
-    samples: dict[str | None, list[str]] = {}
-    sampled: Counter[str | None] = Counter()
+    """The language and features of one account, from each post with its sentences as written."""
+    measurement = Measurement(recipe)
     for post, written in posts:
-        tally.add(post)
-        # Each language has its own sample, since the account's is known only at the end.
-        if written and any(sampled[language] < recipe.syntax_words for language in recipe.models):
-            words = Counter(filter(None, map(fold, " ".join(post.sentences).split())))
-            language = recipe.language or recipe.lexicons.language_of(words)
-            for sentence in written:
-                if sampled[language] < recipe.syntax_words and _is_worth_parsing(sentence):
-                    samples.setdefault(language, []).append(sentence)
-                    sampled[language] += len(sentence.split())
-    language = recipe.language or recipe.lexicons.language_of(tally.words)
-    tally.lists = recipe.lexicons.languages.get(language or "", {})
-    if language in recipe.models:
-        parser = load_parser(recipe.models[language], f"{language}{SUFFIX}")
-        for sentence in samples.get(language, ()):
-            tally.trees.add(parser.parse(sentence))
-    return language, {feature.name: feature.measure(tally) for feature in COUNTED}
-
-
-def _is_worth_parsing(sentence: str) -> bool:
-    return len(sentence) <= LONGEST_PARSED_SENTENCE and any(map(str.isalpha, sentence))
+        measurement.add(post, written)
+    return measurement.finish()

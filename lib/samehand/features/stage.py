@@ -1,6 +1,6 @@
-"""The stored `features` stage. It measures only the accounts whose posts changed since its last result."""
+"""The stored `features` stage. It reads only the posts that its last result did not count."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from samehand.features.accounts import NEEDS_COLUMN, completed, counted_features
@@ -8,8 +8,8 @@ from samehand.features.measuring import Recipe
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 
-VERSION = 1
-_COUNTED = "counted.parquet"
+VERSION = 2
+_COUNTED, _DIGESTS = "counted.parquet", "digests.parquet"
 
 
 def features(run: Run, ingested: Stage) -> Stage:
@@ -20,31 +20,52 @@ def features(run: Run, ingested: Stage) -> Stage:
     def build(stage: Stage) -> None:
         posts = ingested.table("posts.parquet")
         previous = run.previous("features")
-        earlier = previous.table(_COUNTED) if previous and previous.facts["method"] == method else None
-        counted = stage.write_table(_COUNTED, _bring_up_to_date(earlier, posts, recipe))
+        if previous and previous.facts["method"] == method:
+            digests = stage.write_table(_DIGESTS, _compared(posts, previous.table(_DIGESTS)))
+            counted = _brought_up_to_date(previous.table(_COUNTED), posts, digests, recipe)
+        else:
+            stage.write_table(_DIGESTS, posts.groupBy("account").agg(*_digest()))
+            counted = counted_features(posts, recipe).withColumn("fresh", F.lit(True))
+        counted = stage.write_table(_COUNTED, counted)
         profiles = ingested.table("profiles.parquet") if ingested.has("profiles.parquet") else None
-        stage.write_table("features.parquet", completed(counted.drop("digest", "fresh"), posts, profiles))
+        stage.write_table("features.parquet", completed(counted.drop("fresh"), posts, profiles))
         stage.facts |= {"method": method, **_summary(counted)}
         _note_what_is_missing(stage, recipe, ingested.facts["columns"])
 
     return run.stage("features", VERSION, build, needs=[ingested], inputs=[method, recipe.syntax_words > 0])
 
 
-def _bring_up_to_date(earlier: DataFrame | None, posts: DataFrame, recipe: Recipe) -> DataFrame:
-    digests = _digests(posts)
-    if earlier is None:
-        return counted_features(posts, recipe).join(digests, "account", "inner").withColumn("fresh", F.lit(True))
-    digests = digests.localCheckpoint()
-    kept = earlier.join(digests, ["account", "digest"], "left_semi").withColumn("fresh", F.lit(False))
-    changed = digests.join(earlier, ["account", "digest"], "left_anti")
-    fresh = counted_features(posts.join(changed, "account", "left_semi"), recipe).join(digests, "account", "inner")
-    return fresh.withColumn("fresh", F.lit(True)).unionByName(kept)
-
-
-def _digests(posts: DataFrame) -> DataFrame:
-    """A sum of hashes of all that features read from a post, so that the order of posts does not matter."""
+def _hash() -> Column:
+    """Of all that features read from a post."""
     read = ("text", "time", F.size("mentions"), "mentions", F.isnull("reply_to"), F.isnull("repost_of"))
-    return posts.groupBy("account").agg(F.sum(F.xxhash64(*read).cast("decimal(20, 0)")).alias("digest"))
+    return F.xxhash64(*read).cast("decimal(20, 0)")
+
+
+def _digest() -> list[Column]:
+    """Of an account's posts. It is a sum, so their order does not matter."""
+    return [F.sum(_hash()).alias("digest"), F.max("time").alias("latest")]
+
+
+def _compared(posts: DataFrame, earlier: DataFrame) -> DataFrame:
+    """Each account's digest; whether its posts up to the time `since` are `intact`; and whether any were `added`."""
+    known = earlier.select("account", F.col("digest").alias("known"), F.col("latest").alias("since"))
+    later = F.coalesce(F.col("time") > F.col("since"), F.lit(False))
+    intact = F.coalesce(F.sum(F.when(~later, _hash())) == F.first("known"), F.lit(False))
+    return (
+        posts.join(known, "account", "left")
+        .groupBy("account")
+        .agg(*_digest(), F.first("since").alias("since"), intact.alias("intact"), F.max(later).alias("added"))
+    )
+
+
+def _brought_up_to_date(earlier: DataFrame, posts: DataFrame, digests: DataFrame, recipe: Recipe) -> DataFrame:
+    """An account that only wrote on resumes its count. One with an edited, removed or late post starts again."""
+    changed = digests.where("added OR NOT intact").select("account", "intact", "since")
+    unread = posts.join(changed, "account", "inner").where("NOT intact OR time > since")
+    resumed = earlier.join(digests.where("intact AND added"), "account", "left_semi")
+    kept = earlier.join(digests.where("intact AND NOT added"), "account", "left_semi")
+    fresh = counted_features(unread, recipe, resumed)
+    return fresh.withColumn("fresh", F.lit(True)).unionByName(kept.withColumn("fresh", F.lit(False)))
 
 
 def _summary(counted: DataFrame) -> dict[str, object]:

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from samehand.features.spelling import fold
 from samehand.features.syntax.trees import Trees
 
 Phrases = Mapping[str, Sequence[list[str]]]
 """Entries of several words, by their first word."""
+_TOTALS = ("posts", "mentions", "hashtags", "links", "replies", "reposts")
+_COUNTERS = ("characters", "tokens", "phrases")
 
 
 class Post(NamedTuple):
@@ -55,6 +57,20 @@ class Tally:
         self.characters.update(post.prose)
         for sentence in post.sentences:
             self._add_sentence(sentence.split())
+
+    def state(self) -> dict[str, Any]:
+        """All that `add` counted, as JSON can hold it."""
+        counts = {name: getattr(self, name) for name in (*_TOTALS, *_COUNTERS)}
+        return counts | {"times": self.times.tolist(), "sentence_lengths": list(self.sentence_lengths.items())}
+
+    def resume(self, state: dict[str, Any]) -> None:
+        """The same as adding the posts behind another tally's `state`."""
+        for name in _TOTALS:
+            setattr(self, name, getattr(self, name) + state[name])
+        for name in _COUNTERS:
+            getattr(self, name).update(state[name])
+        self.times.extend(state["times"])
+        self.sentence_lengths.update(dict(state["sentence_lengths"]))
 
     @cached_property
     def words(self) -> Counter[str]:

@@ -1,7 +1,29 @@
 """The `link` settings."""
 
+from pydantic import Field
+
 from samehand.runtime.section import Section
 
 
 class LinkSettings(Section):
-    pass
+    known: str | None = Field(None, description="A table of pairs that reviewers settled, as `--known` gives it.")
+    exclude: str | None = Field(None, description="A list of accounts to leave out, as `--exclude` gives it.")
+    model: str | None = Field(None, description="A saved model.json to use in place of training, as `--model` gives it.")
+    pseudonymise: bool = Field(False, description="Replace account names by keyed hashes, as `--pseudonymise` does.")
+    prior: float = Field(
+        0.1, gt=0, le=1, description="The share of accounts that you expect to have a second account in the corpus."
+    )
+    threshold: float = Field(0.9, gt=0, lt=1, description="The probability from which a link ties a group together.")
+    fewest_posts: int = Field(10, ge=2, description="Accounts with fewer posts are not compared.")
+    fewest_words: int = Field(30, ge=0, description='With fewer words of its own, a link is "not enough evidence".')
+    most_posts: int = Field(2000, ge=50, description="Posts read of one account; beyond it, a seeded sample of days.")
+    candidates: int = Field(30, ge=10, le=200, description="Nearest accounts that each account is compared with.")
+    partners: int = Field(10, ge=1, description="Best partners of each account that links.parquet keeps.")
+    exact_up_to: int = Field(
+        50_000, ge=0, description="With more compared accounts, candidates come from a search that is not exhaustive."
+    )
+    find_bots: bool = Field(True, description="Set bots and relays apart.")
+    paper_features: bool = Field(
+        False, description="Also give the model the linkage paper's activity, linguistic and network features."
+    )
+    csv_rows: int = Field(1000, ge=1, le=1_000_000, description="The likeliest links that links.csv lists.")

@@ -1,4 +1,4 @@
-"""Two ways to part paragraphs into a given number of groups: the paper's, and ours."""
+"""The paper's clustering: spectral, on the mutual nearest-neighbour graph."""
 
 import warnings
 
@@ -6,8 +6,6 @@ import numpy as np
 from scipy import linalg
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-
-_TEMPERATURES = (*np.geomspace(4, 0.3, 12), 1e-9, 1e-9)
 
 
 def mutual_neighbours(kernel: np.ndarray, k: int) -> np.ndarray:
@@ -37,24 +35,3 @@ def spectral(kernel: np.ndarray, groups: int, k: int, seed: int) -> np.ndarray:
     members = np.eye(groups)[labels[linked]]
     labels[~linked] = (kernel[np.ix_(~linked, linked)] @ members / np.maximum(members.sum(axis=0), 1)).argmax(axis=1)
     return labels
-
-
-def annealed(contrasts: np.ndarray, groups: int, seed: int, stickiness: float = 0) -> np.ndarray:
-    """The labels with the greatest sum of contrasts within groups, by annealing from many starts. No group is empty.
-
-    `stickiness` is added for each paragraph that has the label of the one before it.
-    """
-    count = len(contrasts)
-    gains = contrasts + stickiness * (np.eye(count, k=1) + np.eye(count, k=-1))
-    random, indicator = np.random.default_rng(seed), np.eye(groups)
-    starts = int(np.clip(6000 // count, 6, 200))
-    members = indicator[random.permuted(np.tile(np.arange(count) % groups, (starts, 1)), axis=1)]
-    sizes = members.sum(axis=1)
-    for temperature in _TEMPERATURES:
-        for paragraph, noise in enumerate(random.gumbel(size=(count, starts, groups))):
-            old = members[:, paragraph]
-            sizes -= old
-            pull = gains[paragraph] @ members + temperature * noise
-            members[:, paragraph] = indicator[np.where(sizes == 0, np.inf, pull).argmax(axis=1)]
-            sizes += members[:, paragraph]
-    return members[np.sum((gains @ members) * members, axis=(1, 2)).argmax()].argmax(axis=1)

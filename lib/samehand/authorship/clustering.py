@@ -1,0 +1,91 @@
+"""Grouping a text's paragraphs by author."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from samehand.authorship.readings import Reader, Reading
+from samehand.authorship.settings import MOST_AUTHORS, ClusterSettings
+from samehand.authorship.spectral import spectral
+from samehand.errors import InputError
+from samehand.kernel.dense import kernel_matrix
+from samehand.text import normalise
+
+FEWEST_PARAGRAPHS, MOST_PARAGRAPHS = 4, 2000
+_PAPER_AUTHORS = 2
+_PARAGRAPHS_PER_AUTHOR = 3
+# The count of authors stops rising after this many steps without a gain.
+_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Clustering:
+    clusters: np.ndarray
+    """For each paragraph, from 1, which is the author with the most paragraphs."""
+    readings: list[Reading]
+    """All that were weighed, the chosen one first. Empty when there was nothing to weigh."""
+
+
+def cluster(paragraphs: Sequence[str], settings: ClusterSettings | None = None, seed: int = 0) -> Clustering:
+    settings = settings or ClusterSettings()
+    _check(paragraphs, settings)
+    count = len(paragraphs)
+    if count == 1 or settings.authors == 1:
+        return Clustering(np.ones(count, int), [])
+    if settings.authors == count:
+        return Clustering(np.arange(count) + 1, [])
+    if settings.method == "paper":
+        kernel = kernel_matrix([normalise(paragraph) for paragraph in paragraphs])
+        return Clustering(_by_size(spectral(kernel, settings.authors or _PAPER_AUTHORS, settings.k, seed)) + 1, [])
+    if count < FEWEST_PARAGRAPHS:
+        raise InputError(
+            f"The text has {count} paragraphs, and telling authors apart takes {FEWEST_PARAGRAPHS} or more. "
+            "Blank lines part paragraphs."
+        )
+    readings = [reading._replace(labels=_by_size(reading.labels)) for reading in _readings(paragraphs, settings, seed)]
+    readings.sort(key=lambda reading: -reading.support)
+    return Clustering(readings[0].labels + 1, readings)
+
+
+def _readings(paragraphs: Sequence[str], settings: ClusterSettings, seed: int) -> list[Reading]:
+    reader = Reader(paragraphs, seed)
+    readings = [] if settings.authors else [Reading("one author", np.zeros(len(paragraphs), int), 0.0)]
+    if settings.mode != "mixed" and settings.authors in (None, 2):
+        readings.append(reader.intrusion())
+    if settings.mode == "intrusion":
+        return readings
+    if settings.authors:
+        return [*readings, reader.mixture(settings.authors)]
+    mixtures = [reader.mixture(2)]
+    for authors in range(3, min(len(paragraphs) // _PARAGRAPHS_PER_AUTHOR, MOST_AUTHORS) + 1):
+        if authors > max(mixtures, key=lambda reading: reading.support).authors + _PATIENCE:
+            break
+        mixtures.append(reader.mixture(authors))
+    return readings + mixtures
+
+
+def _by_size(labels: np.ndarray) -> np.ndarray:
+    """Renumbered from 0: the largest group first, and of equal ones the first to appear."""
+    _, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.argsort(np.lexsort((first, -sizes)))[inverse]
+
+
+def _check(paragraphs: Sequence[str], settings: ClusterSettings) -> None:
+    if not paragraphs:
+        raise InputError("The text is empty or only white space, so it has no paragraphs to group.")
+    if blank := [number for number, paragraph in enumerate(paragraphs, 1) if not paragraph.strip()]:
+        raise InputError(f"Paragraph {blank[0]} is empty. Leave it out.")
+    if len(paragraphs) > MOST_PARAGRAPHS:
+        raise InputError(
+            f"The text has {len(paragraphs):,} paragraphs, and the limit is {MOST_PARAGRAPHS:,}. Split it into parts."
+        )
+    if settings.authors and settings.authors > len(paragraphs):
+        raise InputError(
+            f"{settings.authors} authors need as many paragraphs, and the text has {len(paragraphs)}. "
+            "Blank lines part paragraphs; or lower --authors."
+        )
+    if settings.mode == "intrusion" and settings.method == "paper":
+        raise InputError("The paper's method ignores the order of paragraphs. Drop --mode intrusion or --method paper.")
+    if settings.mode == "intrusion" and (settings.authors or 2) > 2:
+        raise InputError(f"An intrusion has two authors, not {settings.authors}. Drop --mode intrusion or --authors.")

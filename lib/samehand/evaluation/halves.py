@@ -1,0 +1,61 @@
+"""Makes known pairs by splitting accounts in two."""
+
+from typing import Literal
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from samehand.evaluation.design import FIRST, SECOND
+from samehand.posts import POSTS
+
+Rule = Literal["random", "interleaved", "time"]
+
+
+def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int) -> DataFrame:
+    """All posts, with each of `accounts` made two of equal size. `mentions_as_written` keeps the old names.
+
+    A reply follows the post that it answers. A mention of a split account goes to the half of its time under the
+    rule "time", and otherwise to either by lot.
+    """
+    order = [F.xxhash64("post_id", F.lit(seed))] if rule == "random" else [F.col("time")]
+    place = F.row_number().over(Window.partitionBy("account").orderBy(*order, "post_id"))
+    size = F.count("*").over(Window.partitionBy("account"))
+    dealt = (
+        posts.select("post_id", "account", "time")
+        .join(accounts, "account", "left_semi")
+        .withColumn("second", place % 2 == 0 if rule == "interleaved" else place * 2 > size + 1)
+    )
+    turns = dealt.groupBy(F.col("account").alias("name")).agg(
+        F.min(F.when(F.col("second"), F.col("time"))).alias("turn")
+    )
+
+    by_lot = F.xxhash64("post_id", "name", F.lit(seed)) < 0
+    to_second = F.coalesce(F.col("time") >= F.col("turn"), by_lot) if rule == "time" else by_lot
+    renamed = (
+        posts.select("post_id", "time", F.explode("mentions").alias("name"))
+        .join(turns, "name", "inner")
+        .groupBy("post_id")
+        .agg(F.map_from_entries(F.collect_set(F.struct("name", _half("name", to_second)))).alias("renamed"))
+    )
+    changed = {
+        "account": F.coalesce(_half("account", F.col("second")), F.col("account")),
+        "mentions": F.transform("mentions", lambda name: F.coalesce(F.try_element_at("renamed", name), name)),
+    }
+    return (
+        posts.join(dealt.select("post_id", "second"), "post_id", "left")
+        .join(renamed, "post_id", "left")
+        .select(
+            *(changed.get(name, F.col(name)).alias(name) for name in POSTS.names),
+            F.col("mentions").alias("mentions_as_written"),
+        )
+    )
+
+
+def as_written(halves: DataFrame) -> DataFrame:
+    """Posts whose `mentions` match their text, for whatever reads the text."""
+    return halves.withColumn("mentions", F.col("mentions_as_written")).select(*POSTS.names)
+
+
+def _half(name: str, second: Column) -> Column:
+    """Null where `second` is."""
+    return F.concat(F.col(name), F.when(second, SECOND).when(~second, FIRST))

@@ -1,0 +1,165 @@
+"""The study's experiments, each a stored stage: the table, the two sweeps, the strict protocol and known pairs."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import pandas as pd
+from pyspark.sql import SparkSession
+
+from samehand.classifiers.network import NOT_INSTALLED, keras_is_installed
+from samehand.errors import InputError
+from samehand.evaluation import design, strict
+from samehand.evaluation.folds import Trial, run_fold
+from samehand.evaluation.halves import Rule
+from samehand.evaluation.methods import METHODS
+from samehand.evaluation.pair_features import Accounts
+from samehand.evaluation.pair_table import PairTable
+from samehand.evaluation.ranking import score_tally
+from samehand.evaluation.settings import FEWEST_USERS, PAPER_FALSE_PAIRS
+from samehand.evaluation.stored import read_frame, write_frame
+from samehand.runtime.run import Run
+from samehand.runtime.stages import Stage
+
+MOST_ASKED_PAIRS = 100_000_000
+
+
+def folds_on_spark(spark: SparkSession, pairs: pd.DataFrame, trial: Trial) -> list[dict[str, float | str]]:
+    """One task a fold."""
+    shipped, count = spark.sparkContext.broadcast(pairs), trial.folds * trial.repeats
+    try:
+        numbers = spark.sparkContext.parallelize(range(count), count)
+        return numbers.flatMap(lambda number: run_fold(shipped.value, trial, number)).collect()
+    finally:
+        shipped.destroy()
+
+
+@dataclass
+class Study:
+    run: Run
+    ingested: Stage
+
+    def __post_init__(self) -> None:
+        self.settings, self.seed = self.run.settings.evaluate, self.run.settings.seed
+        self.timed = "time" in self.ingested.facts["columns"]
+
+    def check(self, truth: pd.DataFrame | None) -> None:
+        """Refuses now what would otherwise fail after the long stages."""
+        settings, eligible = self.settings, len(self.order)
+        if eligible < FEWEST_USERS:
+            raise InputError(
+                f"The study needs {FEWEST_USERS} accounts with {settings.min_posts} or more posts, and the input has "
+                f"{eligible}. Add posts, or lower evaluate.min_posts."
+            )
+        if settings.folds > min(self.sizes):
+            raise InputError(f"{min(self.sizes)} true pairs cannot fill {settings.folds} folds. Lower evaluate.folds.")
+        if settings.split == "interleaved" and not self.timed:
+            raise InputError("An interleaved split needs the posts' times. Name them with --column time=NAME.")
+        if "classifiers" in settings.model_fields_set and self.classifiers != list(dict.fromkeys(settings.classifiers)):
+            raise InputError(NOT_INSTALLED)
+        if settings.queries * eligible > MOST_ASKED_PAIRS:
+            raise InputError(
+                f"{settings.queries:,} queries against {eligible:,} accounts are over {MOST_ASKED_PAIRS:,} pairs. "
+                "Lower evaluate.queries, or raise evaluate.min_posts."
+            )
+        if truth is not None:
+            self._truth_design(truth)
+
+    @cached_property
+    def counts(self) -> pd.Series:
+        """Posts by account."""
+
+        def build(stage: Stage) -> None:
+            counts = self.ingested.table("posts.parquet").groupBy("account").count()
+            write_frame(stage, "counts.parquet", counts.toPandas().set_index("account"))
+
+        return read_frame(self.run.stage("post-counts", 1, build, [self.ingested]), "counts.parquet")["count"]
+
+    @cached_property
+    def order(self) -> list[str]:
+        return design.stratified_order(self.counts[self.counts >= self.settings.min_posts], self.seed)
+
+    @property
+    def sizes(self) -> list[int]:
+        return design.capped(self.settings.users, len(self.order))
+
+    @property
+    def classifiers(self) -> list[str]:
+        return [name for name in dict.fromkeys(self.settings.classifiers) if name != "neural" or keras_is_installed()]
+
+    @cached_property
+    def paper_pairs(self) -> Stage:
+        # Never fewer than the paper's, so that a shorter sweep reuses the stored table.
+        false_pairs = max([PAPER_FALSE_PAIRS, *self.settings.false_pairs])
+        chosen = design.paper_design(self.order, self.sizes, false_pairs, self.seed)
+        return PairTable(self.run, "paper").build(self.ingested, chosen, self.settings.split)
+
+    def table(self) -> list[Stage]:
+        users = self.sizes[0]
+        return [
+            self._trial(f"table-{name}", name, tuple(METHODS), users, design.FALSE_PER_TRUE * users)
+            for name in self.classifiers
+        ]
+
+    def users_sweep(self) -> list[Stage]:
+        methods, sizes = tuple(self.settings.sweep_methods), self.sizes if len(self.sizes) > 1 else []
+        return [
+            self._trial(f"users-{users}", "forest", methods, users, design.FALSE_PER_TRUE * users) for users in sizes
+        ]
+
+    def false_pairs_sweep(self) -> list[Stage]:
+        methods, users = tuple(self.settings.sweep_methods), self.sizes[0]
+        steps = design.capped(self.settings.false_pairs, users * (users - 1))
+        return [self._trial(f"false-pairs-{step}", "forest", methods, users, step) for step in steps]
+
+    def strict(self) -> Stage:
+        return self._ranking(
+            "strict", design.strict_design(self.order, self.sizes[0], self.settings.queries, self.seed)
+        )
+
+    def known_pairs(self, truth: pd.DataFrame) -> Stage:
+        return self._ranking("truth", self._truth_design(truth))
+
+    def present(self, truth: pd.DataFrame) -> pd.DataFrame:
+        """The true pairs of which both accounts have posts."""
+        posted = truth["account_a"].isin(self.counts.index) & truth["account_b"].isin(self.counts.index)
+        return truth[truth["same"] & posted]
+
+    def _truth_design(self, truth: pd.DataFrame) -> design.Design:
+        if not self.settings.queries:
+            raise InputError("--truth has nothing to ask while evaluate.queries is 0. Raise it.")
+        if self.present(truth).empty:
+            raise InputError("--truth holds no true pair of which both accounts have posts. Check their spelling.")
+        return design.truth_design(self.order, self.present(truth), self.sizes[0], self.settings.queries, self.seed)
+
+    def _trial(self, name: str, classifier: str, methods: tuple[str, ...], users: int, false_pairs: int) -> Stage:
+        settings = self.settings
+        trial = Trial(
+            classifier, methods, users, false_pairs, settings.folds, settings.repeats, settings.significance, self.seed
+        )
+
+        def build(stage: Stage) -> None:
+            pairs = trial.pairs(read_frame(self.paper_pairs, "sampled.parquet"))
+            folds = pd.DataFrame(folds_on_spark(self.run.spark, pairs, trial))
+            write_frame(
+                stage, "folds.parquet", folds.assign(classifier=classifier, users=users, false_pairs=false_pairs)
+            )
+
+        return self.run.stage(name, 1, build, [self.paper_pairs], asdict(trial))
+
+    def _ranking(self, protocol: str, chosen: design.Design) -> Stage:
+        rule: Rule = "time" if self.timed else "random"
+        pairs = PairTable(self.run, protocol).build(self.ingested, chosen, rule)
+
+        def build(stage: Stage) -> None:
+            forests = strict.ablation_forests(
+                read_frame(pairs, "sampled.parquet"), self.settings.significance, self.seed
+            )
+            accounts = Accounts.of(read_frame(pairs, "accounts.parquet"))
+            tallies = strict.tally(pairs.table("asked.parquet"), accounts, forests).toPandas().groupby("method")
+            rows = [{"method": method, **score_tally(tallies.get_group(method))} for method in forests]
+            write_frame(stage, "ranking.parquet", pd.DataFrame(rows))
+            stage.facts |= {key: pairs.facts[key] for key in ("trained_on", "queries", "candidates")}
+            if not self.timed:
+                stage.note(f"the posts have no times, so the {protocol} protocol split accounts at random.")
+
+        return self.run.stage(f"{protocol}-ranking", 1, build, [pairs], [self.settings.significance, self.seed])

@@ -1,0 +1,89 @@
+"""Marks: the hashed traits of a text (character grams, shapes, words), found post by post."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+_START, _END = "\x02", "\x03"
+_TOKEN = re.compile(r"\w+(?:['’]\w+)?|[^\w\s]+")
+
+
+class Marks(NamedTuple):
+    """Parallel arrays: mark `codes[i]` occurs in post `posts[i]`. Sorted by code, then post; no pair twice."""
+
+    codes: np.ndarray
+    posts: np.ndarray
+
+    @classmethod
+    def of(cls, codes: np.ndarray, posts: np.ndarray) -> "Marks":
+        keys = np.sort(codes.astype(np.uint64) << np.uint64(32) | posts.astype(np.uint64))
+        keys = keys[np.r_[True, keys[1:] != keys[:-1]]] if len(keys) else keys
+        return cls((keys >> np.uint64(32)).astype(np.uint32), keys.astype(np.uint32).astype(np.int32))
+
+
+def code_of(name: str) -> int:
+    return zlib.crc32(name.encode())
+
+
+def named_marks(names: Sequence[Iterable[str]]) -> Marks:
+    """From each post's list of strings."""
+    found = [(code_of(name), post) for post, listed in enumerate(names) for name in listed]
+    table = np.array(found, np.int64).reshape(-1, 2)
+    return Marks.of(table[:, 0], table[:, 1])
+
+
+def character_marks(texts: Sequence[str]) -> Marks:
+    """1- to 4-grams with case kept and the post's start and end marked."""
+    return Marks.of(*_grams(*_code_points(texts), 1, 4))
+
+
+def shape_marks(texts: Sequence[str]) -> Marks:
+    """1- to 6-grams of the text with each run of letters or digits cut to its class: `Ok... 42!` is `Aa... 0!`."""
+    points, posts = _code_points(texts)
+    shapes = np.where(points < 0x10000, _shape_table()[points & 0xFFFF], points)
+    in_run = np.isin(shapes, [ord(kind) for kind in "aA0"]) & (shapes == np.roll(shapes, 1))
+    return Marks.of(*_grams(shapes[~in_run], posts[~in_run], 1, 6))
+
+
+def word_marks(texts: Sequence[str]) -> tuple[Marks, Marks]:
+    """Lower-cased words and runs of punctuation: one by one, and in pairs."""
+    tokens = [_TOKEN.findall(f"{_START} {text.lower()} {_END}") for text in texts]
+    codes = np.array([code_of(token) for post in tokens for token in post], np.uint32)
+    posts = np.repeat(np.arange(len(texts), dtype=np.int32), [len(post) for post in tokens])
+    return Marks.of(codes, posts), Marks.of(*_grams(codes, posts, 2, 2))
+
+
+def _code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    joined = "".join(f"{_START}{text}{_END}" for text in texts)
+    posts = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) + 2 for text in texts])
+    return np.frombuffer(joined.encode("utf-32-le"), np.uint32).copy(), posts
+
+
+@cache
+def _shape_table() -> np.ndarray:
+    kinds = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "a", "Nd": "0"}
+    return np.array([ord(kinds.get(unicodedata.category(chr(point)), chr(point))) for point in range(0x10000)], np.uint32)
+
+
+@njit(cache=True)
+def _grams(symbols: np.ndarray, posts: np.ndarray, shortest: int, longest: int) -> tuple[np.ndarray, np.ndarray]:
+    codes = np.empty(len(symbols) * (longest - shortest + 1), np.uint32)
+    owners = np.empty(len(codes), np.int32)
+    count = 0
+    for start in range(len(symbols)):
+        state = np.uint64(1)
+        for end in range(start, min(start + longest, len(symbols))):
+            if posts[end] != posts[start]:
+                break
+            state = (state ^ np.uint64(symbols[end])) * np.uint64(0x9E3779B97F4A7C15)
+            state ^= state >> np.uint64(29)
+            if end - start + 1 >= shortest:
+                codes[count], owners[count] = state >> np.uint64(32), posts[start]
+                count += 1
+    return codes[:count], owners[:count]

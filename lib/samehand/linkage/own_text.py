@@ -1,0 +1,46 @@
+"""What of a post is its writer's own, with the parts that say nothing of style masked."""
+
+import re
+import zlib
+from collections.abc import Iterable
+
+LINK, NAME = "\ue000", "\ue001"
+LONGEST = 2000
+"""Characters kept of a post, so that one essay or log cannot outweigh the rest."""
+
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_QUOTE = re.compile(r"^([ \t]*(?:>|&gt;))[ \t>]*[\w\ue000\ue001\"'*\[].*$", re.MULTILINE)
+_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"\])]+", re.IGNORECASE)
+_HANDLE = re.compile(r"(?<![\w@])@\w[\w-]*")
+_NICK = re.compile(r"[\w\[\]\\`^{|}-]+")
+_WORD = re.compile(r"\w+")
+_LETTERS = re.compile(r"[^\W\d]+")
+_OPENING_WORDS = 6
+_SHINGLE_WORDS = 8
+_SHINGLE_SAMPLING = 3
+
+
+def own_text(text: str, mentions: Iterable[str]) -> str:
+    """Code and quotations are cut down to their marks, since how one marks them is a habit."""
+    text = _CODE.sub("```", text[: 10 * LONGEST])[:LONGEST]
+    text = _HANDLE.sub(f"@{NAME}", _LINK.sub(LINK, text))
+    if names := {name.lower() for name in mentions}:
+        text = _NICK.sub(lambda word: NAME if word[0].lower() in names else word[0], text)
+    return _QUOTE.sub(r"\1", text)
+
+
+def shingles(text: str) -> list[int]:
+    """Hashes of runs of words too long to be written twice by chance.
+
+    They are thinned by their own value, so two copies of a passage keep the same ones wherever it starts.
+    """
+    words = _WORD.findall(text.lower())
+    runs = (" ".join(words[at : at + _SHINGLE_WORDS]).encode() for at in range(len(words) - _SHINGLE_WORDS + 1))
+    hashed = ((zlib.crc32(run), run) for run in runs)
+    return sorted({code << 31 ^ zlib.adler32(run) for code, run in hashed if code % _SHINGLE_SAMPLING == 0})
+
+
+def opening(text: str) -> int | None:
+    """A hash of the first words, numbers aside; None for a post so short that people repeat it too."""
+    words = _LETTERS.findall(text[:200].lower())[:_OPENING_WORDS]
+    return zlib.crc32(" ".join(words).encode()) if len(words) == _OPENING_WORDS else None

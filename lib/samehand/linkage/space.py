@@ -1,0 +1,147 @@
+"""The space in which accounts are compared. It is fitted to a sample of the corpus, without labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, Counts, Tally
+
+COMMON_MARKS = 3000
+_DRIFT_DIRECTIONS = 60
+_FEWEST_POSTS_IN_HALF = 4
+_MOST_HALVES = 3000
+
+
+@dataclass(frozen=True)
+class Axes:
+    """Turns counts of one view's common marks into a unit vector in which what is steady in a writer stands out."""
+
+    codes: np.ndarray
+    usual: np.ndarray
+    """(4, marks): the average account, as a cubic in the log of the amount written."""
+    sizes: np.ndarray
+    """The range of that log in the sample."""
+    steadiness: np.ndarray
+    """For each mark, the root of its correlation between two halves of one account."""
+    drift: np.ndarray
+    """(directions, marks): the ways in which one account's halves differ most, such as topic; scaled for removal."""
+
+    @classmethod
+    def fit(cls, view: str, tallies: Sequence[Tally], codes: np.ndarray) -> Axes:
+        counts = [tally.views[view] for tally in tallies]
+        wholes = _rates(spread(counts, codes, 0))
+        characters, posts = np.array([t.characters for t in tallies]), np.array([t.posts for t in tallies])
+        halves, half_sizes = [], []
+        for cut in (1, 2):
+            even_enough = np.minimum(posts[:, cut], posts[:, 0] - posts[:, cut]) >= _FEWEST_POSTS_IN_HALF
+            rows = np.flatnonzero(even_enough)[: _MOST_HALVES // 2]
+            one, both = (spread([counts[row] for row in rows], codes, column) for column in (cut, 0))
+            halves.append([_rates(one), _rates(both - one)])
+            half_sizes.append([characters[rows, cut], characters[rows, 0] - characters[rows, cut]])
+        (first, second), (first_size, second_size) = np.hstack(halves), np.hstack(half_sizes)
+
+        sizes = np.log1p(np.r_[characters[:, 0], first_size, second_size])
+        bounds = np.array([sizes.min(), sizes.max()])
+        powers = _powers(np.r_[characters[:, 0], first_size, second_size], bounds)
+        ridge = np.diag(np.float32([1e-6, 0.1, 0.1, 0.1]))
+        usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ np.vstack([wholes, first, second]))
+        plain = cls(codes, usual, bounds, np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32))
+        if not len(first) or not len(codes):
+            return plain
+        first, second = plain.place(first, first_size), plain.place(second, second_size)
+        correlation = (first * second).sum(0) / ((first**2 + second**2).sum(0) / 2 + 1e-12)
+        steadiness = np.sqrt(np.clip(correlation, 0.02, 1))
+        return cls(codes, usual, bounds, steadiness, _drift(unit(first * steadiness) - unit(second * steadiness)))
+
+    def place(self, rates: np.ndarray, characters: np.ndarray) -> np.ndarray:
+        departures = (rates - _powers(characters, self.sizes) @ self.usual) * self.steadiness
+        departures -= (departures @ self.drift.T) @ self.drift
+        return unit(departures) * rates.any(1, keepdims=True)
+
+    def embed(self, view: str, tallies: Sequence[Tally]) -> np.ndarray:
+        """(accounts, marks); zeros for an account without any."""
+        rates = _rates(spread([tally.views[view] for tally in tallies], self.codes, 0))
+        return self.place(rates, np.array([tally.characters[0] for tally in tallies]))
+
+
+@dataclass(frozen=True)
+class Rarity:
+    """How telling each mark of one view is."""
+
+    codes: np.ndarray
+    weights: np.ndarray
+    """One more than `codes`: the last is for marks that the sample held once or never."""
+
+    def weigh(self, counts: Counts) -> np.ndarray:
+        return unit(np.log1p(counts.posts[:, 0], dtype=np.float32) * self.weights[find(self.codes, counts.codes)])
+
+
+@dataclass(frozen=True)
+class Space:
+    axes: dict[str, Axes]
+    rarity: dict[str, Rarity]
+    everyday: np.ndarray
+    """The words, without punctuation, that most accounts use: those of the corpus's main language."""
+    everyday_share: float
+
+    @classmethod
+    def fit(cls, tallies: Sequence[Tally]) -> Space:
+        axes, rarity = {}, {}
+        for view in tallies[0].views:
+            everyones = np.concatenate([tally.views[view].codes for tally in tallies])
+            codes, accounts = np.unique(everyones, return_counts=True)
+            codes, accounts = codes[accounts > 1], accounts[accounts > 1]
+            weights = np.log((len(tallies) + 1) / np.r_[accounts, 2]).astype(np.float32)
+            if view in COMMON_VIEWS:
+                common = np.sort(np.argsort(-accounts, kind="stable")[:COMMON_MARKS])
+                axes[view] = Axes.fit(view, tallies, codes[common])
+                weights[common] = 0
+            if view in RARE_VIEWS:
+                rarity[view] = Rarity(codes, weights)
+        return cls(axes, rarity, np.zeros(0,np.uint32), 1.0)
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(self.axes[view].codes) for view in COMMON_VIEWS]
+
+    def oddness(self, tally: Tally) -> float:
+        return 0.0
+
+
+def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Where each code stands in the sorted `known`; `len(known)` if it is not there."""
+    at = np.searchsorted(known, codes)
+    return np.where(known[np.minimum(at, len(known) - 1)] == codes, at, len(known)) if len(known) else at
+
+
+def spread(counts: Sequence[Counts], codes: np.ndarray, column: int) -> np.ndarray:
+    table = np.zeros((len(counts), len(codes) + 1), np.float32)
+    for row, held in zip(table, counts, strict=True):
+        row[find(codes, held.codes)] = held.posts[:, column]
+    return table[:, :-1]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def _rates(counts: np.ndarray) -> np.ndarray:
+    return unit(np.log1p(counts))
+
+
+def _powers(characters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    scaled = (np.clip(np.log1p(characters), *bounds) - bounds.mean()) / 2
+    return np.vander(scaled, 4, increasing=True).astype(np.float32)
+
+
+def _drift(differences: np.ndarray) -> np.ndarray:
+    """Applied as `x -= (x @ drift.T) @ drift`, it damps each direction to the strength of the weakest of them."""
+    count = min(_DRIFT_DIRECTIONS, min(differences.shape) // 16)
+    if count < 2 or not differences.any():
+        return np.zeros((0, differences.shape[1]), np.float32)
+    _, strengths, directions = randomized_svd(differences, count, n_iter=3, random_state=0)
+    return directions * np.sqrt(1 - strengths[-1] / np.maximum(strengths, max(strengths[-1], 1e-12)))[:, None]

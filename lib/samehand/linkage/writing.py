@@ -1,0 +1,71 @@
+"""One account's posts, as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from samehand.linkage.marks import Marks
+from samehand.linkage.splitting import sittings
+
+
+@dataclass(frozen=True)
+class Writing:
+    account: str
+    owner: str
+    """The real account: for a pretend account, the one that it was split from."""
+    posts: pa.StructArray
+    """In time order: second, thread, room, text, contacts, company."""
+    callers: Marks
+    """Who addressed it, each call put to the post that came last before."""
+
+    @classmethod
+    def rows(cls, batches: Iterable[pa.RecordBatch]) -> Iterator[Writing]:
+        """From the rows of `gathered`."""
+        for batch in batches:
+            for account, posts, calls in zip(batch["account"], batch["posts"], batch["calls"], strict=True):
+                seconds = _numbers(posts.values, "second")
+                undated = posts.values.field("second").null_count
+                answered = undated + np.searchsorted(seconds[undated:], _numbers(calls.values, "second"), "right") - 1
+                callers = Marks.of(_numbers(calls.values, "caller"), np.maximum(answered, 0))
+                yield cls(account.as_py(), account.as_py(), posts.values, callers)
+
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    def part(self, name: str, chosen: np.ndarray) -> Writing:
+        """A pretend account that wrote the posts where `chosen` is true."""
+        kept = chosen[self.callers.posts]
+        callers = Marks(self.callers.codes[kept], (np.cumsum(chosen) - 1)[self.callers.posts[kept]])
+        return replace(self, account=name, posts=self.posts.filter(pa.array(chosen)), callers=callers)
+
+    def texts(self) -> list[str]:
+        return self.posts.field("text").to_pylist()
+
+    def seconds(self) -> np.ndarray | None:
+        """None unless every post has a time."""
+        return None if self.posts.field("second").null_count else _numbers(self.posts, "second")
+
+    def dated(self) -> tuple[np.ndarray, np.ndarray]:
+        """The posts that have a time, and those times."""
+        undated = self.posts.field("second").null_count
+        return np.arange(undated, len(self)), _numbers(self.posts, "second")[undated:]
+
+    def sittings(self) -> np.ndarray:
+        return sittings(self.seconds(), _numbers(self.posts, "thread"))
+
+    def places(self, field: str) -> Marks:
+        codes = _numbers(self.posts, field)
+        return Marks.of(codes[codes >= 0], np.flatnonzero(codes >= 0))
+
+    def people(self, field: str) -> Marks:
+        listed = self.posts.field(field)
+        posts = np.repeat(np.arange(len(self)), listed.value_lengths().to_numpy())
+        return Marks.of(listed.flatten().to_numpy(), posts)
+
+
+def _numbers(rows: pa.StructArray, field: str) -> np.ndarray:
+    return rows.field(field).fill_null(0).to_numpy()

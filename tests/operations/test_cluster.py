@@ -1,0 +1,59 @@
+"""jobs/ by spark-submit on a real standalone cluster, against local mode."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def jobs(pytestconfig, tmp_path):
+    return shutil.copytree(pytestconfig.rootpath / "jobs", tmp_path / "jobs")
+
+
+def kill_a_busy_executor(cluster):
+    """Each is paused while its log is read, so that the one that is killed is surely within a task."""
+    for folder, worker in cluster.workers.items():
+        children = subprocess.run(["pgrep", "-P", str(worker.popen.pid)], capture_output=True).stdout.split()
+        for executor in map(int, children):
+            os.kill(executor, signal.SIGSTOP)
+            log = "".join(path.read_text() for path in folder.glob("app-*/*/stderr"))
+            busy = log.count("Running task") > log.count("Finished task")
+            os.kill(executor, signal.SIGKILL if busy else signal.SIGCONT)
+            if busy:
+                return True
+    return False
+
+
+def test_the_same_links_whatever_the_cluster_row_order_partitions_and_files(
+    samehand, cluster, jobs, export, scattered, assert_same, tmp_path
+):
+    local, out = tmp_path / "local", tmp_path / "out"
+    submitted = cluster.submit(jobs / "link.py", scattered, "--out", out)
+    assert samehand("link", export, "--out", local).status == 0
+    submitted.wait()
+    assert json.loads((out / "run.json").read_text())["spark"]["master"] == cluster.url
+    assert all(list(folder.glob("app-*")) for folder in cluster.workers)
+    assert_same("links", out, local)
+
+    assert samehand("link", export, "--out", local).status == 0
+    assert all(stage["reused"] for stage in json.loads((local / "run.json").read_text())["stages"].values())
+
+
+def test_the_same_neighbours_though_an_executor_is_killed_within_the_kernel(
+    cluster, jobs, scattered, local_neighbours, assert_same, tmp_path
+):
+    out = tmp_path / "out"
+    submitted = cluster.submit(jobs / "neighbours.py", scattered, "--out", out)
+    submitted.until(lambda: list(out.glob("stages/neighbours/*/neighbours.parquet")))
+    submitted.until(lambda: kill_a_busy_executor(cluster))
+    submitted.wait()
+    assert "Lost executor" in submitted.said
+    assert_same("neighbours", out, local_neighbours)
+
+    refused = cluster.submit(jobs / "neighbours.py", tmp_path / "absent.csv", "--out", out)
+    refused.wait(2)
+    assert "absent.csv does not exist" in refused.said
