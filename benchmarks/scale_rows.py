@@ -7,7 +7,6 @@ from measuring import GIB
 from reference import wrong_rows
 
 
-
 def million(bench: Bench) -> Iterator[Line]:
     """One task at a time, in the heap that a task has by default: the JVM and the workers are then that task's."""
     driver = None

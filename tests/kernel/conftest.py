@@ -3,7 +3,12 @@ import random
 from collections import Counter
 from fractions import Fraction
 
+import pyarrow as pa
 import pytest
+
+from samehand.kernel.block import RowBlock
+from samehand.kernel.plan import Blocks
+from samehand.kernel.tasks import bands_of
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +52,22 @@ def chatter():
         return dict(zip(names, texts, strict=True))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def in_blocks():
+    """The block routine without Spark: sorted (account, neighbour, rank, similarity)."""
+
+    def neighbours(documents, kernel, k, p, *, rows_at_once=10**6, columns=32_768, band_bytes=10**9, rows=None):
+        blocks = Blocks(10**9, 10**9, 10**9, band_bytes, columns)
+        bands = list(bands_of(documents.items(), kernel, p, blocks))
+        accounts, found = list(documents if rows is None else rows), []
+        for first in range(0, len(accounts), rows_at_once):
+            own = accounts[first : first + rows_at_once]
+            block = RowBlock(pa.array(own), [documents[account] for account in own], kernel=kernel, k=k, p=p)
+            for band in bands:
+                block.meet(*band)
+            found += zip(*block.neighbours().to_pydict().values(), strict=True)
+        return sorted(found, key=lambda row: (row[0], row[2]))
+
+    return neighbours
