@@ -10,12 +10,13 @@ from samehand.authorship import learners
 from samehand.authorship.batch import supported_share
 from samehand.authorship.open_set import fit_threshold, margins
 from samehand.authorship.representations import SHORTEST_TEXT, Kernels, Spectrum, StyleProfile, local_kernels
-from samehand.authorship.settings import AttributeMethod, AttributeSettings
+from samehand.authorship.settings import AttributeSettings, Centre
 from samehand.errors import InputError
 
 MOST_KNOWN_TEXTS = 10_000
 MOST_COMPARISONS = 200_000_000
 _FOLDS = 5
+_USUAL_CENTRES: dict[str, Centre] = {"default": "adaptive", "paper": "joint"}
 _LEARNERS = {
     "default": learners.even_least_squares,
     "paper": learners.partial_least_squares,
@@ -45,7 +46,7 @@ def attribute(
     settings: AttributeSettings | None = None,
     kernels: Kernels = local_kernels,
 ) -> Attribution:
-    """`known` holds each author's texts, `unknown` each document's text. Known texts that are not usable are ignored."""
+    """`known` holds each author's texts, `unknown` each document's text. Unusable known texts are ignored."""
     settings = settings or AttributeSettings()
     samples = sorted((author, text) for author, texts in known.items() for text in texts if is_usable(text))
     authors, texts = np.array([author for author, _ in samples]), [text for _, text in samples]
@@ -55,15 +56,12 @@ def attribute(
 
     scores, share = np.full((len(documents), len(names)), np.nan), 0.0
     if documents:
-        scores, of_mean = _score(texts, authors, [unknown[name] for name in documents], settings.method, kernels)
-        scores, share = _centred(scores, of_mean, settings)
+        scores, share = _score(texts, authors, [unknown[name] for name in documents], settings, kernels)
     by_document = pd.DataFrame(scores, index=documents, columns=names).reindex(sorted(unknown))
 
     threshold = settings.threshold if settings.open else None
     if settings.open and settings.quantile is not None:
-        threshold = fit_threshold(
-            margins(held_out_scores(texts, authors, settings.method, kernels)[1]), settings.quantile
-        )
+        threshold = fit_threshold(margins(held_out_scores(texts, authors, settings, kernels)[1]), settings.quantile)
     values = by_document.to_numpy()
     margin = margins(values)
     answered = margin > (1e-9 if threshold is None else threshold)  # A dead heat names nobody.
@@ -79,7 +77,7 @@ def attribute(
 
 
 def held_out_scores(
-    texts: Sequence[str], authors: np.ndarray, method: AttributeMethod, kernels: Kernels = local_kernels
+    texts: Sequence[str], authors: np.ndarray, settings: AttributeSettings, kernels: Kernels = local_kernels
 ) -> tuple[np.ndarray, np.ndarray]:
     """(numbers of texts, their scores), each from a model that never saw it. An author's only text stays in."""
     groups = pd.Series(authors).groupby(authors)
@@ -88,9 +86,9 @@ def held_out_scores(
         raise InputError("Fitting the threshold needs an author with two texts. Add one, or set attribute.threshold.")
     numbers, scores = [], []
     for held in range(fold.max() + 1):
-        train, test = np.flatnonzero(fold != held), np.flatnonzero(fold == held)
+        train, test = np.flatnonzero(fold != held).tolist(), np.flatnonzero(fold == held).tolist()
         numbers.append(test)
-        scores.append(_score([texts[i] for i in train], authors[train], [texts[i] for i in test], method, kernels)[0])
+        scores.append(_score([texts[i] for i in train], authors[train], [texts[i] for i in test], settings, kernels)[0])
     stacked = np.vstack(scores)
     compared = ~np.isnan(stacked[:, 0])
     if not compared.any():
@@ -99,23 +97,29 @@ def held_out_scores(
 
 
 def _score(
-    known: Sequence[str], authors: np.ndarray, unknown: Sequence[str], method: AttributeMethod, kernels: Kernels
-) -> learners.Scores:
-    kernel = kernels(StyleProfile(known) if method == "default" else Spectrum(), known, unknown)
-    among_known, of_unknown = kernel[: len(known)], kernel[len(known) :]
-    scores = _LEARNERS[method](among_known, authors, of_unknown)
-    scores.values[~of_unknown.any(axis=1)] = np.nan
-    return scores
+    known: Sequence[str], authors: np.ndarray, unknown: Sequence[str], settings: AttributeSettings, kernels: Kernels
+) -> tuple[np.ndarray, float]:
+    """(unknown, authors), NaN for a text that shares no gram with the known; and the share of their mean removed."""
+    representation = StyleProfile(known) if settings.method == "default" else Spectrum()
+    count, centre = len(known), _centre(settings)
+    is_joint = centre == "joint" and len(unknown) > 1
+    kernel = kernels(representation, [*known, *unknown], []) if is_joint else kernels(representation, known, unknown)
+    compared = count + np.flatnonzero(kernel[count:, :count].any(axis=1))
+    scores, share = np.full((len(kernel), len(np.unique(authors))), np.nan), 0.0
+    if is_joint and len(compared) > 1:
+        kept = np.r_[:count, compared]
+        scores[compared], share = learners.jointly_centred_pls(kernel[np.ix_(kept, kept)], authors), 1.0
+    elif len(compared):
+        values, of_mean = _LEARNERS[settings.method](kernel[:count, :count], authors, kernel[compared, :count])
+        shift = values.mean(axis=0) - of_mean
+        if centre != "known" and len(compared) > 1:
+            share = 1.0 if centre == "batch" else supported_share(values, shift)
+        scores[compared] = values - share * shift
+    return scores[count:], share
 
 
-def _centred(scores: np.ndarray, of_mean: np.ndarray, settings: AttributeSettings) -> tuple[np.ndarray, float]:
-    centre = settings.centre or ("adaptive" if settings.method == "default" else "known")
-    batch = scores[~np.isnan(scores[:, 0])]
-    if centre == "known" or len(batch) < 2:
-        return scores, 0.0
-    shift = batch.mean(axis=0) - of_mean
-    share = 1.0 if centre == "batch" else supported_share(batch, shift)
-    return scores - share * shift, share
+def _centre(settings: AttributeSettings) -> Centre:
+    return settings.centre or _USUAL_CENTRES.get(settings.method, "known")
 
 
 def _check(authors: np.ndarray, known: int, unknown: int, settings: AttributeSettings) -> None:
@@ -131,6 +135,13 @@ def _check(authors: np.ndarray, known: int, unknown: int, settings: AttributeSet
         raise InputError(
             f"Against {known:,} known texts one run takes up to {MOST_COMPARISONS // known:,} unknown ones, "
             f"not {unknown:,}. Split the unknown folder."
+        )
+    if _centre(settings) == "joint" and settings.method != "paper":
+        raise InputError("attribute.centre=joint belongs to --method paper. With other methods, use batch.")
+    if _centre(settings) == "joint" and unknown > 1 and known + unknown > MOST_KNOWN_TEXTS:
+        raise InputError(
+            f"Joint centring compares all {known + unknown:,} texts, and its limit is {MOST_KNOWN_TEXTS:,}. "
+            "Use --set attribute.centre=batch."
         )
     if settings.open and settings.method == "svm-one-vs-one":
         raise InputError("svm-one-vs-one counts votes, which give no margin for --open. Choose another --method.")

@@ -7,7 +7,7 @@ them. Removing the batch's mean score undoes that when authors are evenly spread
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-_SHARES = np.linspace(0, 1, 11)
+_SHARES = np.arange(11) / 10
 # The model's unknowns, summed out on a grid: the true author's lead; and, relative to it, the noise and the bias.
 _LEAD = np.geomspace(0.01, 3, 40)[:, None, None]
 _NOISE = np.geomspace(0.07, 0.5, 6)[:, None]
@@ -20,10 +20,8 @@ def supported_share(scores: np.ndarray, shift: np.ndarray) -> float:
     """How much of `shift` (authors) to take from `scores` (texts, authors), from 0 to 1.
 
     Each share gives a labelling. The likeliest wins, under the model: scores = a lead for the true author + a bias
-    common to the batch + noise. Ties go to the smaller share, so one text alone is never shifted.
+    common to the batch + noise. Ties go to the smaller share.
     """
-    if len(scores) < 2:
-        return 0.0
     level = scores - scores.mean(axis=1, keepdims=True)
     evidence = [_log_evidence(level, (scores - share * shift).argmax(axis=1)) for share in _SHARES]
     return float(_SHARES[np.argmax(evidence)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from samehand.authorship.readings import Reader, Reading
 from samehand.authorship.settings import MOST_AUTHORS, ClusterSettings
-from samehand.authorship.spectral import spectral
+from samehand.authorship.spectral import neighbour_graph, spectral
 from samehand.errors import InputError
 from samehand.kernel.dense import kernel_matrix
 from samehand.text import normalise
@@ -23,34 +23,47 @@ _PATIENCE = 3
 class Clustering:
     clusters: np.ndarray
     """For each paragraph, from 1, which is the author with the most paragraphs."""
-    readings: list[Reading]
-    """All that were weighed, the chosen one first. Empty when there was nothing to weigh."""
+    likeness: np.ndarray | None = None
+    """(paragraphs, paragraphs), if they had to be compared."""
+    readings: Sequence[Reading] = ()
+    """All that were weighed, the chosen one first."""
+    notes: Sequence[str] = ()
 
 
 def cluster(paragraphs: Sequence[str], settings: ClusterSettings | None = None, seed: int = 0) -> Clustering:
     settings = settings or ClusterSettings()
     _check(paragraphs, settings)
     count = len(paragraphs)
-    if count == 1 or settings.authors == 1:
-        return Clustering(np.ones(count, int), [])
+    if count == 1:
+        return Clustering(np.ones(1, int), notes=["The text is one paragraph. Blank lines part paragraphs."])
+    if settings.authors == 1:
+        return Clustering(np.ones(count, int))
     if settings.authors == count:
-        return Clustering(np.arange(count) + 1, [])
+        return Clustering(np.arange(count) + 1)
     if settings.method == "paper":
-        kernel = kernel_matrix([normalise(paragraph) for paragraph in paragraphs])
-        return Clustering(_by_size(spectral(kernel, settings.authors or _PAPER_AUTHORS, settings.k, seed)) + 1, [])
+        return _as_the_paper(paragraphs, settings, seed)
     if count < FEWEST_PARAGRAPHS:
         raise InputError(
             f"The text has {count} paragraphs, and telling authors apart takes {FEWEST_PARAGRAPHS} or more. "
             "Blank lines part paragraphs."
         )
-    readings = [reading._replace(labels=_by_size(reading.labels)) for reading in _readings(paragraphs, settings, seed)]
-    readings.sort(key=lambda reading: -reading.support)
-    return Clustering(readings[0].labels + 1, readings)
-
-
-def _readings(paragraphs: Sequence[str], settings: ClusterSettings, seed: int) -> list[Reading]:
     reader = Reader(paragraphs, seed)
-    readings = [] if settings.authors else [Reading("one author", np.zeros(len(paragraphs), int), 0.0)]
+    readings = [reading._replace(labels=_by_size(reading.labels)) for reading in _readings(reader, count, settings)]
+    readings.sort(key=lambda reading: -reading.support)
+    return Clustering(readings[0].labels + 1, reader.contrast, readings)
+
+
+def _as_the_paper(paragraphs: Sequence[str], settings: ClusterSettings, seed: int) -> Clustering:
+    kernel = kernel_matrix([normalise(paragraph) for paragraph in paragraphs])
+    labels = spectral(neighbour_graph(kernel, settings.k, settings.edges), settings.authors or _PAPER_AUTHORS, seed)
+    notes = [] if settings.authors else ["The paper's method does not count authors: it makes two clusters."]
+    if len(paragraphs) <= settings.k:
+        notes.append(f"{len(paragraphs)} paragraphs cannot have {settings.k} neighbours each, so all were joined.")
+    return Clustering(_by_size(labels) + 1, kernel, notes=notes)
+
+
+def _readings(reader: Reader, count: int, settings: ClusterSettings) -> list[Reading]:
+    readings = [] if settings.authors else [Reading("one author", np.zeros(count, int), 0.0)]
     if settings.mode != "mixed" and settings.authors in (None, 2):
         readings.append(reader.intrusion())
     if settings.mode == "intrusion":
@@ -58,7 +71,7 @@ def _readings(paragraphs: Sequence[str], settings: ClusterSettings, seed: int) -
     if settings.authors:
         return [*readings, reader.mixture(settings.authors)]
     mixtures = [reader.mixture(2)]
-    for authors in range(3, min(len(paragraphs) // _PARAGRAPHS_PER_AUTHOR, MOST_AUTHORS) + 1):
+    for authors in range(3, min(count // _PARAGRAPHS_PER_AUTHOR, MOST_AUTHORS) + 1):
         if authors > max(mixtures, key=lambda reading: reading.support).authors + _PATIENCE:
             break
         mixtures.append(reader.mixture(authors))

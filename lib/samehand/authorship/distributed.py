@@ -16,7 +16,7 @@ def spark_kernels(
     """As `local_kernels`. Each block is embedded once; a task then compares one block with one of known texts."""
 
     def embedded(numbered: list[tuple[int, Sequence[str]]]) -> RDD[tuple[int, Any]]:
-        spread = spark.sparkContext.parallelize(numbered, len(numbered))
+        spread = spark.sparkContext.parallelize(numbered, max(len(numbered), 1))
         vectors = spread.mapValues(representation.embed).persist(StorageLevel.DISK_ONLY)
         vectors.count()
         return vectors

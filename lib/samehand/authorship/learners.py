@@ -1,6 +1,6 @@
 """From kernel values to a score for each unknown text and author.
 
-Each learner takes the known texts' kernel (n, n), their authors (n) and the unknown texts' kernel (m, n).
+A learner takes the known texts' kernel (n, n), their authors (n) and the unknown texts' kernel (m, n).
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from scipy import linalg
 from sklearn.preprocessing import KernelCenterer
 from sklearn.svm import SVC
 
-from samehand.authorship.pls import KernelPLSClassifier, signs
+from samehand.authorship.pls import KernelPLS, KernelPLSClassifier, signs
 
 # Only keeps duplicate texts from making the system singular.
 _RIDGE = 1e-3
@@ -26,6 +26,16 @@ class Scores(NamedTuple):
 def partial_least_squares(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) -> Scores:
     model = KernelPLSClassifier().fit(known, authors)
     return Scores(model.class_scores(unknown), model.regression_.intercept_)
+
+
+def jointly_centred_pls(kernel: np.ndarray, authors: np.ndarray) -> np.ndarray:
+    """PLS after centring the kernel of all texts, the known first. The paper omits this step, but its figures need it.
+
+    The unknown texts' scores then average to the targets' mean, so one text alone would learn nothing.
+    """
+    count = len(authors)
+    centred = KernelCenterer().fit_transform(kernel)[:, :count]
+    return KernelPLS(centre=False).fit(centred[:count], signs(authors)).predict(centred[count:])
 
 
 def svm_one_vs_all(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) -> Scores:

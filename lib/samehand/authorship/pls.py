@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import linalg
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
-from sklearn.preprocessing import KernelCenterer
+from sklearn.preprocessing import FunctionTransformer, KernelCenterer
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -16,17 +16,18 @@ class KernelPLS(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """PLS regression on a precomputed kernel: `fit` takes (n, n), `predict` takes (m, n).
 
     With a linear kernel it equals `sklearn.cross_decomposition.PLSRegression(scale=False)`. `n_components=None`
-    takes as many as the kernel's rank allows.
+    takes as many as the kernel's rank allows. `centre=False` is for a kernel that the caller has centred.
     """
 
-    def __init__(self, n_components: int | None = None) -> None:
+    def __init__(self, n_components: int | None = None, centre: bool = True) -> None:
         self.n_components = n_components
+        self.centre = centre
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         kernel, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
         if self.n_components is not None and self.n_components < 1:
             raise ValueError(f"n_components must be at least 1, not {self.n_components}.")
-        self.centerer_ = KernelCenterer().fit(kernel)
+        self.centerer_ = (KernelCenterer() if self.centre else FunctionTransformer()).fit(kernel)
         self.intercept_ = y.mean(axis=0)
         centred, targets = self.centerer_.transform(kernel), (y - self.intercept_).reshape(len(y), -1)
         floor = _NEGLIGIBLE * np.trace(kernel)

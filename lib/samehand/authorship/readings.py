@@ -41,7 +41,7 @@ class Reader:
         self._vocabulary = Vocabulary(paragraphs)
         similarity = likeness(paragraphs, self._vocabulary)
         self._separation = Separation(similarity, [len(paragraph) for paragraph in paragraphs])
-        contrast = contrasts(similarity)
+        self.contrast = contrast = contrasts(similarity)
         self._joins = np.diag(contrast, 1)
         # Convex, since a strong likeness says more than a strong unlikeness; below zero, so that no group swallows all.
         self._gains = hollow(contrasts(hollow(np.exp(0.2 * np.minimum(contrast, 3.5)))) - 0.15) / 2

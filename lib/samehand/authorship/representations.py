@@ -1,6 +1,7 @@
 """How `attribute` compares texts: the paper's kernel, and ours."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -71,13 +72,14 @@ class StyleProfile:
 
 def blocks(texts: Sequence[str], first: int = 0) -> list[tuple[int, Sequence[str]]]:
     """(number of its first text, texts): runs small enough for one task."""
-    starts, size = [0], 0
+    starts: list[int] = []
+    size = 0
     for number, text in enumerate(texts):
-        if size and (number - starts[-1] == _BLOCK_TEXTS or size + len(text) > _BLOCK_CHARACTERS):
+        if not starts or number - starts[-1] == _BLOCK_TEXTS or size + len(text) > _BLOCK_CHARACTERS:
             starts.append(number)
             size = 0
         size += len(text)
-    return [(first + start, texts[start:stop]) for start, stop in zip(starts, [*starts[1:], len(texts)], strict=True)]
+    return [(first + start, texts[start:stop]) for start, stop in pairwise([*starts, len(texts)])]
 
 
 def local_kernels(representation: Representation, known: Sequence[str], unknown: Sequence[str]) -> np.ndarray:

@@ -33,7 +33,7 @@ class Vocabulary:
         self.presence: sparse.csr_array = present[:, self._shared].tocsr()
         """(paragraphs, words that two or more hold)."""
         self.evenness: np.ndarray = (holders * np.where(self.is_name, 0.04, 3.2 / (self.lengths + 1)))[self._shared]
-        """Each such word's Dirichlet weight: high if it should spread over all authors, low if it should keep to one."""
+        """Each such word's Dirichlet weight: high if it should spread over all authors, low if it keeps to one."""
 
     def log_ratio(self, labels: np.ndarray) -> float:
         """How much likelier the words' spread over the groups is if each has its own vocabulary than by chance."""
@@ -44,7 +44,9 @@ class Vocabulary:
         ratios, excess = self._by_word(labels)
         order = np.argsort(-ratios, kind="stable")[: np.sum(ratios > 0.3)]
         owners = excess.argmax(axis=0)[order]
-        return [[self.words[word] for word in self._shared[order[owners == group]][:most]] for group in range(len(excess))]
+        return [
+            [self.words[word] for word in self._shared[order[owners == group]][:most]] for group in range(len(excess))
+        ]
 
     def _by_word(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Dirichlet-multinomial against multinomial, given each word's total; and (groups, words) above expectation."""
