@@ -4,13 +4,15 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from samehand.linkage.settings import LinkSettings
+from samehand.linkage.tiles import task_count
+from samehand.linkage.worlds import LOTS
 
 _MOST_NAMES = 20
 """Contacts read of one post."""
 
 
 def gathered(posts: DataFrame, accounts: DataFrame, settings: LinkSettings, seed: int) -> DataFrame:
-    """(account, posts, calls), as `Writing.rows` reads them, from prepared posts. Names become their CRC-32."""
+    """(account, posts, calls, lot), as `Writing.rows` reads them, from prepared posts. Names become their CRC-32."""
     thread = F.col("thread")
     own = posts.join(accounts, "account", "left_semi").select(
         "account",
@@ -19,20 +21,24 @@ def gathered(posts: DataFrame, accounts: DataFrame, settings: LinkSettings, seed
         F.coalesce(F.crc32(thread), F.lit(-1)).alias("thread"),
         F.coalesce(F.crc32(F.regexp_replace(thread, r"/[^/]*$", "")), F.lit(-1)).alias("room"),
         F.col("own_text").alias("text"),
+        "words",
         _codes("contacts").alias("contacts"),
         _codes("company").alias("company"),
     )
     # Whole days are drawn, since a sample of single posts would blur the account's rhythm.
     lot = F.xxhash64(F.lit(seed), F.coalesce(F.floor(F.col("second") / 86400).cast("string"), "post_id"))
-    post = F.struct("second", "thread", "post_id", "room", "text", "contacts", "company")
+    post = F.struct("second", "thread", "post_id", "room", "text", "words", "contacts", "company")
     written = _first(own, [lot, F.col("second"), F.col("post_id")], settings.most_posts, post, "posts")
 
     calls = posts.where(F.col("time").isNotNull()).select(
-        F.unix_seconds("time").alias("second"), F.crc32("account").alias("caller"), F.explode("contacts").alias("account")
+        F.unix_seconds("time").alias("second"),
+        F.crc32("account").alias("caller"),
+        F.explode("contacts").alias("account"),
     )
     call = F.struct("second", "caller")
     called = _first(calls, [F.xxhash64(F.lit(seed), call), call], settings.most_posts, call, "calls")
-    return written.join(called, "account", "left").withColumn("calls", F.coalesce("calls", F.array()))
+    drawn = {"calls": F.coalesce("calls", F.array()), "lot": F.pmod(F.xxhash64(F.lit(seed), "account"), F.lit(LOTS))}
+    return written.join(called, "account", "left").withColumns(drawn).repartition(task_count(posts), "account")
 
 
 def _codes(names: str) -> Column:

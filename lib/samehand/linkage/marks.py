@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ import numpy as np
 from numba import njit
 
 _START, _END = "\x02", "\x03"
-_TOKEN = re.compile(r"\w+(?:['’]\w+)?|[^\w\s]+")
+# Han, kana and the scripts of South-East Asia are written without spaces, so each of their characters is a token.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:['’]\w+)?|[^\w\s]+")
 
 
 class Marks(NamedTuple):
@@ -31,13 +33,6 @@ def code_of(name: str) -> int:
     return zlib.crc32(name.encode())
 
 
-def named_marks(names: Sequence[Iterable[str]]) -> Marks:
-    """From each post's list of strings."""
-    found = [(code_of(name), post) for post, listed in enumerate(names) for name in listed]
-    table = np.array(found, np.int64).reshape(-1, 2)
-    return Marks.of(table[:, 0], table[:, 1])
-
-
 def character_marks(texts: Sequence[str]) -> Marks:
     """1- to 4-grams with case kept and the post's start and end marked."""
     return Marks.of(*_grams(*_code_points(texts), 1, 4))
@@ -51,12 +46,13 @@ def shape_marks(texts: Sequence[str]) -> Marks:
     return Marks.of(*_grams(shapes[~in_run], posts[~in_run], 1, 6))
 
 
-def word_marks(texts: Sequence[str]) -> tuple[Marks, Marks]:
-    """Lower-cased words and runs of punctuation: one by one, and in pairs."""
+def word_marks(texts: Sequence[str]) -> tuple[Marks, Marks, Marks]:
+    """Lower-cased words and runs of punctuation: one by one, in pairs, and the words alone."""
     tokens = [_TOKEN.findall(f"{_START} {text.lower()} {_END}") for text in texts]
     codes = np.array([code_of(token) for post in tokens for token in post], np.uint32)
     posts = np.repeat(np.arange(len(texts), dtype=np.int32), [len(post) for post in tokens])
-    return Marks.of(codes, posts), Marks.of(*_grams(codes, posts, 2, 2))
+    spelt = np.array([token[0].isalpha() for post in tokens for token in post], bool)
+    return Marks.of(codes, posts), Marks.of(*_grams(codes, posts, 2, 2)), Marks.of(codes[spelt], posts[spelt])
 
 
 def _code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +64,9 @@ def _code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 @cache
 def _shape_table() -> np.ndarray:
     kinds = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "a", "Nd": "0"}
-    return np.array([ord(kinds.get(unicodedata.category(chr(point)), chr(point))) for point in range(0x10000)], np.uint32)
+    return np.array(
+        [ord(kinds.get(unicodedata.category(chr(point)), chr(point))) for point in range(0x10000)], np.uint32
+    )
 
 
 @njit(cache=True)

@@ -10,8 +10,13 @@ from pyspark.sql import functions as F
 from samehand.linkage.own_text import opening, own_text, shingles
 
 # How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
-_RELAYED = re.compile(r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S")
+_RELAYED = re.compile(
+    r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S"
+)
 _OWN_WORDS = "own_text string, shingles array<long>, opening long, relays string"
+# Scripts written without spaces count a word for every two characters.
+_UNSPACED = r"\p{IsHan}\p{IsHiragana}\p{IsKatakana}\p{IsThai}\p{IsLao}\p{IsKhmer}\p{IsMyanmar}"
+_WORD = rf"[{_UNSPACED}]{{1,2}}|[\p{{L}}\p{{M}}\p{{N}}&&[^{_UNSPACED}]]+"
 
 
 def prepared(posts: DataFrame) -> DataFrame:
@@ -24,7 +29,9 @@ def prepared(posts: DataFrame) -> DataFrame:
     """
     authors = posts.select(F.col("post_id").alias("parent"), F.col("account").alias("answered"))
     # A post without a parent joins under its own id, or all of those would meet in one task.
-    answering = posts.withColumn("parent", F.coalesce("reply_to", "repost_of", "post_id")).join(authors, "parent", "left")
+    answering = posts.withColumn("parent", F.coalesce("reply_to", "repost_of", "post_id")).join(
+        authors, "parent", "left"
+    )
     addressed = F.concat(F.coalesce("mentions", F.array()), F.array("answered"))
     placed = F.col("thread").isNotNull() | F.col("time").isNotNull()
     in_thread = Window.partitionBy("thread", F.to_date("time"), F.when(~placed, F.col("post_id")))
@@ -43,7 +50,7 @@ def prepared(posts: DataFrame) -> DataFrame:
 
 
 def without_pasted(posts: DataFrame) -> DataFrame:
-    """Empties `own_text` where half of a post's word runs also stand in another account's posts; adds `pasted`.
+    """Empties `own_text` where half of a post's word runs also stand in another account's posts; counts `words`.
 
     The first to write a passage loses it too: who copied whom, or whether both copied a manual, cannot be told.
     """
@@ -51,10 +58,9 @@ def without_pasted(posts: DataFrame) -> DataFrame:
     writers = Window.partitionBy("shingle")
     shared = runs.withColumn("shared", F.min("account").over(writers) != F.max("account").over(writers))
     copies = shared.groupBy("post_id").agg(F.avg(F.col("shared").cast("int")).alias("share")).where("share >= 0.5")
-    marked = posts.join(copies, "post_id", "left").withColumn("pasted", F.col("share").isNotNull())
-    return marked.withColumn("own_text", F.when(~F.col("pasted"), F.col("own_text")).otherwise("")).drop(
-        "share", "shingles"
-    )
+    own = F.when(F.col("share").isNull(), F.col("own_text")).otherwise("")
+    marked = posts.join(copies, "post_id", "left").withColumn("own_text", own)
+    return marked.withColumn("words", F.regexp_count("own_text", F.lit(_WORD))).drop("share", "shingles")
 
 
 def _others(accounts: Column) -> Column:

@@ -11,9 +11,6 @@ COMPARED = "compared"
 
 _FEWEST_REPEATS, _REPEATED_SHARE = 12, 0.4
 _FEWEST_RELAYED_NAMES, _RELAYED_SHARE = 5, 0.8
-# Scripts written without spaces count a word for every two characters.
-_UNSPACED = r"\p{IsHan}\p{IsHiragana}\p{IsKatakana}\p{IsThai}\p{IsLao}\p{IsKhmer}\p{IsMyanmar}"
-_WORD = rf"[{_UNSPACED}]{{1,2}}|[\p{{L}}\p{{M}}\p{{N}}&&[^{_UNSPACED}]]+"
 
 
 def roster(posts: DataFrame, excluded: Sequence[str], settings: LinkSettings) -> DataFrame:
@@ -21,7 +18,7 @@ def roster(posts: DataFrame, excluded: Sequence[str], settings: LinkSettings) ->
     counted = posts.groupBy("account").agg(
         F.count("*").alias("posts"),
         F.sum(F.length("own_text")).alias("characters"),
-        F.sum(F.regexp_count("own_text", F.lit(_WORD))).alias("words"),
+        F.sum("words").alias("words"),
         F.min("time").alias("first"),
         F.max("time").alias("last"),
         (F.count("opening") - F.size(F.collect_set("opening"))).alias("repeats"),
@@ -34,7 +31,11 @@ def roster(posts: DataFrame, excluded: Sequence[str], settings: LinkSettings) ->
     rules = [
         (F.col("account").isin(list(excluded)), "excluded", F.lit("on the list of accounts to exclude")),
         (written < settings.fewest_posts, "too few posts", F.lit(f"fewer than {settings.fewest_posts} posts")),
-        (is_relay, "bot", F.format_string("passes on the words of %d names, in %d of %d posts", names, relayed, written)),
+        (
+            is_relay,
+            "bot",
+            F.format_string("passes on the words of %d names, in %d of %d posts", names, relayed, written),
+        ),
         (repeats_itself, "bot", F.format_string("%d of %d posts open like an earlier one", repeats, written)),
     ]
     status = F.coalesce(*(F.when(applies, status) for applies, status, _ in rules), F.lit(COMPARED))

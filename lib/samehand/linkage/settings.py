@@ -8,8 +8,9 @@ from samehand.runtime.section import Section
 class LinkSettings(Section):
     known: str | None = Field(None, description="A table of pairs that reviewers settled, as `--known` gives it.")
     exclude: str | None = Field(None, description="A list of accounts to leave out, as `--exclude` gives it.")
-    model: str | None = Field(None, description="A saved model.json to use in place of training, as `--model` gives it.")
-    pseudonymise: bool = Field(False, description="Replace account names by keyed hashes, as `--pseudonymise` does.")
+    model: str | None = Field(
+        None, description="A saved model.json to use in place of training, as `--model` gives it."
+    )
     prior: float = Field(
         0.1, gt=0, le=1, description="The share of accounts that you expect to have a second account in the corpus."
     )

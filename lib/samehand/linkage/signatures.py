@@ -9,31 +9,41 @@ import numpy as np
 import pandas as pd
 
 from samehand.linkage.marks import code_of
+from samehand.linkage.search import search_vector
 from samehand.linkage.space import Space, unit
 from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, Tally, tally
 from samehand.linkage.writing import Writing
 
-SIGNATURE = "account string, owner string, common binary, rare binary, seconds binary, oddness float"
-RARE_MARK = np.dtype([("key", "<i8"), ("weight", "<f4")])
-"""A key is the view's place in RARE_VIEWS, then the mark's 32 bits."""
+SIGNATURE = {
+    "account": "string",
+    "owner": "string",
+    "words": "int",
+    "oddness": "float",
+    "search": "binary",
+    "common": "binary",
+    "rare": "binary",
+    "seconds": "binary",
+}
 
+_RARE_MARK = np.dtype([("view", "u1"), ("code", "<u4"), ("weight", "<f2")])
 _MOST_RARE_MARKS = 1500
 
 
-def sign(writings: Sequence[Writing], space: Space) -> pd.DataFrame:
-    """A row of SIGNATURE for each."""
-    tallies = [tally(writing) for writing in writings]
-    common = np.hstack([_bytes(space.axes[view].embed(view, tallies)) for view in COMMON_VIEWS])
-    return pd.DataFrame(
-        {
-            "account": [writing.account for writing in writings],
-            "owner": [writing.owner for writing in writings],
-            "common": [row.tobytes() for row in common],
-            "rare": [_rare_marks(counted, space).tobytes() for counted in tallies],
-            "seconds": [writing.dated()[1].tobytes() for writing in writings],
-            "oddness": np.float32([space.oddness(counted) for counted in tallies]),
-        }
-    )
+def sign(writing: Writing, space: Space) -> dict[str, object]:
+    """A row of SIGNATURE."""
+    counted = tally(writing)
+    common = {view: space.axes[view].embed(view, counted) for view in COMMON_VIEWS}
+    rare = {view: _rare_marks(view, counted, space) for view in RARE_VIEWS}
+    return {
+        "account": writing.account,
+        "owner": writing.owner,
+        "words": writing.words(),
+        "oddness": space.oddness(counted),
+        "search": search_vector(common, rare).tobytes(),
+        "common": np.concatenate([_bytes(vector) for vector in common.values()]).tobytes(),
+        "rare": b"".join(marks.tobytes() for marks in rare.values()),
+        "seconds": writing.dated()[1].tobytes(),
+    }
 
 
 @dataclass(frozen=True)
@@ -44,47 +54,43 @@ class Signatures:
     owners: np.ndarray
     common: dict[str, np.ndarray]
     keys: np.ndarray
+    """Of rare marks: the view's place in RARE_VIEWS, then the mark's 32 bits."""
     weights: np.ndarray
     rare_starts: np.ndarray
     seconds: np.ndarray
     second_starts: np.ndarray
-    oddness: np.ndarray
 
     @classmethod
     def of(cls, rows: pd.DataFrame, widths: Sequence[int]) -> Signatures:
         """`widths` are those of COMMON_VIEWS in the space that signed the rows."""
         common = np.frombuffer(b"".join(rows["common"]), np.int8).reshape(len(rows), sum(widths))
         by_view = map(np.array, np.split(common, np.cumsum(widths)[:-1], axis=1))
-        rare, rare_starts = _flat(rows["rare"], RARE_MARK)
+        rare, rare_starts = _flat(rows["rare"], _RARE_MARK)
         return cls(
             pd.Index(rows["account"]),
             np.array([code_of(owner) for owner in rows["owner"]], np.int64),
             dict(zip(COMMON_VIEWS, by_view, strict=True)),
-            rare["key"].copy(),
-            rare["weight"].copy(),
+            rare["view"].astype(np.int64) << 32 | rare["code"],
+            rare["weight"].astype(np.float32),
             rare_starts,
             *_flat(rows["seconds"], np.dtype("<i8")),
-            rows["oddness"].to_numpy(np.float32),
         )
 
 
-def _bytes(vectors: np.ndarray) -> np.ndarray:
-    """Only directions matter, so each vector takes the whole range. Integer products are the same on any machine."""
-    largest = np.abs(vectors).max(1, keepdims=True, initial=1e-12)
-    return np.rint(vectors * (127 / largest)).astype(np.int8)
+def _bytes(vector: np.ndarray) -> np.ndarray:
+    """Only its direction matters, so a vector takes the whole range. Integer products are the same on any machine."""
+    return np.rint(vector * (127 / np.abs(vector).max(initial=1e-12))).astype(np.int8)
 
 
-def _rare_marks(counted: Tally, space: Space) -> np.ndarray:
-    found = []
-    for place, view in enumerate(RARE_VIEWS):
-        weights = space.rarity[view].weigh(counted.views[view])
-        kept = np.sort(np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), _MOST_RARE_MARKS)])
-        marks = np.empty(len(kept), RARE_MARK)
-        marks["key"], marks["weight"] = counted.views[view].codes[kept] + np.int64(place << 32), unit(weights[kept])
-        found.append(marks)
-    return np.concatenate(found)
+def _rare_marks(view: str, counted: Tally, space: Space) -> np.ndarray:
+    weights = space.rarity[view].weigh(counted.views[view])
+    kept = np.sort(np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), _MOST_RARE_MARKS)])
+    marks = np.empty(len(kept), _RARE_MARK)
+    marks["view"], marks["code"] = RARE_VIEWS.index(view), counted.views[view].codes[kept]
+    marks["weight"] = unit(weights[kept])
+    return marks
 
 
 def _flat(column: pd.Series, kind: np.dtype) -> tuple[np.ndarray, np.ndarray]:
     sizes = [len(cell) // kind.itemsize for cell in column]
-    return np.frombuffer(b"".join(column), kind).copy(), np.cumsum([0, *sizes])
+    return np.frombuffer(bytearray().join(column), kind), np.cumsum([0, *sizes])

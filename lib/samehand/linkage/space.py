@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, Counts, Tally
+from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, VOCABULARY, Counts, Tally
 
 COMMON_MARKS = 3000
 _DRIFT_DIRECTIONS = 60
 _FEWEST_POSTS_IN_HALF = 4
 _MOST_HALVES = 3000
+_FEWEST_SPEAKERS = 10
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,9 @@ class Axes:
         departures -= (departures @ self.drift.T) @ self.drift
         return unit(departures) * rates.any(1, keepdims=True)
 
-    def embed(self, view: str, tallies: Sequence[Tally]) -> np.ndarray:
-        """(accounts, marks); zeros for an account without any."""
-        rates = _rates(spread([tally.views[view] for tally in tallies], self.codes, 0))
-        return self.place(rates, np.array([tally.characters[0] for tally in tallies]))
+    def embed(self, view: str, tally: Tally) -> np.ndarray:
+        """Zeros for an account without any mark. One account at a time, since BLAS rounds by a row's place."""
+        return self.place(_rates(spread([tally.views[view]], self.codes, 0)), tally.characters[:1])[0]
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,9 @@ class Space:
     axes: dict[str, Axes]
     rarity: dict[str, Rarity]
     everyday: np.ndarray
-    """The words, without punctuation, that most accounts use: those of the corpus's main language."""
+    """The words that enough accounts use for their language not to be rare."""
     everyday_share: float
+    """How much of the median account's writing they make up."""
 
     @classmethod
     def fit(cls, tallies: Sequence[Tally]) -> Space:
@@ -102,14 +103,17 @@ class Space:
                 weights[common] = 0
             if view in RARE_VIEWS:
                 rarity[view] = Rarity(codes, weights)
-        return cls(axes, rarity, np.zeros(0,np.uint32), 1.0)
+            if view == VOCABULARY:
+                everyday = codes[accounts >= min(_FEWEST_SPEAKERS, max(len(tallies) // 4, 3))]
+        return cls(axes, rarity, everyday, float(np.median([_share(tally, everyday) for tally in tallies])))
 
     @property
     def widths(self) -> list[int]:
         return [len(self.axes[view].codes) for view in COMMON_VIEWS]
 
     def oddness(self, tally: Tally) -> float:
-        return 0.0
+        """From 0, for an account that uses everyday words as much as the median one, to 1 for one that uses none."""
+        return max(1 - _share(tally, self.everyday) / self.everyday_share, 0) if self.everyday_share else 0
 
 
 def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -127,6 +131,11 @@ def spread(counts: Sequence[Counts], codes: np.ndarray, column: int) -> np.ndarr
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def _share(tally: Tally, words: np.ndarray) -> float:
+    used = tally.views[VOCABULARY]
+    return used.posts[find(words, used.codes) < len(words), 0].sum() / max(used.posts[:, 0].sum(), 1)
 
 
 def _rates(counts: np.ndarray) -> np.ndarray:

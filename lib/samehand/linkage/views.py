@@ -14,8 +14,10 @@ COMMON_VIEWS = (*STYLE_VIEWS, "hours", "rhythm")
 """Compared on the marks that many accounts have, by how far each account departs from the usual rate."""
 RARE_VIEWS = ("characters", "words", "phrases", "contacts", "company", "callers", "threads", "rooms")
 """Compared on all other marks, by how few accounts have them."""
+VOCABULARY = "vocabulary"
+"""Not compared: it tells whether an account writes a language that few others do."""
 
-_HOUR, _DAY = 3600, 86400
+_HOUR = 3600
 
 
 class Counts(NamedTuple):
@@ -37,7 +39,8 @@ def tally(writing: Writing) -> Tally:
     written = np.flatnonzero([bool(text) for text in texts])
     own = [texts[post] for post in written]
     lengths = np.array([len(text) for text in texts])
-    in_texts = dict(zip(STYLE_VIEWS, (character_marks(own), shape_marks(own), *word_marks(own)), strict=True))
+    found_in_texts = character_marks(own), shape_marks(own), *word_marks(own)
+    in_texts = dict(zip((*STYLE_VIEWS, VOCABULARY), found_in_texts, strict=True))
     marks = {view: Marks(found.codes, written[found.posts]) for view, found in in_texts.items()} | {
         "hours": _hour_marks(*writing.dated()),
         "rhythm": _rhythm_marks(*writing.dated(), lengths),

@@ -11,14 +11,17 @@ import pyarrow as pa
 from samehand.linkage.marks import Marks
 from samehand.linkage.splitting import sittings
 
+_COLUMNS = ("account", "lot", "posts", "calls")
+
 
 @dataclass(frozen=True)
 class Writing:
     account: str
     owner: str
     """The real account: for a pretend account, the one that it was split from."""
+    lot: int
     posts: pa.StructArray
-    """In time order: second, thread, room, text, contacts, company."""
+    """In time order: second, thread, post_id, room, text, words, contacts, company."""
     callers: Marks
     """Who addressed it, each call put to the post that came last before."""
 
@@ -26,12 +29,12 @@ class Writing:
     def rows(cls, batches: Iterable[pa.RecordBatch]) -> Iterator[Writing]:
         """From the rows of `gathered`."""
         for batch in batches:
-            for account, posts, calls in zip(batch["account"], batch["posts"], batch["calls"], strict=True):
+            for account, lot, posts, calls in zip(*(batch[name] for name in _COLUMNS), strict=True):
                 seconds = _numbers(posts.values, "second")
                 undated = posts.values.field("second").null_count
                 answered = undated + np.searchsorted(seconds[undated:], _numbers(calls.values, "second"), "right") - 1
                 callers = Marks.of(_numbers(calls.values, "caller"), np.maximum(answered, 0))
-                yield cls(account.as_py(), account.as_py(), posts.values, callers)
+                yield cls(account.as_py(), account.as_py(), lot.as_py(), posts.values, callers)
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -44,6 +47,9 @@ class Writing:
 
     def texts(self) -> list[str]:
         return self.posts.field("text").to_pylist()
+
+    def words(self) -> int:
+        return int(_numbers(self.posts, "words").sum())
 
     def seconds(self) -> np.ndarray | None:
         """None unless every post has a time."""

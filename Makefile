@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test quick lint bench models dist settings clean
+
+demo: $(INSTALLED)
+	$(BIN)/samehand demo --out out/demo
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest
+
+quick: $(INSTALLED)
+	$(BIN)/python -m pytest -m "not spark and not slow"
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/run.py $(ROWS)
+
+models: $(INSTALLED)
+	$(BIN)/samehand models $(if $(TREEBANKS),--treebanks "$(TREEBANKS)")
+
+dist: $(INSTALLED)
+	$(BIN)/python scripts/dist.py
+
+settings: $(INSTALLED)
+	$(BIN)/python scripts/settings_page.py > docs/settings.md
+
+clean:
+	rm -rf .venv build dist
+
+# The JARs are fetched when Spark first starts.
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "samehand needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
