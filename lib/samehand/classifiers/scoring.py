@@ -21,10 +21,12 @@ def score_pairs(
     makes of a batch, so that features which are cheap to work out need never be stored.
     """
     shipped = pairs.sparkSession.sparkContext.broadcast((dict(classifiers), describe))
+    names = pairs.columns
 
     def score(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         models, widen = shipped.value
         for batch in batches:
+            batch.columns = names
             features = widen(batch) if widen else batch
             scores = {
                 name: model.predict_proba(features[model.feature_names_in_])[:, 1] for name, model in models.items()
@@ -32,4 +34,5 @@ def score_pairs(
             yield batch[list(keep)].assign(**scores)
 
     fields = [pairs.schema[name] for name in keep] + [StructField(name, DoubleType()) for name in classifiers]
-    return pairs.mapInPandas(score, StructType(fields))  # type: ignore[arg-type]
+    numbered = pairs.toDF(*(f"_{place}" for place in range(len(names))))  # mapInPandas misreads a name with a dot.
+    return numbered.mapInPandas(score, StructType(fields))  # type: ignore[arg-type]

@@ -56,6 +56,13 @@ def as_written(halves: DataFrame) -> DataFrame:
     return halves.withColumn("mentions", F.col("mentions_as_written")).select(*POSTS.names)
 
 
+def under_both_names(halves: DataFrame) -> DataFrame:
+    """Posts that mention a split account by its half and by its old name, for what reads both text and contacts."""
+    own = F.regexp_replace("account", f"({FIRST}|{SECOND})$", "")
+    old = F.filter("mentions_as_written", lambda name: name != own)
+    return halves.withColumn("mentions", F.array_union("mentions", old)).select(*POSTS.names)
+
+
 def _half(name: str, second: Column) -> Column:
     """Null where `second` is."""
     return F.concat(F.col(name), F.when(second, SECOND).when(~second, FIRST))

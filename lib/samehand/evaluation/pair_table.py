@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from samehand.classifiers.network import VOCABULARY
 from samehand.evaluation.design import Design
 from samehand.evaluation.edits import edit_distances, sample_texts
-from samehand.evaluation.halves import Rule, as_written, split_accounts
+from samehand.evaluation.halves import Rule, as_written, split_accounts, under_both_names
 from samehand.evaluation.pair_features import CONTEXT, WRITING, Accounts
 from samehand.evaluation.ranking import ENDS
 from samehand.evaluation.stored import read_frame, write_frame
@@ -133,7 +133,7 @@ class PairTable:
         settings, seed = self.run.settings.link, self.run.settings.seed
 
         def build(stage: Stage) -> None:
-            posts = halves.table("posts.parquet").select(*POSTS.names)
+            posts = under_both_names(halves.table("posts.parquet"))
             pairs = halves.table("pairs.parquet").select(*ENDS)
             stage.write_table("measures.parquet", compare_pairs(posts, pairs, settings, seed))
 
@@ -147,7 +147,9 @@ class PairTable:
                 halves.table("pairs.parquet")
                 .join(texts.table("edits.parquet"), ENDS, "left")
                 .join(compared.table("measures.parquet"), ENDS, "left")
-                .select(*ENDS, "linked", "asked", *(F.col(old).cast("float").alias(new) for old, new in _STORED.items()))
+                .select(
+                    *ENDS, "linked", "asked", *(F.col(old).cast("float").alias(new) for old, new in _STORED.items())
+                )
             )
             if halves.facts["queries"]:
                 stage.write_table("asked.parquet", pairs.where("asked").drop("asked"))
