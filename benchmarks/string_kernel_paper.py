@@ -7,11 +7,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import pandas as pd
 from contests import Problem, read_mixed_texts, read_problem, right_paragraphs, unpacked
 from markdown_tables import print_table
 
 from samehand.authorship.attribution import attribute
 from samehand.authorship.clustering import cluster
+from samehand.authorship.open_set import fit_threshold
 from samehand.authorship.settings import AttributeSettings, ClusterSettings
 
 # The paper's own figures, in per cent.
@@ -31,9 +33,6 @@ ATTRIBUTORS = {
     "SVM one-vs-one": AttributeSettings(method="svm-one-vs-one"),
     "default": AttributeSettings(),
     "default, alone": AttributeSettings(centre="known"),
-}
-OPEN_ATTRIBUTORS = {
-    name: settings.model_copy(update={"open": True}) for name, settings in ATTRIBUTORS.items() if "SVM" not in name
 }
 
 
@@ -75,7 +74,19 @@ def closed_sets(folder: Path) -> Iterator[Headline]:
 
 
 def open_sets(folder: Path) -> Iterator[Headline]:
-    yield Headline("PAN B, D, J", _pan(folder, "PAN 2012, open", OPEN, OPEN_ATTRIBUTORS))
+    # The paper's recipe for its threshold: a quantile of the margins of the closed problems' unknown texts.
+    closed = (read_problem(folder / "pan12" / name) for name in CLOSED)
+    tables = [attribute(problem.known, problem.unknown, ATTRIBUTORS["paper"]).table for problem in closed]
+    threshold = fit_threshold(pd.concat(tables)["margin"].to_numpy())
+    methods = {
+        "paper": AttributeSettings(open=True, method="paper"),
+        f"paper, threshold={threshold:.4f}": AttributeSettings(open=True, method="paper", threshold=threshold),
+        "paper, alone": AttributeSettings(open=True, method="paper", centre="known"),
+        "default": AttributeSettings(open=True),
+        "default, alone": AttributeSettings(open=True, centre="known"),
+        "default, quantile=0.2": AttributeSettings(open=True, quantile=0.2),
+    }
+    yield Headline("PAN B, D, J", _pan(folder, "PAN 2012, open", OPEN, methods))
 
 
 def clustering(folder: Path) -> Iterator[Headline]:
