@@ -1,3 +1,6 @@
+import json
+
+import pandas as pd
 import pytest
 
 from samehand.sources import formats
@@ -30,3 +33,30 @@ def read():
         return Read(formats.rows(export, Rules(settings)))
 
     return read
+
+
+@pytest.fixture
+def ingested(tmp_path):
+    """(posts, rejected rows, run.json) of the output folder, once their counts are seen to add up."""
+
+    def ingested():
+        record = json.loads((tmp_path / "out/run.json").read_text())
+        posts, rejected = (pd.read_parquet(tmp_path / f"out/{name}.parquet") for name in ("posts", "rejected"))
+        assert (record["rows_kept"], record["rows_rejected"]) == (len(posts), len(rejected))
+        assert record["rows_read"] == len(posts) + len(rejected)
+        assert record["rejected_by_reason"] == rejected.reason.value_counts().to_dict()
+        assert posts.post_id.is_unique
+        posts["mentions"] = posts.mentions.map(list)
+        return posts.set_index("post_id").sort_index(), rejected, record
+
+    return ingested
+
+
+@pytest.fixture
+def ingest(samehand, ingested, tmp_path):
+    def ingest(*arguments):
+        result = samehand("ingest", *arguments, "--out", tmp_path / "out")
+        assert result.status == 0, result.err
+        return ingested()
+
+    return ingest

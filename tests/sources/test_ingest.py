@@ -8,13 +8,10 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from samehand.runtime.places import HadoopPlace, LocalPlace
-from samehand.runtime.run import FORGOTTEN
-from samehand.runtime.stages import write_json
+from samehand.runtime.places import HadoopPlace
 from samehand.sources import tasks
 from samehand.sources.conform import posts_from_frame
 from samehand.sources.discovery import InputFile
-from samehand.sources.identifiers import digest
 from samehand.sources.rules import Rules
 from samehand.sources.settings import IngestSettings
 
@@ -29,24 +26,7 @@ CHAT = """post_id,account,text,time,reply_to
 7,cy,"a secret cut sh"""
 
 
-@pytest.fixture
-def ingest(samehand, tmp_path):
-    def run(*arguments):
-        result = samehand("ingest", *arguments, "--out", tmp_path / "out")
-        assert result.status == 0, result.err
-        record = json.loads((tmp_path / "out/run.json").read_text())
-        posts, rejected = (pd.read_parquet(tmp_path / f"out/{name}.parquet") for name in ("posts", "rejected"))
-        assert (record["rows_kept"], record["rows_rejected"]) == (len(posts), len(rejected))
-        assert record["rows_read"] == len(posts) + len(rejected)
-        assert record["rejected_by_reason"] == rejected.reason.value_counts().to_dict()
-        assert posts.post_id.is_unique
-        posts["mentions"] = posts.mentions.map(list)
-        return posts.set_index("post_id").sort_index(), rejected, record
-
-    return run
-
-
-def test_every_row_is_kept_or_rejected_and_a_forgotten_account_leaves_nothing(ingest, tmp_path):
+def test_every_row_is_kept_or_rejected(ingest, tmp_path):
     (tmp_path / "chat.csv").write_text(CHAT)
     (tmp_path / "profiles.csv").write_text(
         "account,bio,followers,created\ncy,a secret,3,2020-01-01\nbo,hi,,\nTotal,,3,\n"
@@ -62,13 +42,6 @@ def test_every_row_is_kept_or_rejected_and_a_forgotten_account_leaves_nothing(in
     assert "1 of the 3 profiles name an account that has no posts." in record["notes"]
     profiles = pd.read_parquet(tmp_path / "out/profiles.parquet").set_index("account")
     assert (profiles.followers["cy"], profiles.created["cy"]) == (3, datetime(2020, 1, 1, tzinfo=UTC))
-
-    write_json(LocalPlace(tmp_path / "out" / FORGOTTEN), {"accounts": [digest("cy")]})
-    posts, rejected, record = ingest(*arguments)
-    assert posts.mentions.to_dict() == {"1": ["bo", "stranger"], "2": []}
-    assert record["rejected_by_reason"]["forgotten"] == 3
-    assert rejected[rejected.reason == "forgotten"].drop(columns=["source", "reason"]).isna().all(axis=None)
-    assert list(pd.read_parquet(tmp_path / "out/profiles.parquet").account.sort_values()) == ["Total", "bo"]
 
 
 def test_ids_do_not_depend_on_row_order_or_file_split_and_a_changed_file_is_read_again(ingest, tmp_path):

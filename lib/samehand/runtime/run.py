@@ -19,6 +19,7 @@ from samehand.runtime import progress
 from samehand.runtime.executors import check_executors
 from samehand.runtime.lock import LOCK_FILE, lock
 from samehand.runtime.places import LocalPlace, Place, is_remote, place
+from samehand.runtime.privacy import LOG, Privacy
 from samehand.runtime.publishing import finish_publishing, publish
 from samehand.runtime.settings import Settings
 from samehand.runtime.stages import STAGES, Stage, fingerprint, published_stages, read_json, write_json
@@ -26,7 +27,6 @@ from samehand.runtime.stages import STAGES, Stage, fingerprint, published_stages
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-FORGOTTEN = "forgotten.json"
 _HISTORY = "used.json"
 # A lost executor takes its share of every `localCheckpoint` with it, and Spark cannot recompute those.
 _LOST_BLOCK = re.compile(r"Checkpoint block rdd_\w+ not found")
@@ -60,11 +60,14 @@ class Run:
             self._spark = SparkSession.getActiveSession() or self._start_spark()
         return self._spark
 
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self.folder, pseudonymise=self.settings.ingest.pseudonymise, say=self.say)
+
     @property
     def forgotten(self) -> frozenset[str]:
-        """SHA-256 digests of the accounts that this folder must keep out."""
-        listed = self.folder / FORGOTTEN
-        return frozenset(read_json(listed)["accounts"] if listed.exists() else ())
+        """SHA-256 digests of the accounts that this folder must keep out, by the names that its posts would have."""
+        return self.privacy.forgotten.accounts
 
     def place(self, location: str | Path) -> Place:
         return place(location, lambda: self.spark)
@@ -79,6 +82,9 @@ class Run:
         with lock(self.folder) as self._check_lock:
             published_stages(self.folder)  # Refuses a folder of a later format before anything in it is touched.
             finish_publishing(self.folder)
+            if self.privacy.key:  # Also without the flag, which is easily left off.
+                ingest = self.settings.ingest.model_copy(update={"pseudonymise": True})
+                self.settings = self.settings.model_copy(update={"ingest": ingest})
             yield self
             self._check_lock()
             publish(self.folder, self._outputs, self._stages, self._record(started, time.monotonic() - clock))
@@ -118,10 +124,22 @@ class Run:
         stage = self.published(name)
         if stage is None:
             raise InputError(f"{self.folder} holds no `{name}` stage yet. Run `samehand {name}` on it first.")
+        if not self.privacy.is_met:
+            raise InputError(
+                f"The stages in {self.folder} still hold names that are to be pseudonymised or forgotten. "
+                "Run `samehand ingest INPUT` on it first, with the same options."
+            )
         return self._use(stage, None)
 
     def publish(self, stage: Stage, *names: str) -> None:
         self._outputs |= dict.fromkeys(names, stage)
+
+    def clear(self, kept: Stage | None) -> None:
+        """Deletes all that was stored or published before the folder's privacy terms changed."""
+        self._check_lock()
+        if self.log is None:  # Otherwise this run has already started it afresh.
+            (self.folder / LOG).remove()
+        self.privacy.clear(kept)
 
     def _start_spark(self) -> SparkSession:
         from samehand.runtime.session import is_local, is_submitted, start_session
@@ -129,7 +147,7 @@ class Run:
         # A remote folder cannot be opened before there is a session.
         path = None if is_remote(self._out) or not isinstance(self.folder, LocalPlace) else self.folder.path
         if not is_submitted():
-            self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / "spark.log"
+            self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / LOG
         spark = start_session(self.settings.spark, self.log, self.say)
         if not is_local(spark.sparkContext.master):
             with progress.working("waiting for executors", self._task_count):

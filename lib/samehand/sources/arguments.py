@@ -28,3 +28,10 @@ def add_input_arguments(parser: argparse.ArgumentParser, nargs: str = "+") -> No
     flags.add_argument("--profiles", dest="ingest.profiles", metavar="FILE", help="a table of account profiles")
     flags.add_argument("--since", dest="ingest.since", metavar="DATE", help="keep posts from this date or time on")
     flags.add_argument("--until", dest="ingest.until", metavar="DATE", help="keep posts before this date or time")
+    flags.add_argument(
+        "--pseudonymise",
+        dest="ingest.pseudonymise",
+        action="store_const",
+        const=True,
+        help="put keyed hashes in the place of names, in this and all later runs on the folder",
+    )

@@ -72,20 +72,12 @@ def with_unique_ids(rows: DataFrame) -> DataFrame:
     return ranked.withColumns(settled).drop("place", "same")
 
 
-def posts_of(
-    unique: DataFrame, rows: DataFrame, *, resolve: bool, forgotten: frozenset[str] = frozenset()
-) -> DataFrame:
+def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool) -> DataFrame:
     """`resolve` may be false if no row has `written_mentions`, which saves three shuffles."""
     posts = unique.where(F.col("reason").isNull())
     if resolve:
         resolved = _resolved_mentions(posts, rows.select("account"))
         posts = posts.join(resolved, "post_id", "left").withColumn("mentions", F.coalesce("resolved", "mentions"))
-    if forgotten:
-        digests = sorted(forgotten)
-        kept = F.filter(
-            "mentions", lambda name: ~F.sha2(name, 256).isin(digests) & ~F.sha2(F.lower(name), 256).isin(digests)
-        )
-        posts = posts.withColumn("mentions", kept)
     return posts.select(POSTS.names)
 
 
@@ -109,10 +101,9 @@ def _resolved_mentions(posts: DataFrame, accounts: DataFrame) -> DataFrame:
 
 def rejected_of(rows: DataFrame) -> DataFrame:
     """Where each rejected row stood, why it was rejected, and what could be read of it."""
-    account = F.when(F.col("reason") != Reason.FORGOTTEN.value, F.col("account")).alias("account")
     place = ["source", F.col("where").alias("position")]
     return rows.where(F.col("reason").isNotNull()).select(
-        *place, "reason", "detail", "post_id", account, "time", "text"
+        *place, "reason", "detail", "post_id", "account", "time", "text"
     )
 
 

@@ -7,13 +7,10 @@ from typing import Any, NamedTuple
 
 from samehand.errors import InputError
 from samehand.sources import mentions
-from samehand.sources.identifiers import DamagedIdError, content_id, digest, identifier, post_identifier
+from samehand.sources.identifiers import DamagedIdError, content_id, identifier, post_identifier
 from samehand.sources.records import DELETED, Post, Profile, Reason, Record, Remark
 from samehand.sources.settings import IngestSettings
 from samehand.sources.times import TimeReader
-
-NAME_LIKE = re.compile(r"[\w.-]+|[^\s,;\"<>]+")
-NAME_LIKE_WITH_SPACES = re.compile(r"[^,;\"\t<>]+")
 
 
 class Row(NamedTuple):
@@ -39,8 +36,8 @@ class Row(NamedTuple):
 
 
 class Rules:
-    def __init__(self, settings: IngestSettings, forgotten: frozenset[str] = frozenset()) -> None:
-        self.settings, self.forgotten = settings, forgotten
+    def __init__(self, settings: IngestSettings) -> None:
+        self.settings = settings
         self.read_time = TimeReader(settings.time_format, settings.time_zone)
         self.read_plain_time = TimeReader(zone=settings.time_zone)
         self.since, self.until = self.read_plain_time(settings.since), self.read_plain_time(settings.until)
@@ -50,8 +47,7 @@ class Rules:
     def apply(self, records: Iterable[Record], source: str) -> Iterator[Row]:
         for record in records:
             if isinstance(record, Post):
-                row = self._post(record, source)
-                yield self._without_forgotten(row) if self.forgotten else row
+                yield self._post(record, source)
             elif isinstance(record, Remark):
                 yield Row("remark", source, detail=record.text)
             else:
@@ -119,15 +115,6 @@ class Rules:
     def _clipped(self, text: str) -> str:
         return text[: self.settings.max_post_length]
 
-    def _without_forgotten(self, row: Row) -> Row:
-        """The name stays for now: it is what lets `@Name` in other posts be recognised and dropped too."""
-        if row.account is not None:
-            gone = digest(row.account) in self.forgotten
-        else:  # A row that could not be taken apart may still be theirs.
-            words = NAME_LIKE.findall(row.text or "") + NAME_LIKE_WITH_SPACES.findall(row.text or "")
-            gone = any(digest(word.strip()) in self.forgotten for word in {*words, *(row.text or "").split()})
-        return Row("post", row.source, reason=Reason.FORGOTTEN, account=row.account) if gone else row
-
     def _profile(self, profile: Profile, source: str) -> Iterator[Row]:
         try:
             account = identifier(profile.account)
@@ -136,7 +123,7 @@ class Rules:
         except (ValueError, TypeError):
             yield Row("remark", source, detail="some profiles in the export could not be read, and were left out")
             return
-        if account and digest(account) not in self.forgotten:
+        if account:
             yield Row("profile", source, account=account, time=seen, profile=fields)
 
 

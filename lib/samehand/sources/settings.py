@@ -29,6 +29,7 @@ class IngestSettings(Section):
     since: str | None = Field(None, description="Keep posts from this ISO 8601 date or time on.")
     until: str | None = Field(None, description="Keep posts before this ISO 8601 date or time.")
     profiles: str | None = Field(None, description="A table of account profiles.")
+    pseudonymise: bool = Field(False, description="Put keyed hashes in the place of names; see docs/privacy.md.")
     spark_options: dict[str, str] = Field(
         {}, description="With format `spark`: the reader's options, and the source's name under `format`."
     )

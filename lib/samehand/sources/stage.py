@@ -1,5 +1,6 @@
 """The `ingest` stage: exports in, posts.parquet and rejected.parquet out."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import islice
@@ -15,7 +16,8 @@ from samehand.runtime.stages import Stage
 from samehand.sources import conform, spark_tables
 from samehand.sources.batches import PROFILE, file_rows
 from samehand.sources.discovery import InputFile, discover, versions
-from samehand.sources.identifiers import digest
+from samehand.sources.disguise import disguise_for
+from samehand.sources.forgetting import Forgetting
 from samehand.sources.rules import Rules
 from samehand.sources.side_tables import read_profiles
 from samehand.sources.tally import Tally
@@ -32,7 +34,7 @@ def ingest(run: Run, inputs: Sequence[str]) -> Stage:
     settings, names = run.settings.ingest, [str(name) for name in inputs]
     if not names:
         raise InputError("Name at least one input: a file, a folder or a glob.")
-    rules = Rules(settings, run.forgotten)
+    rules = Rules(settings)
     read: Callable[[Stage], DataFrame]
     state: object
     if settings.format in ("table", "spark"):
@@ -46,9 +48,26 @@ def ingest(run: Run, inputs: Sequence[str]) -> Stage:
             raise InputError(f"{', '.join(names)} holds no files.")
         state, read = versions(files), partial(_read_files, run, files, rules)
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
-    described = {"settings": settings, "inputs": state, "profiles": profiles, "forgotten": rules.forgotten}
+    described = {"settings": settings, "inputs": state, "profiles": profiles, "privacy": run.privacy.terms}
     label = names[0] if len(names) == 1 else "the input"
-    return run.stage("ingest", VERSION, partial(_build, run, read, rules, label), inputs=described)
+    stage = run.stage("ingest", VERSION, partial(_build, run, read, rules, label), inputs=described)
+    if not run.privacy.is_met:
+        run.clear(stage)
+    return stage
+
+
+def without_forgotten(run: Run, earlier: Stage) -> Stage:
+    """The stage as `ingest` would now build it, but from its stored tables: the exports may be gone."""
+
+    def build(stage: Stage) -> None:
+        forgetting, posts = Forgetting(run.privacy.forgotten), earlier.table("posts.parquet")
+        stage.facts |= earlier.facts | _described(stage.write_table("posts.parquet", forgetting.posts(posts)))
+        rejected = forgetting.rejected_with(earlier.table("rejected.parquet"), posts)
+        stage.facts |= _rejections(_reasons(stage.write_table("rejected.parquet", rejected)))
+        if earlier.has("profiles.parquet"):
+            stage.write_table("profiles.parquet", forgetting.profiles(earlier.table("profiles.parquet")))
+
+    return run.stage("ingest", VERSION, build, needs=[earlier], inputs=run.privacy.terms)
 
 
 def _refuse_to_overwrite(run: Run, names: list[str]) -> None:
@@ -89,55 +108,73 @@ def _probe(files: list[InputFile], rules: Rules) -> None:
 
 
 def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: str, stage: Stage) -> None:
-    given = read_profiles(run.place(rules.settings.profiles), rules.settings) if rules.settings.profiles else None
+    settings, privacy = rules.settings, run.privacy
+    given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
     rows = read(stage).persist()
     try:
-        tally = Tally()
+        tally = Tally(discreet=privacy.terms is not None)
         tally.add(rows)
-        tally.check(label, rules.settings.max_rejected_share)
+        tally.check(label, settings.max_rejected_share)
+        disguise = disguise_for(privacy.key, rows, given or ()) if privacy.key else None
+        forgetting = Forgetting(privacy.forgotten) if privacy.forgotten.accounts else None
+
         unique = conform.with_unique_ids(rows)
-        posts = conform.posts_of(unique, rows, resolve=tally.written_mentions, forgotten=rules.forgotten)
-        posts = stage.write_table("posts.parquet", posts)
-        kept, accounts, columns = _describe(posts)
+        everyones = conform.posts_of(unique, rows, resolve=tally.written_mentions)
+        everyones = disguise.posts(everyones) if disguise else everyones
+        posts = stage.write_table("posts.parquet", forgetting.posts(everyones) if forgetting else everyones)
+        stage.facts |= _described(posts)
+        if not stage.facts["rows_kept"]:
+            raise InputError(f"All usable posts of {label} are by accounts that were given to `samehand forget`.")
+
         rejected = conform.rejected_of(rows)
-        if kept < tally.usable:
+        if stage.facts["rows_kept"] < tally.usable:
             repeats = unique.where(F.col("reason").isNotNull())
             tally.add(repeats, first_pass=False)
-            tally.check(label, rules.settings.max_rejected_share)
+            tally.check(label, settings.max_rejected_share)
             rejected = rejected.unionByName(conform.rejected_of(repeats))
-        stage.write_table("rejected.parquet", rejected if tally.rejected else rejected.limit(0))
-        profiles = conform.profiles_of(rows, posts) if tally.profiles else None
+        rejected = rejected if tally.rejected else rejected.limit(0)
+        rejected = disguise.rejected(rejected) if disguise else rejected
+        if forgetting:
+            rejected = forgetting.rejected_with(rejected, everyones)
+            tally.rejected = _reasons(stage.write_table("rejected.parquet", rejected))
+        else:
+            stage.write_table("rejected.parquet", rejected)
+
+        profiles = conform.profiles_of(rows, unique.where(F.col("reason").isNull())) if tally.profiles else None
         if given is not None:
-            profiles = _with_given_profiles(run, profiles, given.to_dict("records"), rules)
+            profiles = _with_given_profiles(run, profiles, given)
         if profiles is not None:
+            for redaction in filter(None, [disguise, forgetting]):
+                profiles = redaction.profiles(profiles)
             profiles = stage.write_table("profiles.parquet", profiles)
             if given is not None and (unmatched := profiles.join(posts, "account", "left_anti").count()):
                 stage.note(f"{unmatched:,} of the {len(given):,} profiles name an account that has no posts.")
     finally:
         rows.unpersist()
-    stage.facts |= {
-        "rows_read": tally.read,
-        "rows_kept": kept,
-        "rows_rejected": tally.rejected.total(),
-        "rejected_by_reason": dict(sorted(tally.rejected.items())),
-        "accounts": accounts,
-        "columns": columns,
-    }
+    stage.facts |= {"rows_read": tally.read, **_rejections(tally.rejected), "pseudonymised": disguise is not None}
     for note in [*tally.notes, *([tally.summary()] if tally.rejected else [])]:
         stage.note(note)
 
 
-def _describe(posts: DataFrame) -> tuple[int, int, list[str]]:
+def _described(posts: DataFrame) -> dict[str, object]:
     """How many posts and accounts there are, and which optional columns hold data."""
     filled = [F.size(name) > 0 if name == "mentions" else F.col(name).isNotNull() for name in OPTIONAL_COLUMNS]
     kept, accounts, *held = posts.agg(F.count("*"), F.count_distinct("account"), *map(F.max, filled)).collect()[0]
-    return kept, accounts, [name for name, holds in zip(OPTIONAL_COLUMNS, held, strict=True) if holds]
+    columns = [name for name, holds in zip(OPTIONAL_COLUMNS, held, strict=True) if holds]
+    return {"rows_kept": kept, "accounts": accounts, "columns": columns}
 
 
-def _with_given_profiles(run: Run, exported: DataFrame | None, given: list[dict], rules: Rules) -> DataFrame:
+def _reasons(rejected: DataFrame) -> Counter[str]:
+    return Counter({row.reason: row["count"] for row in rejected.groupBy("reason").count().orderBy("reason").collect()})
+
+
+def _rejections(reasons: Counter[str]) -> dict[str, object]:
+    return {"rows_rejected": reasons.total(), "rejected_by_reason": dict(sorted(reasons.items()))}
+
+
+def _with_given_profiles(run: Run, exported: DataFrame | None, given: list[dict]) -> DataFrame:
     """A profile from `--profiles` replaces the export's own."""
     shape = conform.ROW_TYPE["profile"].dataType.simpleString().replace("struct<", "struct<account:string,")
     names = ["account", *PROFILE.names]
-    kept = [tuple(row[name] for name in names) for row in given if digest(row["account"]) not in rules.forgotten]
-    profiles = run.spark.createDataFrame(kept, shape)
+    profiles = run.spark.createDataFrame([tuple(row[name] for name in names) for row in given], shape)
     return profiles if exported is None else profiles.unionByName(exported.join(profiles, "account", "left_anti"))

@@ -19,6 +19,8 @@ ADVICE = FAULTS | {
 
 @dataclass
 class Tally:
+    discreet: bool = False
+    """Whether notes, which are stored, must not quote a row or a file's name."""
     read: int = 0
     profiles: int = 0
     written_mentions: bool = False
@@ -46,7 +48,8 @@ class Tally:
             if kind == "skipped":
                 if not any(other == "post" for other, _ in groups):
                     raise InputError(detail)
-                self.notes.append(f"skipped {group.rows:,} of the files, as they hold no posts. The first: {detail}")
+                first = "" if self.discreet else f" The first: {detail}"
+                self.notes.append(f"skipped {group.rows:,} of the files, as they hold no posts.{first}")
             elif kind == "remark":
                 self.notes.append(key)
             elif kind == "profile":
@@ -72,7 +75,7 @@ class Tally:
 
     def summary(self) -> str:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in self.rejected.most_common())
-        cause = self._cause(self._faults()) if self._faults() else ""
+        cause = self._cause(self._faults()) if self._faults() and not self.discreet else ""
         return f"{self.rejected.total():,} of {self.read:,} rows are in rejected.parquet ({counts}). {cause}".strip()
 
     def _faults(self) -> Counter[str]:
