@@ -44,6 +44,14 @@ def test_every_row_is_kept_or_rejected(ingest, tmp_path):
     assert (profiles.followers["cy"], profiles.created["cy"]) == (3, datetime(2020, 1, 1, tzinfo=UTC))
 
 
+def test_ids_that_a_spreadsheet_formatted_are_matched_or_told(ingest, tmp_path):
+    rows = ["1001,ana,a,", '1002,bo,b,"1,001"', "1003,ana,c,1.002", "1004,bo,d,#1003"]
+    (tmp_path / "chat.csv").write_text("\n".join(["post_id,account,text,reply_to", *rows, ""]))
+    posts, _, record = ingest(tmp_path / "chat.csv")
+    assert posts.reply_to["1002"] == "1001"
+    assert record["notes"][0].startswith("2 of 3 replies answer a post that is not in the input")
+
+
 def test_ids_do_not_depend_on_row_order_or_file_split_and_a_changed_file_is_read_again(ingest, tmp_path):
     lines = [f"u{number % 3},ok {number % 4}\n" for number in range(30)]
     (tmp_path / "whole.csv").write_text("account,text\n" + "".join(lines))

@@ -6,7 +6,7 @@ import unicodedata
 from decimal import Decimal
 
 ROUNDED = re.compile(r"\d\.\d+[eE]\+\d\d")
-WHOLE_WITH_POINT = re.compile(r"\d{1,15}\.0")
+FORMATTED_NUMBER = re.compile(r"\d{1,15}\.0|[1-9]\d{0,2}([, \u00a0\u202f]\d{3}){1,4}")
 
 
 class DamagedIdError(ValueError):
@@ -36,9 +36,10 @@ def identifier(cell: object, *, typed: bool = False) -> str | None:
 
 
 def post_identifier(cell: object, *, typed: bool = False) -> str | None:
-    """As `identifier`, but 12.0 is 12: pandas writes a column of numeric ids that way once it has gaps."""
+    """As `identifier`, but 1200.0 and 1,200 are 1200: pandas writes a column of numeric ids the first way once it
+    has gaps, and a spreadsheet may write it the second."""
     name = identifier(cell, typed=typed)
-    return name[:-2] if name and name.endswith(".0") and WHOLE_WITH_POINT.fullmatch(name) else name
+    return re.sub(r"\.0$|\D", "", name) if name and FORMATTED_NUMBER.fullmatch(name) else name
 
 
 def digest(name: str) -> str:

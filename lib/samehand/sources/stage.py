@@ -154,6 +154,20 @@ def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: st
     stage.facts |= {"rows_read": tally.read, **_rejections(tally.rejected), "pseudonymised": disguise is not None}
     for note in [*tally.notes, *([tally.summary()] if tally.rejected else [])]:
         stage.note(note)
+    if "reply_to" in stage.facts["columns"]:
+        _note_stray_replies(stage, posts)
+
+
+def _note_stray_replies(stage: Stage, posts: DataFrame) -> None:
+    """Some are normal. If most are, the two columns probably spell their ids differently."""
+    parents = posts.select(F.col("post_id").alias("reply_to"), F.lit(True).alias("held"))
+    replies = posts.select("reply_to").dropna().join(parents, "reply_to", "left")
+    total, held = replies.agg(F.count("*"), F.count("held")).collect()[0]
+    if 2 * held < total:
+        stage.note(
+            f"{total - held:,} of {total:,} replies answer a post that is not in the input, and so give no contact. "
+            "If that is a surprise, check that reply_to and post_id spell ids alike."
+        )
 
 
 def _described(posts: DataFrame) -> dict[str, object]:
