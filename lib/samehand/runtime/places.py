@@ -133,7 +133,8 @@ class LocalPlace(Place):
 class HadoopPlace(Place):
     def __init__(self, uri: str, spark: SparkSession) -> None:
         self.uri = uri.rstrip("/")
-        self._spark: Any = spark
+        session: Any = spark
+        self._spark = session
         self._hadoop = self._spark._jvm.org.apache.hadoop
         self._conf = self._spark._jsc.hadoopConfiguration()
         self._path = self._hadoop.fs.Path(uri)

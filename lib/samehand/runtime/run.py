@@ -149,7 +149,7 @@ class Run:
         if not is_submitted():
             self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / LOG
         spark = start_session(self.settings.spark, self.log, self.say)
-        if not is_local(spark.sparkContext.master):
+        if not is_local(str(spark.sparkContext.master)):
             with progress.working("waiting for executors", self._task_count):
                 check_executors(spark.sparkContext, path and path / STAGES / LOCK_FILE)
         return spark

@@ -60,7 +60,7 @@ def with_unique_ids(rows: DataFrame) -> DataFrame:
 
     Rows without an id of their own may be alike in everything, as when someone says "ok" twice: those are numbered.
     """
-    order = [F.col("time").asc_nulls_last(), *POSTS.names[1:], "leading_nick"]
+    order = [F.col("time").asc_nulls_last(), *map(F.col, [*POSTS.names[1:], "leading_nick"])]
     alike = Window.partitionBy("post_id").orderBy(*order).rowsBetween(Window.unboundedPreceding, Window.currentRow)
     content = F.struct("account", "text")
     usable = rows.where((F.col("kind") == "post") & F.col("reason").isNull()).drop("profile")
@@ -101,7 +101,7 @@ def _resolved_mentions(posts: DataFrame, accounts: DataFrame) -> DataFrame:
 
 def rejected_of(rows: DataFrame) -> DataFrame:
     """Where each rejected row stood, why it was rejected, and what could be read of it."""
-    place = ["source", F.col("where").alias("position")]
+    place = [F.col("source"), F.col("where").alias("position")]
     return rows.where(F.col("reason").isNotNull()).select(
         *place, "reason", "detail", "post_id", "account", "time", "text"
     )

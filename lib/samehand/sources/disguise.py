@@ -81,8 +81,8 @@ class Disguise(Redaction):
 
 def disguise_for(key: Key, rows: DataFrame, profiles: Sequence[Mapping] = ()) -> Disguise:
     """From the readers' rows, rejected ones included, and the profiles that the user gave."""
-    named = rows.where(F.col("account").isNotNull()).select("account", "profile.name").distinct().toPandas()
-    pairs = [*zip(named["name"], named["account"], strict=True), *((row["name"], row["account"]) for row in profiles)]
+    named = rows.where(F.col("account").isNotNull()).select("account", "profile.name").distinct().collect()
+    pairs = [(row["name"], row["account"]) for table in (named, profiles) for row in table]
     disguise = Disguise(key, (account for _, account in pairs), (pair for pair in pairs if pair[0]))
     disguise.spare(_ordinary_words(disguise, rows.where((F.col("kind") == "post") & F.col("reason").isNull())))
     return disguise

@@ -81,7 +81,7 @@ def read(export: Export) -> Iterator[Record]:
                 text=said[2],
                 post_id=f"{minute}-{place:06d}-{content_id(channel, said[1], said[2])[:12]}",
                 time=moment if dated else None,
-                thread="/".join(filter(None, [channel, dated and moment.date().isoformat()])) or None,
+                thread="/".join(filter(None, [channel, moment.date().isoformat() if dated else ""])) or None,
                 where=where,
             )
     if undated:

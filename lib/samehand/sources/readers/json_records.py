@@ -79,7 +79,7 @@ class _Table:
 
 def _flat(value: dict[str, Any], depth: int = NESTING) -> dict[str, Any]:
     """Nested objects under dotted keys, such as `author.name`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, inner in value.items():
         if isinstance(inner, dict) and depth:
             flat |= {f"{key}.{name}": cell for name, cell in _flat(inner, depth - 1).items()}

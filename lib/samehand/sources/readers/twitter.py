@@ -56,7 +56,7 @@ def _is_notice(value: Json) -> bool:
 
 def _page(value: Json) -> list[Json]:
     held = value.get("data") or value.get("statuses")
-    tweets = held if isinstance(held, list) else [held]
+    tweets: list[Any] = held if isinstance(held, list) else [held]
     first = tweets[0]
     return tweets if isinstance(first, dict) and "id" in first and ("text" in first or "full_text" in first) else []
 
