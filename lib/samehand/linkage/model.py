@@ -1,0 +1,80 @@
+"""The model: one curve for each measure, from its value to its weight of evidence. It is stored as plain JSON."""
+
+from __future__ import annotations
+
+import json
+import math
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, ValidationError, model_validator
+
+from samehand.errors import InputError
+from samehand.linkage.crowd import CONTEXT
+from samehand.linkage.measures import MEASURES
+from samehand.linkage.paper_measures import PAPER_MEASURES
+from samehand.runtime.section import Section
+
+FORMAT = 1
+"""Covers the file's layout and the meaning of each measure."""
+INPUTS = MEASURES | {name: kind for name, (kind, _) in CONTEXT.items()} | PAPER_MEASURES
+"""What a model can weigh, and the kind of evidence that each counts toward."""
+LARGEST_FILE = 2**20
+
+
+class Curve(Section):
+    """Straight between its points and level beyond them, so that no extreme value can carry a pair."""
+
+    values: list[float] = Field(min_length=2)
+    weights: list[float]
+    """In log10 units, against the average false candidate. A value that is missing weighs nothing."""
+
+    @model_validator(mode="after")
+    def _is_a_function(self) -> Curve:
+        if len(self.values) != len(self.weights) or any(a >= b for a, b in pairwise(self.values)):
+            raise ValueError("a curve needs rising values, each with a weight")
+        return self
+
+    def weigh(self, measured: pd.Series) -> np.ndarray:
+        return np.nan_to_num(np.interp(measured.to_numpy(np.float64), self.values, self.weights))
+
+
+class LinkModel(Section):
+    format: int = FORMAT
+    curves: dict[str, Curve]
+    intercept: float
+    """The log10 odds of the average false candidate, were each account to have one true partner."""
+    accounts: int = Field(ge=2)
+    """In a corpus that it was trained on."""
+
+    @classmethod
+    def load(cls, content: bytes, source: str) -> LinkModel:
+        try:
+            if len(content) > LARGEST_FILE:
+                raise ValueError("too large")
+            stored = json.loads(content)
+            if stored["format"] > FORMAT:
+                raise InputError(
+                    f"{source} has format {stored['format']}, and this samehand reads up to {FORMAT}. Upgrade samehand."
+                )
+            model = cls.model_validate(stored)
+        except InputError:
+            raise
+        except (ValidationError, ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(f"{source} is not a model.json that `samehand link` wrote.") from None
+        if unknown := model.curves.keys() - INPUTS.keys():
+            raise InputError(f"{source} weighs measures that samehand does not know: {', '.join(sorted(unknown))}.")
+        return model
+
+    def dump(self) -> str:
+        return self.model_dump_json(indent=1)
+
+    def evidence(self, pairs: pd.DataFrame, accounts: int) -> pd.DataFrame:
+        """By kind, the parts of each pair's log10 likelihood ratio, in a corpus of that many compared accounts."""
+        # To be nearest among more accounts says more, but only up to the size at which the model has seen it.
+        baseline = self.intercept + math.log10(min(accounts, self.accounts) - 1)
+        parts = {"baseline": np.full(len(pairs), baseline)} | {kind: np.zeros(len(pairs)) for kind in INPUTS.values()}
+        for name, curve in self.curves.items():
+            parts[INPUTS[name]] += curve.weigh(pairs[name])
+        return pd.DataFrame(parts, index=pairs.index)

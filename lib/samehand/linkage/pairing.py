@@ -1,0 +1,80 @@
+"""From posts to measured pairs, in the corpus as it is and in its split copies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.errors import InputError
+from samehand.linkage.candidates import candidate_pairs, exact_nearest, nearest_in_cells, recall
+from samehand.linkage.compare import measured
+from samehand.linkage.context import with_context
+from samehand.linkage.gather import gathered
+from samehand.linkage.prepare import prepared, without_pasted
+from samehand.linkage.roster import COMPARED, roster
+from samehand.linkage.settings import LinkSettings
+from samehand.linkage.signing import fit_spaces, signatures
+from samehand.linkage.worlds import REAL, World, worlds
+
+FEWEST_ACCOUNTS = 20
+"""With fewer, nothing tells a writer's habit from the community's."""
+
+Keep = Callable[[str, DataFrame], DataFrame]
+"""Computes a table that is read more than once, under a name, and gives it back."""
+
+
+@dataclass(frozen=True)
+class Pairing:
+    posts: DataFrame
+    """Prepared, of all accounts."""
+    accounts: DataFrame
+    """The roster."""
+    pairs: DataFrame
+    """Of all worlds, with their measures and context."""
+    compared: int
+    search_recall: dict[str, float] | None
+    """None where the search was exhaustive."""
+
+
+def pair_up(
+    posts: DataFrame, excluded: Sequence[str], settings: LinkSettings, seed: int, keep: Keep, *, training: bool
+) -> Pairing:
+    """Without `training`, no account is split."""
+    ready = keep("own", without_pasted(keep("prepared", prepared(posts))))
+    accounts = keep("roster", roster(ready, excluded, settings))
+    compared = _compared_count(accounts, settings)
+    writings = keep("writings", gathered(ready, accounts.where(F.col("status") == COMPARED), settings, seed))
+    among = worlds(compared, settings.fewest_posts, seed, training=training)
+    spaces = fit_spaces(writings, among)
+    signed = keep("signatures", signatures(writings, among, spaces))
+    candidates, search_recall = _candidates(signed, among, settings, keep)
+    pairs = with_context(keep("measured", measured(candidates, signed, among, spaces)), compared)
+    return Pairing(ready, accounts, keep("pairs", pairs), compared, search_recall)
+
+
+def _compared_count(accounts: DataFrame, settings: LinkSettings) -> int:
+    counts = dict(accounts.groupBy("status").count().toPandas().to_numpy())
+    compared, everyone = int(counts.pop(COMPARED, 0)), sum(counts.values())
+    if compared + everyone == 1:
+        raise InputError("All posts are by a single account, so there is no pair to compare. Check the account column.")
+    if compared < FEWEST_ACCOUNTS:
+        apart = "".join(f"; {status}: {count:,}" for status, count in sorted(counts.items()))
+        raise InputError(
+            f"Too few accounts: linking needs {FEWEST_ACCOUNTS} with {settings.fewest_posts} or more posts "
+            f"(found: {compared}{apart}). Give more posts, or lower link.fewest_posts."
+        )
+    return compared
+
+
+def _candidates(
+    signed: DataFrame, among: Sequence[World], settings: LinkSettings, keep: Keep
+) -> tuple[DataFrame, dict[str, float] | None]:
+    real, *pretend = among
+    if real.accounts <= settings.exact_up_to:
+        return keep("candidates", candidate_pairs([exact_nearest(signed, among, settings.candidates)])), None
+    found = [nearest_in_cells(signed, real, settings.candidates)]
+    if pretend:
+        found.append(exact_nearest(signed.where(F.col("world") != REAL), pretend, settings.candidates))
+    candidates = keep("candidates", candidate_pairs(found))
+    return candidates, recall(signed, candidates, real, settings.candidates)
