@@ -1,6 +1,20 @@
-"""samehand: which accounts are written by the same hand, and why."""
+"""samehand: which accounts are written by the same hand, and why. What `__all__` names is the whole public API."""
+
+from typing import TYPE_CHECKING, Any
 
 from samehand.errors import InputError
 
+if TYPE_CHECKING:
+    from samehand.api import groups, link
+
 __version__ = "0.1.0"
-__all__ = ["InputError", "__version__"]
+__all__ = ["InputError", "__version__", "groups", "link"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that `samehand explain` and `--help` never import Spark.
+    if name in ("groups", "link"):
+        from samehand import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'samehand' has no attribute {name!r}")

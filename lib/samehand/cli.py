@@ -29,6 +29,7 @@ COMMANDS = {
     "score": "stage of link: turn pairs into links and groups",
     "report": "stage of link: write report.html",
     "forget": "remove an account from an output folder, and keep it out",
+    "pseudonyms": "show which pseudonym stands for which account",
     "models": "build the English and Arabic parsers",
 }
 

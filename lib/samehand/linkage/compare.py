@@ -19,13 +19,13 @@ from samehand.linkage.worlds import REAL, World, worlds
 
 ENDS = ["account_a", "account_b"]
 _MEASURED = (
-    "world int, account_a string, account_b string, owner_a string, owner_b string, fewer_words int, oddness float, "
-    + ", ".join(f"{name} float" for name in MEASURES)
+    "world int, account_a string, account_b string, owner_a string, owner_b string, words_a int, words_b int, "
+    "oddness float, " + ", ".join(f"{name} float" for name in MEASURES)
 )
 
 
 def measured(pairs: DataFrame, signed: DataFrame, among: Sequence[World], spaces: Mapping[int, Space]) -> DataFrame:
-    """`pairs` (world, account_a, account_b) with MEASURES, both owners, and the lesser `oddness` and word count."""
+    """`pairs` (world, account_a, account_b) with MEASURES, both owners and word counts, and the lesser `oddness`."""
     blocks = [block_of(end, among) for end in ENDS]
     tiled = pairs.withColumns({"first": F.least(*blocks), "second": F.greatest(*blocks)})
     wanted = tiled.select(*TILE, F.explode(F.array(*ENDS)).alias("account")).distinct()
@@ -39,11 +39,14 @@ def measured(pairs: DataFrame, signed: DataFrame, among: Sequence[World], spaces
 def compare_pairs(posts: DataFrame, pairs: DataFrame, settings: LinkSettings, seed: int) -> DataFrame:
     """(account_a, account_b, MEASURES) for the given pairs of accounts of `posts`."""
     ready = without_pasted(prepared(posts).localCheckpoint())
-    accounts = gathered(ready, posts.select("account"), settings, seed).localCheckpoint()
+    paired = pairs.select(F.explode(F.array(*ENDS)).alias("account"))
+    active = posts.groupBy("account").count().where(F.col("count") >= settings.fewest_posts).select("account")
+    accounts = gathered(ready, active.union(paired), settings, seed).localCheckpoint()
     real = worlds(accounts.count(), settings.fewest_posts, seed, training=False)
     spaces = fit_spaces(accounts, real)
     given = pairs.select(F.lit(REAL).alias("world"), *ENDS)
-    return measured(given, signatures(accounts, real, spaces), real, spaces).select(*ENDS, *MEASURES)
+    signed = signatures(accounts.join(F.broadcast(paired.distinct()), "account", "left_semi"), real, spaces)
+    return measured(given, signed, real, spaces).select(*ENDS, *MEASURES)
 
 
 def measure_rows(pairs: pd.DataFrame, members: pd.DataFrame, widths: Sequence[int]) -> pd.DataFrame:
@@ -57,7 +60,8 @@ def measure_rows(pairs: pd.DataFrame, members: pd.DataFrame, widths: Sequence[in
         **{name: pairs[name].to_numpy() for name in ("world", *ENDS)},
         "owner_a": owners[a],
         "owner_b": owners[b],
-        "fewer_words": words[[a, b]].min(0),
+        "words_a": words[a],
+        "words_b": words[b],
         "oddness": oddness[[a, b]].min(0),
     }
     return measure(signed, a, b).assign(**about)

@@ -32,7 +32,7 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     # A rare language singles out its speakers among all accounts, and the model cannot tell one from the next.
     foreign = np.interp(pairs["oddness"], _ODD, [0, 1])
     ratio = unguarded + foreign * (_capped(unguarded, math.log10(2 * accounts)) - unguarded)
-    too_little = pairs["fewer_words"].to_numpy() < settings.fewest_words
+    too_little = pairs[["words_a", "words_b"]].min(axis=1).to_numpy() < settings.fewest_words
     ratio = np.where(too_little, _capped(ratio, 0), ratio)
     evidence["guard"] = ratio - unguarded
 

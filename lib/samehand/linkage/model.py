@@ -8,12 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from samehand.errors import InputError
 from samehand.linkage.crowd import CONTEXT
 from samehand.linkage.measures import MEASURES
 from samehand.linkage.paper_measures import PAPER_MEASURES
+from samehand.runtime.places import Place
 from samehand.runtime.section import Section
 
 FORMAT = 1
@@ -49,20 +50,17 @@ class LinkModel(Section):
     """In a corpus that it was trained on."""
 
     @classmethod
-    def load(cls, content: bytes, source: str) -> LinkModel:
+    def read(cls, source: Place) -> LinkModel:
+        if not source.exists() or source.is_folder() or source.size() > LARGEST_FILE:
+            raise InputError(f"There is no model at {source}. --model takes the model.json of an earlier run.")
         try:
-            if len(content) > LARGEST_FILE:
-                raise ValueError("too large")
-            stored = json.loads(content)
-            if stored["format"] > FORMAT:
-                raise InputError(
-                    f"{source} has format {stored['format']}, and this samehand reads up to {FORMAT}. Upgrade samehand."
-                )
-            model = cls.model_validate(stored)
-        except InputError:
-            raise
-        except (ValidationError, ValueError, KeyError, TypeError, RecursionError):
+            stored = json.loads(source.read_bytes())
+            later = stored["format"] > FORMAT
+            model = None if later else cls.model_validate(stored)
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise InputError(f"{source} is not a model.json that `samehand link` wrote.") from None
+        if model is None:
+            raise InputError(f"{source} has format {stored['format']}; this samehand reads up to {FORMAT}. Upgrade it.")
         if unknown := model.curves.keys() - INPUTS.keys():
             raise InputError(f"{source} weighs measures that samehand does not know: {', '.join(sorted(unknown))}.")
         return model

@@ -11,11 +11,13 @@ from samehand.linkage.candidates import candidate_pairs, exact_nearest, nearest_
 from samehand.linkage.compare import measured
 from samehand.linkage.context import with_context
 from samehand.linkage.gather import gathered
+from samehand.linkage.paper_measures import paper_profiles, with_paper_measures
 from samehand.linkage.prepare import prepared, without_pasted
 from samehand.linkage.roster import COMPARED, roster
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.signing import fit_spaces, signatures
 from samehand.linkage.worlds import REAL, World, worlds
+from samehand.runtime.settings import Settings
 
 FEWEST_ACCOUNTS = 20
 """With fewer, nothing tells a writer's habit from the community's."""
@@ -32,39 +34,39 @@ class Pairing:
     """The roster."""
     pairs: DataFrame
     """Of all worlds, with their measures and context."""
-    compared: int
+    statuses: dict[str, int]
+    """How many accounts have each."""
     search_recall: dict[str, float] | None
     """None where the search was exhaustive."""
 
 
-def pair_up(
-    posts: DataFrame, excluded: Sequence[str], settings: LinkSettings, seed: int, keep: Keep, *, training: bool
-) -> Pairing:
+def pair_up(posts: DataFrame, excluded: Sequence[str], chosen: Settings, keep: Keep, *, training: bool) -> Pairing:
     """Without `training`, no account is split."""
+    settings, seed = chosen.link, chosen.seed
     ready = keep("own", without_pasted(keep("prepared", prepared(posts))))
-    accounts = keep("roster", roster(ready, excluded, settings))
-    compared = _compared_count(accounts, settings)
+    accounts = keep("accounts", roster(ready, excluded, settings))
+    statuses = dict(sorted((row.status, row["count"]) for row in accounts.groupBy("status").count().collect()))
+    _check_enough(statuses, settings)
     writings = keep("writings", gathered(ready, accounts.where(F.col("status") == COMPARED), settings, seed))
-    among = worlds(compared, settings.fewest_posts, seed, training=training)
+    among = worlds(statuses[COMPARED], settings.fewest_posts, seed, training=training)
     spaces = fit_spaces(writings, among)
     signed = keep("signatures", signatures(writings, among, spaces))
     candidates, search_recall = _candidates(signed, among, settings, keep)
-    pairs = with_context(keep("measured", measured(candidates, signed, among, spaces)), compared)
-    return Pairing(ready, accounts, keep("pairs", pairs), compared, search_recall)
+    pairs = with_context(keep("measured", measured(candidates, signed, among, spaces)), statuses[COMPARED])
+    if settings.paper_features:
+        pairs = with_paper_measures(pairs, keep("paper", paper_profiles(posts, writings, among, chosen.features)))
+    return Pairing(ready, accounts, keep("pairs", pairs), statuses, search_recall)
 
 
-def _compared_count(accounts: DataFrame, settings: LinkSettings) -> int:
-    counts = dict(accounts.groupBy("status").count().toPandas().to_numpy())
-    compared, everyone = int(counts.pop(COMPARED, 0)), sum(counts.values())
-    if compared + everyone == 1:
+def _check_enough(statuses: dict[str, int], settings: LinkSettings) -> None:
+    if sum(statuses.values()) == 1:
         raise InputError("All posts are by a single account, so there is no pair to compare. Check the account column.")
-    if compared < FEWEST_ACCOUNTS:
-        apart = "".join(f"; {status}: {count:,}" for status, count in sorted(counts.items()))
+    if statuses.get(COMPARED, 0) < FEWEST_ACCOUNTS:
+        apart = "".join(f"; {status}: {count:,}" for status, count in statuses.items() if status != COMPARED)
         raise InputError(
             f"Too few accounts: linking needs {FEWEST_ACCOUNTS} with {settings.fewest_posts} or more posts "
-            f"(found: {compared}{apart}). Give more posts, or lower link.fewest_posts."
+            f"(found: {statuses.get(COMPARED, 0)}{apart}). Give more posts, or lower link.fewest_posts."
         )
-    return compared
 
 
 def _candidates(

@@ -1,12 +1,11 @@
 """What users tell the linker: pairs that reviewers settled, which a folder remembers, and accounts to leave out."""
 
+from samehand.runtime.privacy import VERDICTS
 from samehand.runtime.run import Run
 from samehand.runtime.stages import read_json, write_json
 from samehand.sources.identifiers import digest
 from samehand.sources.pseudonyms import stored_name
 from samehand.sources.side_tables import read_accounts, read_pairs
-
-VERDICTS = "verdicts.json"
 
 Verdict = tuple[str, str, bool]
 """account_a < account_b, and whether they are one person."""

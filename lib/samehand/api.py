@@ -1,0 +1,79 @@
+"""For notebooks: a DataFrame in, a DataFrame out, and nothing stored. pandas gives pandas, and Spark gives Spark."""
+
+from typing import Any, TypeVar
+
+import pandas as pd
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from samehand.errors import InputError
+from samehand.linkage import groups as grouping
+from samehand.linkage.examples import Examples
+from samehand.linkage.links import judged, links, settled
+from samehand.linkage.pairing import pair_up
+from samehand.linkage.roster import COMPARED
+from samehand.linkage.training import train
+from samehand.linkage.verdicts import Verdict
+from samehand.linkage.worlds import REAL
+from samehand.runtime.session import SQL_RULES, start_session
+from samehand.runtime.settings import Settings, load_settings
+from samehand.sources.conform import posts_from_frame
+
+Table = TypeVar("Table", pd.DataFrame, DataFrame)
+
+
+def link(
+    posts: Table,
+    *,
+    known: pd.DataFrame | None = None,
+    exclude: list[str] | None = None,
+    settings: dict[str, Any] | None = None,
+) -> Table:
+    """The links table for `posts`, which has `account` and `text`, and any other column of the posts schema.
+
+    `known` has `account_a`, `account_b`, and optionally a boolean `same`. `settings` has dotted keys, such as
+    `{"link.prior": 0.02}`.
+    """
+    chosen, verdicts = load_settings(overrides=(settings or {}).items()), _verdicts(known)
+    if chosen.link.known or chosen.link.exclude or chosen.link.model or chosen.ingest.pseudonymise:
+        raise InputError("link.known, link.exclude, link.model and ingest.pseudonymise are for the command line.")
+    usable = posts_from_frame(_on_spark(posts, chosen), chosen.ingest).localCheckpoint()
+    pairing = pair_up(usable, exclude or [], chosen, lambda _, table: table.localCheckpoint(), training=True)
+    examples = Examples.collect(pairing.pairs, pairing.accounts, verdicts)
+    examples.check(chosen.link.fewest_posts)
+    real = pairing.pairs.where(F.col("world") == REAL)
+    scored = judged(real, train(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
+    found = links(scored, settled(verdicts, pairing.accounts) if verdicts else None, chosen.link.partners)
+    return _like(posts, found.orderBy(F.desc("probability"), "account_a", "account_b"))
+
+
+def groups(links: Table, *, threshold: float = 0.9) -> Table:
+    """(group, account, size): the sets of three or more accounts that links of at least `threshold` tie together."""
+    table = _on_spark(links[["account_a", "account_b", "probability", "status"]], Settings())
+    return _like(links, grouping.groups(table, threshold).orderBy("group", "account"))
+
+
+def _on_spark(table: pd.DataFrame | DataFrame, settings: Settings) -> DataFrame:
+    spark = SparkSession.getActiveSession() or start_session(settings.spark, None, print)
+    for key, value in SQL_RULES.items():
+        spark.conf.set(key, value)
+    if isinstance(table, DataFrame):
+        return table
+    if table.empty:
+        raise InputError("The DataFrame has no rows.")
+    return spark.createDataFrame(table.dropna(axis="columns", how="all"))
+
+
+def _like(given: Table, result: DataFrame) -> Table:
+    return result.toPandas() if isinstance(given, pd.DataFrame) else result
+
+
+def _verdicts(known: pd.DataFrame | None) -> list[Verdict]:
+    if known is None:
+        return []
+    same = known.get("same", pd.Series(True, known.index))
+    if not {"account_a", "account_b"} <= {*known} or "verdict" in known or not pd.api.types.is_bool_dtype(same):
+        raise InputError("`known` needs account_a and account_b. To rule pairs out, add a boolean column named same.")
+    ends = map(sorted, known[["account_a", "account_b"]].astype(str).to_numpy())
+    latest = {(a, b): bool(answer) for (a, b), answer in zip(ends, same, strict=True) if a != b}
+    return sorted((a, b, answer) for (a, b), answer in latest.items())
