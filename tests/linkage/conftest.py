@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from samehand.linkage.marks import Marks, code_of
+from samehand.linkage.model import INPUTS
+from samehand.linkage.paper_measures import PAPER_MEASURES
+from samehand.linkage.writing import Writing
+
+
+@pytest.fixture(scope="session")
+def writing():
+    """An account from (second, text) posts, all addressed to `contacts`."""
+
+    def make(account, posts, *, thread="t", contacts=(), callers=()):
+        names = pa.array([[code_of(name) for name in contacts]] * len(posts), pa.list_(pa.int64()))
+        columns = {
+            "second": pa.array([second for second, _ in posts], pa.int64()),
+            "thread": pa.array([code_of(thread)] * len(posts)),
+            "post_id": pa.array([f"{account}{number}" for number in range(len(posts))]),
+            "room": pa.array([-1] * len(posts)),
+            "text": pa.array([text for _, text in posts]),
+            "words": pa.array([len(text.split()) for _, text in posts]),
+            "contacts": names,
+            "company": names,
+        }
+        called = Marks.of(np.array([code_of(name) for name in callers], int), np.zeros(len(callers), int))
+        rows = pa.StructArray.from_arrays(list(columns.values()), list(columns))
+        return Writing(account, account, code_of(account), rows, called)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def measured_pairs():
+    """Split people whose `likeness` is N(3, 1), each part with ten strangers at N(0, 1). All else is missing."""
+
+    def make(people, seed=0):
+        rng = np.random.default_rng(seed)
+        ends = [(f"p{n}", 0, f"p{n}", 1) for n in range(people)]
+        for n in range(people):
+            ends += [(f"p{n}", step % 2, f"p{(n + step) % people}", step // 2 % 2) for step in range(1, 11)]
+        rows = [sorted([(f"{a}/{part_a}", a), (f"{b}/{part_b}", b)]) for a, part_a, b, part_b in ends]
+        pairs = pd.DataFrame([[*a, *b] for a, b in rows], columns=["account_a", "owner_a", "account_b", "owner_b"])
+        pairs = pairs.assign(**dict.fromkeys(INPUTS.keys() - PAPER_MEASURES.keys(), np.nan))
+        likeness = rng.normal(3 * (pairs.owner_a == pairs.owner_b))
+        return pairs.assign(world=1, words_a=500, words_b=500, oddness=0.0, likeness=likeness)
+
+    return make

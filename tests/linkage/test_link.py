@@ -1,0 +1,194 @@
+"""`samehand link` and its stages, end to end, on a generated community with some awkward accounts added."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import samehand as package
+from samehand.cli import main
+from samehand.demo.community import generate
+from samehand.evaluation.ranking import score_links
+from samehand.linkage.judging import EVIDENCE_COLUMNS
+
+ENDS = ["account_a", "account_b"]
+FORMULA = "=HYPERLINK(1)"
+SCRIPT = "<script>alert(1)</script>"
+FINNISH = "kiitos paljon avusta kokeilen huomenna uudestaan koska tämä ei toimi minun koneella vielä mutta ehkä sitten"
+
+
+def awkward(rng):
+    manual = [" ".join(f"step{rng.integers(10**6)}" for _ in range(60)) for _ in range(12)]
+    texts = {
+        "relay": [f"<visitor{n}> hello there {n}" for n in range(15)],
+        "paster1": manual,
+        "paster2": manual,
+        "finn1": [" ".join(rng.choice(FINNISH.split(), 7)) for _ in range(15)],
+        "finn2": [" ".join(rng.choice(FINNISH.split(), 7)) for _ in range(15)],
+        "passer-by": ["hello"],
+    }
+    rows = [(f"{name}-{n}", name, text) for name, own in texts.items() for n, text in enumerate(own)]
+    times = pd.Timestamp("2024-02-01", tz="UTC") + pd.to_timedelta(rng.integers(0, 10**7, len(rows)), unit="s")
+    return pd.DataFrame(rows, columns=["post_id", "account", "text"]).assign(time=times.as_unit("us"))
+
+
+@pytest.fixture(scope="module")
+def community():
+    posts, truth = generate(70, seed=3)
+    marked = truth.account_a[0]
+    posts.loc[posts.account == marked, "text"] += f" {SCRIPT}"
+    posts = pd.concat([posts, awkward(np.random.default_rng(0))], ignore_index=True)
+    return posts.replace({"account": {marked: FORMULA}}), truth.replace(marked, FORMULA)
+
+
+@pytest.fixture(scope="module")
+def export(community, tmp_path_factory):
+    path = tmp_path_factory.mktemp("export") / "posts.parquet"
+    community[0].to_parquet(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def finished(spark, export, tmp_path_factory):
+    out = tmp_path_factory.mktemp("finished")
+    assert main(["link", str(export), "--out", str(out)]) == 0
+    return out
+
+
+@pytest.fixture
+def out(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "out")
+
+
+def links_in(folder):
+    return pd.read_parquet(folder / "links.parquet").set_index(ENDS).sort_index()
+
+
+def record(folder):
+    return json.loads((folder / "run.json").read_text())
+
+
+def test_it_finds_the_planted_pairs(finished, community):
+    assert score_links(links_in(finished).reset_index(), community[1])["mrr"] >= 0.8
+    check = record(finished)["stages"]["train"]["facts"]["self_check"]
+    assert check["mrr"] >= 0.7
+    assert check["cllr"] <= 0.5
+
+
+def test_every_compared_account_has_its_ten_best_partners_in_order(finished):
+    links, accounts = links_in(finished).reset_index(), pd.read_parquet(finished / "accounts.parquet")
+    assert (links.account_a < links.account_b).all()
+    assert links[EVIDENCE_COLUMNS].sum(axis=1).tolist() == pytest.approx(links.log10_likelihood_ratio.tolist())
+    seen = pd.concat(links.assign(account=links[f"account_{end}"], place=links[f"rank_{end}"]) for end in "ab")
+    assert set(seen.account) == set(accounts.query("status == 'compared'").account)
+    for _, own in seen.sort_values("place").groupby("account"):
+        assert own.place[:10].tolist() == list(range(1, 11))
+        assert own.probability.is_monotonic_decreasing
+
+
+def test_bots_and_relays_are_set_apart(finished):
+    accounts = pd.read_parquet(finished / "accounts.parquet").set_index("account")
+    bots = accounts[accounts.status == "bot"].reason
+    assert len(bots) == 2
+    assert "passes on the words of 15 names" in bots["relay"]
+    assert "open like an earlier one" in bots.drop("relay").iloc[0]
+    assert accounts.status["passer-by"] == "too few posts"
+
+
+def test_pasted_text_and_a_rare_language_make_no_likely_link(finished):
+    links = links_in(finished)
+    pasted = links.query("account_a == 'paster1' or account_b == 'paster1'")
+    assert set(pasted.status) == {"not enough evidence"}
+    assert pasted.probability.max() < 0.01
+    assert "a language that few here use" in links.caution["finn1", "finn2"]
+    assert links.probability["finn1", "finn2"] < 0.25
+
+
+def test_users_text_stays_text(finished):
+    assert f"'{FORMULA}," in (finished / "links.csv").read_text()
+    page = (finished / "report.html").read_text()
+    assert "alert(1)" in page
+    assert SCRIPT not in page
+
+
+def test_explain_reads_the_finished_run(finished, community, command):
+    a, b = community[1].loc[1, ENDS]
+    assert b in command("explain", finished, a).out
+    assert "Choice of words" in command("explain", finished, a, b).out
+
+
+def test_a_rerun_and_each_stage_alone_reuse_everything(samehand, export, out):
+    for arguments in (["link", export], ["pairs"], ["train"], ["score"], ["report"]):
+        assert samehand(*arguments, "--out", out).status == 0
+        assert all(stage["reused"] for stage in record(out)["stages"].values())
+
+
+def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, out, tmp_path):
+    before = links_in(out).sort_values("probability")
+    wrong, missed = before.index[-1], before.index[0]
+    rows = [[*wrong, "different"], [*missed, "same"], ["gone", "away", "same"]]
+    pd.DataFrame(rows, columns=[*ENDS, "verdict"]).to_csv(tmp_path / "known.csv", index=False)
+    done = samehand("score", "--out", out, "--known", tmp_path / "known.csv")
+    assert "1 new, 0 changed, 1 gone" in done.out + done.err
+    assert "1 of the 3 settled pairs" in done.out + done.err
+    changes = pd.read_parquet(out / "changes.parquet").set_index(ENDS).change
+    assert changes.to_dict() == {wrong: "gone", missed: "new"}
+
+    assert samehand("score", "--out", out, "--prior", "0.01").status == 0
+    after = links_in(out)
+    assert after.loc[[wrong, missed], ["status", "probability"]].values.tolist() == [["ruled out", 0], ["confirmed", 1]]
+    leads = after[after.status == "lead"].join(before, rsuffix="_before", how="inner")
+    assert leads.log10_likelihood_ratio.equals(leads.log10_likelihood_ratio_before)
+    assert (leads.probability < leads.probability_before).all()
+
+
+def test_verdicts_on_nobody_are_refused_and_harm_nothing(samehand, out, finished, tmp_path):
+    (tmp_path / "known.csv").write_text("account_a,account_b\nx,y\n")
+    done = samehand("score", "--out", out, "--known", tmp_path / "known.csv")
+    assert (done.status, "Spell the names" in done.err) == (2, True)
+    assert links_in(out).equals(links_in(finished))
+    assert not (out / "verdicts.json").exists()
+
+
+def test_a_saved_model_scores_another_community_by_the_search_for_large_corpora(samehand, finished, tmp_path):
+    posts, truth = generate(60, seed=4)
+    posts.to_parquet(tmp_path / "posts.parquet")
+    left_out = sorted(set(posts.account) - set(truth[ENDS].stack()))[0]
+    (tmp_path / "exclude.txt").write_text(left_out)
+    options = ["--model", finished / "model.json", "--exclude", tmp_path / "exclude.txt", "--set", "link.exact_up_to=0"]
+    done = samehand("score", tmp_path / "posts.parquet", "--out", tmp_path / "out", *options)
+    assert "not exhaustive" in done.out + done.err
+    assert record(tmp_path / "out")["stages"]["pairs"]["facts"]["search_recall"]["nearest"] >= 0.9
+    links = links_in(tmp_path / "out").reset_index()
+    assert score_links(links, truth)["mrr"] >= 0.8
+    assert left_out not in set(links[ENDS].stack())
+
+
+def test_the_python_api_takes_bare_text_and_can_weigh_the_paper_s_features(spark, community):
+    posts, truth = community
+    known = truth[ENDS].head(1)
+    links = package.link(posts[["account", "text"]], known=known, settings={"link.paper_features": True})
+    assert links.query("status == 'confirmed'")[ENDS].values.tolist() == [sorted(known.iloc[0])]
+    assert score_links(links, truth)["mrr"] >= 0.7
+    assert links.evidence_timing.abs().max() > 0
+    chain = pd.DataFrame({"account_a": ["a", "b"], "account_b": ["b", "c"], "probability": 0.95, "status": "lead"})
+    assert package.groups(chain).account.tolist() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("account,colour\nann,red\n", "no text column"),
+        ("account,text\nann,one\nann,two\n", "a single account"),
+        ("account,text\nann,one\nbob,two\n", "Too few accounts"),
+    ],
+)
+def test_unusable_input_gets_one_message(samehand, tmp_path, content, cause):
+    (tmp_path / "posts.csv").write_text(content)
+    done = samehand("link", tmp_path / "posts.csv", "--out", tmp_path / "out")
+    assert done.status == 2
+    assert cause in done.err.splitlines()[-1]
+    assert "Traceback" not in done.err

@@ -1,0 +1,119 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from samehand.errors import InputError
+from samehand.linkage.examples import Examples
+from samehand.linkage.judging import EVIDENCE_COLUMNS, judge
+from samehand.linkage.model import Curve, LinkModel
+from samehand.linkage.self_check import cllr, self_check
+from samehand.linkage.settings import LinkSettings
+from samehand.linkage.training import example_weights, train
+from samehand.runtime.places import LocalPlace
+
+STORED = {
+    "format": 1,
+    "curves": {"likeness": {"values": [0, 1], "weights": [-1, 5]}, "rooms": {"values": [0, 1], "weights": [1, 2]}},
+    "intercept": -2,
+    "accounts": 101,
+}
+MODEL = LinkModel.model_validate(STORED)
+
+
+def judged(accounts=101, prior=0.1, **measures):
+    usual = {"likeness": 0.5, "rooms": np.nan, "oddness": 0, "words_a": 99, "words_b": 99, "addressed": 0, "turns": 0}
+    return judge(pd.DataFrame([usual | measures]), MODEL, accounts, LinkSettings(prior=prior)).iloc[0]
+
+
+def test_a_probability_is_bayes_rule_on_the_evidence():
+    link = judged()
+    assert link.log10_likelihood_ratio == pytest.approx(2)
+    assert link.probability == pytest.approx(100 / (100 + 999))
+    assert (link.evidence_style, link.evidence_places, link.status, link.caution) == (2, 0, "lead", None)
+    assert judged(prior=1).probability == pytest.approx(100 / (100 + 99))
+
+
+def test_a_corpus_larger_than_any_in_training_adds_no_confidence():
+    assert judged(accounts=10**6).log10_likelihood_ratio == judged().log10_likelihood_ratio
+    assert judged(accounts=10**6).probability < judged().probability / 1000
+
+
+def test_a_curve_is_level_beyond_its_ends():
+    assert Curve(values=[0, 1], weights=[1, 2]).weigh(pd.Series([-9, 0.5, 9, np.nan])).tolist() == [1, 1.5, 2, 0]
+
+
+def test_guards_hold_a_strong_pair_back():
+    assert judged(likeness=1).probability > 0.98
+    short, foreign = judged(likeness=1, words_b=29), judged(likeness=1, oddness=0.9)
+    assert (short.status, short.log10_likelihood_ratio <= 0) == ("not enough evidence", True)
+    assert foreign.probability < 0.2
+    assert foreign[EVIDENCE_COLUMNS].sum() == pytest.approx(foreign.log10_likelihood_ratio)
+    assert "conversation" in judged(addressed=1).caution
+
+
+def test_a_model_of_format_1_opens(tmp_path):
+    for content in (json.dumps(STORED), MODEL.dump()):
+        (tmp_path / "model.json").write_text(content)
+        assert LinkModel.read(LocalPlace(tmp_path / "model.json")) == MODEL
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is not a model.json"),
+        ("[" * 100_000, "is not a model.json"),
+        (json.dumps(STORED | {"intercept": float("nan")}), "is not a model.json"),
+        (json.dumps(STORED | {"curves": {"likeness": {"values": [1, 0], "weights": [0, 0]}}}), "is not a model.json"),
+        (json.dumps(STORED | {"curves": {"luck": STORED["curves"]["rooms"]}}), "luck"),
+        (json.dumps({"format": 2}), "Upgrade"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_model_is_refused(tmp_path, content, cause):
+    (tmp_path / "model.json").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        LinkModel.read(LocalPlace(tmp_path / "model.json"))
+
+
+def test_training_recovers_a_known_likelihood_ratio_in_any_row_order(measured_pairs):
+    pairs = measured_pairs(3000)
+    model = train(Examples.of(pairs))
+    asked = pd.DataFrame({"likeness": [1.0, 1.5, 2.0]})
+    # Among candidates the ratio is that of two normal curves; every true pair is a candidate, and few false ones are.
+    expected = (3 * asked.likeness - 4.5) / np.log(10) + np.log10(6000 * 5999 / 2 / 30_000)
+    assert model.evidence(asked, 6000).sum(axis=1).tolist() == pytest.approx(expected.tolist(), abs=0.25)
+    assert train(Examples.of(pairs.sample(frac=1, random_state=0))) == model
+
+
+def test_hidden_second_accounts_are_dropped_unless_a_reviewer_settled_them(measured_pairs):
+    pairs = measured_pairs(300)
+    pairs.loc[(pairs.owner_a == "p0") & (pairs.owner_b == "p1"), "likeness"] = 6
+    for known, weight, same in [([], 0, False), ([("p0", "p1", False)], 1, False), ([("p0", "p1", True)], 1, True)]:
+        examples = Examples.of(pairs, known)
+        row = examples.pairs.likeness.eq(6).idxmax()
+        assert (example_weights(examples)[row], examples.pairs.same[row]) == (weight, same)
+
+
+def test_the_self_check_tells_a_good_measure_from_noise(measured_pairs):
+    pairs = measured_pairs(300)
+    noise = pairs.assign(likeness=np.random.default_rng(1).permutation(pairs.likeness))
+    good, bad = (self_check(e, example_weights(e), LinkSettings()) for e in map(Examples.of, (pairs, noise)))
+    assert (good["true_pairs"], good["pairs"]) == (300, 600 * 599 // 2)
+    assert good["mrr"] > 0.9 > 0.5 > bad["mrr"]
+    assert good["cllr"] < bad["cllr"]
+    assert good["by_text"][0]["recall"] > 0.1 > bad["by_text"][0]["recall"]
+
+
+def test_cllr_is_1_for_a_system_that_says_nothing():
+    same = pd.Series([True, False, False])
+    assert cllr(pd.Series([0.0, 0, 0]), same, 1, 2) == pytest.approx(1)
+    assert cllr(pd.Series([9.0, -9, -9]), same, 1, 2) == pytest.approx(0, abs=1e-6)
+
+
+def test_too_few_split_accounts_are_refused(measured_pairs):
+    pairs = measured_pairs(30)
+    few = pairs[(pairs.owner_a != pairs.owner_b) | pairs.owner_a.isin(["p1", "p2"])]
+    with pytest.raises(InputError, match=r"Too few accounts to train on.*found: 2"):
+        Examples.of(few).check(10)

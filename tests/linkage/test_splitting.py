@@ -1,0 +1,52 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samehand.linkage.splitting import DROPPED, sittings, split
+from samehand.linkage.worlds import REAL, World, worlds
+
+
+def test_a_sitting_ends_after_an_hour_or_without_times_with_its_thread():
+    threads = np.array([5, 5, 6, -1, -1])
+    assert sittings(np.array([0, 3600, 7201, 7202, 99999]), threads).tolist() == [0, 0, 1, 1, 2]
+    assert sittings(None, threads).tolist() == [0, 0, 1, 2, 3]
+
+
+@given(st.lists(st.sampled_from([5, 5000, 200_000]), min_size=1, max_size=150), st.integers(0, 999), st.booleans())
+def test_every_part_is_large_enough_to_compare(pauses, seed, dated):
+    seconds = np.cumsum(pauses) if dated else None
+    parts = split(sittings(seconds, np.array(pauses)), seconds, 10, np.random.default_rng(seed))
+    if parts is not None:
+        sizes = np.bincount(parts[parts != DROPPED])
+        assert len(sizes) in (2, 3)
+        assert sizes.min() >= 10
+
+
+def test_splits_are_as_varied_as_real_second_accounts():
+    seconds = np.arange(500) * 40_000
+    made = [split(np.arange(500), seconds, 10, np.random.default_rng(seed)) for seed in range(200)]
+    made = [parts for parts in made if parts is not None]
+    sizes = [np.bincount(parts[parts != DROPPED]) for parts in made]
+    switches = [np.count_nonzero(np.diff(parts)) for parts in made]
+    assert min(map(min, sizes)) <= 15
+    assert max(map(min, sizes)) >= 240
+    assert {len(size) for size in sizes} == {2, 3}
+    assert any((parts == DROPPED).any() for parts in made)
+    assert min(switches) == 1
+    assert max(switches) > 100
+
+
+def test_the_parts_of_an_account_share_no_post_and_the_real_world_splits_nobody(writing):
+    whole = writing("ann", [(n * 40_000, f"post {n}") for n in range(100)])
+    assert list(World(REAL, 1, 1, 10, 0).accounts_of(whole)) == [whole]
+    made = [list(World(number, 1, 1, 10, 0).accounts_of(whole)) for number in range(1, 9)]
+    assert max(map(len, made)) > 1
+    for parts in made:
+        texts = [text for part in parts for text in part.texts()]
+        assert len(texts) == len(set(texts))
+        assert {part.owner for part in parts} == {"ann"}
+
+
+def test_training_worlds_stay_small_however_large_the_corpus():
+    assert [world.accounts for world in worlds(5_000_000, 10, 0, training=True)] == [5_000_000, 10_000]
+    assert len(worlds(100, 10, 0, training=False)) == 1

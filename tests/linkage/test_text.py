@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samehand.linkage.marks import character_marks, shape_marks, word_marks
+from samehand.linkage.own_text import LINK, NAME, opening, own_text, shingles
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions", "expected"),
+    [
+        ("see https://a.example/x?y=1 now", [], f"see {LINK} now"),
+        ("@ann thanks, mail me@home", [], f"@{NAME} thanks, mail me@home"),
+        ("Bob: bobcats", ["bob"], f"{NAME}: bobcats"),
+        ("> you said this\nand I say that", [], ">\nand I say that"),
+        ("try ```x = 1\ny = 2``` ok", [], "try ``` ok"),
+        ("مرحبا 🙂", [], "مرحبا 🙂"),
+    ],
+)
+def test_what_is_not_the_writer_s_own_is_masked(text, mentions, expected):
+    assert own_text(text, mentions) == expected
+
+
+def test_a_pasted_passage_keeps_its_shingles_wherever_it_starts():
+    passage = " ".join(f"word{n}" for n in range(40))
+    assert shingles(passage)
+    assert set(shingles(passage)) <= set(shingles(f"Look at this: {passage.upper()}"))
+    assert shingles("too short to tell") == []
+
+
+def test_a_template_has_one_opening_whatever_its_numbers():
+    assert opening("Build 17 of the main branch has passed") == opening("Build 942 of the main branch has failed")
+    assert opening("thank you") is None
+
+
+@given(st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"]), max_size=12), min_size=1, max_size=4))
+def test_character_marks_stand_one_to_one_for_grams(texts):
+    framed = [f"\x02{text}\x03" for text in texts]
+    grams = [{text[at : at + n] for n in range(1, 5) for at in range(len(text) - n + 1)} for text in framed]
+    marks = character_marks(texts)
+    assert np.bincount(marks.posts).tolist() == [len(own) for own in grams]
+    assert len(set(marks.codes)) == len(set().union(*grams))
+
+
+def test_shapes_keep_case_and_punctuation_and_drop_the_words():
+    assert shape_marks(["Ok... 42!"]).codes.tolist() == shape_marks(["Never... 7!"]).codes.tolist()
+    assert shape_marks(["Ok... 42!"]).codes.tolist() != shape_marks(["ok... 42!"]).codes.tolist()
+
+
+def test_each_character_of_an_unspaced_script_is_a_word():
+    assert len(word_marks(["你好吗 don't"])[2].codes) == 4
