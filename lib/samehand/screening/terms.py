@@ -1,0 +1,61 @@
+"""Documents as hashed counts of their terms. Hashing needs no vocabulary, so any task can do it alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+
+# Bounds the memory that one participant can take. About a novel's length.
+LONGEST_READ = 500_000
+
+_GRAM_LENGTHS = range(2, 6)
+_GRAM_BITS, _WORD_BITS = 20, 18
+_CHARACTERS_AT_ONCE = 500_000
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+def gram_counts(documents: Sequence[str]) -> sparse.csr_matrix:
+    """(documents, buckets): the runs of 2 to 5 code points, with a space added at both ends of a document."""
+    padded = [f" {document} " for document in documents]
+    points = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32)
+    firsts = np.arange(len(padded) + 1) << _GRAM_BITS
+    owners = np.repeat(firsts[:-1], [len(text) for text in padded])
+    keys, cells = np.zeros(len(points), np.uint64), []
+    for length in range(1, _GRAM_LENGTHS.stop):
+        ends = points[length - 1 :]
+        keys = (keys[: len(ends)] + ends + np.uint64(1)) * _GOLDEN_RATIO
+        keys ^= keys >> np.uint64(29)
+        if length in _GRAM_LENGTHS:
+            buckets = (keys * _GOLDEN_RATIO >> np.uint64(64 - _GRAM_BITS)).view(np.int64)
+            cells.append((owners[: len(ends)] | buckets)[owners[: len(ends)] == owners[length - 1 :]])
+    filled, counts = np.unique(np.concatenate(cells), return_counts=True)
+    arrays = counts.astype(np.float32), filled & (2**_GRAM_BITS - 1), np.searchsorted(filled, firsts)
+    return sparse.csr_matrix(arrays, shape=(len(padded), 2**_GRAM_BITS))
+
+
+def word_counts(documents: Sequence[str]) -> sparse.csr_matrix:
+    """(documents, buckets): words, and each punctuation mark or symbol."""
+    return HashingVectorizer(
+        token_pattern=r"\w+|[^\w\s]",
+        lowercase=False,
+        n_features=2**_WORD_BITS,
+        alternate_sign=False,
+        norm=None,
+        dtype=np.float32,
+    ).transform(documents)
+
+
+VIEWS = {"grams": gram_counts, "words": word_counts}
+
+
+def damped_counts(documents: Sequence[str], view: str) -> Iterator[sparse.csr_matrix]:
+    """1 + log(count), for one run of documents after another. As with presence bits, repeating a term adds little."""
+    read = [document[:LONGEST_READ] for document in documents]
+    runs = np.cumsum([len(document) + 2 for document in read]) // _CHARACTERS_AT_ONCE
+    bounds = [*np.unique(runs, return_index=True)[1], len(read)]
+    for start, stop in pairwise(bounds):
+        counts = VIEWS[view](read[start:stop])
+        counts.data = 1 + np.log(counts.data)
+        yield counts
