@@ -65,7 +65,9 @@ def start(tmp_path):
         started.append(Process(command, tmp_path / f"process-{len(started)}.log", cwd=cwd, env=environment))
         return started[-1]
 
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled test run must not orphan them.
     yield start
+    signal.signal(signal.SIGTERM, usual)
     for process in reversed(started):
         if process.popen.returncode is None:
             process.kill()
