@@ -1,5 +1,7 @@
 """The AAAC and PAN 2012 problems, as laid out in aaac.tar.xz and pan12.tar.xz, and how answers are marked."""
 
+import argparse
+import os
 import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from sklearn.metrics.cluster import contingency_matrix
 
+from samehand.authorship.support import agreement
 from samehand.authorship.texts import paragraphs, read_text, read_texts
 from samehand.runtime.places import LocalPlace
 
@@ -32,10 +33,22 @@ class MixedText(NamedTuple):
     """For each paragraph, its author's number; 0 where the key is silent."""
 
 
+def add_archives(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "archives",
+        nargs="?",
+        type=Path,
+        default=Path(os.environ.get("SAMEHAND_DATA", "../shared/data")) / "attribution",
+        help="the folder with aaac.tar.xz and pan12.tar.xz (default: attribution/ in SAMEHAND_DATA)",
+    )
+
+
 @contextmanager
 def unpacked(archives: Path) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         for contest in CONTESTS:
+            if not (archives / f"{contest}.tar.xz").is_file():
+                raise SystemExit(f"{archives} has no {contest}.tar.xz. Name the folder that holds the contests.")
             with tarfile.open(archives / f"{contest}.tar.xz") as archive:
                 archive.extractall(folder, filter="data")
         yield Path(folder)
@@ -61,5 +74,4 @@ def read_mixed_texts(folder: Path) -> dict[str, MixedText]:
 
 def right_paragraphs(clusters: np.ndarray, key: np.ndarray) -> int:
     """Under the best one-to-one matching of clusters to authors."""
-    shared = contingency_matrix(key[key > 0], clusters[key > 0])
-    return int(shared[linear_sum_assignment(shared, maximize=True)].sum())
+    return agreement(key[key > 0], clusters[key > 0])

@@ -1,14 +1,19 @@
-"""Texts with a known answer, mixed from the paragraphs of known authors, to test clustering without a contest's key."""
+"""Scores `cluster` without a contest's key, on texts mixed from the paragraphs of its known authors."""
 
+import argparse
 from collections.abc import Mapping, Sequence
 from random import Random
 
 import numpy as np
-from contests import MixedText
+from contests import MixedText, add_archives, read_problem, right_paragraphs, unpacked
+from markdown_tables import print_table
 
+from samehand.authorship.clustering import cluster
+from samehand.authorship.settings import ClusterMode, ClusterSettings
 from samehand.authorship.texts import paragraphs
 
 KINDS = ("one author", "intrusion", "shuffled", "sections")
+SOURCES = ("pan12/I", "pan12/C", "aaac/C")
 _LONGEST_PARAGRAPH = 2500
 
 
@@ -50,3 +55,37 @@ class Mixer:
         span = min(size * spread, len(work))
         start = self._random.randint(0, len(work) - span)
         return [work[place] for place in sorted(self._random.sample(range(start, start + span), size))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_archives(parser)
+    parser.add_argument("--texts", type=int, default=25, help="of each kind from each of three sources (default: 25)")
+    parser.add_argument("--seed", type=int, default=2, help="(default: 2; the method was chosen on 1)")
+    args = parser.parse_args()
+    with unpacked(args.archives) as folder:
+        mixers = [Mixer(read_problem(folder / source).known, args.seed) for source in SOURCES]
+    texts = {kind: [mixer.mix(kind) for mixer in mixers for _ in range(args.texts)] for kind in KINDS}
+    texts["one author, shuffled"] = [
+        MixedText(Random(args.seed).sample(parts, len(parts)), key) for parts, key in texts["one author"]
+    ]
+    trials: list[tuple[str, ClusterMode]] = [(kind, "auto") for kind in texts]
+    trials += [("one author", "intrusion"), ("intrusion", "intrusion")]
+    rows = []
+    for kind, mode in trials:
+        means = np.mean([_marks(text, ClusterSettings(mode=mode)) for text in texts[kind]], axis=0)
+        rows.append([kind, mode, *(f"{100 * mean:.0f}" for mean in means)])
+    methods = ["all in one cluster", "paper, --authors", "default, --authors", "default"]
+    print_table(["% of paragraphs right", "--mode", *methods, "% of texts counted right"], rows)
+
+
+def _marks(text: MixedText, default: ClusterSettings) -> list[float]:
+    authors = int(text.key.max())
+    ways = [ClusterSettings(authors=1), ClusterSettings(method="paper", authors=authors)]
+    ways += [default.model_copy(update={"authors": authors}), default]
+    found = [cluster(text.paragraphs, settings).clusters for settings in ways]
+    return [*(right_paragraphs(clusters, text.key) / len(text.key) for clusters in found), found[-1].max() == authors]
+
+
+if __name__ == "__main__":
+    main()

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import pandas as pd
-from contests import Problem, read_mixed_texts, read_problem, right_paragraphs, unpacked
+from contests import Problem, add_archives, read_mixed_texts, read_problem, right_paragraphs, unpacked
 from markdown_tables import print_table
 
 from samehand.authorship.attribution import attribute
@@ -43,7 +43,7 @@ class Headline(NamedTuple):
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("archives", type=Path, help="the folder with aaac.tar.xz and pan12.tar.xz")
+    add_archives(parser)
     parser.add_argument("--only", choices=list(TABLES), action="append", help="one table; repeatable")
     args = parser.parse_args()
     with unpacked(args.archives) as folder:

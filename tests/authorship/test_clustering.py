@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -9,9 +9,11 @@ from scipy import stats
 from samehand.authorship.annealing import anneal, fit
 from samehand.authorship.clustering import cluster
 from samehand.authorship.likeness import hollow
+from samehand.authorship.readings import silhouette
 from samehand.authorship.separation import Separation
 from samehand.authorship.settings import ClusterSettings
 from samehand.authorship.spectral import neighbour_graph
+from samehand.authorship.support import Reading, agreement, consensus
 from samehand.authorship.vocabulary import Vocabulary
 from samehand.errors import InputError
 
@@ -45,7 +47,7 @@ def test_the_number_of_authors_and_the_mode_are_obeyed(mix):
     parts = mix("cabacbbacaabcbaacbab")
     assert [len(set(letters(parts, authors=count))) for count in (1, 2, 5, 20)] == [1, 2, 5, 20]
     assert "a" not in letters(parts, mode="intrusion", authors=2).strip("a")
-    assert letters(mix("aaaaaaabaaaa"), mode="intrusion", authors=2) == "aaaaaaabaaaa"
+    assert letters(mix("aaaaaaabbbaaaaaa"), mode="intrusion") == "aaaaaaabbbaaaaaa"
     assert letters(mix("a" * 20), mode="intrusion") == "a" * 20
     assert "intrusion" not in {reading.kind for reading in cluster(parts, ClusterSettings(mode="mixed")).readings}
 
@@ -122,6 +124,33 @@ def test_separation_is_the_t_statistic_of_a_regression():
         expected = weights[-1] / np.sqrt(squares / (45 - 4) * np.linalg.inv(design.T @ design)[-1, -1])
         assert separation.of_labels(labels) == pytest.approx(expected)
         assert separation.of_runs(np.array([start]), np.array([stop])) == pytest.approx([expected])
+
+
+def test_the_silhouette_against_its_definition():
+    contrast, groups = symmetric(7), [{0, 2, 5}, {1, 3}, {4, 6}]
+
+    def mean(row, group):
+        return contrast[row, list(group - {row})].mean()
+
+    leads = [mean(row, own) - max(mean(row, it) for it in groups if it != own) for own in groups for row in own]
+    assert silhouette(contrast, np.array([0, 1, 0, 1, 2, 0, 2])) == pytest.approx(np.mean(leads))
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1))
+def test_agreement_against_every_matching(pairs):
+    best = max(sum(matching[one] == other for one, other in pairs) for matching in permutations(range(3)))
+    assert agreement(*np.array(pairs).T) == best
+
+
+def test_consensus_hedges_between_close_readings_but_not_against_one_author():
+    def run(labels, separation):
+        return Reading("intrusion", np.array([*map(int, labels)]), {"separation": separation})
+
+    one = Reading("one author", np.zeros(8, int))
+    early, middle, late = run("01110000", 1.02), run("00111000", 1), run("00011100", 1.01)
+    assert consensus([one, early, middle, late]) is middle
+    assert consensus([one, run("01110000", 2), middle, late]).labels[1] == 1
+    assert consensus([one, *[run("00111000", -0.6)] * 9]) is one
 
 
 def test_the_vocabulary_ratio_against_scipys_distributions():

@@ -1,13 +1,14 @@
 """Grouping a text's paragraphs by author."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samehand.authorship.readings import Reader, Reading
+from samehand.authorship.readings import Reader
 from samehand.authorship.settings import MOST_AUTHORS, ClusterSettings
 from samehand.authorship.spectral import neighbour_graph, spectral
+from samehand.authorship.support import Reading, consensus
 from samehand.errors import InputError
 from samehand.kernel.dense import kernel_matrix
 from samehand.text import normalise
@@ -26,7 +27,7 @@ class Clustering:
     likeness: np.ndarray | None = None
     """(paragraphs, paragraphs), if they had to be compared."""
     readings: Sequence[Reading] = ()
-    """All that were weighed, the chosen one first."""
+    """The chosen one, then the best of each other kind and number of authors."""
     notes: Sequence[str] = ()
 
 
@@ -48,9 +49,12 @@ def cluster(paragraphs: Sequence[str], settings: ClusterSettings | None = None, 
             "Blank lines part paragraphs."
         )
     reader = Reader(paragraphs, seed)
-    readings = [reading._replace(labels=_by_size(reading.labels)) for reading in _readings(reader, count, settings)]
-    readings.sort(key=lambda reading: -reading.support)
-    return Clustering(readings[0].labels + 1, reader.contrast, readings)
+    readings = [replace(reading, labels=_by_size(reading.labels)) for reading in _readings(reader, count, settings)]
+    chosen = consensus(readings)
+    shown = {(chosen.kind, chosen.authors): chosen}
+    for reading in sorted(readings, key=lambda reading: -reading.support):
+        shown.setdefault((reading.kind, reading.authors), reading)
+    return Clustering(chosen.labels + 1, reader.contrast, list(shown.values()))
 
 
 def _as_the_paper(paragraphs: Sequence[str], settings: ClusterSettings, seed: int) -> Clustering:
@@ -63,19 +67,19 @@ def _as_the_paper(paragraphs: Sequence[str], settings: ClusterSettings, seed: in
 
 
 def _readings(reader: Reader, count: int, settings: ClusterSettings) -> list[Reading]:
-    readings = [] if settings.authors else [Reading("one author", np.zeros(count, int), 0.0)]
+    readings = [] if settings.authors else [Reading("one author", np.zeros(count, int))]
     if settings.mode != "mixed" and settings.authors in (None, 2):
-        readings.append(reader.intrusion())
+        readings += reader.intrusions()
     if settings.mode == "intrusion":
         return readings
     if settings.authors:
-        return [*readings, reader.mixture(settings.authors)]
-    mixtures = [reader.mixture(2)]
+        return [*readings, *reader.mixtures(settings.authors)]
+    mixtures = list(reader.mixtures(2))
     for authors in range(3, min(count // _PARAGRAPHS_PER_AUTHOR, MOST_AUTHORS) + 1):
         if authors > max(mixtures, key=lambda reading: reading.support).authors + _PATIENCE:
             break
-        mixtures.append(reader.mixture(authors))
-    return readings + mixtures
+        mixtures += reader.mixtures(authors)
+    return [*readings, *filter(reader.beats_chance, mixtures)]
 
 
 def _by_size(labels: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
-"""The ways to read a text (one author, an intrusion, a mixture), each weighed on one scale."""
+"""The ways to read a text as more than one author's (an intrusion, a mixture), and the measures of each."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import betaln
@@ -9,28 +8,12 @@ from scipy.special import betaln
 from samehand.authorship.annealing import anneal
 from samehand.authorship.likeness import contrasts, hollow, likeness
 from samehand.authorship.separation import Separation
+from samehand.authorship.support import Reading
 from samehand.authorship.vocabulary import Vocabulary
 
 _RUNS_WEIGHED = 10
 # The gain for keeping a paragraph with the one before it: none, or enough to find authors who write in sections.
 _STICKINESS = (0, 2.5)
-
-# The terms of `support`: the weights of a conditional logit that picks the most accurate reading of texts mixed from
-# known authors' paragraphs. docs/clustering.md says which.
-_SEPARATION, _VOCABULARY = 11.1, 10.9
-_INTRUSION, _RUN_LENGTH, _SEAM = -4.6, -3.5, -2.2
-_MIXTURE, _ORDER, _FLOW = -7.1, 3.0, -11.2
-
-
-class Reading(NamedTuple):
-    kind: Literal["one author", "intrusion", "mixture"]
-    labels: np.ndarray
-    support: float
-    """Against one author, whose support is 0. It ranks readings of one text, and is no probability."""
-
-    @property
-    def authors(self) -> int:
-        return int(self.labels.max()) + 1
 
 
 class Reader:
@@ -46,31 +29,49 @@ class Reader:
         # Convex, since a strong likeness says more than a strong unlikeness; below zero, so that no group swallows all.
         self._gains = hollow(contrasts(hollow(np.exp(0.2 * np.minimum(contrast, 3.5)))) - 0.15) / 2
 
-    def intrusion(self) -> Reading:
-        """The best run of at most half the paragraphs."""
+    def intrusions(self) -> Iterator[Reading]:
+        """The runs of at most half the paragraphs that stand out most."""
         starts, stops = np.triu_indices(self._count + 1, 1)
         short = stops - starts <= self._count // 2
         starts, stops = starts[short], stops[short]
-        place, readings = np.arange(self._count), []
+        place = np.arange(self._count)
         for run in np.argsort(-self._separation.of_runs(starts, stops), kind="stable")[:_RUNS_WEIGHED]:
             labels = ((place >= starts[run]) & (place < stops[run])).astype(int)
+            separation = self._scaled_separation(labels)
             smoothest_seam = self._joins[np.diff(labels) != 0].max()
-            shape = _INTRUSION + _RUN_LENGTH * np.log(labels.sum()) + _SEAM * smoothest_seam
-            readings.append(Reading("intrusion", labels, self._evidence(labels) + shape))
-        return max(readings, key=lambda reading: reading.support)
+            terms = {"separation": separation, "intrusion": 1, "run separation": separation, "seam": smoothest_seam}
+            yield Reading("intrusion", labels, terms)
 
-    def mixture(self, authors: int) -> Reading:
-        count, readings = self._count, []
+    def mixtures(self, authors: int) -> Iterator[Reading]:
+        count = self._count
         for stickiness in _STICKINESS:
             gains = self._gains + stickiness * (np.eye(count, k=1) + np.eye(count, k=-1))
             labels = anneal(gains, self._vocabulary, authors, self._seed)
             changes = np.count_nonzero(np.diff(labels))
-            log_prior = betaln(changes + 1, count - changes) - changes * np.log(authors - 1)
-            # A text whose paragraphs follow on from each other has scenes and subjects, which pass for authors.
-            shape = _MIXTURE + _ORDER * log_prior / np.sqrt(count) + _FLOW * self._joins.mean()
-            readings.append(Reading("mixture", labels, self._evidence(labels) + shape))
-        return max(readings, key=lambda reading: reading.support)
+            turnover = changes / (count - 1)
+            terms = {
+                "separation": self._scaled_separation(labels),
+                "mixture": 1,
+                "order": (betaln(changes + 1, count - changes) - changes * np.log(authors - 1)) / np.sqrt(count),
+                "authors": np.log(authors - 1),
+                # A few scattered paragraphs that are alike are more often a scene than an author.
+                "smallest share": turnover * np.log(np.bincount(labels).min()),
+                # If paragraphs follow on from each other, their authors do not keep changing.
+                "broken flow": turnover * self._joins.mean(),
+                "silhouette": silhouette(self.contrast, labels),
+            }
+            yield Reading("mixture", labels, terms)
 
-    def _evidence(self, labels: np.ndarray) -> float:
-        separation = self._separation.of_labels(labels) / np.sqrt(self._count)
-        return _SEPARATION * separation + _VOCABULARY * self._vocabulary.log_ratio(labels) / self._count
+    def beats_chance(self, reading: Reading) -> bool:
+        """Whether words keep to its groups more than by chance. A search finds groups in pure noise too."""
+        return self._vocabulary.log_ratio(reading.labels) > 0
+
+    def _scaled_separation(self, labels: np.ndarray) -> float:
+        return self._separation.of_labels(labels) / np.sqrt(self._count)
+
+
+def silhouette(contrast: np.ndarray, labels: np.ndarray) -> float:
+    """How much more a paragraph is like the rest of its group than like the nearest other group, on average."""
+    members = labels[:, None] == np.arange(labels.max() + 1)
+    means = contrast @ members / np.maximum(members.sum(axis=0) - members, 1)
+    return float(np.mean(means[members] - np.where(members, -np.inf, means).max(axis=1)))

@@ -57,7 +57,7 @@ def execute(run: Run, args: argparse.Namespace) -> None:
         }
 
     digest = hashlib.sha256("\n".join(parts).encode()).hexdigest()
-    stage = run.stage("cluster", 1, build, inputs=[settings, seed, digest])
+    stage = run.stage("cluster", 2, build, inputs=[settings, seed, digest])
     run.publish(stage, TABLE, PICTURE, PAGE)
     sizes = ", ".join(f"{size:,}" for size in stage.facts["sizes"])
     run.say(f"Paragraphs in each author's cluster: {sizes}. See {run.folder / PAGE} and {TABLE} beside it.")
