@@ -12,7 +12,7 @@ from samehand.linkage.examples import Examples
 from samehand.linkage.links import judged, links, settled
 from samehand.linkage.pairing import pair_up
 from samehand.linkage.roster import COMPARED
-from samehand.linkage.training import train
+from samehand.linkage.training import trained
 from samehand.linkage.verdicts import Verdict
 from samehand.linkage.worlds import REAL
 from samehand.runtime.session import SQL_RULES, start_session
@@ -42,7 +42,7 @@ def link(
     examples = Examples.collect(pairing.pairs, pairing.accounts, verdicts)
     examples.check(chosen.link.fewest_posts)
     real = pairing.pairs.where(F.col("world") == REAL)
-    scored = judged(real, train(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
+    scored = judged(real, trained(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
     found = links(scored, settled(verdicts, pairing.accounts) if verdicts else None, chosen.link.partners)
     return _like(posts, found.orderBy(F.desc("probability"), "account_a", "account_b"))
 

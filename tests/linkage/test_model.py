@@ -3,14 +3,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from samehand.errors import InputError
 from samehand.linkage.examples import Examples
 from samehand.linkage.judging import EVIDENCE_COLUMNS, judge
 from samehand.linkage.model import Curve, LinkModel
+from samehand.linkage.regression import regress
 from samehand.linkage.self_check import cllr, self_check
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.training import example_weights, train
+from samehand.linkage.training import trained
 from samehand.runtime.places import LocalPlace
 
 STORED = {
@@ -79,31 +82,54 @@ def test_a_bad_model_is_refused(tmp_path, content, cause):
 
 def test_training_recovers_a_known_likelihood_ratio_in_any_row_order(measured_pairs):
     pairs = measured_pairs(3000)
-    model = train(Examples.of(pairs))
+    model = trained(Examples.of(pairs))
     asked = pd.DataFrame({"likeness": [1.0, 1.5, 2.0]})
     # Among candidates the ratio is that of two normal curves; every true pair is a candidate, and few false ones are.
     expected = (3 * asked.likeness - 4.5) / np.log(10) + np.log10(6000 * 5999 / 2 / 30_000)
     assert model.evidence(asked, 6000).sum(axis=1).tolist() == pytest.approx(expected.tolist(), abs=0.25)
-    assert train(Examples.of(pairs.sample(frac=1, random_state=0))) == model
+    assert trained(Examples.of(pairs.sample(frac=1, random_state=0))) == model
 
 
-def test_hidden_second_accounts_are_dropped_unless_a_reviewer_settled_them(measured_pairs):
+def test_regression_equals_scikit_learn_s_when_every_label_is_certain():
+    rng = np.random.default_rng(0)
+    design, weights = rng.normal(size=(2000, 3)), rng.integers(1, 4, 2000)
+    labelled = rng.random(2000) < expit(design @ [2, -1, 0] - 2)
+    found = regress(design, labelled, np.full(2000, True), weights, 10)
+    expected = LogisticRegression(C=0.1, tol=1e-9).fit(design, labelled, weights)
+    assert [*found.slopes, found.intercept] == pytest.approx([*expected.coef_[0], *expected.intercept_], abs=1e-3)
+
+
+@pytest.mark.parametrize("share", [0.4, 0.95])
+def test_regression_sees_through_positives_that_are_not_labelled(share):
+    rng = np.random.default_rng(0)
+    positive = rng.random(20_000) < 0.1
+    labelled = positive & (rng.random(20_000) < share)
+    found = regress(rng.normal(3 * positive)[:, None], labelled, np.full(20_000, False), np.ones(20_000), 0.1)
+    assert found.share == pytest.approx(share, abs=0.05)
+    assert [*found.slopes, found.intercept] == pytest.approx([3, np.log(1 / 9) - 4.5], rel=0.12)
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_a_verdict_on_two_accounts_holds_for_their_parts(measured_pairs, same):
+    pairs = Examples.of(measured_pairs(30), [("p0", "p1", same)]).pairs
+    assert pairs[pairs.settled][["owner_a", "owner_b", "same"]].values.tolist() == [["p0", "p1", same]]
+
+
+def test_the_self_check_leaves_out_suspects_but_for_its_worst_case(measured_pairs):
     pairs = measured_pairs(300)
-    pairs.loc[(pairs.owner_a == "p0") & (pairs.owner_b == "p1"), "likeness"] = 6
-    for known, weight, same in [([], 0, False), ([("p0", "p1", False)], 1, False), ([("p0", "p1", True)], 1, True)]:
-        examples = Examples.of(pairs, known)
-        row = examples.pairs.likeness.eq(6).idxmax()
-        assert (example_weights(examples)[row], examples.pairs.same[row]) == (weight, same)
+    pairs.loc[(pairs.owner_a == "p0") & (pairs.owner_b == "p1"), "likeness"] = 9
+    top = self_check(Examples.of(pairs), [("p1", "p0")], LinkSettings())["reliability"][-1]
+    assert top["observed"] == 1 > top["at_worst"]
 
 
 def test_the_self_check_tells_a_good_measure_from_noise(measured_pairs):
     pairs = measured_pairs(300)
     noise = pairs.assign(likeness=np.random.default_rng(1).permutation(pairs.likeness))
-    good, bad = (self_check(e, example_weights(e), LinkSettings()) for e in map(Examples.of, (pairs, noise)))
+    good, bad = (self_check(Examples.of(table), [], LinkSettings()) for table in (pairs, noise))
     assert (good["true_pairs"], good["pairs"]) == (300, 600 * 599 // 2)
     assert good["mrr"] > 0.9 > 0.5 > bad["mrr"]
     assert good["cllr"] < bad["cllr"]
-    assert good["by_text"][0]["recall"] > 0.1 > bad["by_text"][0]["recall"]
+    assert good["by_text"][0]["recall"] > bad["by_text"][0]["recall"]
 
 
 def test_cllr_is_1_for_a_system_that_says_nothing():

@@ -133,7 +133,7 @@ def scored():
     links = _links(list(samples), truth)
     members = sorted([AWKWARD.markup, AWKWARD.formula, links[1]["account_a"]])
     self_check = {"pairs": 900, "true_pairs": 40, "cllr": 0.31, "mrr": 0.82}
-    self_check["reliability"] = [{"predicted": 0.1, "observed": 0.12, "pairs": 860}]
+    self_check["reliability"] = [{"predicted": 0.1, "observed": 0.12, "at_worst": 0.1, "pairs": 860}]
     self_check["by_text"] = [{"words_from": 0, "words_to": None, "true_pairs": 40, "recall": 0, "precision": None}]
     return SimpleNamespace(
         posts=posts,

@@ -65,6 +65,12 @@ class Examples:
         ordered = both[both["account_a"] < both["account_b"]]
         return ordered[["world", *ENDS]].assign(fewer_words=ordered[["words_a", "words_b"]].min(axis=1))
 
+    def among_owners(self, real: DataFrame) -> list[tuple[str, str]]:
+        """Of these pairs of real accounts, those whose parts meet in the examples."""
+        owners = real.sparkSession.createDataFrame(self.pairs[["owner_a", "owner_b"]].drop_duplicates())
+        met = owners.select(F.least("owner_a", "owner_b"), F.greatest("owner_a", "owner_b")).toDF(*ENDS)
+        return sorted((a, b) for a, b in real.select(*ENDS).join(met, ENDS, "left_semi").collect())
+
     def partners_per_account(self) -> float:
         return 2 * len(self.true_pairs()) / len(self.accounts)
 

@@ -33,7 +33,7 @@ def settled(known: Sequence[Verdict], accounts: DataFrame) -> DataFrame:
     table = accounts.sparkSession.createDataFrame(listed, "account_a string, account_b string, same boolean")
     for end in ENDS:
         table = table.join(accounts.select(F.col("account").alias(end)), end, "left_semi")
-    return table
+    return table.select(*ENDS, "same")
 
 
 def links(pairs: DataFrame, verdicts: DataFrame | None, partners: int) -> DataFrame:

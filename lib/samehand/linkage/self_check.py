@@ -11,7 +11,7 @@ from samehand.linkage.compare import ENDS
 from samehand.linkage.examples import Examples
 from samehand.linkage.judging import judge
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.training import fit
+from samehand.linkage.training import trained
 from samehand.linkage.worlds import REAL
 
 _FOLDS = 3
@@ -19,34 +19,43 @@ _PROBABILITY_BANDS = (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
 _WORD_BANDS = (0, 100, 300, 1000, 3000, None)
 
 
-def self_check(examples: Examples, weights: np.ndarray, settings: LinkSettings) -> dict[str, Any]:
-    """Real second accounts that nobody confirmed count as false here, so precision errs on the low side."""
-    pairs, truth = held_out(examples, weights, settings), examples.true_pairs()
+def self_check(examples: Examples, suspects: list[tuple[str, str]], settings: LinkSettings) -> dict[str, Any]:
+    """`suspects` are the pairs of real accounts that the run finds likely.
+
+    Nobody knows whether their parts are true pairs, so they are left out; `at_worst` counts them all as false.
+    """
+    pairs, truth = held_out(examples, settings), examples.true_pairs()
+    owners = pd.MultiIndex.from_frame(pairs[["owner_a", "owner_b"]])
+    pairs["unknown"] = owners.isin([*suspects, *(ends[::-1] for ends in suspects)]) & ~pairs["settled"] & ~pairs["same"]
     # Splitting made true pairs commoner than the prior says that they are.
     pairs["weight"] = np.where(pairs["same"], settings.prior / examples.partners_per_account(), 1)
+    clear = pairs[~pairs["unknown"]]
     sizes = examples.accounts["world"].value_counts()
-    every_pair = int((sizes * (sizes - 1) // 2).sum())
+    every_pair = int((sizes * (sizes - 1) // 2).sum()) - int(pairs["unknown"].sum())
     return {
         "pairs": every_pair,
         "true_pairs": len(truth),
         "among_candidates": round(pairs["same"].sum() / len(truth), 3),
-        "cllr": round(cllr(pairs["log10_likelihood_ratio"], pairs["same"], len(truth), every_pair - len(truth)), 3),
-        "mrr": round(score_links(_named_by_world(pairs), _named_by_world(truth))["mrr"], 3),
+        "cllr": round(cllr(clear["log10_likelihood_ratio"], clear["same"], len(truth), every_pair - len(truth)), 3),
+        "mrr": round(score_links(_named_by_world(clear), _named_by_world(truth))["mrr"], 3),
         "reliability": _reliability(pairs),
-        "by_text": _by_text(pairs, truth),
+        "by_text": _by_text(clear, truth),
+        "suspects": len(suspects),
     }
 
 
-def held_out(examples: Examples, weights: np.ndarray, settings: LinkSettings) -> pd.DataFrame:
+def held_out(examples: Examples, settings: LinkSettings) -> pd.DataFrame:
     """The split worlds' pairs, each judged by a model that saw no true pair of its first account's person."""
     pairs = examples.pairs
     people = pd.Index([*sorted(set(pairs.loc[pairs["same"], "person"])), *sorted(set(pairs["person"]))]).unique()
     folds = people.get_indexer(pairs["person"]) % _FOLDS
     judged = (
-        judge(pairs[folds == fold], fit(examples, weights * (folds != fold)), examples.accounts_per_world(), settings)
+        judge(pairs[folds == fold], trained(examples, folds != fold), examples.accounts_per_world(), settings)
         for fold in range(_FOLDS)
     )
-    about = pairs[["world", *ENDS, "same"]].assign(fewer_words=pairs[["words_a", "words_b"]].min(axis=1))
+    about = pairs[["world", *ENDS, "owner_a", "owner_b", "same", "settled"]].assign(
+        fewer_words=pairs[["words_a", "words_b"]].min(axis=1)
+    )
     return about.join(pd.concat(judged))[pairs["world"] != REAL].copy()
 
 
@@ -67,8 +76,14 @@ def _named_by_world(pairs: pd.DataFrame) -> pd.DataFrame:
 def _reliability(pairs: pd.DataFrame) -> list[dict[str, float]]:
     bands = pd.cut(pairs["probability"], _PROBABILITY_BANDS, include_lowest=True)
     return [
-        {"predicted": _mean(band, "probability"), "observed": _mean(band, "same"), "pairs": len(band)}
+        {
+            "predicted": _mean(clear, "probability"),
+            "observed": _mean(clear, "same"),
+            "at_worst": _mean(band, "same"),
+            "pairs": len(clear),
+        }
         for _, band in pairs.groupby(bands, observed=True)
+        if len(clear := band[~band["unknown"]])
     ]
 
 

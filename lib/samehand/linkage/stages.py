@@ -6,13 +6,15 @@ from pyspark.sql import functions as F
 from samehand.errors import InputError
 from samehand.features.measuring import Recipe
 from samehand.linkage.examples import Examples
+from samehand.linkage.links import LIKELY, judged
 from samehand.linkage.model import LinkModel
 from samehand.linkage.pairing import pair_up
 from samehand.linkage.paper_measures import PAPER_MEASURES
 from samehand.linkage.roster import COMPARED
 from samehand.linkage.self_check import self_check
-from samehand.linkage.training import example_weights, fit
+from samehand.linkage.training import trained
 from samehand.linkage.verdicts import excluded, verdicts
+from samehand.linkage.worlds import REAL
 from samehand.report.samples import samples
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
@@ -78,13 +80,12 @@ def train(run: Run, paired: Stage) -> Stage:
             return
         examples = Examples.collect(paired.table("pairs.parquet"), paired.table("accounts.parquet"), known)
         examples.check(settings.fewest_posts)
-        weights = example_weights(examples)
-        stage.write_text("model.json", fit(examples, weights).dump())
-        stage.facts |= {
-            "examples": len(weights),
-            "suspects_dropped": int((weights == 0).sum()),
-            "self_check": self_check(examples, weights, settings),
-        }
+        model = trained(examples)
+        stage.write_text("model.json", model.dump())
+        real = paired.table("pairs.parquet").where(F.col("world") == REAL)
+        likely = judged(real, model, paired.facts["accounts"][COMPARED], settings).where(F.col("probability") >= LIKELY)
+        suspects = examples.among_owners(likely)
+        stage.facts |= {"examples": len(examples.pairs), "self_check": self_check(examples, suspects, settings)}
 
     inputs = saved or [known, settings.prior, settings.fewest_words]
     return run.stage("train", 1, build, needs=[paired], inputs=inputs)

@@ -18,9 +18,11 @@ class FinishedRun:
         self.facts: Row = read_json(LocalPlace(self._stage / MARKER))["facts"]
 
     def account(self, name: str) -> Row:
-        """The account of that name; failing that, the only one that differs by letter case or a leading @."""
+        """The account of that name or of its pseudonym; failing that, the only one that differs by letter case or a leading @."""
         columns = ["account", "posts", "status", "reason"]
         if found := self._rows("accounts", [("account", "==", name)], columns):
+            return found[0]
+        if found := self._rows("accounts", [("account", "==", self._pseudonym(name))], columns):
             return found[0]
         names = pq.read_table(self._stage / "accounts.parquet", columns=["account"])["account"].to_pylist()
         alike = [known for known in names if known.casefold() == name.removeprefix("@").casefold()]
@@ -45,6 +47,14 @@ class FinishedRun:
         found = self._rows("groups", [("account", "==", name)])
         members = self._rows("groups", [("group", "==", found[0]["group"])]) if found else []
         return sorted(member["account"] for member in members if member["account"] != name)
+
+    def _pseudonym(self, name: str) -> str:
+        from samehand.runtime.privacy import PRIVACY  # Slow to import, and seldom needed.
+        from samehand.sources.pseudonyms import find_key
+
+        privacy = LocalPlace(self.folder / PRIVACY)
+        key = find_key() if privacy.exists() and read_json(privacy)["key"] else None
+        return key.pseudonym(name) if key else name
 
     def _rows(self, table: str, filters: list[Any], columns: list[str] | None = None) -> list[dict[str, Any]]:
         return pq.read_table(self._stage / f"{table}.parquet", filters=filters, columns=columns).to_pylist()

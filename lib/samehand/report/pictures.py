@@ -43,8 +43,9 @@ def group_pictures(members: Sequence[Row], links: Sequence[Row], threshold: floa
 def reliability_plot(bins: Sequence[Row]) -> Markup:
     figure = Figure(figsize=(4.2, 3.6))
     axes = figure.subplots()
-    predicted, observed = ([entry[name] for entry in bins] for name in ("predicted", "observed"))
+    predicted, observed, worst = ([entry[name] for entry in bins] for name in ("predicted", "observed", "at_worst"))
     axes.plot([0, 1], [0, 1], color="#9aa4b2", linestyle="--", linewidth=1)
+    axes.plot(predicted, worst, color="#b4531f", linestyle=":", linewidth=1.2)
     axes.plot(predicted, observed, color="#1f5fbf", marker="o", markersize=5, clip_on=False)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Probability given", ylabel="Share that were one person")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
