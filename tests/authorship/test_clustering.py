@@ -52,6 +52,15 @@ def test_the_number_of_authors_and_the_mode_are_obeyed(mix):
     assert "intrusion" not in {reading.kind for reading in cluster(parts, ClusterSettings(mode="mixed")).readings}
 
 
+def test_a_script_without_spaces(mix):
+    order, characters = "baabbaabaaabbababaab", {}
+    parts = [
+        "".join(characters.setdefault(word, chr(0x4E00 + len(characters))) for word in part.split())
+        for part in mix(order)
+    ]
+    assert letters(parts) == order
+
+
 def test_the_papers_method(mix):
     two, three = "baabbaabaaabbababaab" * 2, "cabacbbacaabcbaacbab" * 3
     assert letters(mix(two), method="paper") == two

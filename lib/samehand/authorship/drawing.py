@@ -21,8 +21,8 @@ _MOST_NUMBERED = 50
 def draw(clustering: Clustering) -> Figure:
     """A lane for each author along the text and, below it, the likeness of every two paragraphs, sorted by author."""
     clusters, likeness = clustering.clusters, clustering.likeness
-    heights = [0.7 + 0.22 * clusters.max(), *([] if likeness is None else [6.2])]
-    figure = Figure(figsize=(7.5, sum(heights)), layout="constrained")
+    heights = [0.7 + 0.22 * clusters.max(), *([] if likeness is None else [5.4])]
+    figure = Figure(figsize=(5.6, sum(heights)), layout="constrained")
     panels = figure.subplots(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     _lanes(panels[0], clusters)
     if likeness is not None:
@@ -71,4 +71,4 @@ def _matrix(axes: Axes, clusters: np.ndarray, likeness: np.ndarray) -> None:
         axis.set_ticks(range(len(numbered)), [str(number) for number in numbered], fontsize=6)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    axes.set_title("Paragraphs sorted by author: the darker, the more alike", fontsize=10)
+    axes.set_title("Paragraphs sorted by author: the darker, the more alike", fontsize=10, pad=12)

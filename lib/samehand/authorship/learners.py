@@ -10,7 +10,7 @@ from scipy import linalg
 from sklearn.preprocessing import KernelCenterer
 from sklearn.svm import SVC
 
-from samehand.authorship.pls import KernelPLS, KernelPLSClassifier, signs
+from samehand.authorship.pls import KernelPLS, signs
 
 # Only keeps duplicate texts from making the system singular.
 _RIDGE = 1e-3
@@ -24,8 +24,8 @@ class Scores(NamedTuple):
 
 
 def partial_least_squares(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) -> Scores:
-    model = KernelPLSClassifier().fit(known, authors)
-    return Scores(model.class_scores(unknown), model.regression_.intercept_)
+    model = KernelPLS().fit(known, signs(authors))
+    return Scores(model.predict(unknown), model.intercept_)
 
 
 def jointly_centred_pls(kernel: np.ndarray, authors: np.ndarray) -> np.ndarray:

@@ -7,7 +7,9 @@ import regex
 from scipy import sparse
 from scipy.special import gammaln
 
-_TOKEN = regex.compile(r"\w+|[^\w\s]")
+# In scripts that put no space between words, a character stands for a word.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(rf"[^\W{_UNSPACED}]+|\S")
 _MID_SENTENCE_CAPITAL = regex.compile(r"(?<=[\w,;] )\p{Lu}\w*")
 # A mark is about as much a matter of habit as a word of this many letters.
 _LENGTH_OF_A_MARK = 6
