@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 from samehand.errors import InputError
 
 if TYPE_CHECKING:
-    from samehand.api import groups, link
+    from samehand.api import groups, link, session
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "__version__", "groups", "link"]
+__all__ = ["InputError", "__version__", "groups", "link", "session"]
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that `samehand explain` and `--help` never import Spark.
-    if name in ("groups", "link"):
+    if name in ("groups", "link", "session"):
         from samehand import api
 
         return getattr(api, name)

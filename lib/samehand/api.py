@@ -1,5 +1,8 @@
 """For notebooks: a DataFrame in, a DataFrame out, and nothing stored. pandas gives pandas, and Spark gives Spark."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -37,26 +40,47 @@ def link(
     chosen, verdicts = load_settings(overrides=(settings or {}).items()), _verdicts(known)
     if chosen.link.known or chosen.link.exclude or chosen.link.model or chosen.ingest.pseudonymise:
         raise InputError("link.known, link.exclude, link.model and ingest.pseudonymise are for the command line.")
-    usable = posts_from_frame(_on_spark(posts, chosen), chosen.ingest).localCheckpoint()
-    pairing = pair_up(usable, exclude or [], chosen, lambda _, table: table.localCheckpoint(), training=True)
-    examples = Examples.collect(pairing.pairs, pairing.accounts, verdicts)
-    examples.check(chosen.link.fewest_posts)
-    real = pairing.pairs.where(F.col("world") == REAL)
-    scored = judged(real, trained(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
-    found = links(scored, settled(verdicts, pairing.accounts) if verdicts else None, chosen.link.partners)
-    return _like(posts, found.orderBy(F.desc("probability"), "account_a", "account_b"))
+    with _session(chosen) as spark:
+        pairing = pair_up(_usable(_on_spark(spark, posts), chosen), exclude or [], chosen, _keep, training=True)
+        examples = Examples.collect(pairing.pairs, pairing.accounts, verdicts)
+        examples.check(chosen.link.fewest_posts)
+        real = pairing.pairs.where(F.col("world") == REAL)
+        scored = judged(real, trained(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
+        found = links(scored, settled(verdicts, pairing.accounts) if verdicts else None, chosen.link.partners)
+        return _like(posts, found.orderBy(F.desc("probability"), "account_a", "account_b"))
 
 
 def groups(links: Table, *, threshold: float = 0.9) -> Table:
     """(group, account, size): the sets of three or more accounts that links of at least `threshold` tie together."""
-    table = _on_spark(links[["account_a", "account_b", "probability", "status"]], Settings())
-    return _like(links, grouping.groups(table, threshold).orderBy("group", "account"))
+    with _session(Settings()) as spark:
+        table = _on_spark(spark, links[["account_a", "account_b", "probability", "status"]])
+        return _like(links, grouping.groups(table, threshold).orderBy("group", "account"))
 
 
-def _on_spark(table: pd.DataFrame | DataFrame, settings: Settings) -> DataFrame:
-    spark = SparkSession.getActiveSession() or start_session(settings.spark, None, print)
-    for key, value in SQL_RULES.items():
-        spark.conf.set(key, value)
+def session(settings: dict[str, Any] | None = None) -> SparkSession:
+    """The active Spark session, or a new one that has the JARs of GraphFrames and Spark NLP."""
+    return _active_or_new(load_settings(overrides=(settings or {}).items()))
+
+
+def _active_or_new(settings: Settings) -> SparkSession:
+    return SparkSession.getActiveSession() or start_session(settings.spark, None, print)
+
+
+@contextmanager
+def _session(settings: Settings) -> Iterator[SparkSession]:
+    """The session may be the user's own, so it gets its SQL settings back."""
+    spark = _active_or_new(settings)
+    before = {key: spark.conf.get(key) for key in SQL_RULES}
+    try:
+        for key, value in SQL_RULES.items():
+            spark.conf.set(key, value)
+        yield spark
+    finally:
+        for key, earlier in before.items():
+            spark.conf.set(key, str(earlier))
+
+
+def _on_spark(spark: SparkSession, table: pd.DataFrame | DataFrame) -> DataFrame:
     if isinstance(table, DataFrame):
         return table
     if table.empty:
@@ -64,8 +88,19 @@ def _on_spark(table: pd.DataFrame | DataFrame, settings: Settings) -> DataFrame:
     return spark.createDataFrame(table.dropna(axis="columns", how="all"))
 
 
+def _usable(table: DataFrame, settings: Settings) -> DataFrame:
+    posts = posts_from_frame(table, settings.ingest).localCheckpoint()
+    if unused := table.count() - posts.count():
+        warnings.warn(f"Rows left out: {unused:,}. `samehand ingest` lists each with its reason.", stacklevel=3)
+    return posts
+
+
+def _keep(_: str, table: DataFrame) -> DataFrame:
+    return table.localCheckpoint()
+
+
 def _like(given: Table, result: DataFrame) -> Table:
-    return result.toPandas() if isinstance(given, pd.DataFrame) else result
+    return result.toPandas() if isinstance(given, pd.DataFrame) else result.localCheckpoint()
 
 
 def _verdicts(known: pd.DataFrame | None) -> list[Verdict]:

@@ -169,12 +169,15 @@ def test_a_saved_model_scores_another_community_by_the_search_for_large_corpora(
 def test_the_python_api_takes_bare_text_and_can_weigh_the_paper_s_features(spark, community):
     posts, truth = community
     known = truth[ENDS].head(1)
-    links = package.link(posts[["account", "text"]], known=known, settings={"link.paper_features": True})
+    bare = pd.concat([posts[["account", "text", "mentions"]], pd.DataFrame({"text": ["by nobody"]})])
+    with pytest.warns(UserWarning, match="Rows left out: 1"):
+        links = package.link(bare, known=known, settings={"link.paper_features": True})
     assert links.query("status == 'confirmed'")[ENDS].values.tolist() == [sorted(known.iloc[0])]
     assert score_links(links, truth)["mrr"] >= 0.7
     assert links.evidence_timing.abs().max() > 0
     chain = pd.DataFrame({"account_a": ["a", "b"], "account_b": ["b", "c"], "probability": 0.95, "status": "lead"})
     assert package.groups(chain).account.tolist() == ["a", "b", "c"]
+    assert package.groups(package.session().createDataFrame(chain)).count() == 3
 
 
 @pytest.mark.parametrize(

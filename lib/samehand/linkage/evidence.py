@@ -1,7 +1,7 @@
 """The kinds of evidence behind a link, in the words that a moderator reads."""
 
 EVIDENCE = {
-    "baseline": "Being among each other's nearest accounts",
+    "baseline": "If they were no more alike than usual",
     "style": "Spelling, punctuation and phrasing",
     "words": "Choice of words",
     "contacts": "People they talk with",

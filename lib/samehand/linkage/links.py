@@ -43,7 +43,7 @@ def links(pairs: DataFrame, verdicts: DataFrame | None, partners: int) -> DataFr
         status = F.when(same, CONFIRMED).when(~same, RULED_OUT).otherwise(F.col("status"))
         probability = F.coalesce(same.cast("double"), "probability")
         pairs = pairs.join(verdicts, ENDS, "full").withColumns({"status": status, "probability": probability})
-    strength = [F.desc("probability"), F.desc("log10_likelihood_ratio"), *ENDS]
+    strength = [F.desc("probability"), F.desc("log10_likelihood_ratio"), *map(F.col, ENDS)]
     seen = pairs.select(*ENDS, "probability", "log10_likelihood_ratio", F.explode(F.array(*ENDS)).alias("account"))
     ranked = seen.withColumn("rank", F.row_number().over(Window.partitionBy("account").orderBy(*strength)))
     ranks = ranked.groupBy(*ENDS).agg(_rank_for("a"), _rank_for("b"))

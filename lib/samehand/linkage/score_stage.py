@@ -50,6 +50,7 @@ def score(run: Run, paired: Stage, trained: Stage) -> Stage:
         stage.facts |= {
             "content": content,
             "since": since,
+            "earlier_notes": [*paired.notes, *trained.notes],
             "prior": prior,
             "prior_words": (
                 f"The probabilities assume that {settings.prior * 100:g}% of the accounts have a second account here, "

@@ -48,7 +48,7 @@ class Axes:
         sizes = np.log1p(np.r_[characters[:, 0], first_size, second_size])
         bounds = np.array([sizes.min(), sizes.max()])
         powers = _powers(np.r_[characters[:, 0], first_size, second_size], bounds)
-        ridge = np.diag(np.float32([1e-6, 0.1, 0.1, 0.1]))
+        ridge = np.diag(np.array([1e-6, 0.1, 0.1, 0.1], np.float32))
         usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ np.vstack([wholes, first, second]))
         plain = cls(codes, usual, bounds, np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32))
         if not len(first) or not len(codes):

@@ -20,10 +20,11 @@ def evidence(link: Row) -> list[dict[str, Any]]:
     """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
     if link["status"] == "not enough evidence":
         return []
-    weights = ((words, link.get(f"evidence_{key}")) for key, words in EVIDENCE.items())
+    weights = {words: link.get(f"evidence_{key}") for key, words in EVIDENCE.items()}
+    weights[EVIDENCE["guard"]] = link.get("evidence_guard") or None  # Shown only where it acted.
     return [
         {"words": words, "weight": round(weight, 3), "factor": factor(weight)}
-        for words, weight in weights
+        for words, weight in weights.items()
         if weight is not None
     ]
 

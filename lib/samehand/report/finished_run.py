@@ -18,7 +18,7 @@ class FinishedRun:
         self.facts: Row = read_json(LocalPlace(self._stage / MARKER))["facts"]
 
     def account(self, name: str) -> Row:
-        """The account of that name or of its pseudonym; failing that, the only one that differs by letter case or a leading @."""
+        """The account of that name or pseudonym; else the only one that differs by letter case or a leading @."""
         columns = ["account", "posts", "status", "reason"]
         if found := self._rows("accounts", [("account", "==", name)], columns):
             return found[0]

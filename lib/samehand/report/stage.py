@@ -13,7 +13,8 @@ def report(run: Run, scored: Stage, *, synthetic: bool = False) -> Stage:
     def build(stage: Stage) -> None:
         tables = {name: scored.table(f"{name}.parquet") for name in ("links", "groups", "accounts", "samples")}
         selection = select(**tables, pairs=settings.pairs)
-        page = links_page(selection, scored.facts, scored.notes, identity=scored.fingerprint, synthetic=synthetic)
+        notes = [*scored.facts.get("earlier_notes", ()), *scored.notes]
+        page = links_page(selection, scored.facts, notes, identity=scored.fingerprint, synthetic=synthetic)
         stage.write_text("report.html", page)
         stage.facts["pairs_shown"] = len(selection.links)
 
