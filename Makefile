@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test quick lint bench models dist settings clean
+.PHONY: demo test quick lint bench paper models dist settings clean
 
 demo: $(INSTALLED)
 	$(BIN)/samehand demo --out out/demo
@@ -21,6 +21,9 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/run.py $(ROWS)
 
+paper: $(INSTALLED)
+	$(BIN)/python benchmarks/string_kernel_paper.py $(CONTESTS)
+
 models: $(INSTALLED)
 	$(BIN)/samehand models $(if $(TREEBANKS),--treebanks "$(TREEBANKS)")
 
@@ -37,6 +40,6 @@ clean:
 $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "samehand needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
