@@ -31,7 +31,7 @@ def space(writings):
 
 
 def measure_all(accounts, space):
-    members = pd.DataFrame([sign(account, space) for account in accounts])
+    members = pd.DataFrame([sign(account, tally(account), space) for account in accounts])
     pairs = pd.DataFrame(combinations(members.account, 2), columns=["account_a", "account_b"]).assign(world=0)
     return measure_rows(pairs, members, space.widths), Signatures.of(members, space.widths)
 

@@ -11,7 +11,7 @@ import pandas as pd
 from samehand.linkage.marks import code_of
 from samehand.linkage.search import search_vector
 from samehand.linkage.space import Space, unit
-from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, Tally, tally
+from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, Tally
 from samehand.linkage.writing import Writing
 
 SIGNATURE = {
@@ -29,9 +29,8 @@ _RARE_MARK = np.dtype([("view", "u1"), ("code", "<u4"), ("weight", "<f2")])
 _MOST_RARE_MARKS = 1500
 
 
-def sign(writing: Writing, space: Space) -> dict[str, object]:
+def sign(writing: Writing, counted: Tally, space: Space) -> dict[str, object]:
     """A row of SIGNATURE."""
-    counted = tally(writing)
     common = {view: space.axes[view].embed(view, counted) for view in COMMON_VIEWS}
     rare = {view: _rare_marks(view, counted, space) for view in RARE_VIEWS}
     return {

@@ -50,12 +50,14 @@ def _fit(world: World, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordB
 
 def _sign(worlds: Sequence[World], spaces: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     schema = pa.schema([(name, _ARROW_TYPES[kind]) for name, kind in _COLUMNS.items()])
-    rows = (
-        {"world": world.number, **sign(part, spaces.value[world.number])}
-        for writing in Writing.rows(batches)
-        for world in worlds
-        if writing.lot < world.share * LOTS
-        for part in world.accounts_of(writing)
-    )
+    rows = (row for writing in Writing.rows(batches) for row in _in_each_world(writing, worlds, spaces.value))
     while batch := list(islice(rows, _ROWS_PER_BATCH)):
         yield pa.RecordBatch.from_pylist(batch, schema)
+
+
+def _in_each_world(writing: Writing, worlds: Sequence[World], spaces: dict[int, Space]) -> Iterator[dict[str, object]]:
+    whole = tally(writing)
+    for world in worlds:
+        for part in world.accounts_of(writing) if writing.lot < world.share * LOTS else ():
+            counted = whole if part is writing else tally(part)
+            yield {"world": world.number, **sign(part, counted, spaces[world.number])}

@@ -33,23 +33,23 @@ class Axes:
 
     @classmethod
     def fit(cls, view: str, tallies: Sequence[Tally], codes: np.ndarray) -> Axes:
-        counts = [tally.views[view] for tally in tallies]
-        wholes = _rates(spread(counts, codes, 0))
+        counts = spread([tally.views[view] for tally in tallies], codes)
         characters, posts = np.array([t.characters for t in tallies]), np.array([t.posts for t in tallies])
-        halves, half_sizes = [], []
-        for cut in (1, 2):
-            even_enough = np.minimum(posts[:, cut], posts[:, 0] - posts[:, cut]) >= _FEWEST_POSTS_IN_HALF
-            rows = np.flatnonzero(even_enough)[: _MOST_HALVES // 2]
-            one, both = (spread([counts[row] for row in rows], codes, column) for column in (cut, 0))
-            halves.append([_rates(one), _rates(both - one)])
-            half_sizes.append([characters[rows, cut], characters[rows, 0] - characters[rows, cut]])
-        (first, second), (first_size, second_size) = np.hstack(halves), np.hstack(half_sizes)
+        even_enough = np.minimum(posts, posts[:, :1] - posts) >= _FEWEST_POSTS_IN_HALF
+        by_cut = [np.flatnonzero(even_enough[:, cut])[: _MOST_HALVES // 2] for cut in (1, 2)]
+        rows, cuts = np.concatenate(by_cut), np.repeat([1, 2], [len(halved) for halved in by_cut])
 
-        sizes = np.log1p(np.r_[characters[:, 0], first_size, second_size])
-        bounds = np.array([sizes.min(), sizes.max()])
-        powers = _powers(np.r_[characters[:, 0], first_size, second_size], bounds)
+        def with_halves(table: np.ndarray) -> np.ndarray:
+            return np.concatenate([table[:, 0], table[rows, cuts], table[rows, 0] - table[rows, cuts]])
+
+        rates, written = _rates(with_halves(counts)), with_halves(characters)
+        (_, first, second), (_, first_size, second_size) = (
+            np.split(table, [len(tallies), len(tallies) + len(rows)]) for table in (rates, written)
+        )
+        bounds = np.log1p([written.min(), written.max()])
+        powers = _powers(written, bounds)
         ridge = np.diag(np.array([1e-6, 0.1, 0.1, 0.1], np.float32))
-        usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ np.vstack([wholes, first, second]))
+        usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ rates)
         plain = cls(codes, usual, bounds, np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32))
         if not len(first) or not len(codes):
             return plain
@@ -65,7 +65,7 @@ class Axes:
 
     def embed(self, view: str, tally: Tally) -> np.ndarray:
         """Zeros for an account without any mark. One account at a time, since BLAS rounds by a row's place."""
-        return self.place(_rates(spread([tally.views[view]], self.codes, 0)), tally.characters[:1])[0]
+        return self.place(_rates(spread([tally.views[view]], self.codes)[:, 0]), tally.characters[:1])[0]
 
 
 @dataclass(frozen=True)
@@ -122,11 +122,13 @@ def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.where(known[np.minimum(at, len(known) - 1)] == codes, at, len(known)) if len(known) else at
 
 
-def spread(counts: Sequence[Counts], codes: np.ndarray, column: int) -> np.ndarray:
-    table = np.zeros((len(counts), len(codes) + 1), np.float32)
+def spread(counts: Sequence[Counts], codes: np.ndarray) -> np.ndarray:
+    """(accounts, 3, marks): the counts of these marks alone."""
+    table = np.zeros((len(counts), 3, len(codes)), np.int32)
     for row, held in zip(table, counts, strict=True):
-        row[find(codes, held.codes)] = held.posts[:, column]
-    return table[:, :-1]
+        at = find(codes, held.codes)
+        row[:, at[at < len(codes)]] = held.posts[at < len(codes)].T
+    return table
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -139,7 +141,7 @@ def _share(tally: Tally, words: np.ndarray) -> float:
 
 
 def _rates(counts: np.ndarray) -> np.ndarray:
-    return unit(np.log1p(counts))
+    return unit(np.log1p(counts, dtype=np.float32))
 
 
 def _powers(characters: np.ndarray, bounds: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ def _counts(marks: Marks, shares: np.ndarray) -> Counts:
     if not len(marks.codes):
         return Counts(marks.codes, np.zeros((0, 3), np.int32))
     starts = np.flatnonzero(np.r_[True, marks.codes[1:] != marks.codes[:-1]])
-    return Counts(marks.codes[starts], np.add.reduceat(shares[marks.posts], starts))
+    return Counts(marks.codes[starts], np.add.reduceat(shares.take(marks.posts, axis=0), starts, dtype=np.int32))
 
 
 def _hour_marks(posts: np.ndarray, seconds: np.ndarray) -> Marks:

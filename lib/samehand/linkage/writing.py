@@ -74,4 +74,5 @@ class Writing:
 
 
 def _numbers(rows: pa.StructArray, field: str) -> np.ndarray:
-    return rows.field(field).fill_null(0).to_numpy()
+    column = rows.field(field)
+    return (column.fill_null(0) if column.null_count else column).to_numpy()
