@@ -93,7 +93,7 @@ def test_bots_and_relays_are_set_apart(finished):
     bots = accounts[accounts.status == "bot"].reason
     assert len(bots) == 2
     assert "passes on the words of 15 names" in bots["relay"]
-    assert "open like an earlier one" in bots.drop("relay").iloc[0]
+    assert "open or end like an earlier one" in bots.drop("relay").iloc[0]
     assert accounts.status["passer-by"] == "too few posts"
 
 

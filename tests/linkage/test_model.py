@@ -26,7 +26,15 @@ MODEL = LinkModel.model_validate(STORED)
 
 
 def judged(accounts=101, prior=0.1, **measures):
-    usual = {"likeness": 0.5, "rooms": np.nan, "oddness": 0, "words_a": 99, "words_b": 99, "addressed": 0, "turns": 0}
+    usual = {
+        "likeness": 0.5,
+        "rooms": np.nan,
+        "oddness": 0,
+        "words_a": 1e12,
+        "words_b": 1e12,
+        "addressed": 0,
+        "turns": 0,
+    }
     return judge(pd.DataFrame([usual | measures]), MODEL, accounts, LinkSettings(prior=prior)).iloc[0]
 
 
@@ -39,7 +47,7 @@ def test_a_probability_is_bayes_rule_on_the_evidence():
 
 
 def test_a_corpus_larger_than_any_in_training_adds_no_confidence():
-    assert judged(accounts=10**6).log10_likelihood_ratio == judged().log10_likelihood_ratio
+    assert judged(accounts=10**6).log10_likelihood_ratio == pytest.approx(judged().log10_likelihood_ratio)
     assert judged(accounts=10**6).probability < judged().probability / 1000
 
 
@@ -49,6 +57,7 @@ def test_a_curve_is_level_beyond_its_ends():
 
 def test_guards_hold_a_strong_pair_back():
     assert judged(likeness=1).probability > 0.98
+    assert 0.8 < judged(likeness=1, words_a=150).probability < 0.9
     short, foreign = judged(likeness=1, words_b=29), judged(likeness=1, oddness=0.9)
     assert (short.status, short.log10_likelihood_ratio <= 0) == ("not enough evidence", True)
     assert foreign.probability < 0.2

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.linkage.marks import character_marks, shape_marks, word_marks
-from samehand.linkage.own_text import LINK, NAME, opening, own_text, shingles
+from samehand.linkage.own_text import LINK, NAME, masked, shingles, template, unquoted
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from samehand.linkage.own_text import LINK, NAME, opening, own_text, shingles
     ],
 )
 def test_what_is_not_the_writer_s_own_is_masked(text, mentions, expected):
-    assert own_text(text, mentions) == expected
+    assert unquoted(masked(text, mentions)) == expected
 
 
 def test_a_pasted_passage_keeps_its_shingles_wherever_it_starts():
@@ -29,9 +29,17 @@ def test_a_pasted_passage_keeps_its_shingles_wherever_it_starts():
     assert shingles("too short to tell") == []
 
 
-def test_a_template_has_one_opening_whatever_its_numbers():
-    assert opening("Build 17 of the main branch has passed") == opening("Build 942 of the main branch has failed")
-    assert opening("thank you") is None
+def test_a_template_keeps_its_opening_or_its_ending_whatever_its_numbers():
+    passed, failed = (
+        template("Build 17 of the main branch has passed"),
+        template("Build 9 of the main branch has failed"),
+    )
+    assert (passed[0] == failed[0], passed[1] == failed[1]) == (True, False)
+    assert (
+        template("> ann gives a point to a helper, 7 so far")[1]
+        == template("> bo gives a point to a helper, 12 so far")[1]
+    )
+    assert template("thank you") == (None, None)
 
 
 @given(st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"]), max_size=12), min_size=1, max_size=4))

@@ -8,5 +8,5 @@ EVIDENCE = {
     "places": "Rooms and threads",
     "timing": "When they are active",
     "conversation": "Talking with or alongside each other",
-    "guard": "Held back, for a rare language",
+    "guard": "Held back, for a short text or a rare language",
 }

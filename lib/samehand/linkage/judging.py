@@ -13,6 +13,8 @@ from samehand.linkage.settings import LinkSettings
 LEAD, TOO_LITTLE, CONFIRMED, RULED_OUT = "lead", "not enough evidence", "confirmed", "ruled out"
 EVIDENCE_COLUMNS = [f"evidence_{kind}" for kind in EVIDENCE]
 
+_RATIO_PER_WORD = 0.5
+"""Times the accounts. Under the default prior, it takes 180 words to reach 90%, and 2,000 to reach 99%."""
 _ODD = (0.35, 0.55)
 """The oddness from which two accounts may share a rare language, and that from which they surely do."""
 _RARE_LANGUAGE = "both write a language that few here use, which makes any two of its speakers look alike"
@@ -29,10 +31,13 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     """(probability, log10_likelihood_ratio, status, caution, EVIDENCE_COLUMNS), which sum to the ratio."""
     evidence = model.evidence(pairs, accounts)
     unguarded = evidence.sum(axis=1).to_numpy()
+    words = pairs[["words_a", "words_b"]].min(axis=1).to_numpy()
+    # A short account is about one thing, and a stranger who is about the same thing can match it closely.
+    ratio = _capped(unguarded, np.log10(accounts * _RATIO_PER_WORD * np.maximum(words, 1)))
     # A rare language singles out its speakers among all accounts, and the model cannot tell one from the next.
     foreign = np.interp(pairs["oddness"], _ODD, [0, 1])
-    ratio = unguarded + foreign * (_capped(unguarded, math.log10(2 * accounts)) - unguarded)
-    too_little = pairs[["words_a", "words_b"]].min(axis=1).to_numpy() < settings.fewest_words
+    ratio = ratio + foreign * (_capped(ratio, math.log10(2 * accounts)) - ratio)
+    too_little = words < settings.fewest_words
     ratio = np.where(too_little, _capped(ratio, 0), ratio)
     evidence["guard"] = ratio - unguarded
 
@@ -48,6 +53,6 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     return pd.DataFrame(judged, index=pairs.index).join(evidence.add_prefix("evidence_")[EVIDENCE_COLUMNS])
 
 
-def _capped(log10_ratio: np.ndarray, cap: float) -> np.ndarray:
+def _capped(log10_ratio: np.ndarray, cap: np.ndarray | float) -> np.ndarray:
     """Nears the cap without reaching it, so that the order of pairs is kept."""
     return cap - np.logaddexp(0, (cap - log10_ratio) * math.log(10)) / math.log(10)

@@ -14,18 +14,23 @@ _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"\])]+", re.IGNORECASE)
 _HANDLE = re.compile(r"(?<![\w@])@\w[\w-]*")
 _NICK = re.compile(r"[\w\[\]\\`^{|}-]+")
 _WORD = re.compile(r"\w+")
-_LETTERS = re.compile(r"[^\W\d]+")
-_OPENING_WORDS = 6
+_NUMBER = re.compile(r"\d+")
+_TEMPLATE_BYTES = 28
 _SHINGLE_WORDS = 8
 _SHINGLE_SAMPLING = 3
 
 
-def own_text(text: str, mentions: Iterable[str]) -> str:
-    """Code and quotations are cut down to their marks, since how one marks them is a habit."""
+def masked(text: str, mentions: Iterable[str]) -> str:
+    """Code is cut down to its mark, since how one marks it is a habit."""
     text = _CODE.sub("```", text[: 10 * LONGEST])[:LONGEST]
     text = _HANDLE.sub(f"@{NAME}", _LINK.sub(LINK, text))
     if names := {name.lower() for name in mentions}:
         text = _NICK.sub(lambda word: NAME if word[0].lower() in names else word[0], text)
+    return text
+
+
+def unquoted(text: str) -> str:
+    """A quotation, too, is cut down to its mark."""
     return _QUOTE.sub(r"\1", text)
 
 
@@ -40,7 +45,9 @@ def shingles(text: str) -> list[int]:
     return sorted({code << 31 ^ zlib.adler32(run) for code, run in hashed if code % _SHINGLE_SAMPLING == 0})
 
 
-def opening(text: str) -> int | None:
-    """A hash of the first words, numbers aside; None for a post so short that people repeat it too."""
-    words = _LETTERS.findall(text[:200].lower())[:_OPENING_WORDS]
-    return zlib.crc32(" ".join(words).encode()) if len(words) == _OPENING_WORDS else None
+def template(text: str) -> tuple[int, int] | tuple[None, None]:
+    """Hashes of how a post opens and ends, numbers aside; none for a post so short that people repeat it too."""
+    plain = _NUMBER.sub("0", text.strip()).encode()
+    if len(plain) < _TEMPLATE_BYTES:
+        return None, None
+    return zlib.crc32(plain[:_TEMPLATE_BYTES]), zlib.crc32(plain[-_TEMPLATE_BYTES:])

@@ -7,24 +7,24 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from samehand.linkage.own_text import opening, own_text, shingles
+from samehand.linkage.own_text import masked, shingles, template, unquoted
 
 # How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
 _RELAYED = re.compile(
     r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S"
 )
-_OWN_WORDS = "own_text string, shingles array<long>, opening long, relays string"
+_OWN_WORDS = "own_text string, shingles array<long>, opening long, ending long, relays string"
 # Scripts written without spaces count a word for every two characters.
 _UNSPACED = r"\p{IsHan}\p{IsHiragana}\p{IsKatakana}\p{IsThai}\p{IsLao}\p{IsKhmer}\p{IsMyanmar}"
 _WORD = rf"[{_UNSPACED}]{{1,2}}|[\p{{L}}\p{{M}}\p{{N}}&&[^{_UNSPACED}]]+"
 
 
 def prepared(posts: DataFrame) -> DataFrame:
-    """(account, post_id, time, thread, text, own_text, contacts, company, shingles, opening, relays) for each post.
+    """Each post's account, post_id, time, thread, text, own_text and shingles, and these:
 
     contacts  the accounts that it mentions, answers or reposts
     company   who wrote the two posts before it and the two after it, in its thread on its day
-    opening   a hash of its first words, which a template keeps from post to post
+    opening   with `ending`: hashes that a template keeps from post to post
     relays    the name under which it passes on someone else's words, if it looks that way
     """
     authors = posts.select(F.col("post_id").alias("parent"), F.col("account").alias("answered"))
@@ -70,12 +70,14 @@ def _others(accounts: Column) -> Column:
 def _with_own_words(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         texts = batch["text"].to_pylist()
-        own = [own_text(text, names) for text, names in zip(texts, batch["contacts"].to_pylist(), strict=True)]
+        plain = list(map(masked, texts, batch["contacts"].to_pylist()))
+        own, templates = list(map(unquoted, plain)), list(map(template, plain))
         relays = [found and found[found.lastindex or 0] for found in map(_RELAYED.match, texts)]
         added = {
             "own_text": pa.array(own, pa.string()),
             "shingles": pa.array([shingles(text) for text in own], pa.list_(pa.int64())),
-            "opening": pa.array([opening(text) for text in own], pa.int64()),
+            "opening": pa.array([opening for opening, _ in templates], pa.int64()),
+            "ending": pa.array([ending for _, ending in templates], pa.int64()),
             "relays": pa.array(relays, pa.string()),
         }
         yield pa.record_batch([*batch.columns, *added.values()], names=[*batch.schema.names, *added])

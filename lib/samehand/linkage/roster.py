@@ -9,7 +9,7 @@ from samehand.linkage.settings import LinkSettings
 
 COMPARED = "compared"
 
-_FEWEST_REPEATS, _REPEATED_SHARE = 12, 0.4
+_FEWEST_REPEATS, _REPEATED_SHARE = 12, 1 / 3
 _FEWEST_RELAYED_NAMES, _RELAYED_SHARE = 5, 0.8
 
 
@@ -21,7 +21,7 @@ def roster(posts: DataFrame, excluded: Sequence[str], settings: LinkSettings) ->
         F.sum("words").alias("words"),
         F.min("time").alias("first"),
         F.max("time").alias("last"),
-        (F.count("opening") - F.size(F.collect_set("opening"))).alias("repeats"),
+        (F.count("opening") - F.least(*(F.size(F.collect_set(end)) for end in ("opening", "ending")))).alias("repeats"),
         F.count("relays").alias("relayed"),
         F.size(F.collect_set("relays")).alias("names"),
     )
@@ -36,7 +36,7 @@ def roster(posts: DataFrame, excluded: Sequence[str], settings: LinkSettings) ->
             "bot",
             F.format_string("passes on the words of %d names, in %d of %d posts", names, relayed, written),
         ),
-        (repeats_itself, "bot", F.format_string("%d of %d posts open like an earlier one", repeats, written)),
+        (repeats_itself, "bot", F.format_string("%d of %d posts open or end like an earlier one", repeats, written)),
     ]
     status = F.coalesce(*(F.when(applies, status) for applies, status, _ in rules), F.lit(COMPARED))
     reason = F.coalesce(*(F.when(applies, reason) for applies, _, reason in rules))

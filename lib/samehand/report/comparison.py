@@ -21,7 +21,8 @@ def evidence(link: Row) -> list[dict[str, Any]]:
     if link["status"] == "not enough evidence":
         return []
     weights = {words: link.get(f"evidence_{key}") for key, words in EVIDENCE.items()}
-    weights[EVIDENCE["guard"]] = link.get("evidence_guard") or None  # Shown only where it acted.
+    if factor(weights[EVIDENCE["guard"]] or 0) == factor(0):
+        del weights[EVIDENCE["guard"]]
     return [
         {"words": words, "weight": round(weight, 3), "factor": factor(weight)}
         for words, weight in weights.items()
