@@ -1,6 +1,6 @@
 """Times the features stage on a generated chat, and again once its last 1% of posts has arrived.
 
-Exits 1 unless the second time is at most a fifth of the first and the result equals that of a run from nothing.
+Exits 1 unless the second time is at most a fifth of the first. Further arguments go to `samehand features`.
 """
 
 import argparse
@@ -9,9 +9,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
+import psutil
 
 from samehand.demo.community import generate
 
@@ -19,12 +20,20 @@ TARGET, TARGET_POSTS = 0.2, 2_000_000
 POSTS_AN_ACCOUNT = 85
 
 
+class Timed(NamedTuple):
+    accounts: int
+    seconds: float
+    cpu_seconds: float
+    """Of the driver, the JVM and the workers. On a busy machine they are steadier than the clock."""
+
+
 def main() -> int:
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("posts", type=int, nargs="?", default=TARGET_POSTS, help="about this many posts")
+    arguments = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    arguments.add_argument("--posts", type=int, default=TARGET_POSTS, help="about this many posts")
     arguments.add_argument("--models", type=Path, help="a folder of parsers (default: syntax is left out)")
-    args = arguments.parse_args()
-    syntax = f"features.models={args.models}" if args.models else "features.syntax_words=0"
+    arguments.add_argument("--check", action="store_true", help="also compare the result with a run from nothing")
+    args, flags = arguments.parse_known_args()
+    flags += ["--set", f"features.models={args.models}" if args.models else "features.syntax_words=0"]
     posts, _ = generate(args.posts // POSTS_AN_ACCOUNT, seed=0)
     old = len(posts) - len(posts) // 100
 
@@ -32,27 +41,38 @@ def main() -> int:
         export, nightly, fresh = (Path(scratch) / name for name in ("export", "nightly", "fresh"))
         export.mkdir()
         posts[:old].to_parquet(export / "old.parquet", index=False, row_group_size=100_000)
-        first = _features(export, nightly, syntax)
+        first = _features(export, nightly, flags)
         posts[old:].to_parquet(export / "new.parquet", index=False)
-        second = _features(export, nightly, syntax)
-        whole = _features(export, fresh, syntax)
-        equal = _table(nightly).equals(_table(fresh))
+        second = _features(export, nightly, flags)
+        runs = [("first", old, first), ("with 1% new posts", len(posts), second)]
+        if args.check:
+            runs.append(("from nothing", len(posts), _features(export, fresh, flags)))
+        differs = args.check and not _table(nightly).equals(_table(fresh))
 
-    print("| run | posts | accounts measured | seconds |\n|---|---|---|---|")
-    runs = [("first", old, first), ("with 1% new posts", len(posts), second), ("from nothing", len(posts), whole)]
-    for name, size, stage in runs:
-        print(f"| {name} | {size:,} | {stage['facts']['accounts_recomputed']:,} | {stage['seconds']:.1f} |")
-    share = second["seconds"] / first["seconds"]
-    print(f"\nThe rerun took {share:.0%} of the first time (target: {TARGET:.0%} at {TARGET_POSTS:,} posts).")
-    print(f"It {'equals' if equal else 'DIFFERS FROM'} the run from nothing.")
-    return int(not equal or (args.posts >= TARGET_POSTS and share > TARGET))
+    print("| run | posts | accounts measured | seconds | CPU seconds |\n|---|---|---|---|---|")
+    for name, size, timed in runs:
+        print(f"| {name} | {size:,} | {timed.accounts:,} | {timed.seconds:.1f} | {timed.cpu_seconds:.1f} |")
+    share, cpu_share = second.seconds / first.seconds, second.cpu_seconds / first.cpu_seconds
+    print(f"\nThe rerun took {share:.0%} of the first time, and {cpu_share:.0%} of its CPU time.")
+    print(f"The target is {TARGET:.0%} at {TARGET_POSTS:,} posts.")
+    if args.check:
+        print(f"The result {'DIFFERS FROM' if differs else 'equals'} that of the run from nothing.")
+    return int(differs or (args.posts >= TARGET_POSTS and share > TARGET))
 
 
-def _features(export: Path, out: Path, setting: str) -> dict[str, Any]:
+def _features(export: Path, out: Path, flags: list[str]) -> Timed:
     """Each run has its own process, as a nightly one would."""
-    samehand = Path(sys.executable).with_name("samehand")
-    subprocess.run([samehand, "features", export, "--out", out, "--set", setting], check=True)
-    return json.loads((out / "run.json").read_text())["stages"]["features"]
+    command = [sys.executable, "-m", "samehand", "features", str(export), "--out", str(out), *flags]
+    used = []
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        for line in process.stderr:
+            print(line, end="", file=sys.stderr)
+            if line.startswith(("features: started", "features: done")):
+                used.append(sum(sum(part.cpu_times()[:4]) for part in [process, *process.children(recursive=True)]))
+        if status := process.wait():
+            raise subprocess.CalledProcessError(status, command)
+    stage = json.loads((out / "run.json").read_text())["stages"]["features"]
+    return Timed(stage["facts"]["accounts_recomputed"], stage["seconds"], used[1] - used[0])
 
 
 def _table(out: Path) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Times Spark's MinHashLSH and the exact search in one session. Usage: min_hash.py POSTS ACCOUNTS SCRATCH
+"""Times Spark's MinHashLSH and the exact search in CPU seconds. Usage: min_hash.py POSTS ACCOUNTS SCRATCH
 
 MinHash ranks by Jaccard similarity and the kernel by cosine. So that only the hashing is judged, recall is the share
 of the exact neighbours that are among the pairs which the join returns at all.
@@ -6,11 +6,11 @@ of the exact neighbours that are among the pairs which the join returns at all.
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import pandas as pd
 import peer
+import psutil
 from pyspark.ml.feature import HashingTF, MinHashLSH
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -20,6 +20,12 @@ from samehand.runtime.session import start_session
 from samehand.runtime.settings import SparkSettings
 
 _TABLES = (5, 20)
+
+
+def cpu_seconds() -> float:
+    """Of this process, the JVM and the workers."""
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(sum(process.cpu_times()[:4]) for process in family)
 
 
 def hashed_pairs(documents: DataFrame, tables: int) -> DataFrame:
@@ -44,13 +50,13 @@ def main(posts: Path, accounts: int, scratch: Path) -> None:
     # Neither is timed on a cold session.
     exact(documents.limit(50))
     hashed_pairs(documents.limit(50), 1).count()
-    started = time.monotonic()
+    started = cpu_seconds()
     truth = exact(documents)
-    exact_seconds, trials = time.monotonic() - started, []
+    exact_seconds, trials = cpu_seconds() - started, []
     for tables in _TABLES:
-        started = time.monotonic()
+        started = cpu_seconds()
         pairs = hashed_pairs(documents, tables).toPandas()
-        seconds = time.monotonic() - started
+        seconds = cpu_seconds() - started
         trials.append({"tables": tables, "seconds": seconds, "recall": len(truth.merge(pairs)) / len(truth)})
     print(json.dumps({"accounts": accounts, "exact": exact_seconds, "trials": trials}))
 

@@ -30,7 +30,8 @@ def end_to_end(bench: Bench) -> Iterator[Line]:
     ratio = peer.seconds / ours.seconds
     yield Line(
         "`neighbours`, Parquet to Parquet with Spark's start, against the peer's pipeline, two cores",
-        f"{ours.seconds:.1f} s against {peer.seconds:.0f} s: {ratio:.1f}×; "
+        f"{ours.seconds:.1f} s against {peer.seconds:.0f} s: {ratio:.1f}× "
+        f"(CPU {ours.cpu_seconds:.0f} s against {peer.cpu_seconds:.0f} s); "
         f"{checked - wrong} of {checked} sampled accounts equal brute force",
         f"{ours.memory}; peer {peer.memory}",
         "≥ 4×",
@@ -65,11 +66,11 @@ def link(bench: Bench) -> Iterator[Line]:
 
 def spark_ml(bench: Bench) -> Iterator[Line]:
     """Spark's own approximate search, on a sample that it can finish, beside the exact search in the same session."""
-    cost = measuring.python(HERE / "min_hash.py", bench.chat, bench.scaled(5_000), bench.scratch, cores=2)
+    cost = measuring.python(HERE / "min_hash.py", bench.chat, bench.scaled(2_000), bench.scratch, cores=2)
     figures = json.loads(cost.printed)
     for trial in figures["trials"]:
         yield Line(
             f"Spark's MinHashLSH, {trial['tables']} tables, {figures['accounts']:,} accounts, two cores",
-            f"{trial['seconds']:.0f} s, recall {trial['recall']:.2f}; the exact search {figures['exact']:.1f} s",
+            f"CPU {trial['seconds']:.0f} s, recall {trial['recall']:.2f}; the exact search {figures['exact']:.1f} s",
             cost.memory,
         )

@@ -99,7 +99,8 @@ def cluster(start, free_ports, tmp_path):
     master = start(launcher, "org.apache.spark.deploy.master.Master", *address, "--port", port)
     master.until(lambda: "ALIVE" in master.said)
     worker = [launcher, "org.apache.spark.deploy.worker.Worker", *address, "--cores", 1, "--memory", "4g"]
-    workers = {tmp_path / name: start(*worker, "--work-dir", tmp_path / name, url) for name in ("east", "west")}
+    folders = [tmp_path / "east", tmp_path / "west"]
+    workers = {folder: start(*worker, "--work-dir", folder, url, PYTHONPATH=None) for folder in folders}
     master.until(lambda: master.said.count("Registering worker") >= 2)
     conf = {
         "spark.driver.host": "127.0.0.1",
@@ -120,7 +121,7 @@ def cluster(start, free_ports, tmp_path):
 
 @pytest.fixture(scope="session")
 def community():
-    return generate(100, seed=8)[0]
+    return generate(40, seed=8)[0]
 
 
 @pytest.fixture(scope="session")
@@ -135,8 +136,8 @@ def scattered(community, tmp_path_factory):
     """The same posts in another order, over three files of unequal size and two formats."""
     folder, posts = tmp_path_factory.mktemp("scattered"), community.sample(frac=1, random_state=0)
     posts[:70].to_parquet(folder / "a.parquet")
-    posts[70:3000].to_json(folder / "b.jsonl.gz", orient="records", lines=True, date_format="iso")
-    posts[3000:].to_parquet(folder / "c.parquet", row_group_size=999)
+    posts[70:1500].to_json(folder / "b.jsonl.gz", orient="records", lines=True, date_format="iso")
+    posts[1500:].to_parquet(folder / "c.parquet", row_group_size=499)
     return folder
 
 

@@ -2,11 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 
+import pyarrow.parquet as pq
 import pytest
+
+from samehand.sources.pseudonyms import Key
 
 
 @pytest.fixture
@@ -28,19 +32,32 @@ def kill_a_busy_executor(cluster):
     return False
 
 
-def test_the_same_links_whatever_the_cluster_row_order_partitions_and_files(
-    samehand, cluster, jobs, export, scattered, assert_same, tmp_path
+def contents(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    tables = [str(pq.ParquetFile(path).read().to_pylist()) for path in files if path.suffix == ".parquet"]
+    return "\n".join([*tables, *(path.read_text(errors="replace") for path in files if path.suffix != ".parquet")])
+
+
+def test_the_same_pseudonymised_links_whatever_the_cluster_row_order_partitions_and_files(
+    samehand, cluster, jobs, community, export, scattered, assert_same, tmp_path, monkeypatch
 ):
-    local, out = tmp_path / "local", tmp_path / "out"
-    submitted = cluster.submit(jobs / "link.py", scattered, "--out", out)
-    assert samehand("link", export, "--out", local).status == 0
+    local, out, key = tmp_path / "local", tmp_path / "out", "a key for this test"
+    monkeypatch.setenv("SAMEHAND_KEY", key)  # The workers are already running, so they do not have it.
+    submitted = cluster.submit(jobs / "link.py", scattered, "--pseudonymise", "--out", out)
+    assert samehand("link", export, "--pseudonymise", "--out", local).status == 0
     submitted.wait()
     assert json.loads((out / "run.json").read_text())["spark"]["master"] == cluster.url
     assert all(list(folder.glob("app-*")) for folder in cluster.workers)
     assert_same("links", out, local)
+    assert not re.findall("|".join(rf"\b{re.escape(name)}\b" for name in {key, *community.account}), contents(out))
 
     assert samehand("link", export, "--out", local).status == 0
     assert all(stage["reused"] for stage in json.loads((local / "run.json").read_text())["stages"].values())
+
+    account = community.account.mode()[0]
+    assert Key(key).pseudonym(account) in (local / "links.csv").read_text()
+    assert samehand("forget", local, account).status == 0
+    assert Key(key).pseudonym(account) not in contents(local)
 
 
 def test_the_same_neighbours_though_an_executor_is_killed_within_the_kernel(

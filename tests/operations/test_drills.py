@@ -19,7 +19,7 @@ pytestmark = [
     pytest.mark.spark,
     pytest.mark.skipif("SAMEHAND_DRILLS" not in os.environ, reason="set SAMEHAND_DRILLS to an empty folder"),
 ]
-HISTORY = ["status", "previous_probability"]
+HISTORY = ["change"]
 
 # Kills its process group just before a file whose path matches is renamed into place.
 ON_RENAME = """
@@ -137,11 +137,11 @@ def test_the_undisturbed_night_has_other_results(undisturbed, last_night):
         fill_the_disk("a task", 100_000),
         kill_while_writing("ingest"),
         kill_before("stages/ingest/used.json"),
-        kill_while_writing("graph"),
-        kill_while_writing("features"),
         kill_while_writing("pairs"),
         kill_on_saying("train: started"),
         kill_while_writing("score"),
+        kill_while_writing("graph"),
+        kill_while_writing("features"),
         kill_before("stages/report/*/stage.json"),
         kill_before("stages/.publishing.json"),
         fill_the_disk("publishing", 50_000),
@@ -166,7 +166,8 @@ def test_the_rerun_gives_the_undisturbed_results(start, link, out, undisturbed, 
     start(*link("--out", out)).wait()
     assert all(stage["reused"] for stage in json.loads((out / "run.json").read_text())["stages"].values())
     assert_same("links", out, undisturbed)
-    assert (out / "links.csv").read_text() == (undisturbed / "links.csv").read_text()
+    for name in ("links.csv", "changes.csv"):
+        assert (out / name).read_text() == (undisturbed / name).read_text()
 
 
 @pytest.fixture

@@ -24,10 +24,11 @@ MOST_ASKED_PAIRS = 100_000_000
 
 
 def folds_on_spark(spark: SparkSession, pairs: pd.DataFrame, trial: Trial) -> list[dict[str, float | str]]:
-    """One task a fold."""
-    shipped, count = spark.sparkContext.broadcast(pairs), trial.folds * trial.repeats
+    """Two tasks a core: starting a task costs more than most folds do."""
+    context = spark.sparkContext
+    shipped, count = context.broadcast(pairs), trial.folds * trial.repeats
     try:
-        numbers = spark.sparkContext.parallelize(range(count), count)
+        numbers = context.parallelize(range(count), min(count, 2 * context.defaultParallelism))
         return numbers.flatMap(lambda number: run_fold(shipped.value, trial, number)).collect()
     finally:
         shipped.destroy()

@@ -20,7 +20,7 @@ def marked(scores: DataFrame, threshold: float, budget: int | None) -> tuple[flo
     reached = F.col("score") >= threshold
     if budget:
         place = F.struct((-F.col("score")).alias("lack"), "account")
-        within = scores.where("score > 0").orderBy(F.desc("score"), "account").limit(min(budget, 2**31 - 1))
+        within = scores.where("score > 0").orderBy(F.desc("score"), "account").limit(budget)
         if last := within.agg(F.max(place)).collect()[0][0]:
             threshold = -last.lack
             reached = (F.col("score") > threshold) | (F.col("score") == threshold) & (F.col("account") <= last.account)
