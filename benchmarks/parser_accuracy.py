@@ -11,7 +11,7 @@ from samehand.features.syntax.parser import Parser
 from samehand.features.syntax.training import read_sentence
 from samehand.features.syntax.treebanks import read_conllu, read_treebank
 
-TARGETS = {"en": (92, 72), "ar": (88, 60)}
+TARGETS: dict[str, tuple[int, int] | None] = {"en": (92, 72), "ar": (88, 60)}
 
 
 def main() -> int:

@@ -62,7 +62,7 @@ def aaac(folder: Path) -> Iterator[Headline]:
         problem = read_problem(folder / "aaac" / name)
         shares[name] = [100 * right / len(problem.key) for right in _right_answers(problem, ATTRIBUTORS)]
     means = dict(zip(ATTRIBUTORS, map(fmean, zip(*shares.values(), strict=True)), strict=True))
-    rows = [[name, *(f"{share:.1f}" for share in (AAAC[name], *shares[name]))] for name in AAAC]
+    rows: list[list[object]] = [[name, *(f"{share:.1f}" for share in (AAAC[name], *shares[name]))] for name in AAAC]
     rows.append(["mean", AAAC_MEANS["paper"], *(f"{mean:.2f}" for mean in means.values())])
     rows.append(["published mean", "", *(AAAC_MEANS.get(method, "") for method in ATTRIBUTORS)])
     print_table(["AAAC, % right", "published", *ATTRIBUTORS], rows)

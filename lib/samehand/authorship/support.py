@@ -55,7 +55,7 @@ def consensus(readings: Sequence[Reading]) -> Reading:
     That hedges between close readings. But a hedge against one author would accuse a paragraph on no good ground.
     """
     supports = np.array([reading.support for reading in readings])
-    if (best := readings[supports.argmax()]).kind == "one author":
+    if (best := readings[int(supports.argmax())]).kind == "one author":
         return best
     weights = softmax(supports)
     return max(readings, key=lambda one: weights @ [agreement(one.labels, other.labels) for other in readings])

@@ -33,7 +33,7 @@ class RandomForest(BinaryClassifier):
 
 
 @njit(cache=True, inline="always")
-def _draw(state: np.ndarray, below: int) -> int:
+def _draw(state: np.ndarray, below: int) -> np.int64:
     """A number under `below` from the high bits of Knuth's 64-bit congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(below)) >> np.uint64(32))
@@ -84,7 +84,7 @@ def _grow(
 
 
 @njit(cache=True)
-def _partition(codes: np.ndarray, node: np.ndarray, rows: np.ndarray, carried: np.ndarray) -> int:
+def _partition(codes: np.ndarray, node: np.ndarray, rows: np.ndarray, carried: np.ndarray) -> np.int64:
     """Move the rows that go left to the front, and `carried` with them; return how many they are."""
     column, highest, missing_left = codes[node[FEATURE]], node[CODE], node[MISSING_LEFT]
     left = np.uint64(0)

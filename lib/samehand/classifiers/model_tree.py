@@ -146,5 +146,5 @@ def _boost(columns: np.ndarray, labels: np.ndarray, log_odds: np.ndarray, weight
             mean = first / weight_sum
             variance, covariance = second - first * mean, cross - pull_sum * mean
             if variance > 1e-4 * second and covariance**2 > best * variance:  # Less is float32's rounding.
-                best, chosen, slope = covariance**2 / variance, feature, covariance / variance
-                intercept = pull_sum / weight_sum - slope * mean
+                best, chosen, slope = float(covariance**2 / variance), feature, float(covariance / variance)
+                intercept = float(pull_sum / weight_sum - slope * mean)

@@ -17,7 +17,7 @@ from samehand.errors import InputError
 VOCABULARY = 1024
 BATCH = 256
 WIDTH_STEP = 256
-NOT_INSTALLED = "The neural network needs Keras. Install it with: pip install 'samehand[neural]'"
+NOT_INSTALLED = "The neural network needs Keras. Install it with: pip install keras jax"
 
 _shared_model = threading.Lock()
 

@@ -35,4 +35,4 @@ def score_pairs(
 
     fields = [pairs.schema[name] for name in keep] + [StructField(name, DoubleType()) for name in classifiers]
     numbered = pairs.toDF(*(f"_{place}" for place in range(len(names))))  # mapInPandas misreads a name with a dot.
-    return numbered.mapInPandas(score, StructType(fields))  # type: ignore[arg-type]
+    return numbered.mapInPandas(score, StructType(fields))

@@ -124,7 +124,7 @@ def _count(
                 latest[gram] = used
             elif counted:
                 counts[latest[gram] - 1] += 1
-        square = 0
+        square = np.int64(0)
         for entry in range(start, used):
             square += np.int64(counts[entry]) * np.int64(counts[entry])
         squares[document] = square

@@ -50,7 +50,7 @@ class Unpacker:
             self._unread = memoryview(content)[bounds[0] : bounds[-1]]
         return bool(self._unread)
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = _PIECE, /) -> bytes:
         self.more()
         taken, self._unread = self._unread[:size], self._unread[size:]
         return bytes(taken)

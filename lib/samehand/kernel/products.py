@@ -39,7 +39,7 @@ class Workspace(NamedTuple):
 @inner
 def gather(
     ids: np.ndarray, counts: np.ndarray, start: int, stop: int, first_set: np.ndarray, band: Band, work: Workspace
-) -> tuple[int, int, int]:
+) -> tuple[np.int64, np.int64, int]:
     """Notes the sets of the grams ids[start:stop]. Returns how many lists and bit rows, and their total weight.
 
     Whether a gram is common, rare or absent cannot be predicted, so it is written both ways and counted in one.

@@ -28,7 +28,7 @@ class Best(NamedTuple):
 
 
 @inner
-def _compare(names: Names, a: int, b: int) -> int:
+def _compare(names: Names, a: int, b: int) -> np.int64:
     a_start, b_start = names.starts[a], names.starts[b]
     a_length, b_length = names.starts[a + 1] - a_start, names.starts[b + 1] - b_start
     for at in range(min(a_length, b_length)):

@@ -45,7 +45,7 @@ def voted(
         for batch in batches:
             yield batch[["account"]].assign(score=scorer(votes.features(_lists(batch, k), k)))
 
-    return tested, table.mapInPandas(score, "account string, score double")  # type: ignore[arg-type]
+    return tested, table.mapInPandas(score, "account string, score double")
 
 
 def _lists(rows: pd.DataFrame, k: int) -> list[votes.Lists]:

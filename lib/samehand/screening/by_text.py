@@ -49,7 +49,7 @@ def margins(everyone: DataFrame, model: Broadcast[TextModel]) -> DataFrame:
         for batch in batches:
             yield batch[["account"]].assign(margins=list(model.value.margins(batch["document"].tolist())))
 
-    return everyone.select("account", "document").mapInPandas(score, "account string, margins array<double>")  # type: ignore[arg-type]
+    return everyone.select("account", "document").mapInPandas(score, "account string, margins array<double>")
 
 
 def evidence(placed: DataFrame, scored: DataFrame, posts: DataFrame, folds: int) -> DataFrame:

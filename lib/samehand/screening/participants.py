@@ -44,8 +44,8 @@ def examples(
     The accounts of `unlisted` that have no label count as negatives; `weight` makes up for sampling them.
     """
     given = everyone.sparkSession.createDataFrame(labels, "account string, label int")
-    shuffled = [F.xxhash64(F.lit(seed), "account").alias("draw"), "account", "length", "conversation"]
-    found = everyone.join(given, "account").select(*shuffled, "label").toPandas().assign(weight=1.0)
+    shuffled = [F.xxhash64(F.lit(seed), "account").alias("draw"), *map(F.col, ("account", "length", "conversation"))]
+    found = everyone.join(given, "account").select(*shuffled, F.col("label")).toPandas().assign(weight=1.0)
     if absent := sorted(set(labels["account"]) - set(found["account"])):
         words = f"{len(absent):,} of the {len(labels):,} labelled accounts have no posts, such as {absent[0]!r}"
         if found.empty:

@@ -40,7 +40,7 @@ def ranked_lines(posts: DataFrame, chosen: DataFrame, model: Broadcast[TextModel
             yield batch.assign(score=margins[np.arange(len(batch)), batch["fold"]])
 
     lines = posts.join(chosen, "account").select("account", "post_id", "thread", "time", "text", "fold")
-    scored = lines.mapInPandas(score, lines.withColumn("score", F.lit(0.0)).schema)  # type: ignore[arg-type]
+    scored = lines.mapInPandas(score, lines.withColumn("score", F.lit(0.0)).schema)
     rank = F.row_number().over(Window.partitionBy("account").orderBy(F.desc("score"), "post_id"))
     return scored.select("account", rank.alias("rank"), "score", "post_id", "thread", "time", "text")
 

@@ -63,7 +63,8 @@ def _fit_view(documents: Sequence[str], view: str, labels: np.ndarray, folds: np
     fitted = []
     for fold, held_out in enumerate(holders):
         rows = np.flatnonzero(folds != fold)
-        scales = _scales(*(holders.sum(axis=0) - held_out), len(rows))
+        negatives, positives = holders.sum(axis=0) - held_out
+        scales = _scales(negatives, positives, len(rows))
         fitted.append((scales, *fit_svm(counts, scales, rows, labels, cost=_COST, seed=seed)))
     return Linear(*(np.stack(arrays, axis=-1) for arrays in zip(*fitted, strict=True)))
 

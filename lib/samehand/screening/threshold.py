@@ -44,6 +44,6 @@ class Curve(NamedTuple):
 
     def at(self, threshold: float) -> Point:
         """Above every cross-validated score, recall is 0 and precision that of the highest."""
-        place = np.searchsorted(self.thresholds, threshold)
+        place = int(np.searchsorted(self.thresholds, threshold))
         recall = self.recalls[place] if place < len(self.recalls) else 0
         return Point(float(threshold), float(self.precisions[min(place, len(self.recalls) - 1)]), float(recall))
