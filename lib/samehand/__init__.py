@@ -1,4 +1,4 @@
-"""samehand: which accounts are written by the same hand, and why. What `__all__` names is the whole public API."""
+"""samehand: which accounts are written by the same hand, and why. docs/architecture.md lists the public API."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,0 +1,38 @@
+"""What a program written against a release may call. Entries are added here, and never changed."""
+
+import importlib
+import inspect
+
+import pytest
+
+# Positional parameters in order, then the keyword-only ones. Any further parameter must have a default.
+PUBLIC = {
+    "link": ("posts", "known exclude settings"),
+    "groups": ("links", "threshold"),
+    "session": ("settings", ""),
+    "cli.main": ("arguments", ""),
+    "posts.documents": ("posts", ""),
+    "kernel.search.nearest_neighbours": ("documents", "kernel k p among scratch"),
+    "kernel.dense.kernel_matrix": ("texts others", "kernel p"),
+    "authorship.pls.KernelPLS": ("n_components centre", ""),
+    "authorship.pls.KernelPLSClassifier": ("n_components", ""),
+    "authorship.attribution.attribute": ("known unknown settings", ""),
+    "authorship.clustering.cluster": ("paragraphs settings seed", ""),
+    "authorship.drawing.draw": ("clustering", ""),
+    "authorship.settings.AttributeSettings": ("", "method centre"),
+    "authorship.settings.ClusterSettings": ("", "method authors mode"),
+    "classifiers.catalogue.make_classifier": ("name seed", ""),
+    "classifiers.scoring.score_pairs": ("pairs classifiers keep", ""),
+    "demo.community.generate": ("accounts seed", ""),
+    "report.plots.svg": ("figure", ""),
+}
+
+
+@pytest.mark.parametrize("path", PUBLIC)
+def test_a_released_call_still_binds_and_is_documented(path, pytestconfig):
+    module, name = f"samehand.{path}".rsplit(".", 1)
+    signature = inspect.signature(getattr(importlib.import_module(module), name))
+    positional, keywords = (names.split() for names in PUBLIC[path])
+    bound = signature.bind(*positional, **{keyword: keyword for keyword in keywords})
+    assert bound.arguments == {name: name for name in positional + keywords}
+    assert f"`{name}`" in (pytestconfig.rootpath / "docs" / "architecture.md").read_text()
