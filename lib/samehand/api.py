@@ -9,7 +9,7 @@ import pandas as pd
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from samehand.errors import InputError
+from samehand.errors import InputError, raise_input_error_within
 from samehand.linkage import groups as grouping
 from samehand.linkage.examples import Examples
 from samehand.linkage.links import judged, links, settled
@@ -75,6 +75,9 @@ def _session(settings: Settings) -> Iterator[SparkSession]:
         for key, value in SQL_RULES.items():
             spark.conf.set(key, value)
         yield spark
+    except Exception as error:
+        raise_input_error_within(error)
+        raise
     finally:
         for key, earlier in before.items():
             spark.conf.set(key, str(earlier))

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from samehand import __version__
-from samehand.errors import InputError
+from samehand.errors import InputError, raise_input_error_within
 
 COMMANDS = {
     "link": "rank the pairs of accounts most likely written by one person",
@@ -98,10 +98,7 @@ def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
 
 
 def _report_failure(error: Exception, log: Path | None) -> int:
-    # An InputError raised inside a task reaches the driver as text in Spark's own exception.
-    _, raised, message = str(error).rpartition(f"{InputError.__module__}.{InputError.__name__}: ")
-    if raised:
-        raise InputError(message.splitlines()[0]) from None
+    raise_input_error_within(error)
     if "No space left on device" in str(error):
         cause = "the disk is full. Free some space"
     elif "OutOfMemoryError" in str(error):

@@ -3,3 +3,10 @@
 
 class InputError(ValueError):
     """The input, the settings or the machine's set-up is at fault. The message says what, where, and what to do."""
+
+
+def raise_input_error_within(error: Exception) -> None:
+    """An InputError raised inside a task reaches the driver as text in Spark's own exception."""
+    _, raised, message = str(error).rpartition(f"{InputError.__module__}.{InputError.__name__}: ")
+    if raised:
+        raise InputError(message.splitlines()[0]) from None

@@ -157,3 +157,16 @@ def test_blocks_on_spark_equal_one_local_block(spark, known, unknown, monkeypatc
     monkeypatch.setattr(representations, "_BLOCK_TEXTS", 7)
     for kernels in (local_kernels, partial(spark_kernels, spark)):
         pd.testing.assert_frame_equal(attribute(known, unknown, settings, kernels).scores, whole, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_a_dead_heat_among_three_authors_names_nobody(method):
+    shared = "the cat sat on the mat, and then it sat on the hat"
+    known = {"ann": [shared], "bob": [shared], "cy": ["Quite another matter; wholly unlike those two on the whole!"]}
+    settings = AttributeSettings(method=method, centre="known")
+    assert attribute(known, {"x": shared}, settings).table["author"].tolist() == [""]
+
+
+def test_a_threshold_without_the_open_set_is_refused():
+    with pytest.raises(InputError, match="Add --open"):
+        attribute({"ann": ["one text here"], "bob": ["another text"]}, {"x": "a text"}, AttributeSettings(quantile=0.2))

@@ -65,7 +65,7 @@ def test_what_the_corpus_cannot_give_is_refused_before_the_long_stages(samehand,
         "needs 10 accounts with 11 or more posts": flags({"evaluate.min_posts": 11}),
         "12 true pairs cannot fill 13 folds": flags({"evaluate.folds": 13}),
         "needs the posts' times": flags({"evaluate.split": "interleaved"}),
-        "no true pair of which both accounts have posts": ["--truth", tmp_path / "truth.csv"],
+        "no true pair of which both accounts have 10 posts": ["--truth", tmp_path / "truth.csv"],
     }
     for cause, arguments in refusals.items():
         done = samehand("evaluate", tmp_path / "posts.csv", "--out", tmp_path / "out", *arguments)

@@ -12,6 +12,7 @@ from samehand.evaluation.design import FIRST, SECOND
 from samehand.evaluation.edits import edit_distances, sample_texts
 from samehand.evaluation.halves import split_accounts
 from samehand.features.meaning import centres, plain_text, word_vectors
+from samehand.graph.edges import edges
 
 
 def day(number):
@@ -46,6 +47,26 @@ def test_a_random_split_is_even_and_ignores_row_order(split):
     posts = split("random")
     assert sorted(post.account for post in posts[:6]) == ["ann" + FIRST] * 3 + ["ann" + SECOND] * 3
     assert posts == split("random", step=-1)
+
+
+def test_talking_to_oneself_makes_no_edge_between_the_halves(spark, make_posts):
+    rows = [
+        {"post_id": "1", "account": "ann", "time": day(1)},
+        {"post_id": "2", "account": "ann", "time": day(2), "reply_to": "1", "mentions": ["ann"]},
+        {"post_id": "3", "account": "ann", "time": day(3), "repost_of": "1"},
+        {"post_id": "4", "account": "ann", "time": day(4), "reply_to": "5"},
+        {"post_id": "5", "account": "bob", "time": day(1), "reply_to": "1"},
+    ]
+    halves = split_accounts(make_posts(rows), spark.createDataFrame([("ann",)], "account string"), "time", seed=0)
+    assert {tuple(edge)[:2] for edge in edges(halves).collect()} == {("ann" + SECOND, "bob"), ("bob", "ann" + FIRST)}
+
+
+def test_uneven_halves_vary_in_size(make_posts):
+    posts = make_posts([{"account": f"u{number % 40}"} for number in range(400)])
+    halves = split_accounts(posts, posts.select("account").distinct(), "random", seed=0, even=False).toPandas()
+    sizes = halves["account"].value_counts()
+    assert len(sizes) == 80
+    assert 2 <= sizes.min() <= 3
 
 
 def test_plain_text_has_no_numbers_mentions_or_links(make_posts):

@@ -56,6 +56,7 @@ def test_features_of_a_small_corpus(spark, make_posts, models):
     assert found.loc["a", list(expected)].to_dict() == pytest.approx(expected)
     assert found.loc["b", ["hashtags", "replies", "first_person", "friends"]].tolist() == [1, 0, 1 / 4, 0]
     assert found.loc["b", ["gap_mean", "followers_per_friend", "name_length", "name_digits"]].isna().all()
+    assert found.loc["b", ["has_avatar", "bio_length"]].tolist() == [0, 0]
     assert found["reposts"].isna().all()
     assert found["tree_depth"].notna().to_dict() == {"a": True, "b": False, "silent": False}
     assert set(found.loc["silent"].dropna().index) == {"posts", "mentions", "hashtags", "links", "replies"}

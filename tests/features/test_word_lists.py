@@ -64,3 +64,22 @@ def test_the_digest_follows_content_and_not_place(tmp_path):
         for place, content in (("a", "lol"), ("b", "LOL\n"), ("a", "brb"))
     ]
     assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("eu não sei o que fazer com a tela no meu site", None),
+        ("die Katze war in dem Haus und also am Schlafen", None),
+        ("ok no problem", "en"),
+        ("i do not know what to do with the screen", "en"),
+    ],
+)
+def test_a_language_without_lists_does_not_pass_for_english(text, language):
+    assert load_lexicons(None).language_of(Counter(text.lower().split())) == language
+
+
+def test_a_chinese_entry_is_found_among_single_characters(tmp_path):
+    lists = folder_with(tmp_path, "zh/curse_words.txt", "混蛋")
+    _, values = measure_account([(Post("", ["你 是 混 蛋"]), ())], recipe(word_lists=lists, language="zh"))
+    assert values["curse_words"] == 1 / 4

@@ -125,6 +125,21 @@ def test_a_rerun_and_each_stage_alone_reuse_everything(samehand, export, out):
         assert all(stage["reused"] for stage in record(out)["stages"].values())
 
 
+@pytest.mark.parametrize(
+    ("arguments", "stage"),
+    [
+        (["pairs", "--since", "2024-01-01"], "ingest"),
+        (["train", "--exclude", "some.txt"], "pairs"),
+        (["score", "--model", "other.json"], "train"),
+        (["report", "--prior", "0.5"], "score"),
+    ],
+)
+def test_an_option_that_comes_too_late_is_refused(samehand, out, arguments, stage):
+    done = samehand(*arguments, "--out", out)
+    assert (done.status, f"takes effect in the `{stage}` stage" in done.err) == (2, True)
+    assert samehand(arguments[0], "--out", out, "--prior", "0.1").status == 0
+
+
 def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, out, tmp_path):
     before = links_in(out).sort_values("probability")
     wrong, missed = before.index[-1], before.index[0]
@@ -142,6 +157,10 @@ def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, ou
     leads = after[after.status == "lead"].join(before, rsuffix="_before", how="inner")
     assert leads.log10_likelihood_ratio.equals(leads.log10_likelihood_ratio_before)
     assert (leads.probability < leads.probability_before).all()
+
+    pd.DataFrame([[*wrong, "open"]], columns=[*ENDS, "verdict"]).to_csv(tmp_path / "known.csv", index=False)
+    assert samehand("score", "--out", out, "--known", tmp_path / "known.csv").status == 0
+    assert links_in(out).status[[wrong, missed]].tolist() == ["lead", "confirmed"]
 
 
 def test_verdicts_on_nobody_are_refused_and_harm_nothing(samehand, out, finished, tmp_path):

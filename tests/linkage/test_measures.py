@@ -63,6 +63,13 @@ def test_timing_by_eye(writing, space):
     assert found.loc[("a", "d"), ["gap", "hours", "turns"]].isna().all()
 
 
+def test_dates_without_a_clock_tell_nothing_of_taking_turns(writing, space):
+    accounts = [writing(name, [(day * 86_400, "hi") for day in range(4)]) for name in "ab"]
+    found = measure_all(accounts, space)[0].iloc[0]
+    assert found[["closest", "alongside", "turns"]].isna().all()
+    assert found["overlap"] == 1
+
+
 def test_addressing_each_other_is_counted_each_way(writing, space):
     a = writing("a", [(0, "hi")], contacts=["b", "c"], callers=["b"])
     b = writing("b", [(1, "hi")], contacts=["a"], callers=["a"])

@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.splitting import DROPPED, sittings, split
+from samehand.linkage.splitting import DROPPED, sitting_gap, sittings, split
 from samehand.linkage.worlds import REAL, World, worlds
 
 
@@ -10,6 +11,14 @@ def test_a_sitting_ends_after_an_hour_or_without_times_with_its_thread():
     threads = np.array([5, 5, 6, -1, -1])
     assert sittings(np.array([0, 3600, 7201, 7202, 99999]), threads).tolist() == [0, 0, 1, 1, 2]
     assert sittings(None, threads).tolist() == [0, 0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("pause", [None, 0, 60], ids=["undated", "one instant", "one evening"])
+def test_the_accounts_of_a_corpus_that_is_one_sitting_can_be_split(pause):
+    seconds = None if pause is None else np.random.default_rng(0).exponential(pause, 200).cumsum().astype(int)
+    cut = sittings(seconds, np.zeros(200), sitting_gap(0 if seconds is None else seconds[-1]))
+    made = [split(cut, seconds, 10, np.random.default_rng(seed)) is not None for seed in range(100)]
+    assert np.mean(made) > 0.6
 
 
 @given(st.lists(st.sampled_from([5, 5000, 200_000]), min_size=1, max_size=150), st.integers(0, 999), st.booleans())

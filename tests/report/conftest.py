@@ -146,6 +146,7 @@ def scored():
         ],
         notes=["Syntax was left out."],
         facts={
+            "synthetic": True,
             "prior": PRIOR,
             "prior_words": "One account in ten is taken to have a second.",
             "accounts_compared": len(samples),

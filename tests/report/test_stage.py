@@ -16,7 +16,7 @@ def page_data(page):
 
 def test_the_stage_writes_the_page_of_the_plain_reference(spark, finished, links_html, tmp_path):
     with Run("report", shutil.copytree(finished, tmp_path / "out"), Settings()).opened() as run:
-        page = report(run, run.require("score"), synthetic=True).read_bytes("report.html").decode()
+        page = report(run, run.require("score")).read_bytes("report.html").decode()
     assert page_data(page) == page_data(links_html)
     assert page == links_html
 

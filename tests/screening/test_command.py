@@ -29,6 +29,8 @@ def test_the_pan_task_from_xml_to_answer_files(samehand, chat, tmp_path):
     posts.loc[posts["line"] == 1, "text"] += f" {HOSTILE}"
     train, test = posts[posts["number"] < 105], posts[posts["number"] >= 105]
     (tmp_path / "known.txt").write_text("\n".join([*set(train.query("label == 1")["account"]), "never-posted"]))
+    returning = test.query("label == 0").head(1).assign(thread="an earlier chat")
+    train = pd.concat([train, returning])
     files = write_pan(tmp_path / "test.xml", test), "--training", write_pan(tmp_path / "train.xml", train)
     result = samehand("screen", *files, "--labels", tmp_path / "known.txt", "--beta", 2, "--out", out)
     assert result.status == 0

@@ -104,3 +104,8 @@ def test_the_threshold_has_the_best_f_beta(beta):
     assert curve.best(beta).threshold == max(measures, key=measures.get) - 0.5
     assert curve.average_precision == pytest.approx(average_precision_score(labels, scores, sample_weight=weights))
     assert curve.at(99).recall == 0
+
+
+def test_the_best_threshold_is_one_that_flags():
+    labels, scores = np.array([1, 1, 1, 0, 0, 0]), np.array([0.5, 0, 0, 0, 0, 0])
+    assert Curve.of(labels, scores, np.ones(6)).best(3) == (0.25, 1, pytest.approx(1 / 3))

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace
+from samehand.runtime.run import Run
+from samehand.runtime.settings import load_settings
 from samehand.sources.discovery import discover, versions
 
 POSTS = "account,text\nana,hello\n"
@@ -73,9 +76,26 @@ def test_one_message_and_status_2(command, tmp_path, content, flags, told):
     assert result.err.count("samehand: ") == 1
 
 
-@pytest.mark.parametrize("given", ["posts.parquet", ".", "../{name}/posts.parquet"])
+@pytest.mark.parametrize("given", ["posts.parquet", ".", "*.parquet", "../{name}*/*", "../{name}/posts.parquet"])
 def test_outputs_are_never_written_over_the_input(command, tmp_path, given):
     (tmp_path / "posts.parquet").write_text("the only copy")
     result = command("ingest", tmp_path / given.format(name=tmp_path.name), "--out", tmp_path)
     assert (result.status, "written over the input" in result.err) == (2, True)
     assert (tmp_path / "posts.parquet").read_text() == "the only copy"
+
+
+def test_a_side_file_is_never_written_over(tmp_path):
+    (tmp_path / "accounts.parquet").write_text("the only copy")
+    run = Run("link", tmp_path, load_settings(overrides=[("link.exclude", str(tmp_path / "accounts.parquet"))]))
+    run.check_outputs("links.parquet")
+    with pytest.raises(InputError, match="written over the input"):
+        run.check_outputs("accounts.parquet")
+
+
+@pytest.mark.parametrize("pattern", ["*", "**/*.csv", "**/*"])
+def test_a_glob_does_not_read_the_output_back_in(tmp_path, pattern):
+    (tmp_path / "out/stages").mkdir(parents=True)
+    for name in ("chat.csv", "out/links.csv", "out/posts.parquet", "out/run.json"):
+        (tmp_path / name).write_text("x")
+    found = discover([f"{tmp_path}/{pattern}"], lambda name: LocalPlace(Path(name)), LocalPlace(tmp_path / "out"))
+    assert [file.place.name for file in found] == ["chat.csv"]

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from samehand.runtime.privacy import Privacy
+from samehand.sources.disguise import Disguise
 from samehand.sources.identifiers import digest
 from samehand.sources.pseudonyms import Key
 
@@ -110,3 +111,11 @@ def test_the_key_is_never_made_within_the_folder(command, tmp_path, monkeypatch)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
     assert "would hold the key" in command("ingest", "posts.csv", "--pseudonymise", "--out", tmp_path).err
     assert not (tmp_path / ".config").exists()
+
+
+def test_a_display_name_that_is_an_ordinary_word_is_replaced_where_its_owner_is_addressed():
+    disguise = Disguise(KEY, ["dpetrov"], [("Will", "dpetrov")])
+    disguise.spare(["will"])
+    assert disguise.text("it will do") == "it will do"
+    assert disguise.text("thanks Will", ["dpetrov"]) == f"thanks {KEY.pseudonym('dpetrov')}"
+    assert disguise.text("@Will") == f"@{KEY.pseudonym('dpetrov')}"

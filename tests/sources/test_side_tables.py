@@ -91,3 +91,20 @@ def test_profiles_from_a_spreadsheet_are_read_with_the_setting_that_the_refusal_
 def test_faults_are_named(saved, reader, content, told):
     with pytest.raises(InputError, match=told):
         reader(saved(content))
+
+
+@pytest.mark.parametrize("column", ["same_person\nann,bo,no", "status\nann,bo,lead"])
+def test_a_pair_in_doubt_is_not_taken_as_confirmed(saved, column):
+    with pytest.raises(InputError, match="not named verdict"):
+        read_pairs(saved(f"account_a,account_b,{column}\n"))
+
+
+def test_the_report_s_verdicts_are_read_whatever_the_posts_encoding(saved):
+    file = saved("\ufeffaccount_a,account_b,verdict\nJosé,ann,same\ncy,bo,open\n")
+    pairs = read_pairs(file, IngestSettings(encoding="utf-16"))
+    assert (pairs["account_a"].tolist(), pairs.attrs["reopened"]) == (["José"], [("bo", "cy")])
+
+
+@pytest.mark.parametrize("first", ["Nick_", "Target"])
+def test_a_name_that_resembles_a_header_stays_on_the_list(saved, first):
+    assert read_accounts(saved(f"{first}\nbo\n")) == [first, "bo"]

@@ -64,7 +64,8 @@ def attribute(
         threshold = fit_threshold(margins(held_out_scores(texts, authors, settings, kernels)[1]), settings.quantile)
     values = by_document.to_numpy()
     margin = margins(values)
-    answered = margin > (1e-9 if threshold is None else threshold)  # A dead heat names nobody.
+    runner_up, top = np.sort(values, axis=1)[:, -2:].T
+    answered = (top - runner_up > 1e-9) & (margin > (threshold or 0))  # A dead heat names nobody.
     table = pd.DataFrame(
         {
             "document": by_document.index,
@@ -83,7 +84,7 @@ def held_out_scores(
     groups = pd.Series(authors).groupby(authors)
     fold = np.where(groups.transform("size") > 1, groups.cumcount() % _FOLDS, -1)
     if fold.max() < 0:
-        raise InputError("Fitting the threshold needs an author with two texts. Add one, or set attribute.threshold.")
+        raise InputError("Fitting the threshold needs an author with two texts. Add one, or unset attribute.quantile.")
     numbers, scores = [], []
     for held in range(fold.max() + 1):
         train, test = np.flatnonzero(fold != held).tolist(), np.flatnonzero(fold == held).tolist()
@@ -129,6 +130,8 @@ def _check(authors: np.ndarray, known: int, unknown: int, settings: AttributeSet
             f"Attribution needs known texts by two authors or more, and {found} that are not empty. "
             "To test a single candidate, add a few other writers of the same genre and use --open."
         )
+    if not settings.open and (settings.quantile is not None or settings.threshold != AttributeSettings().threshold):
+        raise InputError('attribute.threshold and attribute.quantile decide when to answer "none of them". Add --open.')
     if known > MOST_KNOWN_TEXTS:
         raise InputError(f"There are {known:,} known texts, and the limit is {MOST_KNOWN_TEXTS:,}. Join short ones.")
     if known * unknown > MOST_COMPARISONS:

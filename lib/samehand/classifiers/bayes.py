@@ -1,7 +1,6 @@
 """The two probabilistic classifiers: naive Bayes, and a Bayesian network over discretised features."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.special import expit
 from sklearn.naive_bayes import GaussianNB
@@ -9,6 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import MISSING, Bins, Standardiser
 from samehand.classifiers.splits import best_cut, bits, entropy_table
+from samehand.kernel.compiler import cached
 
 
 class NaiveBayes(BinaryClassifier):
@@ -71,7 +71,7 @@ def intervals(column: np.ndarray, labels: np.ndarray, table: np.ndarray) -> np.n
     return np.cumsum(_interval_starts(false + (true << 32), table))
 
 
-@njit(cache=True)
+@cached()
 def _interval_starts(votes: np.ndarray, table: np.ndarray) -> np.ndarray:
     starts, counts = np.zeros(MISSING + 1, np.int64), np.zeros(MISSING + 1, np.int64)
     identity, rows = np.empty(MISSING, np.uint8), np.empty(MISSING, np.uint32)
@@ -94,7 +94,7 @@ def _interval_starts(votes: np.ndarray, table: np.ndarray) -> np.ndarray:
     return starts
 
 
-@njit(cache=True)
+@cached()
 def _spread(votes: int, table: np.ndarray) -> float:
     """The number of classes times their entropy, which is 0 for one class."""
     false, true = votes & 0xFFFFFFFF, votes >> 32

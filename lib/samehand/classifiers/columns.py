@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
+
+from samehand.kernel.compiler import cached
 
 MISSING = 255
 CUTS = 254
@@ -50,7 +51,7 @@ class Standardiser:
         return scores
 
 
-@njit(cache=True)
+@cached()
 def _cuts(ordered: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Each argument is (features, rows), sorted with NaN last: all rows, then those of either class."""
     cuts = np.full((len(ordered), CUTS + 1), np.inf)
@@ -78,7 +79,7 @@ def _cuts(ordered: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndar
     return cuts
 
 
-@njit(cache=True)
+@cached()
 def _present(ordered: np.ndarray) -> int:
     count = len(ordered)
     while count and np.isnan(ordered[count - 1]):
@@ -86,7 +87,7 @@ def _present(ordered: np.ndarray) -> int:
     return count
 
 
-@njit(cache=True)
+@cached()
 def _codes(columns: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     codes = np.empty(columns.shape, np.uint8)
     for feature in range(len(columns)):

@@ -1,12 +1,12 @@
 """The paper's random forest, on binned features: the study fits it thousands of times."""
 
 import numpy as np
-from numba import njit
 from sklearn.utils import check_random_state
 
 from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import MISSING, Bins
 from samehand.classifiers.splits import NO_FEATURE, NOISE, best_cut, entropy_table, goes_left
+from samehand.kernel.compiler import cached
 
 FEATURE, CODE, MISSING_LEFT, LEFT_CHILD = range(4)  # The right child follows the left.
 
@@ -32,14 +32,14 @@ class RandomForest(BinaryClassifier):
         return total / len(self.trees_)
 
 
-@njit(cache=True, inline="always")
+@cached(inline="always")
 def _draw(state: np.ndarray, below: int) -> np.int64:
     """A number under `below` from the high bits of Knuth's 64-bit congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(below)) >> np.uint64(32))
 
 
-@njit(cache=True)
+@cached()
 def _grow(
     codes: np.ndarray, labels: np.ndarray, tried: int, table: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +83,7 @@ def _grow(
     return nodes[:made].copy(), shares[:made].copy()
 
 
-@njit(cache=True)
+@cached()
 def _partition(codes: np.ndarray, node: np.ndarray, rows: np.ndarray, carried: np.ndarray) -> np.int64:
     """Move the rows that go left to the front, and `carried` with them; return how many they are."""
     column, highest, missing_left = codes[node[FEATURE]], node[CODE], node[MISSING_LEFT]
@@ -96,7 +96,7 @@ def _partition(codes: np.ndarray, node: np.ndarray, rows: np.ndarray, carried: n
     return np.int64(left)
 
 
-@njit(cache=True)
+@cached()
 def _add_votes(codes: np.ndarray, nodes: np.ndarray, shares: np.ndarray, total: np.ndarray) -> None:
     """Send all rows down the tree together, which unlike one row at a time has no branches to mispredict."""
     rows, spans = np.empty(len(total), np.uint32), np.empty((len(nodes), 2), np.int64)

@@ -1,17 +1,17 @@
 """LogitBoost (Friedman, Hastie and Tibshirani 2000), and the alternating decision tree grown with it."""
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
 
 from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import MISSING, Bins
 from samehand.classifiers.splits import NO_FEATURE, left_of
+from samehand.kernel.compiler import cached
 
 LARGEST_RESPONSE = 3.0  # The authors advise a limit between 2 and 4.
 
 
-@njit(cache=True, inline="always")
+@cached(inline="always")
 def working_response(label: int, log_odds: float) -> tuple[float, float, float]:
     """A row's Newton step as a regression target, its weight, and the probability now given to its label."""
     sign = 1.0 if label else -1.0
@@ -67,7 +67,7 @@ def _apply(
     outcomes += [rows[left], rows[~left]]
 
 
-@njit(cache=True)
+@cached()
 def _best_stump(
     codes: np.ndarray, labels: np.ndarray, log_odds: np.ndarray, rows: np.ndarray
 ) -> tuple[float, tuple[int, int, int], float, float]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
@@ -11,6 +10,7 @@ from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import Bins, Standardiser
 from samehand.classifiers.logitboost import working_response
 from samehand.classifiers.splits import NO_FEATURE, entropy_table, gain_ratio_split, left_of
+from samehand.kernel.compiler import cached
 
 LEAST_TO_SPLIT = 15  # Both from Landwehr and others.
 LEAST_TO_BOOST = 5
@@ -119,7 +119,7 @@ def _log_odds(
     return answers
 
 
-@njit(cache=True, fastmath=True)
+@cached(fastmath=True)
 def _boost(columns: np.ndarray, labels: np.ndarray, log_odds: np.ndarray, weights: np.ndarray, rounds: int) -> None:
     """Add to `weights` one weighted regression on a single feature per round, while each pays for its parameter."""
     weight, pull = np.empty(len(labels), np.float32), np.empty(len(labels), np.float32)

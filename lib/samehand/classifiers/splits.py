@@ -4,9 +4,9 @@ A split is (feature, code, missing_left): codes up to `code` go left, and missin
 """
 
 import numpy as np
-from numba import njit
 
 from samehand.classifiers.columns import MISSING
+from samehand.kernel.compiler import cached
 
 NO_FEATURE = -1
 NOISE = 1e-7
@@ -18,18 +18,18 @@ def entropy_table(rows: int) -> np.ndarray:
     return counts * np.log2(np.maximum(counts, 1))
 
 
-@njit(cache=True, inline="always")
+@cached(inline="always")
 def bits(table: np.ndarray, false: int, true: int) -> float:
     """The entropy of two counts, times their sum."""
     return table[np.uint64(false + true)] - table[np.uint64(false)] - table[np.uint64(true)]
 
 
-@njit(cache=True, inline="always")
+@cached(inline="always")
 def goes_left(code: int, highest: int, missing_left: int) -> bool:
     return (code <= highest) | ((code == MISSING) & (missing_left != 0))
 
 
-@njit(cache=True)
+@cached()
 def best_cut(
     column: np.ndarray,
     rows: np.ndarray,
@@ -73,7 +73,7 @@ def best_cut(
     return bits(table, false, true) - best, code, missing_left, weight_left, tried
 
 
-@njit(cache=True)
+@cached()
 def gain_ratio_split(
     codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, least: int, table: np.ndarray
 ) -> tuple[int, int, int]:

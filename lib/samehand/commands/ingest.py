@@ -2,6 +2,7 @@
 
 import argparse
 
+from samehand.linkage.arguments import add_link_arguments
 from samehand.runtime.run import Run
 from samehand.sources.arguments import add_input_arguments
 from samehand.sources.stage import OUTPUTS, ingest
@@ -9,6 +10,7 @@ from samehand.sources.stage import OUTPUTS, ingest
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    add_link_arguments(parser)
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:

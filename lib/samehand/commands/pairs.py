@@ -4,6 +4,7 @@ import argparse
 
 from samehand.linkage.arguments import add_link_arguments
 from samehand.linkage.stages import pairs
+from samehand.linkage.standing import standing
 from samehand.runtime.run import Run
 from samehand.sources.arguments import add_input_arguments
 from samehand.sources.stage import ingest
@@ -15,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    ingested = ingest(run, args.inputs) if args.inputs else run.require("ingest")
+    ingested = ingest(run, args.inputs) if args.inputs else standing(run, "ingest")
     run.publish(pairs(run, ingested), "pairs.parquet")
     run.say(f"pairs.parquet is in {run.folder}")

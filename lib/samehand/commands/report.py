@@ -4,6 +4,7 @@ import argparse
 
 from samehand.linkage.arguments import add_link_arguments
 from samehand.linkage.job import scored_stage
+from samehand.linkage.standing import standing
 from samehand.report.stage import report
 from samehand.runtime.run import Run
 from samehand.sources.arguments import add_input_arguments
@@ -15,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    scored = scored_stage(run, args.inputs) if args.inputs else run.require("score")
+    scored = scored_stage(run, args.inputs) if args.inputs else standing(run, "score")
     run.publish(report(run, scored), "report.html")
     run.say(f"report.html is in {run.folder}")

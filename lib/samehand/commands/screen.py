@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         action="append",
         default=[],
-        help="more posts, whose writers are negatives unless labelled; repeatable",
+        help="more posts, whose writers are negatives unless labelled or in INPUT; repeatable",
     )
     parser.add_argument(
         "--method", dest="screen.method", choices=get_args(Method), help="ours, the paper's forest, or its k-NN vote"
@@ -48,7 +48,10 @@ def execute(run: Run, args: argparse.Namespace) -> None:
     check_classes(labels["label"], args.labels, (1,) if negatives_implied else (1, 0))
 
     ingested = ingest(run, [*args.inputs, *args.training])
-    learnt = stages.learn(run, ingested, labels, discover(args.training, run.place, run.folder))
+    inputs, training = (
+        discover(named if args.training else [], run.place, run.folder) for named in (args.inputs, args.training)
+    )
+    learnt = stages.learn(run, ingested, labels, inputs, training)
     flagged = stages.flag(run, ingested, learnt, stages.rank(run, ingested, learnt))
     run.publish(flagged, *filter(flagged.has, stages.OUTPUTS))
     facts = flagged.facts

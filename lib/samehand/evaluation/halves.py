@@ -9,10 +9,14 @@ from samehand.evaluation.design import FIRST, SECOND
 from samehand.posts import POSTS
 
 Rule = Literal["random", "interleaved", "time"]
+_SMALLEST_SHARE = 0.2
 
 
-def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int) -> DataFrame:
-    """All posts, with each of `accounts` made two of equal size. `mentions_as_written` keeps the old names.
+def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int, *, even: bool = True) -> DataFrame:
+    """All posts, with each of `accounts` made two. `mentions_as_written` keeps the old names.
+
+    The paper's halves are `even`, which gives a pair away through every feature that grows with an account's size.
+    Otherwise the cut falls anywhere from a fifth to four fifths.
 
     A reply follows the post that it answers. A mention of a split account goes to the half of its time under the
     rule "time", and otherwise to either by lot.
@@ -20,10 +24,13 @@ def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int)
     order = [F.xxhash64("post_id", F.lit(seed))] if rule == "random" else [F.col("time")]
     place = F.row_number().over(Window.partitionBy("account").orderBy(*order, "post_id"))
     size = F.count("*").over(Window.partitionBy("account"))
+    lot = F.pmod(F.xxhash64("account", F.lit(seed)), F.lit(1000)) / 1000
+    share = F.lit(0.5) if even else _SMALLEST_SHARE + lot * (1 - 2 * _SMALLEST_SHARE)
+    in_first = F.least(F.ceil(share * size), F.greatest(size - 1, F.lit(1)))
     dealt = (
         posts.select("post_id", "account", "time")
         .join(accounts, "account", "left_semi")
-        .withColumn("second", place % 2 == 0 if rule == "interleaved" else place * 2 > size + 1)
+        .withColumn("second", place % 2 == 0 if rule == "interleaved" else place > in_first)
     )
     turns = dealt.groupBy(F.col("account").alias("name")).agg(
         F.min(F.when(F.col("second"), F.col("time"))).alias("turn")
@@ -37,12 +44,14 @@ def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int)
         .groupBy("post_id")
         .agg(F.map_from_entries(F.collect_set(F.struct("name", _half("name", to_second)))).alias("renamed"))
     )
+    to_others = F.filter("mentions", lambda name: name != F.col("account"))
     changed = {
         "account": F.coalesce(_half("account", F.col("second")), F.col("account")),
-        "mentions": F.transform("mentions", lambda name: F.coalesce(F.try_element_at("renamed", name), name)),
+        "mentions": F.transform(to_others, lambda name: F.coalesce(F.try_element_at("renamed", name), name)),
     }
     return (
-        posts.join(dealt.select("post_id", "second"), "post_id", "left")
+        _without_own_parents(posts)
+        .join(dealt.select("post_id", "second"), "post_id", "left")
         .join(renamed, "post_id", "left")
         .select(
             *(changed.get(name, F.col(name)).alias(name) for name in POSTS.names),
@@ -61,6 +70,15 @@ def under_both_names(halves: DataFrame) -> DataFrame:
     own = F.regexp_replace("account", f"({FIRST}|{SECOND})$", "")
     old = F.filter("mentions_as_written", lambda name: name != own)
     return halves.withColumn("mentions", F.array_union("mentions", old)).select(*POSTS.names)
+
+
+def _without_own_parents(posts: DataFrame) -> DataFrame:
+    """An answer to one's own post would be an edge between the two halves, so it is made to find no parent."""
+    for column in ("reply_to", "repost_of"):
+        own = posts.select(F.col("post_id").alias(column), "account", F.lit(True).alias("own"))
+        orphaned = F.when(F.col("own"), F.concat(column, F.lit(FIRST))).otherwise(F.col(column))
+        posts = posts.join(own, [column, "account"], "left").withColumn(column, orphaned).drop("own")
+    return posts
 
 
 def _half(name: str, second: Column) -> Column:

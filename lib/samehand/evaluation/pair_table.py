@@ -68,7 +68,8 @@ class PairTable:
         seed = self.run.settings.seed
 
         def build(stage: Stage) -> None:
-            posts = split_accounts(ingested.table("posts.parquet"), self._names(design.split, "account"), rule, seed)
+            chosen = self._names(design.split, "account")
+            posts = split_accounts(ingested.table("posts.parquet"), chosen, rule, seed, even=not design.queries)
             stage.write_table("posts.parquet", posts)
             write_frame(stage, "sampled.parquet", design.sampled)
             sampled = self.run.spark.createDataFrame(design.sampled[[*ENDS, "linked"]].drop_duplicates())

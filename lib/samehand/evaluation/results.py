@@ -121,8 +121,10 @@ def _notes(study: Study, truth: pd.DataFrame | None) -> list[str]:
         notes.append("similarity of meaning was left out: too few words recur to train Word2Vec.")
     if max(settings.users) > len(study.order):
         notes.append(f"samples stop at {len(study.order):,} users: no more have {settings.min_posts} posts.")
+    if study.ingested.has("profiles.parquet"):
+        notes.append("profile features were left out: the halves of a split account have no profiles of their own.")
     if "neural" in settings.classifiers and "neural" not in study.classifiers:
         notes.append(f"one classifier was left out. {NOT_INSTALLED}")
     if truth is not None and (absent := truth["same"].sum() - len(study.present(truth))):
-        notes.append(f"{absent:,} known pairs were left out: one of their accounts has no posts.")
+        notes.append(f"{absent:,} known pairs were left out: an account has under {settings.min_posts} posts.")
     return notes

@@ -121,15 +121,18 @@ class Study:
         return self._ranking("truth", self._truth_design(truth))
 
     def present(self, truth: pd.DataFrame) -> pd.DataFrame:
-        """The true pairs of which both accounts have posts."""
-        posted = truth["account_a"].isin(self.counts.index) & truth["account_b"].isin(self.counts.index)
+        """The true pairs of which both accounts have enough posts. Smaller ones would find each other by size."""
+        posted = truth["account_a"].isin(self.order) & truth["account_b"].isin(self.order)
         return truth[truth["same"] & posted]
 
     def _truth_design(self, truth: pd.DataFrame) -> design.Design:
         if not self.settings.queries:
             raise InputError("--truth has nothing to ask while evaluate.queries is 0. Raise it.")
         if self.present(truth).empty:
-            raise InputError("--truth holds no true pair of which both accounts have posts. Check their spelling.")
+            raise InputError(
+                f"--truth holds no true pair of which both accounts have {self.settings.min_posts} posts. "
+                "Check their spelling, or lower evaluate.min_posts."
+            )
         return design.truth_design(self.order, self.present(truth), self.sizes[0], self.settings.queries, self.seed)
 
     def _trial(self, name: str, classifier: str, methods: tuple[str, ...], users: int, false_pairs: int) -> Stage:

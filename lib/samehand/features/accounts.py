@@ -13,7 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.features.catalogue import COUNTED
 from samehand.features.measuring import Measurement, Recipe
-from samehand.features.profile import PROFILE
+from samehand.features.profile import PROFILE, TYPED_IN
 from samehand.features.settings import FeaturesSettings
 from samehand.features.tally import Post
 from samehand.features.tokens import HASHTAG, LINK, prose, tokenise
@@ -68,6 +68,9 @@ def completed(counted: DataFrame, posts: DataFrame, profiles: DataFrame | None) 
     if profiles is None:
         table = table.withColumns({feature.name: F.lit(None).cast("double") for feature in PROFILE})
     else:
+        offered = profiles.agg(*(F.max(F.when(F.isnotnull(name), "")).alias(f"no_{name}") for name in TYPED_IN))
+        blanks = {name: F.coalesce(name, f"no_{name}") for name in TYPED_IN}
+        profiles = profiles.crossJoin(F.broadcast(offered)).withColumns(blanks)
         described = (F.expr(feature.sql).cast("double").alias(feature.name) for feature in PROFILE)
         table = table.join(profiles.select("account", *described), "account", "left")
     return table.drop("language", "state", *NEEDS_COLUMN.values())

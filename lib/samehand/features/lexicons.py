@@ -12,9 +12,9 @@ LEAST_COVERAGE = 0.15
 
 
 class Lexicons:
-    """Every language's word lists, already folded."""
+    """Every language's word lists, already folded. `stop_words` are also of languages that have no lists."""
 
-    def __init__(self, languages: Mapping[str, WordLists]) -> None:
+    def __init__(self, languages: Mapping[str, WordLists], stop_words: WordLists | None = None) -> None:
         self.languages = dict(sorted(languages.items()))
         self._known = {language: frozenset().union(*lists.values()) for language, lists in self.languages.items()}
         phrases = defaultdict(list)
@@ -22,12 +22,23 @@ class Lexicons:
             if " " in entry:
                 phrases[entry.split()[0]].append(entry.split())
         self.phrases: Phrases = dict(phrases)
+        self._spoken: dict[str, list[str]] = {}
+        for language, common in (stop_words or {}).items():
+            for word in common | self._known.get(language, frozenset()):
+                self._spoken.setdefault(word, []).append(language)
 
     def language_of(self, words: Counter[str]) -> str | None:
-        """The language whose lists hold most of these words."""
+        """The language whose lists hold most of these words, unless the stop words of one without lists hold more."""
         held = {language: _occurrences(words, known) for language, known in self._known.items()}
         best = max(held, key=held.__getitem__)
-        return best if held[best] and held[best] >= LEAST_COVERAGE * words.total() else None
+        if not held[best] or held[best] < LEAST_COVERAGE * words.total():
+            return None
+        votes: Counter[str] = Counter()
+        for word in words.keys() & self._spoken.keys():
+            for language in self._spoken[word]:
+                votes[language] += words[word]
+        rival = max((count for language, count in votes.items() if language not in held), default=0)
+        return best if max(held[best], votes[best]) >= rival else None
 
 
 def _occurrences(counts: Counter[str], entries: frozenset[str]) -> int:

@@ -11,6 +11,10 @@ class FromProfile(Feature):
     """An expression over the profiles table."""
 
 
+TYPED_IN = ("bio", "location", "avatar")
+"""Where some profile has one of these, another's blank is that person's choice, and counts as 0."""
+
+
 def _feature(name: str, words: str, sql: str) -> FromProfile:
     return FromProfile(name, "profile", "profile", words, sql, survives_split=False)
 

@@ -17,7 +17,9 @@ PREFIXES = "prefixes"
 _NAMES = (*(feature.name for feature in LEXICONS), PREFIXES)
 _SHORTEST_STEM = 3  # A prefix and a shorter stem too often spell another word.
 _CLEAR_VALENCE = 1.0  # On VADER's scale of -4 to 4.
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}\u200c]+(?:['’.][\p{L}\p{M}\p{N}]+)*")
+_ALONE = r"\p{Han}\p{Hiragana}\p{Katakana}"  # Each is a token, as in the posts.
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c]--[{_ALONE}]]"
+_WORD = regex.compile(rf"(?V1)[{_ALONE}]|{_LETTER}+(?:['’.]{_LETTER}+)*")
 
 
 def load_lexicons(folder: Path | None) -> Lexicons:
@@ -28,7 +30,15 @@ def load_lexicons(folder: Path | None) -> Lexicons:
             raise InputError(f"features.word_lists: {folder} holds no word list. Lay it out as LANGUAGE/LIST.txt.")
         for language, lists in own.items():
             languages.setdefault(language, {}).update(lists)
-    return Lexicons({language: _with_prefixes(lists) for language, lists in languages.items()})
+    return Lexicons({language: _with_prefixes(lists) for language, lists in languages.items()}, _stop_words())
+
+
+@cache
+def _stop_words() -> dict[str, frozenset[str]]:
+    """Of some sixty languages. Without them, "a", "de" and "no" would make Portuguese pass for English."""
+    from stopwordsiso import langs, stopwords
+
+    return {language: _entries(stopwords(language)) for language in sorted(langs())}
 
 
 @cache

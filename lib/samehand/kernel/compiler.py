@@ -1,4 +1,4 @@
-"""Compiles the kernel's loops for the CPU at hand, once per machine."""
+"""Compiles loops for the CPU at hand, once per machine."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,13 +9,22 @@ import numba
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
+def cached(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Numba's `njit`, keeping the machine code on disk, under the CPU's name and features."""
+
+    def compile_(function: Callable[..., Any]) -> Callable[..., Any]:
+        try:
+            return numba.njit(cache=True, **options)(function)
+        except RuntimeError:
+            # A container with nowhere to write compiles once per Python worker instead.
+            return numba.njit(**options)(function)
+
+    return compile_
+
+
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A loop that Python calls. Numba keeps its machine code on disk, under the CPU's name and features."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        # A container with nowhere to write compiles once per Python worker instead.
-        return numba.njit(**_OPTIONS)(function)
+    """A loop of the kernel that Python calls."""
+    return cached(**_OPTIONS)(function)
 
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:

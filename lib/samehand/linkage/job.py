@@ -6,6 +6,7 @@ from samehand.features.stage import features
 from samehand.graph.stage import graph
 from samehand.linkage.score_stage import OUTPUTS, score
 from samehand.linkage.stages import pairs, saved_model, train
+from samehand.linkage.standing import standing
 from samehand.linkage.verdicts import excluded, verdicts
 from samehand.report.stage import report
 from samehand.report.wording import REMINDER, counted
@@ -17,7 +18,7 @@ from samehand.sources import stage as sources
 def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage:
     """Runs and publishes every stage, and returns the score stage."""
     _read_side_files(run)
-    ingested = sources.ingest(run, inputs)
+    ingested = sources.ingest(run, inputs, synthetic=synthetic)
     # The pairs come first, so that a corpus that is too small to link is refused at once.
     paired = pairs(run, ingested)
     trained = train(run, paired)
@@ -28,19 +29,19 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage:
     run.publish(paired, "pairs.parquet")
     run.publish(trained, "model.json")
     publish_links(run, scored)
-    run.publish(report(run, scored, synthetic=synthetic), "report.html")
+    run.publish(report(run, scored), "report.html")
     run.say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}. {REMINDER}")
     return scored
 
 
 def paired_stage(run: Run, inputs: Sequence[str]) -> Stage:
     """For a stage that runs alone: from the inputs if there are any, else what the folder holds."""
-    return pairs(run, sources.ingest(run, inputs)) if inputs else run.require("pairs")
+    return pairs(run, sources.ingest(run, inputs)) if inputs else standing(run, "pairs")
 
 
 def scored_stage(run: Run, inputs: Sequence[str]) -> Stage:
     paired = paired_stage(run, inputs)
-    return score(run, paired, train(run, paired) if inputs else run.require("train"))
+    return score(run, paired, train(run, paired) if inputs else standing(run, "train"))
 
 
 def publish_links(run: Run, scored: Stage) -> None:

@@ -8,7 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from samehand.kernel.compiler import cached
 
 _START, _END = "\x02", "\x03"
 # Han, kana and the scripts of South-East Asia are written without spaces, so each of their characters is a token.
@@ -69,7 +70,7 @@ def _shape_table() -> np.ndarray:
     )
 
 
-@njit(cache=True)
+@cached()
 def _grams(symbols: np.ndarray, posts: np.ndarray, shortest: int, longest: int) -> tuple[np.ndarray, np.ndarray]:
     codes = np.empty(len(symbols) * (longest - shortest + 1), np.uint32)
     owners = np.empty(len(codes), np.int32)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
+from samehand.kernel.compiler import cached
 from samehand.linkage.signatures import Signatures
 from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, STYLE_VIEWS
 
@@ -58,7 +58,7 @@ def _addresses(signed: Signatures, speakers: np.ndarray, hearers: np.ndarray) ->
     return (spoke & (heard | undated)).astype(np.float32)
 
 
-@njit(cache=True)
+@cached()
 def _holds(keys: np.ndarray, starts: np.ndarray, rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     held = np.zeros(len(rows), np.bool_)
     for pair, row in enumerate(rows):
@@ -68,7 +68,7 @@ def _holds(keys: np.ndarray, starts: np.ndarray, rows: np.ndarray, wanted: np.nd
     return held
 
 
-@njit(cache=True)
+@cached()
 def _product(x: np.ndarray, y: np.ndarray) -> int:
     total = np.int32(0)
     for at in range(len(x)):
@@ -76,7 +76,7 @@ def _product(x: np.ndarray, y: np.ndarray) -> int:
     return int(total)
 
 
-@njit(cache=True)
+@cached()
 def _cosines(vectors: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     norms = np.array([np.sqrt(_product(vector, vector)) for vector in vectors])
     cosines = np.full(len(a), np.nan, np.float32)
@@ -87,7 +87,7 @@ def _cosines(vectors: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return cosines
 
 
-@njit(cache=True)
+@cached()
 def _rare_cosines(
     keys: np.ndarray, weights: np.ndarray, starts: np.ndarray, a: np.ndarray, b: np.ndarray, views: int
 ) -> np.ndarray:
@@ -109,7 +109,7 @@ def _rare_cosines(
     return cosines
 
 
-@njit(cache=True)
+@cached()
 def _timing(seconds: np.ndarray, starts: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """gap        log days from one's last post to the other's first
     overlap    how much of the shorter life lies within the longer
@@ -128,13 +128,21 @@ def _timing(seconds: np.ndarray, starts: np.ndarray, a: np.ndarray, b: np.ndarra
         found[pair, 0] = np.log1p(max(-shared, 0) / 86400)
         found[pair, 1] = (shared + 1) / (min(x[-1] - x[0], y[-1] - y[0]) + 1) if shared >= 0 else 0
         found[pair, 2] = np.log1p(min(x_distance, y_distance) / 3600)
+        if _on_the_stroke(x, x[0]) and _on_the_stroke(y, x[0]):
+            continue
         found[pair, 3] = np.log1p(x_closest / 60)
         found[pair, 4] = max(x_near, y_near)
         found[pair, 5] = np.log1p(x_turns + y_turns)
     return found
 
 
-@njit(cache=True)
+@cached()
+def _on_the_stroke(seconds: np.ndarray, first: int) -> bool:
+    """Whether all are whole hours from `first`, as dates without a clock are in any time zone."""
+    return not ((seconds - first) % 3600).any()
+
+
+@cached()
 def _nearness(own: np.ndarray, other: np.ndarray) -> tuple[float, float, float, int]:
     nearest = np.empty(len(own))
     turns = after = 0

@@ -16,6 +16,7 @@ from samehand.linkage.prepare import prepared, without_pasted
 from samehand.linkage.roster import COMPARED, roster
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.signing import fit_spaces, signatures
+from samehand.linkage.splitting import sitting_gap
 from samehand.linkage.worlds import REAL, World, worlds
 from samehand.runtime.settings import Settings
 
@@ -45,10 +46,17 @@ def pair_up(posts: DataFrame, excluded: Sequence[str], chosen: Settings, keep: K
     settings, seed = chosen.link, chosen.seed
     ready = keep("own", without_pasted(keep("prepared", prepared(posts))))
     accounts = keep("accounts", roster(ready, excluded, settings))
-    statuses = dict(sorted((row.status, row["count"]) for row in accounts.groupBy("status").count().collect()))
+    span = F.coalesce(F.unix_seconds(F.max("last")) - F.unix_seconds(F.min("first")), F.lit(0))
+    kinds = {
+        row.status: row
+        for row in accounts.groupBy("status").agg(F.count("*").alias("size"), span.alias("span")).collect()
+    }
+    statuses = {status: kinds[status].size for status in sorted(kinds)}
     _check_enough(statuses, settings)
     writings = keep("writings", gathered(ready, accounts.where(F.col("status") == COMPARED), settings, seed))
-    among = worlds(statuses[COMPARED], settings.fewest_posts, seed, training=training)
+    among = worlds(
+        statuses[COMPARED], settings.fewest_posts, seed, training=training, gap=sitting_gap(kinds[COMPARED].span)
+    )
     spaces = fit_spaces(writings, among)
     signed = keep("signatures", signatures(writings, among, spaces))
     candidates, search_recall = _candidates(signed, among, settings, keep)

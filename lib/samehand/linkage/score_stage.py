@@ -20,7 +20,7 @@ from samehand.runtime.stages import Stage, fingerprint
 
 VERSION = 1
 OUTPUTS = ("links.parquet", "links.csv", "groups.parquet", "accounts.parquet", "changes.parquet", "changes.csv")
-_SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows"}
+SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows"}
 
 
 def score(run: Run, paired: Stage, trained: Stage) -> Stage:
@@ -28,9 +28,11 @@ def score(run: Run, paired: Stage, trained: Stage) -> Stage:
     if trained.facts["pairs"] != paired.fingerprint:
         raise InputError(f"The model in {run.folder} is older than its pairs. Run `samehand train` on it first.")
     settings, known = run.settings.link, verdicts(run)
-    inputs = [settings.model_dump(include=_SCORING), known]
+    inputs = [settings.model_dump(include=SCORING), known]
     content = fingerprint("score", VERSION, [paired, trained], inputs)
     earlier = run.published("score")
+    if earlier and earlier.facts["synthetic"] != paired.facts["synthetic"]:
+        earlier = None
     # A rerun with the same results keeps the comparison that the last run made.
     rerun = earlier and earlier.facts["content"] == content
     since = earlier and (earlier.facts["since"] if rerun else earlier.fingerprint)
@@ -50,6 +52,7 @@ def score(run: Run, paired: Stage, trained: Stage) -> Stage:
         stage.facts |= {
             "content": content,
             "since": since,
+            "synthetic": paired.facts["synthetic"],
             "earlier_notes": [*paired.notes, *trained.notes],
             "prior": prior,
             "prior_words": (

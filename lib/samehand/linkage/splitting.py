@@ -7,17 +7,26 @@ import numpy as np
 
 SITTING_GAP = 3600
 """Seconds of silence that end a sitting."""
+_UNDATED_SITTING = 10
 DROPPED = -1
 KINDS = {"successor": 0.22, "after a gap": 0.13, "alternating days": 0.27, "side by side": 0.33, "mid-sitting": 0.05}
 _THREE_NAMES = 0.15
 _TRIES = 4
 
 
-def sittings(seconds: np.ndarray | None, threads: np.ndarray) -> np.ndarray:
-    """Each post's sitting, counted from 0. Without times a thread is a sitting, or a post whose thread is -1."""
-    in_new_thread = (threads[1:] != threads[:-1]) | (threads[1:] < 0)
-    starts = in_new_thread if seconds is None else np.diff(seconds) > SITTING_GAP
-    return np.r_[0, np.cumsum(starts)]
+def sitting_gap(span: float) -> float:
+    """For a corpus of `span` seconds. In the chat of one evening, nobody is silent for an hour."""
+    return min(SITTING_GAP, span / 100)
+
+
+def sittings(seconds: np.ndarray | None, threads: np.ndarray, gap: float = SITTING_GAP) -> np.ndarray:
+    """Each post's sitting, counted from 0. Without times, it is up to ten posts in one thread; thread -1 is none."""
+    if seconds is not None and gap:
+        return np.r_[0, np.cumsum(np.diff(seconds) > gap)]
+    place = np.arange(len(threads))
+    opens = np.r_[True, (threads[1:] != threads[:-1]) | (threads[1:] < 0)]
+    in_thread = place - np.maximum.accumulate(np.where(opens, place, 0))
+    return np.cumsum(in_thread % _UNDATED_SITTING == 0) - 1
 
 
 def split(sitting: np.ndarray, seconds: np.ndarray | None, fewest: int, rng: np.random.Generator) -> np.ndarray | None:

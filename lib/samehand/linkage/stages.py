@@ -19,7 +19,7 @@ from samehand.report.samples import samples
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 
-_PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
+PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
 _STORED = {"accounts", "pairs"}
 _NEEDS_COLUMN = {"time": "when accounts are active", "thread": "rooms and threads"}
 
@@ -37,6 +37,7 @@ def pairs(run: Run, ingested: Stage) -> Stage:
         compared = pairing.accounts.where(F.col("status") == COMPARED)
         stage.write_table("samples.parquet", samples(pairing.posts.join(compared, "account", "left_semi"), seed))
         stage.facts |= {"accounts": pairing.statuses, "search_recall": pairing.search_recall, "split": training}
+        stage.facts["synthetic"] = ingested.facts["synthetic"]
         if bots := pairing.statuses.get("bot"):
             stage.note(f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why.")
         if unknown := len(left_out) - pairing.statuses.get("excluded", 0):
@@ -51,7 +52,7 @@ def pairs(run: Run, ingested: Stage) -> Stage:
             stage.note(f"evidence from {_NEEDS_COLUMN[column]} was left out: the posts have no {column}.")
 
     recipe = Recipe.from_settings(run.settings.features).digest() if settings.paper_features else None
-    inputs = [settings.model_dump(include=_PAIRING), seed, left_out, training, recipe]
+    inputs = [settings.model_dump(include=PAIRING), seed, left_out, training, recipe]
     return run.stage("pairs", 1, build, needs=[ingested], inputs=inputs)
 
 

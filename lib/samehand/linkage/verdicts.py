@@ -12,9 +12,11 @@ Verdict = tuple[str, str, bool]
 
 
 def verdicts(run: Run) -> list[Verdict]:
-    """The folder's and those of `--known`, which win."""
+    """The folder's and those of `--known`, which win; its `open` withdraws one."""
     stored = read_json(run.folder / VERDICTS)["pairs"] if (run.folder / VERDICTS).exists() else []
-    latest = {(a, b): same for a, b, same in [*_as_stored(run, stored), *given_verdicts(run)]}
+    reopened = {(a, b) for a, b, _ in _as_stored(run, [(a, b, False) for a, b in _reopened(run)])}
+    latest = {(a, b): same for a, b, same in _as_stored(run, stored) if (a, b) not in reopened}
+    latest |= {(a, b): same for a, b, same in given_verdicts(run)}
     return sorted((a, b, same) for (a, b), same in latest.items())
 
 
@@ -26,7 +28,7 @@ def given_verdicts(run: Run) -> list[Verdict]:
 
 
 def remember(run: Run, known: list[Verdict]) -> None:
-    if known:
+    if known or (run.folder / VERDICTS).exists():
         write_json(run.folder / VERDICTS, {"pairs": known})
 
 
@@ -35,6 +37,11 @@ def excluded(run: Run) -> list[str]:
         return []
     listed = read_accounts(run.place(run.settings.link.exclude), run.settings.ingest)
     return sorted(map(stored_name(run.settings.ingest), listed))
+
+
+def _reopened(run: Run) -> list[tuple[str, str]]:
+    known = run.settings.link.known
+    return read_pairs(run.place(known), run.settings.ingest).attrs["reopened"] if known else []
 
 
 def _as_stored(run: Run, pairs: list[Verdict]) -> list[Verdict]:

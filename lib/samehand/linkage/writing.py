@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from samehand.linkage.marks import Marks
-from samehand.linkage.splitting import sittings
+from samehand.linkage.splitting import SITTING_GAP, sittings
 
 _COLUMNS = ("account", "lot", "posts", "calls")
 
@@ -60,8 +60,8 @@ class Writing:
         undated = self.posts.field("second").null_count
         return np.arange(undated, len(self)), _numbers(self.posts, "second")[undated:]
 
-    def sittings(self) -> np.ndarray:
-        return sittings(self.seconds(), _numbers(self.posts, "thread"))
+    def sittings(self, gap: float = SITTING_GAP) -> np.ndarray:
+        return sittings(self.seconds(), _numbers(self.posts, "thread"), gap)
 
     def places(self, field: str) -> Marks:
         codes = _numbers(self.posts, field)

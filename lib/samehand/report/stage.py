@@ -6,9 +6,9 @@ from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 
 
-def report(run: Run, scored: Stage, *, synthetic: bool = False) -> Stage:
+def report(run: Run, scored: Stage) -> Stage:
     """Writes report.html from the score stage alone, so it can reveal no name that the stage has hidden."""
-    settings = run.settings.report
+    settings, synthetic = run.settings.report, scored.facts.get("synthetic", False)
 
     def build(stage: Stage) -> None:
         tables = {name: scored.table(f"{name}.parquet") for name in ("links", "groups", "accounts", "samples")}
@@ -18,4 +18,4 @@ def report(run: Run, scored: Stage, *, synthetic: bool = False) -> Stage:
         stage.write_text("report.html", page)
         stage.facts["pairs_shown"] = len(selection.links)
 
-    return run.stage("report", 1, build, needs=[scored], inputs=[settings, synthetic])
+    return run.stage("report", 1, build, needs=[scored], inputs=settings)

@@ -25,6 +25,11 @@ class Place(ABC):
     """As Spark's writers take it."""
 
     @property
+    def identity(self) -> str:
+        """The same for all spellings of one place, as far as that can be told."""
+        return self.uri
+
+    @property
     def name(self) -> str:
         return self.uri.rstrip("/").rpartition("/")[2]
 
@@ -79,6 +84,10 @@ class LocalPlace(Place):
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
         self.uri = f"file:{self.path}"
+
+    @property
+    def identity(self) -> str:
+        return str(self.path.resolve())
 
     def __str__(self) -> str:
         return str(self.path)

@@ -20,7 +20,7 @@ from samehand.runtime.executors import check_executors
 from samehand.runtime.lock import LOCK_FILE, lock
 from samehand.runtime.places import LocalPlace, Place, is_remote, place
 from samehand.runtime.privacy import LOG, Privacy
-from samehand.runtime.publishing import finish_publishing, publish
+from samehand.runtime.publishing import finish_publishing, publish, published_outputs
 from samehand.runtime.settings import Settings
 from samehand.runtime.stages import STAGES, Stage, fingerprint, published_stages, read_json, write_json
 
@@ -45,6 +45,7 @@ class Run:
         self._stages: list[Stage] = []
         self._timings: dict[str, dict[str, Any]] = {}
         self._outputs: dict[str, Stage] = {}
+        self._protected: list[Place] = []
         self._check_lock: Callable[[], None] = lambda: None
 
     @cached_property
@@ -94,19 +95,9 @@ class Run:
         self, name: str, version: int, build: Callable[[Stage], None], needs: Sequence[Stage] = (), inputs: Any = None
     ) -> Stage:
         """The stored result for these needs and inputs, built if there is none. Raise `version` as `build` changes."""
-        stage = self._stored(name, fingerprint(name, version, needs, inputs))
-        clock = time.monotonic()
-        if stage.load():
-            return self._use(stage, None)
-        for _ in range(_ATTEMPTS - 1):
-            try:
-                return self._use(self._built(stage, build), time.monotonic() - clock)
-            except Exception as error:
-                if not _LOST_BLOCK.search(str(error)):
-                    raise
-            self.say(f"{name}: an executor was lost with part of the work; starting the stage again")
-            stage = self._stored(name, stage.fingerprint)
-        return self._use(self._built(stage, build), time.monotonic() - clock)
+        stage = self._loaded_or_built(self._stored(name, fingerprint(name, version, needs, inputs)), build)
+        stage.record_asked(self.settings.model_dump(mode="json", include={"ingest", "link"}))
+        return stage
 
     def previous(self, name: str) -> Stage | None:
         """The most recently used complete result of a stage, whatever its inputs were."""
@@ -131,7 +122,23 @@ class Run:
             )
         return self._use(stage, None)
 
+    def protect(self, *inputs: Place) -> None:
+        """No output will be written over these. The files that the settings name are protected anyway."""
+        self._protected += inputs
+
+    def check_outputs(self, *names: str) -> None:
+        link, ours = self.settings.link, published_outputs(self.folder)
+        named = filter(None, [self.settings.ingest.profiles, link.known, link.exclude, link.model])
+        inputs = [*self._protected, *map(self.place, named)]
+        taken = [self.folder / name for name in names if name not in ours]
+        for output in (output.identity for output in taken if output.exists()):
+            if lost := [given for given in inputs if f"{given.identity}/".startswith(f"{output}/")]:
+                raise InputError(
+                    f"The outputs in {self.folder} would be written over the input {lost[0]}. Choose another --out."
+                )
+
     def publish(self, stage: Stage, *names: str) -> None:
+        self.check_outputs(*names)
         self._outputs |= dict.fromkeys(names, stage)
 
     def clear(self, kept: Stage | None) -> None:
@@ -153,6 +160,20 @@ class Run:
             with progress.working("waiting for executors", self._task_count):
                 check_executors(spark.sparkContext, path and path / STAGES / LOCK_FILE)
         return spark
+
+    def _loaded_or_built(self, stage: Stage, build: Callable[[Stage], None]) -> Stage:
+        clock = time.monotonic()
+        if stage.load():
+            return self._use(stage, None)
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return self._use(self._built(stage, build), time.monotonic() - clock)
+            except Exception as error:
+                if not _LOST_BLOCK.search(str(error)):
+                    raise
+            self.say(f"{stage.name}: an executor was lost with part of the work; starting the stage again")
+            stage = self._stored(stage.name, stage.fingerprint)
+        return self._use(self._built(stage, build), time.monotonic() - clock)
 
     def _built(self, stage: Stage, build: Callable[[Stage], None]) -> Stage:
         self._check_lock()

@@ -27,8 +27,10 @@ _POSTS, _EVERYONE, _PLACED = "posts.parquet", "participants.parquet", "folds.par
 _EXAMPLES, _MODEL, _LISTS, _SCORES = "examples.parquet", "text_model.npz", "lists.parquet", "scores.parquet"
 
 
-def learn(run: Run, ingested: Stage, labels: pd.DataFrame, training: Sequence[InputFile]) -> Stage:
-    """The examples, everyone's fold, and the text model. Unlisted accounts of the `training` files are negatives."""
+def learn(
+    run: Run, ingested: Stage, labels: pd.DataFrame, current: Sequence[InputFile], training: Sequence[InputFile]
+) -> Stage:
+    """The examples, everyone's fold, and the text model. Unlisted accounts found only in `training` are negatives."""
     settings = run.settings
     presumed = labels.attrs["positives_only"] and not training
 
@@ -36,8 +38,11 @@ def learn(run: Run, ingested: Stage, labels: pd.DataFrame, training: Sequence[In
         everyone = stage.write_table(_EVERYONE, participants(ingested.table(_POSTS)))
         unlisted = everyone.select("account") if presumed else None
         if training:
-            rows = read_files(run.spark, training, Rules(settings.ingest), stage.scratch)
-            writers = rows.select("account").dropna().distinct()
+            earlier, screened = (
+                read_files(run.spark, files, Rules(settings.ingest), stage.scratch / name).select("account").dropna()
+                for name, files in {"earlier": training, "screened": current}.items()
+            )
+            writers = earlier.subtract(screened)
             if settings.ingest.pseudonymise:
                 writers = writers.select(F.udf(stored_name(settings.ingest))("account").alias("account"))
             unlisted = stage.write_table("scratch/training", writers)
@@ -50,6 +55,8 @@ def learn(run: Run, ingested: Stage, labels: pd.DataFrame, training: Sequence[In
         read = by_text.training_rows(known)
         stage.write_bytes(_MODEL, by_text.fit_text_model(everyone, read, settings.seed))
         stage.facts |= {"positives": sizes[1], "negatives": sizes[0], "folds": folds, "trained_on": len(read)}
+        if (positives := read["label"].sum()) < sizes[1]:
+            stage.note(f"The text model had room for the text of {positives:,} of the {sizes[1]:,} positive examples.")
         if presumed:
             stage.note(
                 "The labels list only positives, so everyone else is both a negative example and screened. Cases "

@@ -38,7 +38,7 @@ class Curve(NamedTuple):
         It lies halfway down to the next score, since new cases often fall just short of the weakest known one.
         """
         both = np.maximum(beta**2 * self.precisions + self.recalls, np.finfo(float).tiny)
-        measures = (self.precisions * self.recalls / both)[::-1]
+        measures = np.where(self.thresholds > 0, self.precisions * self.recalls / both, -1)[::-1]  # 0 is never flagged.
         place = len(measures) - 1 - int(measures.argmax())
         return self.at(self.thresholds[max(place - 1, 0) : place + 1].mean())
 

@@ -29,7 +29,7 @@ def discover(inputs: Sequence[str], place: Callable[[str], Place], out: Place | 
         except OSError as error:
             raise InputError(f"{given} cannot be read: {error.strerror}.") from None
         for file in found:
-            key = str(file.place.path.resolve()) if isinstance(file.place, LocalPlace) else file.place.uri
+            key = file.place.identity
             if key not in files or file.named > files[key].named:
                 files[key] = file
     return [files[key] for key in sorted(files)]
@@ -55,7 +55,7 @@ def _files(given: str, place: Callable[[str], Place], out: Place | None) -> Iter
     if not given.strip():
         raise InputError("An input's name is empty.")
     exact = place(given)
-    matches = [exact] if exact.exists() else _glob(given, place)
+    matches = [exact] if exact.exists() else _glob(given, place, out)
     if not matches:
         raise InputError(f"{given} matches no file." if WILDCARD.search(given) else f"{given} does not exist.")
     for match in matches:
@@ -70,17 +70,22 @@ def _files(given: str, place: Callable[[str], Place], out: Place | None) -> Iter
             yield InputFile(match, match.size(), True)
 
 
-def _glob(pattern: str, place: Callable[[str], Place]) -> list[Place]:
+def fixed_part(pattern: str) -> str:
+    """The folder in which a glob starts; any other name as it is."""
     wildcard = WILDCARD.search(pattern)
-    if not wildcard:
+    return pattern[: pattern.rfind("/", 0, wildcard.start()) + 1] or "./" if wildcard else pattern
+
+
+def _glob(pattern: str, place: Callable[[str], Place], out: Place | None) -> list[Place]:
+    if not WILDCARD.search(pattern):
         return []
-    cut = pattern.rfind("/", 0, wildcard.start()) + 1
-    matches = [place(pattern[:cut] or ".")]
-    for part in filter(None, pattern[cut:].split("/")):
+    matches, avoided = [place(fixed_part(pattern))], out and out.uri
+    for part in filter(None, pattern.removeprefix(fixed_part(pattern)).split("/")):
         if part == "**":
             matches = [folder for match in matches for folder in _folders(match)]
         else:
             matches = [child for match in matches for child in _visible(match) if fnmatchcase(child.name, part)]
+        matches = [match for match in matches if match.uri != avoided]
     return matches
 
 
@@ -88,7 +93,8 @@ def _folders(folder: Place) -> Iterator[Place]:
     if folder.is_folder():
         yield folder
         for child in _visible(folder):
-            yield from _folders(child)
+            if child.is_folder() and not _is_output(child):
+                yield from _folders(child)
 
 
 def _visible(folder: Place) -> list[Place]:

@@ -32,11 +32,15 @@ class Disguise(Redaction):
             if spelling and not FEATURELESS.fullmatch(spelling)
         }
         self._lengths = _by_opening(self._owners)
+        self._spared: dict[str, str] = {}
 
     def spare(self, words: Iterable[str]) -> None:
         """These are then replaced only in the posts that address them."""
-        for word in words:
-            del self._owners[word]
+        self._spared |= {word: self._owners.pop(word) for word in words}
+
+    def owner(self, spelling: str) -> str:
+        """Empty if it is nobody's name."""
+        return self._owners.get(spelling) or self._spared.get(spelling, "")
 
     def account(self, name: str) -> str:
         return self._key.pseudonym(name)
@@ -46,7 +50,8 @@ class Disguise(Redaction):
 
     def text(self, text: str, mentions: Sequence[str] = ()) -> str:
         handles = AT_NAME.findall(text) if "@" in text or "＠" in text else []
-        called = {spelling: self._owners.get(spelling, name) for name in handles for spelling in spellings(name)}
+        called = {spelling: self.owner(spelling) or name for name in handles for spelling in spellings(name)}
+        called |= {word: owner for word, owner in self._spared.items() if owner in mentions} if mentions else {}
         called |= {spelling: name for name in mentions for spelling in spellings(name)}
         near = _by_opening(called)
 
@@ -105,7 +110,11 @@ def _ordinary_words(disguise: Disguise, posts: DataFrame) -> list[str]:
 def _uses(disguise: Disguise, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         posts = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        uses = {(word, account, word in called) for account, text, called in posts for word in disguise.words(text)}
+        uses = {
+            (word, account, word in called or disguise.owner(word).lower() in called)
+            for account, text, called in posts
+            for word in disguise.words(text)
+        }
         if uses:
             yield pa.record_batch(list(zip(*uses, strict=True)), names=["word", "account", "calls"])
 

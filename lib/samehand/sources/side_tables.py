@@ -3,6 +3,7 @@
 Each row of these is somebody's decision, so none is dropped: a row that cannot be read stops the run.
 """
 
+import codecs
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,6 +48,8 @@ PROFILES = Layout(
 PROFILE_COLUMNS = list(PROFILES.synonyms)
 ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
 VERDICTS = {"same": True, "different": False}
+OPEN = "open"
+DOUBTS = {"different", "no", "false", "lead", "not enough evidence", "ruled out"}
 DEFAULTS = IngestSettings()
 
 OTHERS = "other columns"
@@ -70,23 +73,36 @@ def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFra
 
 
 def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
-    """(account_a < account_b, same, kind), sorted. Without a verdict column all are `same`; a blank one is no pair."""
+    """(account_a < account_b, same, kind), sorted. Without a verdict column all are `same`; a blank one is no pair.
+
+    The pairs whose verdict is `open` are in `attrs["reopened"]`.
+    """
     pairs: dict[tuple[str, ...], tuple[bool, str]] = {}
+    reopened = []
     for where, cells in _rows(place, PAIRS, settings):
         with _told(where):
-            if "verdict" not in cells and any(str(cell).strip().lower() == "different" for cell in cells[OTHERS]):
-                raise ValueError("a pair is marked different, in a column that is not named verdict; rename it")
+            doubts = DOUBTS.intersection(str(cell).strip().lower() for cell in cells[OTHERS])
+            if doubts and "verdict" not in cells:
+                raise ValueError(
+                    f"a pair is marked {min(doubts)}, in a column that is not named verdict; add one, "
+                    "or every pair counts as the same person"
+                )
             verdict = cells.get("verdict", True)
             if verdict is None or not str(verdict).strip():
                 continue
             pair = tuple(sorted([_account(cells["account_a"]), _account(cells["account_b"])]))
             if pair[0] == pair[1]:
                 raise ValueError(f"{pair[0]} is paired with itself")
+            if str(verdict).strip().lower() == OPEN:
+                reopened.append(pair)
+                continue
             same = _answer(verdict, VERDICTS | ANSWERS, "a verdict: write same or different")
             if pairs.setdefault(pair, (same, str(cells.get("kind") or "").strip()))[0] != same:
                 raise ValueError(f"{pair[0]} and {pair[1]} are marked both same and different")
     rows = [(*pair, *judged) for pair, judged in sorted(pairs.items())]
-    return pd.DataFrame(rows, columns=["account_a", "account_b", "same", "kind"]).astype({"same": bool})
+    table = pd.DataFrame(rows, columns=["account_a", "account_b", "same", "kind"]).astype({"same": bool})
+    table.attrs["reopened"] = reopened
+    return table
 
 
 def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str]:
@@ -156,7 +172,9 @@ def _export(place: Place, settings: IngestSettings) -> Export:
     if not place.exists():
         raise InputError(f"{place} does not exist.")
     local = isinstance(place, LocalPlace) and place.path.is_file()
-    return Export(str(place), place.path if isinstance(place, LocalPlace) and local else place.read_bytes(), settings)
+    export = Export(str(place), place.path if isinstance(place, LocalPlace) and local else place.read_bytes(), settings)
+    # The report marks its verdicts so, whatever `--encoding` the posts need.
+    return Export(export.name, export.content, DEFAULTS) if export.head.startswith(codecs.BOM_UTF8) else export
 
 
 def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool) -> list[str] | None:
@@ -167,7 +185,8 @@ def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool
     if not lines or lines[0].startswith('{"') or any(mark in line for line in lines for mark in ",;\t\0"):
         return None
     first = [name.strip('"') for name in lines[0].split("|")]
-    headed = bool(LABELS.match(first))
+    # `Nick_` is somebody's name.
+    headed = bool((ACCOUNTS if may_have_header else LABELS).match(first)) and lines[0] == lines[0].strip("_-")
     if headed and not (may_have_header and len(first) == 1):
         return None
     with _told(str(place)):

@@ -9,13 +9,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.runtime.places import LocalPlace, Place
-from samehand.runtime.publishing import published_outputs
+from samehand.runtime.places import LocalPlace
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 from samehand.sources import conform, spark_tables
 from samehand.sources.batches import PROFILE, file_rows
-from samehand.sources.discovery import InputFile, discover, versions
+from samehand.sources.discovery import InputFile, discover, fixed_part, versions
 from samehand.sources.disguise import disguise_for
 from samehand.sources.forgetting import Forgetting
 from samehand.sources.rules import Rules
@@ -29,7 +28,7 @@ OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
 
 
-def ingest(run: Run, inputs: Sequence[str]) -> Stage:
+def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage:
     """Also stores profiles.parquet, if `--profiles` or the export gives any."""
     settings, names = run.settings.ingest, [str(name) for name in inputs]
     if not names:
@@ -42,15 +41,22 @@ def ingest(run: Run, inputs: Sequence[str]) -> Stage:
         state = {name: spark_tables.version(table, rules, name) for name, table in tables.items()}
         read = partial(_read_tables, tables, rules)
     else:
-        _refuse_to_overwrite(run, [*names, *filter(None, [settings.profiles])])
+        _refuse_to_search_the_output(run, names)
         files = discover(names, run.place, run.folder)
+        run.protect(*(file.place for file in files))
         if not files:
             raise InputError(f"{', '.join(names)} holds no files.")
         state, read = versions(files), partial(_read_files, run, files, rules)
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
+    run.check_outputs(*OUTPUTS)
     described = {"settings": settings, "inputs": state, "profiles": profiles, "privacy": run.privacy.terms}
     label = names[0] if len(names) == 1 else "the input"
-    stage = run.stage("ingest", VERSION, partial(_build, run, read, rules, label), inputs=described)
+
+    def build(stage: Stage) -> None:
+        _build(run, read, rules, label, stage)
+        stage.facts["synthetic"] = synthetic
+
+    stage = run.stage("ingest", VERSION, build, inputs=[described, synthetic])
     if not run.privacy.is_met:
         run.clear(stage)
     return stage
@@ -70,16 +76,10 @@ def without_forgotten(run: Run, earlier: Stage) -> Stage:
     return run.stage("ingest", VERSION, build, needs=[earlier], inputs=run.privacy.terms)
 
 
-def _refuse_to_overwrite(run: Run, names: list[str]) -> None:
-    """Outputs written among the inputs would replace them, or be read as posts by the next run."""
-
-    def identity(place: Place) -> object:
-        return place.path.resolve() if isinstance(place, LocalPlace) else place.uri
-
-    ours = published_outputs(run.folder)
-    taken = [run.folder, *(run.folder / name for name in OUTPUTS if name not in ours)]
+def _refuse_to_search_the_output(run: Run, names: list[str]) -> None:
+    """The next run would read this one's outputs as posts."""
     for name in filter(str.strip, names):
-        if identity(run.place(name)) in map(identity, taken):
+        if run.place(fixed_part(name)).identity == run.folder.identity:
             raise InputError(
                 f"The outputs in {run.folder} would be written over the input {name}. Choose another --out."
             )

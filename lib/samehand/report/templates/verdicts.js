@@ -33,8 +33,9 @@ const verdicts = {
   download() {
     const guarded = new Map(report.cells);
     const cell = (text) => `"${(guarded.get(text) ?? text).replaceAll('"', '""')}"`;
-    const rows = [...this.byPair.values()].map(([a, b, verdict]) => `${cell(a)},${cell(b)},${verdict}`).sort();
-    const file = new Blob([["account_a,account_b,verdict", ...rows, ""].join("\r\n")], { type: "text/csv" });
+    const reopened = report.known.map(([a, b]) => [a, b, "open"]).filter(([a, b]) => !this.byPair.has(pairKey([a, b])));
+    const rows = [...this.byPair.values(), ...reopened].map(([a, b, verdict]) => `${cell(a)},${cell(b)},${verdict}`).sort();
+    const file = new Blob([["\ufeffaccount_a,account_b,verdict", ...rows, ""].join("\r\n")], { type: "text/csv" });
     html("a", { href: URL.createObjectURL(file), download: "verdicts.csv" }).click();
     this.unsaved = false;
   },
