@@ -9,8 +9,8 @@ import pytest
 from samehand.classifiers.forest import RandomForest
 from samehand.classifiers.scoring import score_pairs
 from samehand.evaluation.design import FIRST, SECOND
-from samehand.evaluation.edits import edit_distances, sample_texts
 from samehand.evaluation.halves import split_accounts
+from samehand.features.edits import edit_distances, sample_texts
 from samehand.features.meaning import centres, plain_text, word_vectors
 from samehand.graph.edges import edges
 

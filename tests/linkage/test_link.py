@@ -38,7 +38,7 @@ def awkward(rng):
 def community():
     posts, truth = generate(70, seed=3)
     marked = truth.account_a[0]
-    posts.loc[posts.account == marked, "text"] += f" {SCRIPT}"
+    posts.loc[posts.index[posts.account == marked][::4], "text"] += f" {SCRIPT}"
     posts = pd.concat([posts, awkward(np.random.default_rng(0))], ignore_index=True)
     return posts.replace({"account": {marked: FORMULA}}), truth.replace(marked, FORMULA)
 

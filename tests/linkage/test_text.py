@@ -39,6 +39,8 @@ def test_a_template_keeps_its_opening_or_its_ending_whatever_its_numbers():
         template("> ann gives a point to a helper, 7 so far")[1]
         == template("> bo gives a point to a helper, 12 so far")[1]
     )
+    signed = [f"{topic * 20} -- Kind regards, Ann of the help desk" for topic in ("printers ", "networks ")]
+    assert template(signed[0])[1] != template(signed[1])[1]
     assert template("thank you") == (None, None)
 
 

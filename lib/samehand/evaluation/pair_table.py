@@ -11,7 +11,6 @@ from pyspark.sql import functions as F
 
 from samehand.classifiers.network import VOCABULARY
 from samehand.evaluation.design import Design
-from samehand.evaluation.edits import edit_distances, sample_texts
 from samehand.evaluation.halves import Rule, as_written, split_accounts, under_both_names
 from samehand.evaluation.pair_features import CONTEXT, WRITING, Accounts
 from samehand.evaluation.ranking import ENDS
@@ -19,6 +18,7 @@ from samehand.evaluation.stored import read_frame, write_frame
 from samehand.features import meaning
 from samehand.features.accounts import counted_features
 from samehand.features.catalogue import COUNTED
+from samehand.features.edits import edit_distances, sample_texts
 from samehand.features.measuring import Recipe
 from samehand.features.stage import VERSION as FEATURES_VERSION
 from samehand.graph.measures import MEASURES as NETWORK

@@ -50,4 +50,6 @@ def template(text: str) -> tuple[int, int] | tuple[None, None]:
     plain = _NUMBER.sub("0", text.strip()).encode()
     if len(plain) < _TEMPLATE_BYTES:
         return None, None
-    return zlib.crc32(plain[:_TEMPLATE_BYTES]), zlib.crc32(plain[-_TEMPLATE_BYTES:])
+    # At least a quarter of the post, or a person's signature would pass for a template.
+    size = max(_TEMPLATE_BYTES, 1 << (len(plain) // 4).bit_length())
+    return zlib.crc32(plain[:size]), zlib.crc32(plain[-size:])

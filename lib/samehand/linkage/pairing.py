@@ -11,7 +11,7 @@ from samehand.linkage.candidates import candidate_pairs, exact_nearest, nearest_
 from samehand.linkage.compare import measured
 from samehand.linkage.context import with_context
 from samehand.linkage.gather import gathered
-from samehand.linkage.paper_measures import paper_profiles, with_paper_measures
+from samehand.linkage.paper_measures import paper_profiles, with_paper_measures, world_posts
 from samehand.linkage.prepare import prepared, without_pasted
 from samehand.linkage.roster import COMPARED, roster
 from samehand.linkage.settings import LinkSettings
@@ -62,7 +62,9 @@ def pair_up(posts: DataFrame, excluded: Sequence[str], chosen: Settings, keep: K
     candidates, search_recall = _candidates(signed, among, settings, keep)
     pairs = with_context(keep("measured", measured(candidates, signed, among, spaces)), statuses[COMPARED])
     if settings.paper_features:
-        pairs = with_paper_measures(pairs, keep("paper", paper_profiles(posts, writings, among, chosen.features)))
+        in_worlds = keep("worlds", world_posts(posts, writings, among))
+        profiles = keep("paper", paper_profiles(posts, in_worlds, chosen.features, seed))
+        pairs = with_paper_measures(keep("placed", pairs), profiles)
     return Pairing(ready, accounts, keep("pairs", pairs), statuses, search_recall)
 
 

@@ -1,4 +1,4 @@
-"""The linkage paper's features as measures of a pair: for each family, how far apart the two accounts lie.
+"""The linkage paper's features as measures of a pair: a distance for each family, and both text similarities.
 
 Profiles and places in the graph are left out, since a pretend account has neither.
 """
@@ -12,6 +12,8 @@ from pyspark.sql import functions as F
 
 from samehand.features.accounts import account_features
 from samehand.features.catalogue import COUNTED
+from samehand.features.edits import edit_distances, sample_texts
+from samehand.features.meaning import centres, word_vectors
 from samehand.features.settings import FeaturesSettings
 from samehand.linkage.worlds import LOTS, World
 from samehand.linkage.writing import Writing
@@ -24,35 +26,54 @@ _FAMILIES = {
     "lexicons": "words",
     "syntax": "style",
 }
-PAPER_MEASURES = {f"paper_{family}": kind for family, kind in _FAMILIES.items()}
+_TEXT_SIMILARITIES = {"paper_edit_distance": "style", "paper_meaning": "words"}
+PAPER_MEASURES = {f"paper_{family}": kind for family, kind in _FAMILIES.items()} | _TEXT_SIMILARITIES
+# Fewer posts than `evaluate` compares, since every candidate pair of every world costs their square.
+_EDIT_POSTS, _DIMENSIONS = 10, 50
 
 
-def paper_profiles(
-    posts: DataFrame, gathered: DataFrame, worlds: Sequence[World], settings: FeaturesSettings
-) -> DataFrame:
-    """(account, a list of features for each family) in every world; the account's name starts with its world."""
+def world_posts(posts: DataFrame, gathered: DataFrame, worlds: Sequence[World]) -> DataFrame:
+    """The posts of every world. An account's name starts with its world."""
     authors = gathered.mapInArrow(partial(_authors, worlds), "account string, post_id string")
-    features = account_features(posts.drop("account").join(authors, "post_id", "inner"), settings)
+    return posts.drop("account").join(authors, "post_id", "inner")
+
+
+def paper_profiles(posts: DataFrame, in_worlds: DataFrame, settings: FeaturesSettings, seed: int) -> DataFrame:
+    """(account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
     lists = (
         F.array(*(feature.name for feature in COUNTED if feature.family == family and feature.survives_split))
         for family in _FAMILIES
     )
-    return features.select("account", *map(Column.alias, lists, _FAMILIES))
+    return (
+        account_features(in_worlds, settings)
+        .select("account", *map(Column.alias, lists, _FAMILIES))
+        .join(centres(in_worlds, word_vectors(posts, _DIMENSIONS, seed)), "account", "left")
+        .join(sample_texts(in_worlds, _EDIT_POSTS, seed), "account", "left")
+    )
 
 
 def with_paper_measures(pairs: DataFrame, profiles: DataFrame) -> DataFrame:
-    joined = pairs
+    keyed = pairs.withColumns({f"key_{end}": F.concat_ws(" ", "world", f"account_{end}") for end in "ab"})
+    named = keyed.select(*(F.col(f"key_{end}").alias(f"account_{end}") for end in "ab"))
+    edits = edit_distances(named, profiles.select("account", "texts").dropna()).toDF("key_a", "key_b", "edits")
+    joined = keyed.join(edits, ["key_a", "key_b"], "left")
     for end in "ab":
-        side = profiles.select(F.col("account").alias(f"key_{end}"), F.struct(*_FAMILIES).alias(end))
-        joined = joined.join(side, F.concat_ws(" ", "world", f"account_{end}") == F.col(f"key_{end}"), "left")
-    distances = (_canberra(F.col("a")[family], F.col("b")[family]) for family in _FAMILIES)
-    return joined.select(*pairs.columns, *map(Column.alias, distances, PAPER_MEASURES))
+        side = profiles.select(F.col("account").alias(f"key_{end}"), F.struct(*_FAMILIES, "centre").alias(end))
+        joined = joined.join(side, f"key_{end}", "left")
+    a, b = F.col("a.centre"), F.col("b.centre")
+    meaning = F.try_divide(_product(a, b), F.sqrt(_product(a, a) * _product(b, b)))
+    found = [*(_canberra(F.col("a")[family], F.col("b")[family]) for family in _FAMILIES), F.col("edits"), meaning]
+    return joined.select(*pairs.columns, *map(Column.alias, (value.cast("float") for value in found), PAPER_MEASURES))
+
+
+def _product(a: Column, b: Column) -> Column:
+    return F.aggregate(F.zip_with(a, b, lambda x, y: x * y), F.lit(0.0), lambda total, term: total + term)
 
 
 def _canberra(a: Column, b: Column) -> Column:
     """The mean of |a - b| / (|a| + |b|), over the features that both have and not both at 0."""
     terms = F.array_compact(F.zip_with(a, b, lambda x, y: F.try_divide(F.abs(x - y), F.abs(x) + F.abs(y))))
-    return F.try_divide(F.aggregate(terms, F.lit(0.0), lambda total, term: total + term), F.size(terms)).cast("float")
+    return F.try_divide(F.aggregate(terms, F.lit(0.0), lambda total, term: total + term), F.size(terms))
 
 
 def _authors(worlds: Sequence[World], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

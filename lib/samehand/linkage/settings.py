@@ -25,6 +25,6 @@ class LinkSettings(Section):
     )
     find_bots: bool = Field(True, description="Set bots and relays apart.")
     paper_features: bool = Field(
-        False, description="Also give the model the linkage paper's activity and linguistic features."
+        False, description="Also weigh the linkage paper's activity and linguistic features, and its text similarities."
     )
     csv_rows: int = Field(1000, ge=1, le=1_000_000, description="The likeliest links that links.csv lists.")
