@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import nbformat
 import pytest
 from hypothesis import settings
 
@@ -61,6 +62,22 @@ def command(capsys):
 def samehand(spark, command):
     """Runs a command on the shared session."""
     return command
+
+
+@pytest.fixture
+def notebook(spark, tmp_path, monkeypatch):
+    """Runs a notebook's cells in `tmp_path`, on the shared session, and returns its variables."""
+
+    def run(name):
+        monkeypatch.chdir(tmp_path)
+        read, variables = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", as_version=4), {}
+        nbformat.validate(read)
+        for cell in read.cells:
+            if cell.cell_type == "code":
+                exec(cell.source, variables)
+        return SimpleNamespace(**variables)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -88,7 +88,10 @@ def _on_spark(spark: SparkSession, table: pd.DataFrame | DataFrame) -> DataFrame
         return table
     if table.empty:
         raise InputError("The DataFrame has no rows.")
-    return spark.createDataFrame(table.dropna(axis="columns", how="all"))
+    filled = table.dropna(axis="columns", how="all")
+    # pandas marks a missing text or list with NaN, which Spark would take for a number.
+    blanked = {name: cells.where(cells.notna(), None) for name, cells in filled.select_dtypes(object).items()}
+    return spark.createDataFrame(filled.assign(**blanked))
 
 
 def _usable(table: DataFrame, settings: Settings) -> DataFrame:

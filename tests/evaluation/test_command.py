@@ -3,57 +3,36 @@
 import json
 
 import pandas as pd
-import pytest
 
-from samehand.demo.community import generate
 from samehand.evaluation.methods import ABLATION, METHODS
-
-SMALL = {
-    "evaluate.users": "[20, 30]",
-    "evaluate.false_pairs": "[180, 5000]",
-    "evaluate.classifiers": '["naive_bayes", "forest"]',
-    "evaluate.folds": 2,
-    "evaluate.repeats": 2,
-    "evaluate.queries": 15,
-    "features.syntax_words": 0,
-}
 
 
 def flags(settings):
     return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
 
 
-@pytest.fixture(scope="module")
-def community(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("community")
-    posts, truth = generate(80, seed=0)
-    posts.groupby("account").head(40).to_parquet(folder / "posts.parquet")
-    truth.to_csv(folder / "truth.csv", index=False)
-    return folder
+def test_the_whole_study_as_its_notebook_runs_it(samehand, notebook):
+    left = notebook("linkage_study")
+    out = left.OUT
+    assert any("syntax was left out" in note for note in json.loads((out / "run.json").read_text())["notes"])
 
-
-def test_the_whole_study(samehand, community, tmp_path):
-    arguments = ["evaluate", community / "posts.parquet", "--truth", community / "truth.csv", "--out", tmp_path]
-    done = samehand(*arguments, *flags(SMALL))
-    assert done.status == 0, done.err
-    assert "syntax was left out" in done.err
-
-    table = pd.read_csv(tmp_path / "table.csv").set_index(["classifier", "method"])
-    assert list(table.loc["forest"].index) == list(table.loc["naive_bayes"].index) == list(METHODS)
-    assert set(zip(table["users"], table["false_pairs"], table["folds"], strict=True)) == {(20, 180, 4)}
+    table = pd.read_csv(out / "table.csv").set_index(["classifier", "method"])
+    assert list(table.loc["forest"].index) == list(table.loc["bayes_net"].index) == list(METHODS)
+    assert set(zip(table["users"], table["false_pairs"], table["folds"], strict=True)) == {(20, 180, 3)}
     assert table.loc[("forest", "samehand"), "auc"] > 0.9 > table.loc[("forest", "activity"), "auc"]
-    sweeps = pd.read_csv(tmp_path / "sweeps.csv")
+    sweeps = pd.read_csv(out / "sweeps.csv")
     assert set(zip(sweeps["users"], sweeps["false_pairs"], strict=True)) == {(20, 180), (30, 270), (20, 380)}
-    ranking = pd.read_csv(tmp_path / "ranking.csv").set_index(["protocol", "method"])
+    ranking = pd.read_csv(out / "ranking.csv").set_index(["protocol", "method"])
     for protocol in ("strict", "truth"):
         assert list(ranking.loc[protocol].index) == list(ABLATION)
         assert ranking.loc[(protocol, "samehand"), "mrr"] > 0.3  # Chance is under 0.1.
-    page = (tmp_path / "report.html").read_text()
-    assert page.count("<svg") == len(list(tmp_path.glob("*.svg"))) == 5
-    assert f"{100 * table.loc[('naive_bayes', 'network'), 'auc']:.2f}" in page
+    page = (out / "report.html").read_text()
+    assert page.count("<svg") == len(list(out.glob("*.svg"))) == 5
+    assert f"{100 * table.loc[('bayes_net', 'network'), 'auc']:.2f}" in page
 
-    assert samehand(*arguments, *flags(SMALL | {"evaluate.classifiers": '["forest", "c45"]'})).status == 0
-    stages = json.loads((tmp_path / "run.json").read_text())["stages"]
+    arguments = ["evaluate", left.POSTS, "--truth", left.TRUTH, "--out", out]
+    assert samehand(*arguments, *flags(left.SMALL | {"evaluate.classifiers": '["forest", "c45"]'})).status == 0
+    stages = json.loads((out / "run.json").read_text())["stages"]
     assert {name for name, stage in stages.items() if not stage["reused"]} == {"table-c45", "study"}
 
 

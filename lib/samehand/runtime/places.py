@@ -189,7 +189,12 @@ class HadoopPlace(Place):
 
     def copy_to(self, target: Place) -> None:
         assert isinstance(target, HadoopPlace)
-        self._hadoop.fs.FileUtil.copy(self._system, self._path, self._system, target._path, False, self._conf)
+        if not self.is_folder():
+            self._hadoop.fs.FileUtil.copy(self._system, self._path, self._system, target._path, False, self._conf)
+            return
+        for child in self.children():
+            if child.name != "_temporary":  # Spark has removed it, but some stores go on listing an emptied folder.
+                child.copy_to(target / child.name)
 
     def move_to(self, target: Place) -> None:
         assert isinstance(target, HadoopPlace)
