@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test quick lint bench paper models dist settings clean
+.PHONY: demo test quick long lint bench paper models dist settings clean
 
 demo: $(INSTALLED)
 	$(BIN)/samehand demo --out out/demo
@@ -12,6 +12,9 @@ test: $(INSTALLED)
 
 quick: $(INSTALLED)
 	$(BIN)/python -m pytest -m "not spark and not slow"
+
+long: $(INSTALLED)
+	$(BIN)/python -m pytest -m long
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -5,8 +5,13 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from samehand.cli import main
+
+# The tests' arrays are small, and idle BLAS threads would spin on the cores that Spark needs.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+threadpool_limits(1)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -10,6 +10,7 @@ SCRIPT = Path(__file__).parents[2] / "benchmarks" / "string_kernel_paper.py"
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_paper_is_reproduced_and_the_default_meets_its_targets(data):
     done = subprocess.run([sys.executable, SCRIPT, data / "attribution"], capture_output=True, text=True)
     assert (done.returncode, done.stdout.count(": met")) == (0, 5), done.stdout + done.stderr
