@@ -17,6 +17,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+JVM_OPTIONS = [
+    # Tests run many tiny plans, on which the optimising compiler never pays.
+    "-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+    # Page faults are dear in a virtual machine. Only Linux knows the option.
+    "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages",
+]
 
 
 def pytest_collection_modifyitems(items):
@@ -33,8 +39,7 @@ def spark(tmp_path_factory):
     conf = {
         "spark.sql.shuffle.partitions": 2,
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-        # Tests run many tiny plans, on which the optimising compiler never pays.
-        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+        "spark.driver.extraJavaOptions": " ".join(JVM_OPTIONS),
     }
     log = tmp_path_factory.mktemp("spark") / "spark.log"
     session = start_session(SparkSettings(master="local[2]", conf=conf), log, print)
