@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install
 INSTALLED := .venv/installed
 
 .PHONY: demo test quick long lint bench paper models dist settings clean
@@ -43,6 +44,6 @@ clean:
 $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "samehand needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --requirement requirements.lock
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(INSTALL) --quiet -r requirements.lock
+	$(INSTALL) --quiet --no-deps --editable .
 	touch $@

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samehand.evaluation import edits
 from samehand.evaluation.methods import ABLATION, METHODS, possible
 from samehand.evaluation.pair_features import Accounts
 from samehand.evaluation.settings import Method
+from samehand.features import edits
 
 NAN = np.nan
 
