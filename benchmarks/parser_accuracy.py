@@ -27,7 +27,7 @@ def main() -> int:
     for language, text, sentences, target in trials:
         file = args.models / f"{language}{SUFFIX}"
         parser = Parser(file.read_bytes(), str(file))
-        words = sum(len(read_sentence(block).words) - 1 for block in sentences)
+        words = sum(len(sentence.words) - 1 for sentence in map(read_sentence, sentences))
         given = accuracy(parser, sentences)
         started = time.process_time()
         raw = accuracy(parser, sentences, from_text=True)

@@ -47,7 +47,7 @@ def test_word_numbers_are_checked():
         TextAndMetadataNetwork(1).fit([[0.5, 1, 5000], [0.1, 2, 3]], [0, 1])
 
 
-def test_without_keras_it_names_the_extra(monkeypatch):
+def test_without_keras_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr(network, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"samehand\[neural\]"):
+    with pytest.raises(InputError, match="pip install keras"):
         TextAndMetadataNetwork(units=3).fit([[0.0], [1.0]], [0, 1])
