@@ -3,13 +3,20 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install
 INSTALLED := .venv/installed
 
-.PHONY: demo test quick long lint bench paper models dist settings clean
+.PHONY: demo test test-spark test-plain quick long lint bench paper models dist settings clean
 
 demo: $(INSTALLED)
 	$(BIN)/samehand demo --out out/demo
 
+# Side by side, since Spark's tests leave a core idle for a third of their time.
 test: $(INSTALLED)
-	$(BIN)/python -m pytest
+	$(MAKE) -j2 test-spark test-plain
+
+test-spark: $(INSTALLED)
+	$(BIN)/python -m pytest -m "spark and not long"
+
+test-plain: $(INSTALLED)
+	$(BIN)/python -m pytest -m "not spark and not long" --quiet -p no:cacheprovider
 
 quick: $(INSTALLED)
 	$(BIN)/python -m pytest -m "not spark and not slow"

@@ -38,6 +38,7 @@ def contents(folder):
     return "\n".join([*tables, *(path.read_text(errors="replace") for path in files if path.suffix != ".parquet")])
 
 
+@pytest.mark.long
 def test_the_same_pseudonymised_links_whatever_the_cluster_row_order_partitions_and_files(
     samehand, cluster, jobs, community, export, scattered, assert_same, tmp_path, monkeypatch
 ):

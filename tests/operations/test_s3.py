@@ -10,6 +10,7 @@ from pyarrow import fs
 
 pytestmark = [
     pytest.mark.spark,
+    pytest.mark.long,
     pytest.mark.skipif(not shutil.which("weed"), reason="needs `weed` on the PATH (conda-forge's seaweedfs)"),
 ]
 KEY, SECRET = "samehand", "only-for-this-test"
@@ -57,7 +58,7 @@ def test_a_run_replaces_older_results_and_equals_a_local_one(
 ):
     endpoint, client = store
     fs.copy_files(str(scattered), "chat/exports", destination_filesystem=client)
-    older = shutil.copytree(local_neighbours, tmp_path / "older", ignore=shutil.ignore_patterns(".*"))
+    older = shutil.copytree(local_neighbours, tmp_path / "older", ignore=shutil.ignore_patterns(".*", "_*"))
     (older / "run.json").write_text("older")
     for part in [older / "neighbours.parquet", *older.glob("neighbours.parquet/*")]:
         if part.is_file():

@@ -193,7 +193,8 @@ class HadoopPlace(Place):
             self._hadoop.fs.FileUtil.copy(self._system, self._path, self._system, target._path, False, self._conf)
             return
         for child in self.children():
-            if child.name != "_temporary":  # Spark has removed it, but some stores go on listing an emptied folder.
+            # Spark's bookkeeping. Some stores go on listing its removed `_temporary`, or cannot rename an empty file.
+            if not child.name.startswith("_"):
                 child.copy_to(target / child.name)
 
     def move_to(self, target: Place) -> None:
