@@ -13,6 +13,7 @@ from bench import Bench
 
 USUAL = {
     "block": speed_rows.block,
+    "memory": scale_rows.memory,
     "end-to-end": speed_rows.end_to_end,
     "cores": speed_rows.cores,
     "link": speed_rows.link,

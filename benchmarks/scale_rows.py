@@ -1,4 +1,4 @@
-"""The rows that grow the input: a million participants, and `link` at ten times the size."""
+"""The rows on size: memory for a task, a million participants, and `link` at ten times the size."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,22 @@ from measuring import GIB
 from reference import wrong_rows
 
 
-def million(bench: Bench) -> Iterator[Line]:
+def memory(bench: Bench) -> Iterator[Line]:
     """One task at a time, in the heap that a task has by default: the JVM and the workers are then that task's."""
+    cost, folder = bench.run("neighbours", bench.chat, "--set", "spark.memory=1g", cores=1)
+    wrong, checked = wrong_rows(bench.chat, folder / "neighbours.parquet")
+    yield Line(
+        "`neighbours` on chat, one core",
+        f"CPU {cost.cpu_seconds:.0f} s; {cost.task / GIB:.2f} GiB a task; "
+        f"{checked - wrong} of {checked} sampled accounts equal brute force",
+        cost.memory,
+        "≤ 2 GiB a task",
+        cost.task <= 2 * GIB and not wrong,
+    )
+
+
+def million(bench: Bench) -> Iterator[Line]:
+    """Measured as `memory` is."""
     driver = None
     for count in (bench.scaled(100_000), bench.scaled(1_000_000)):
         posts = bench.participants(count)
