@@ -152,3 +152,10 @@ def test_too_few_split_accounts_are_refused(measured_pairs):
     few = pairs[(pairs.owner_a != pairs.owner_b) | pairs.owner_a.isin(["p1", "p2"])]
     with pytest.raises(InputError, match=r"Too few accounts to train on.*found: 2"):
         Examples.of(few).check(10)
+
+
+def test_a_year_s_silence_weighs_no_more_than_a_month_s(measured_pairs):
+    pairs = measured_pairs(60)
+    pairs["gap"] = np.random.default_rng(0).uniform(0, np.where(pairs.owner_a == pairs.owner_b, 2, 7))
+    day, month, year = trained(Examples.of(pairs)).curves["gap"].weigh(pd.Series(np.log1p([1, 30, 365])))
+    assert day > month == pytest.approx(year)

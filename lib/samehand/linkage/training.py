@@ -12,6 +12,8 @@ from samehand.linkage.worlds import REAL
 _PENALTY = 10.0
 _REAL_WEIGHT = 3.0
 """A settled real pair counts for more than a split one, being the very thing that is sought."""
+_LEVEL_FROM = {"gap": math.log1p(30), "distance": math.log1p(30 * 24)}
+"""Splits seldom lie months apart, but real second accounts do. So a year's silence weighs no more than a month's."""
 
 
 def trained(examples: Examples, chosen: np.ndarray | None = None) -> LinkModel:
@@ -19,6 +21,7 @@ def trained(examples: Examples, chosen: np.ndarray | None = None) -> LinkModel:
     pairs = examples.pairs if chosen is None else examples.pairs[chosen]
     same = pairs["same"].to_numpy()
     measures = pairs[[name for name in INPUTS if name in pairs]].astype(np.float64)
+    measures = measures.assign(**{name: measures[name].clip(upper=most) for name, most in _LEVEL_FROM.items()})
     measures = measures.loc[:, (measures.max() > measures.min()) & measures[~same].notna().any()]
     centre, scale = measures[~same].mean(), measures.std()
     design = ((measures - centre) / scale).fillna(0).to_numpy()

@@ -193,7 +193,7 @@ class HadoopPlace(Place):
             self._hadoop.fs.FileUtil.copy(self._system, self._path, self._system, target._path, False, self._conf)
             return
         for child in self.children():
-            # Spark's bookkeeping. Some stores go on listing its removed `_temporary`, or cannot rename an empty file.
+            # Spark's bookkeeping. Some stores go on listing its `_temporary` after that is removed.
             if not child.name.startswith("_"):
                 child.copy_to(target / child.name)
 
