@@ -8,7 +8,7 @@ from airflow.sdk import DAG, chain
 
 INPUTS = ["/srv/chat/exports"]
 OUT = "/srv/chat/samehand"
-# Given to every stage, since each stage's stored result is found by its settings.
+# Given to every stage; each takes what concerns it.
 OPTIONS: list[str] = []
 # On a cluster: "cd /opt/samehand && spark-submit --properties-file conf/yarn.conf jobs/{stage}.py"
 LAUNCHER = "samehand {stage}"
