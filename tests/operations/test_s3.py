@@ -68,6 +68,8 @@ def test_a_run_replaces_older_results_and_equals_a_local_one(
         "endpoint": endpoint,
         "endpoint.region": "us-east-1",
         "path.style.access": "true",
+        # SeaweedFS refuses to copy an object that was uploaded in parts, if the copy is conditional on its ETag.
+        "change.detection.mode": "none",
         "access.key": KEY,
         "secret.key": SECRET,
         # The default chain of providers ends by asking a cloud's metadata address.
