@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import pandas as pd
 import psutil
+from measuring import cpu_seconds
 
 from samehand.demo.community import generate
 
@@ -68,7 +69,7 @@ def _features(export: Path, out: Path, flags: list[str]) -> Timed:
         for line in process.stderr:
             print(line, end="", file=sys.stderr)
             if line.startswith(("features: started", "features: done")):
-                used.append(sum(sum(part.cpu_times()[:4]) for part in [process, *process.children(recursive=True)]))
+                used.append(cpu_seconds(process))
         if status := process.wait():
             raise subprocess.CalledProcessError(status, command)
     stage = json.loads((out / "run.json").read_text())["stages"]["features"]

@@ -62,6 +62,11 @@ def python(*arguments: object, cores: int | None = None) -> Measured:
         return Measured(seconds, sum(cpu.values()), printed=out.read(), **kinds)
 
 
+def cpu_seconds(process: psutil.Process) -> float:
+    """So far, of a driver, its JVM and its workers."""
+    return sum(sum(part.cpu_times()[:4]) for part in [process, *process.children(recursive=True)])
+
+
 def _wait(process: psutil.Popen) -> int | None:
     with suppress(psutil.TimeoutExpired):
         return process.wait(_SAMPLE_SECONDS)

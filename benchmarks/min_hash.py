@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import peer
 import psutil
+from measuring import cpu_seconds
 from pyspark.ml.feature import HashingTF, MinHashLSH
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -20,12 +21,6 @@ from samehand.runtime.session import start_session
 from samehand.runtime.settings import SparkSettings
 
 _TABLES = (5, 20)
-
-
-def cpu_seconds() -> float:
-    """Of this process, the JVM and the workers."""
-    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    return sum(sum(process.cpu_times()[:4]) for process in family)
 
 
 def hashed_pairs(documents: DataFrame, tables: int) -> DataFrame:
@@ -50,13 +45,13 @@ def main(posts: Path, accounts: int, scratch: Path) -> None:
     # Neither is timed on a cold session.
     exact(documents.limit(50))
     hashed_pairs(documents.limit(50), 1).count()
-    started = cpu_seconds()
+    started = cpu_seconds(psutil.Process())
     truth = exact(documents)
-    exact_seconds, trials = cpu_seconds() - started, []
+    exact_seconds, trials = cpu_seconds(psutil.Process()) - started, []
     for tables in _TABLES:
-        started = cpu_seconds()
+        started = cpu_seconds(psutil.Process())
         pairs = hashed_pairs(documents, tables).toPandas()
-        seconds = cpu_seconds() - started
+        seconds = cpu_seconds(psutil.Process()) - started
         trials.append({"tables": tables, "seconds": seconds, "recall": len(truth.merge(pairs)) / len(truth)})
     print(json.dumps({"accounts": accounts, "exact": exact_seconds, "trials": trials}))
 

@@ -48,9 +48,8 @@ def execute(run: Run, args: argparse.Namespace) -> None:
     check_classes(labels["label"], args.labels, (1,) if negatives_implied else (1, 0))
 
     ingested = ingest(run, [*args.inputs, *args.training])
-    inputs, training = (
-        discover(named if args.training else [], run.place, run.folder) for named in (args.inputs, args.training)
-    )
+    training = discover(args.training, run.place, run.folder)
+    inputs = discover(args.inputs, run.place, run.folder) if args.training else []
     learnt = stages.learn(run, ingested, labels, inputs, training)
     flagged = stages.flag(run, ingested, learnt, stages.rank(run, ingested, learnt))
     run.publish(flagged, *filter(flagged.has, stages.OUTPUTS))

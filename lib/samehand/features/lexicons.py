@@ -14,7 +14,7 @@ LEAST_COVERAGE = 0.15
 class Lexicons:
     """Every language's word lists, already folded. `stop_words` are also of languages that have no lists."""
 
-    def __init__(self, languages: Mapping[str, WordLists], stop_words: WordLists | None = None) -> None:
+    def __init__(self, languages: Mapping[str, WordLists], stop_words: WordLists) -> None:
         self.languages = dict(sorted(languages.items()))
         self._known = {language: frozenset().union(*lists.values()) for language, lists in self.languages.items()}
         phrases = defaultdict(list)
@@ -23,7 +23,7 @@ class Lexicons:
                 phrases[entry.split()[0]].append(entry.split())
         self.phrases: Phrases = dict(phrases)
         self._spoken: dict[str, list[str]] = {}
-        for language, common in (stop_words or {}).items():
+        for language, common in stop_words.items():
             for word in common | self._known.get(language, frozenset()):
                 self._spoken.setdefault(word, []).append(language)
 

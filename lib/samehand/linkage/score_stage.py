@@ -12,6 +12,7 @@ from samehand.linkage.judging import pair_prior
 from samehand.linkage.links import expected_false, judged, links, settled
 from samehand.linkage.model import LinkModel
 from samehand.linkage.roster import COMPARED
+from samehand.linkage.settings import SCORING
 from samehand.linkage.verdicts import Verdict, given_verdicts, remember, verdicts
 from samehand.linkage.worlds import REAL
 from samehand.runtime.run import Run
@@ -20,7 +21,6 @@ from samehand.runtime.stages import Stage, fingerprint
 
 VERSION = 1
 OUTPUTS = ("links.parquet", "links.csv", "groups.parquet", "accounts.parquet", "changes.parquet", "changes.csv")
-SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows"}
 
 
 def score(run: Run, paired: Stage, trained: Stage) -> Stage:

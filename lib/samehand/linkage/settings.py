@@ -4,6 +4,10 @@ from pydantic import Field
 
 from samehand.runtime.section import Section
 
+# The settings that shape the `pairs` and the `score` stage.
+PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
+SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows"}
+
 
 class LinkSettings(Section):
     known: str | None = Field(None, description="A table of pairs that reviewers settled, as `--known` gives it.")

@@ -12,6 +12,7 @@ from samehand.linkage.pairing import pair_up
 from samehand.linkage.paper_measures import PAPER_MEASURES
 from samehand.linkage.roster import COMPARED
 from samehand.linkage.self_check import self_check
+from samehand.linkage.settings import PAIRING
 from samehand.linkage.training import trained
 from samehand.linkage.verdicts import excluded, verdicts
 from samehand.linkage.worlds import REAL
@@ -19,7 +20,6 @@ from samehand.report.samples import samples
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 
-PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
 _STORED = {"accounts", "pairs"}
 _NEEDS_COLUMN = {"time": "when accounts are active", "thread": "rooms and threads"}
 

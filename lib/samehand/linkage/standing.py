@@ -1,8 +1,7 @@
 """For a stage that runs alone: the results that stand in the folder, if they agree with the options given."""
 
 from samehand.errors import InputError
-from samehand.linkage.score_stage import SCORING
-from samehand.linkage.stages import PAIRING
+from samehand.linkage.settings import PAIRING, SCORING
 from samehand.runtime.run import Run
 from samehand.runtime.stages import Stage
 from samehand.sources.settings import IngestSettings

@@ -14,17 +14,14 @@ Verdict = tuple[str, str, bool]
 def verdicts(run: Run) -> list[Verdict]:
     """The folder's and those of `--known`, which win; its `open` withdraws one."""
     stored = read_json(run.folder / VERDICTS)["pairs"] if (run.folder / VERDICTS).exists() else []
-    reopened = {(a, b) for a, b, _ in _as_stored(run, [(a, b, False) for a, b in _reopened(run)])}
+    given, reopened = _read_known(run)
     latest = {(a, b): same for a, b, same in _as_stored(run, stored) if (a, b) not in reopened}
-    latest |= {(a, b): same for a, b, same in given_verdicts(run)}
+    latest |= {(a, b): same for a, b, same in given}
     return sorted((a, b, same) for (a, b), same in latest.items())
 
 
 def given_verdicts(run: Run) -> list[Verdict]:
-    if run.settings.link.known is None:
-        return []
-    table = read_pairs(run.place(run.settings.link.known), run.settings.ingest)
-    return _as_stored(run, table[["account_a", "account_b", "same"]].to_numpy().tolist())
+    return _read_known(run)[0]
 
 
 def remember(run: Run, known: list[Verdict]) -> None:
@@ -39,9 +36,14 @@ def excluded(run: Run) -> list[str]:
     return sorted(map(stored_name(run.settings.ingest), listed))
 
 
-def _reopened(run: Run) -> list[tuple[str, str]]:
-    known = run.settings.link.known
-    return read_pairs(run.place(known), run.settings.ingest).attrs["reopened"] if known else []
+def _read_known(run: Run) -> tuple[list[Verdict], set[tuple[str, str]]]:
+    """The verdicts of `--known`, and the pairs that it reopens."""
+    if run.settings.link.known is None:
+        return [], set()
+    table = read_pairs(run.place(run.settings.link.known), run.settings.ingest)
+    given = _as_stored(run, table[["account_a", "account_b", "same"]].to_numpy().tolist())
+    reopened = _as_stored(run, [(a, b, False) for a, b in table.attrs["reopened"]])
+    return given, {(a, b) for a, b, _ in reopened}
 
 
 def _as_stored(run: Run, pairs: list[Verdict]) -> list[Verdict]:
