@@ -15,6 +15,7 @@ from samehand.linkage.examples import Examples
 from samehand.linkage.links import judged, links, settled
 from samehand.linkage.pairing import pair_up
 from samehand.linkage.roster import COMPARED
+from samehand.linkage.second_opinion import check_second_opinion, with_second_opinion
 from samehand.linkage.training import trained
 from samehand.linkage.verdicts import Verdict
 from samehand.linkage.worlds import REAL
@@ -40,6 +41,7 @@ def link(
     chosen, verdicts = load_settings(overrides=(settings or {}).items()), _verdicts(known)
     if chosen.link.known or chosen.link.exclude or chosen.link.model or chosen.ingest.pseudonymise:
         raise InputError("link.known, link.exclude, link.model and ingest.pseudonymise are for the command line.")
+    check_second_opinion(chosen.link, split=True)
     with _session(chosen) as spark:
         pairing = pair_up(_usable(_on_spark(spark, posts), chosen), exclude or [], chosen, _keep, training=True)
         examples = Examples.collect(pairing.pairs, pairing.accounts, verdicts)
@@ -47,6 +49,8 @@ def link(
         real = pairing.pairs.where(F.col("world") == REAL)
         scored = judged(real, trained(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
         found = links(scored, settled(verdicts, pairing.accounts) if verdicts else None, chosen.link.partners)
+        if chosen.link.second_opinion:
+            found = with_second_opinion(found, real, examples, chosen.link.second_opinion, chosen.seed)
         return _like(posts, found.orderBy(F.desc("probability"), "account_a", "account_b"))
 
 

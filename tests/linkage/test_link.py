@@ -140,6 +140,14 @@ def test_an_option_that_comes_too_late_is_refused(samehand, out, arguments, stag
     assert samehand(arguments[0], "--out", out, "--prior", "0.1").status == 0
 
 
+def test_a_second_opinion_finds_the_pairs_and_moves_no_probability(samehand, out, finished, community):
+    assert samehand("score", "--out", out, "--set", "link.second_opinion=c45").status == 0
+    links = links_in(out)
+    pd.testing.assert_series_equal(links.probability, links_in(finished).probability)
+    planted = links.index.isin([tuple(sorted(pair)) for pair in community[1][ENDS].values])
+    assert links.second_opinion[planted].mean() > 0.5 > 0.1 > links.second_opinion[~planted].mean()
+
+
 def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, out, tmp_path):
     before = links_in(out).sort_values("probability")
     wrong, missed = before.index[-1], before.index[0]

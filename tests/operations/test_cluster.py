@@ -1,35 +1,42 @@
 """jobs/ by spark-submit on a real standalone cluster, against local mode."""
 
 import json
-import os
 import re
 import shutil
-import signal
-import subprocess
 
 import pyarrow.parquet as pq
 import pytest
 
 from samehand.sources.pseudonyms import Key
 
+# Runs jobs/neighbours.py. The first task to find neighbours kills its executor before it has handed them over.
+KILLED_WITHIN_THE_KERNEL = """
+import os, runpy, psutil
+from samehand.kernel import search
+
+def doomed(name, *arguments, usual=search._task, once=os.path.abspath("killed")):
+    task = usual(name, *arguments)
+
+    def run(batches):
+        for found in task(batches):
+            try:
+                os.mkdir(once)
+            except FileExistsError:
+                yield found
+            else:
+                next(parent for parent in psutil.Process().parents() if parent.name() == "java").kill()
+                os._exit(1)
+
+    return run if name == "search_bands" else task
+
+search._task = doomed
+runpy.run_path("jobs/neighbours.py", run_name="__main__")
+"""
+
 
 @pytest.fixture
 def jobs(pytestconfig, tmp_path):
     return shutil.copytree(pytestconfig.rootpath / "jobs", tmp_path / "jobs")
-
-
-def kill_a_busy_executor(cluster):
-    """Each is paused while its log is read, so that the one that is killed is surely within a task."""
-    for folder, worker in cluster.workers.items():
-        children = subprocess.run(["pgrep", "-P", str(worker.popen.pid)], capture_output=True).stdout.split()
-        for executor in map(int, children):
-            os.kill(executor, signal.SIGSTOP)
-            log = "".join(path.read_text() for path in folder.glob("app-*/*/stderr"))
-            busy = log.count("Running task") > log.count("Finished task")
-            os.kill(executor, signal.SIGKILL if busy else signal.SIGCONT)
-            if busy:
-                return True
-    return False
 
 
 def contents(folder):
@@ -65,11 +72,9 @@ def test_the_same_neighbours_though_an_executor_is_killed_within_the_kernel(
     cluster, jobs, scattered, local_neighbours, assert_same, tmp_path
 ):
     out = tmp_path / "out"
-    submitted = cluster.submit(jobs / "neighbours.py", scattered, "--out", out)
-    submitted.until(lambda: list(out.glob("stages/neighbours/*/neighbours.parquet")))
-    submitted.until(lambda: kill_a_busy_executor(cluster))
-    submitted.wait()
-    assert "Lost executor" in submitted.said
+    (tmp_path / "doomed.py").write_text(KILLED_WITHIN_THE_KERNEL)
+    cluster.submit("doomed.py", scattered, "--out", out).wait()
+    assert sum("exitStatus 137" in worker.said for worker in cluster.workers.values()) == 1
     assert_same("neighbours", out, local_neighbours)
 
     refused = cluster.submit(jobs / "neighbours.py", tmp_path / "absent.csv", "--out", out)

@@ -28,5 +28,6 @@ def execute(run: Run, args: argparse.Namespace) -> None:
 
 def _truth(run: Run, location: str) -> pd.DataFrame:
     """The known pairs, under the names that the stored posts have."""
+    run.protect(run.place(location))
     pairs, name = read_pairs(run.place(location), run.settings.ingest), stored_name(run.settings.ingest)
     return pairs.assign(**{end: pairs[end].map(name) for end in ENDS})

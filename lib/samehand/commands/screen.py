@@ -41,6 +41,7 @@ def execute(run: Run, args: argparse.Namespace) -> None:
         raise InputError("--beta and a budget each choose the threshold. Give one of them.")
     if args.training and run.settings.ingest.format in ("table", "spark"):
         raise InputError("--training takes files. With Spark's tables, give the negatives in --labels.")
+    run.protect(run.place(args.labels))
     labels = read_labels(run.place(args.labels), run.settings.ingest)
     labels["account"] = labels["account"].map(stored_name(run.settings.ingest))
     labels = labels.drop(labels.index[labels["account"].map(digest).isin(run.forgotten)])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from samehand.features.stage import features
 from samehand.graph.stage import graph
 from samehand.linkage.score_stage import OUTPUTS, score
+from samehand.linkage.second_opinion import check_second_opinion
 from samehand.linkage.stages import pairs, saved_model, train
 from samehand.linkage.standing import standing
 from samehand.linkage.verdicts import excluded, verdicts
@@ -64,4 +65,4 @@ def _read_side_files(run: Run) -> None:
     """So that a fault in one of them is told before the long work, not after it."""
     verdicts(run)
     excluded(run)
-    saved_model(run)
+    check_second_opinion(run.settings.link, split=saved_model(run) is None)

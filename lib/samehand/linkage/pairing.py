@@ -12,6 +12,7 @@ from samehand.linkage.compare import measured
 from samehand.linkage.context import with_context
 from samehand.linkage.gather import gathered
 from samehand.linkage.paper_measures import paper_profiles, with_paper_measures, world_posts
+from samehand.linkage.paper_network import network_features, world_edges
 from samehand.linkage.prepare import prepared, without_pasted
 from samehand.linkage.roster import COMPARED, roster
 from samehand.linkage.settings import LinkSettings
@@ -63,7 +64,9 @@ def pair_up(posts: DataFrame, excluded: Sequence[str], chosen: Settings, keep: K
     pairs = with_context(keep("measured", measured(candidates, signed, among, spaces)), statuses[COMPARED])
     if settings.paper_features:
         in_worlds = keep("worlds", world_posts(posts, writings, among))
-        profiles = keep("paper", paper_profiles(posts, in_worlds, chosen.features, seed))
+        arcs = keep("edges", world_edges(in_worlds, ready.select("post_id", "contacts")))
+        network = network_features(arcs, among, chosen.graph)
+        profiles = keep("paper", paper_profiles(posts, in_worlds, network, chosen.features, seed))
         pairs = with_paper_measures(keep("placed", pairs), profiles)
     return Pairing(ready, accounts, keep("pairs", pairs), statuses, search_recall)
 

@@ -1,6 +1,6 @@
 """The linkage paper's features as measures of a pair: a distance for each family, and both text similarities.
 
-Profiles and places in the graph are left out, since a pretend account has neither.
+Profiles are left out, since a pretend account has none.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,19 +27,23 @@ _FAMILIES = {
     "syntax": "style",
 }
 _TEXT_SIMILARITIES = {"paper_edit_distance": "style", "paper_meaning": "words"}
-PAPER_MEASURES = {f"paper_{family}": kind for family, kind in _FAMILIES.items()} | _TEXT_SIMILARITIES
+_LISTS = _FAMILIES | {"network": "contacts"}
+PAPER_MEASURES = {f"paper_{family}": kind for family, kind in _LISTS.items()} | _TEXT_SIMILARITIES
 # Fewer posts than `evaluate` compares, since every candidate pair of every world costs their square.
 _EDIT_POSTS, _DIMENSIONS = 10, 50
 
 
 def world_posts(posts: DataFrame, gathered: DataFrame, worlds: Sequence[World]) -> DataFrame:
-    """The posts of every world. An account's name starts with its world."""
-    authors = gathered.mapInArrow(partial(_authors, worlds), "account string, post_id string")
-    return posts.drop("account").join(authors, "post_id", "inner")
+    """The posts of every world, with their `world` and real `owner`. An account's name starts with its world."""
+    authors = gathered.mapInArrow(partial(_authors, worlds), "account string, post_id string, world int")
+    return posts.withColumnRenamed("account", "owner").join(authors, "post_id", "inner")
 
 
-def paper_profiles(posts: DataFrame, in_worlds: DataFrame, settings: FeaturesSettings, seed: int) -> DataFrame:
+def paper_profiles(
+    posts: DataFrame, in_worlds: DataFrame, network: DataFrame, settings: FeaturesSettings, seed: int
+) -> DataFrame:
     """(account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
+    in_worlds = in_worlds.drop("world", "owner")
     lists = (
         F.array(*(feature.name for feature in COUNTED if feature.family == family and feature.survives_split))
         for family in _FAMILIES
@@ -47,6 +51,7 @@ def paper_profiles(posts: DataFrame, in_worlds: DataFrame, settings: FeaturesSet
     return (
         account_features(in_worlds, settings)
         .select("account", *map(Column.alias, lists, _FAMILIES))
+        .join(network, "account", "left")
         .join(centres(in_worlds, word_vectors(posts, _DIMENSIONS, seed)), "account", "left")
         .join(sample_texts(in_worlds, _EDIT_POSTS, seed), "account", "left")
     )
@@ -58,11 +63,11 @@ def with_paper_measures(pairs: DataFrame, profiles: DataFrame) -> DataFrame:
     edits = edit_distances(named, profiles.select("account", "texts").dropna()).toDF("key_a", "key_b", "edits")
     joined = keyed.join(edits, ["key_a", "key_b"], "left")
     for end in "ab":
-        side = profiles.select(F.col("account").alias(f"key_{end}"), F.struct(*_FAMILIES, "centre").alias(end))
+        side = profiles.select(F.col("account").alias(f"key_{end}"), F.struct(*_LISTS, "centre").alias(end))
         joined = joined.join(side, f"key_{end}", "left")
     a, b = F.col("a.centre"), F.col("b.centre")
     meaning = F.try_divide(_product(a, b), F.sqrt(_product(a, a) * _product(b, b)))
-    found = [*(_canberra(F.col("a")[family], F.col("b")[family]) for family in _FAMILIES), F.col("edits"), meaning]
+    found = [*(_canberra(F.col("a")[family], F.col("b")[family]) for family in _LISTS), F.col("edits"), meaning]
     return joined.select(*pairs.columns, *map(Column.alias, (value.cast("float") for value in found), PAPER_MEASURES))
 
 
@@ -81,4 +86,5 @@ def _authors(worlds: Sequence[World], batches: Iterator[pa.RecordBatch]) -> Iter
         for world in worlds:
             for part in world.accounts_of(writing) if writing.lot < world.share * LOTS else ():
                 names = pa.repeat(f"{world.number} {part.account}", len(part))
-                yield pa.record_batch({"account": names, "post_id": part.posts.field("post_id")})
+                numbers = pa.repeat(pa.scalar(world.number, pa.int32()), len(part))
+                yield pa.record_batch({"account": names, "post_id": part.posts.field("post_id"), "world": numbers})

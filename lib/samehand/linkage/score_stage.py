@@ -7,11 +7,13 @@ from pyspark.sql import functions as F
 from samehand.errors import InputError
 from samehand.linkage.changes import changes
 from samehand.linkage.compare import ENDS
+from samehand.linkage.examples import Examples
 from samehand.linkage.groups import groups
 from samehand.linkage.judging import pair_prior
 from samehand.linkage.links import expected_false, judged, links, settled
 from samehand.linkage.model import LinkModel
 from samehand.linkage.roster import COMPARED
+from samehand.linkage.second_opinion import check_second_opinion, with_second_opinion
 from samehand.linkage.settings import SCORING
 from samehand.linkage.verdicts import Verdict, given_verdicts, remember, verdicts
 from samehand.linkage.worlds import REAL
@@ -28,6 +30,7 @@ def score(run: Run, paired: Stage, trained: Stage) -> Stage:
     if trained.facts["pairs"] != paired.fingerprint:
         raise InputError(f"The model in {run.folder} is older than its pairs. Run `samehand train` on it first.")
     settings, known = run.settings.link, verdicts(run)
+    check_second_opinion(settings, split=paired.facts["split"])
     inputs = [settings.model_dump(include=SCORING), known]
     content = fingerprint("score", VERSION, [paired, trained], inputs)
     earlier = run.published("score")
@@ -38,13 +41,16 @@ def score(run: Run, paired: Stage, trained: Stage) -> Stage:
     since = earlier and (earlier.facts["since"] if rerun else earlier.fingerprint)
 
     def build(stage: Stage) -> None:
-        for name in ("accounts.parquet", "samples.parquet"):
-            (paired.place / name).copy_to(stage.place / name)
+        for file in ("accounts.parquet", "samples.parquet"):
+            (paired.place / file).copy_to(stage.place / file)
         compared = paired.facts["accounts"][COMPARED]
         model = LinkModel.read(trained.place / "model.json")
         real = paired.table("pairs.parquet").where(F.col("world") == REAL)
         scored = stage.write_table(f"{stage.scratch.name}/judged", judged(real, model, compared, settings))
         table = links(scored, _settled(run, known, paired, stage), settings.partners)
+        if name := settings.second_opinion:
+            examples = Examples.collect(paired.table("pairs.parquet"), paired.table("accounts.parquet"), known)
+            table = with_second_opinion(table, real, examples, name, run.settings.seed)
         table = stage.write_table("links.parquet", _with_changes(table, earlier, stage, settings.csv_rows))
         stage.write_text("links.csv", to_csv(_likeliest(table, settings.csv_rows)))
         stage.write_table("groups.parquet", groups(table, settings.threshold))

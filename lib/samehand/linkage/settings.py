@@ -2,11 +2,12 @@
 
 from pydantic import Field
 
+from samehand.evaluation.settings import Classifier
 from samehand.runtime.section import Section
 
 # The settings that shape the `pairs` and the `score` stage.
 PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
-SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows"}
+SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows", "second_opinion"}
 
 
 class LinkSettings(Section):
@@ -29,6 +30,9 @@ class LinkSettings(Section):
     )
     find_bots: bool = Field(True, description="Set bots and relays apart.")
     paper_features: bool = Field(
-        False, description="Also weigh the linkage paper's activity and linguistic features, and its text similarities."
+        False, description="Also weigh the linkage paper's features and text similarities, but for the profile."
+    )
+    second_opinion: Classifier | None = Field(
+        None, description="One of the linkage paper's classifiers, whose score becomes a further column of the links."
     )
     csv_rows: int = Field(1000, ge=1, le=1_000_000, description="The likeliest links that links.csv lists.")

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from samehand.linkage.examples import Examples
 from samehand.linkage.model import INPUTS, Curve, LinkModel
@@ -16,13 +17,21 @@ _LEVEL_FROM = {"gap": math.log1p(30), "distance": math.log1p(30 * 24)}
 """Splits seldom lie months apart, but real second accounts do. So a year's silence weighs no more than a month's."""
 
 
+def levelled(measures: pd.DataFrame) -> pd.DataFrame:
+    return measures.assign(**{name: measures[name].clip(upper=most) for name, most in _LEVEL_FROM.items()})
+
+
+def model_inputs(examples: pd.DataFrame) -> pd.DataFrame:
+    """The measures that there is something to learn from."""
+    measures = levelled(examples[[name for name in INPUTS if name in examples]].astype(np.float64))
+    return measures.loc[:, (measures.max() > measures.min()) & measures[~examples["same"]].notna().any()]
+
+
 def trained(examples: Examples, chosen: np.ndarray | None = None) -> LinkModel:
     """On the `chosen` pairs, or else on all."""
     pairs = examples.pairs if chosen is None else examples.pairs[chosen]
     same = pairs["same"].to_numpy()
-    measures = pairs[[name for name in INPUTS if name in pairs]].astype(np.float64)
-    measures = measures.assign(**{name: measures[name].clip(upper=most) for name, most in _LEVEL_FROM.items()})
-    measures = measures.loc[:, (measures.max() > measures.min()) & measures[~same].notna().any()]
+    measures = model_inputs(pairs)
     centre, scale = measures[~same].mean(), measures.std()
     design = ((measures - centre) / scale).fillna(0).to_numpy()
     weights = np.where(pairs["world"] == REAL, _REAL_WEIGHT, 1.0)
