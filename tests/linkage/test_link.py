@@ -123,6 +123,19 @@ def test_a_rerun_and_each_stage_alone_reuse_everything(samehand, export, out):
     for arguments in (["link", export], ["pairs"], ["train"], ["score"], ["report"]):
         assert samehand(*arguments, "--out", out).status == 0
         assert all(stage["reused"] for stage in record(out)["stages"].values())
+        assert record(out)["rows_kept"] == len(pd.read_parquet(export))
+
+
+def test_the_same_links_whatever_the_row_order_partitions_and_files(samehand, spark, community, finished, tmp_path):
+    posts, usual = community[0].sample(frac=1, random_state=0), spark.conf.get("spark.sql.shuffle.partitions")
+    posts[:700].to_parquet(tmp_path / "a.parquet")
+    posts[700:].to_parquet(tmp_path / "b.parquet", row_group_size=499)
+    spark.conf.set("spark.sql.shuffle.partitions", int(usual) + 1)
+    try:
+        assert samehand("score", tmp_path / "*.parquet", "--out", tmp_path / "out").status == 0
+    finally:
+        spark.conf.set("spark.sql.shuffle.partitions", usual)
+    pd.testing.assert_frame_equal(links_in(tmp_path / "out"), links_in(finished), rtol=1e-6, atol=1e-9)
 
 
 @pytest.mark.parametrize(

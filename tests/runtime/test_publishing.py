@@ -109,3 +109,13 @@ def test_a_table_may_change_between_a_file_and_a_folder(outputs, tmp_path):
         with Run("job", tmp_path, Settings()).opened() as run:
             run.publish(run.stage("table", 1, build, inputs=parts), "t.parquet")
         assert outputs(tmp_path) == dict(zip(expected, parts, strict=True))
+
+
+def test_outputs_are_still_known_once_the_stages_are_removed(job, tmp_path):
+    job(tmp_path, "old", extra=True)
+    (tmp_path / "notes.txt").write_text("mine")
+    shutil.rmtree(tmp_path / "stages")
+    with Run("forget", tmp_path, Settings()).opened() as run:
+        run.privacy.forget("ana")
+        run.clear(None)
+    assert {path.name for path in tmp_path.iterdir() if path.suffix != ".json"} == {"notes.txt", "stages"}

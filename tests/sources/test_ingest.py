@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from samehand.runtime.places import HadoopPlace
+from samehand.runtime.places import HadoopPlace, LocalPlace
 from samehand.sources import tasks
 from samehand.sources.conform import posts_from_frame
 from samehand.sources.discovery import InputFile
+from samehand.sources.exports import zstd
 from samehand.sources.rules import Rules
 from samehand.sources.settings import IngestSettings
 
@@ -122,6 +123,24 @@ def test_files_on_a_hadoop_file_system_read_as_local_ones_do(spark, tmp_path, mo
     found = rows.select("account", "text", "thread").collect()
     expected = [(record["account"], record["text"], None) for record in records] * 4
     assert sorted(map(tuple, found)) == sorted([*expected, ("ana", "hello", "#small/2024-01-31")])
+
+
+def test_a_large_zstandard_dump_is_parsed_by_several_tasks(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "HELD_IN_MEMORY", 300)
+    texts = [f"{number} {'é' * 500}" for number in range(9000)]
+    lines = "".join(json.dumps({"account": "ana", "text": text}, ensure_ascii=False) + "\n" for text in texts)
+    (dump := tmp_path / "RC_2024-01.zst").write_bytes(zstd.compress(lines.encode()))
+    files = [InputFile(LocalPlace(dump), dump.stat().st_size, True)]
+    rows = tasks.read_files(spark, files, Rules(IngestSettings()), LocalPlace(tmp_path / "scratch"))
+    found, shares = zip(*rows.selectExpr("text", "spark_partition_id()").collect(), strict=True)
+    assert sorted(found) == sorted(texts)
+    assert len(set(shares)) > 1
+
+
+def test_a_row_that_was_cut_short_gives_way_to_its_whole_copy(ingest, tmp_path):
+    (tmp_path / "monday.csv").write_text("id,account,text,time\n2,bo,hello,17000000")
+    (tmp_path / "tuesday.csv").write_text("id,account,text,time\n2,bo,hello,1700000000\n")
+    assert ingest(tmp_path / "monday.csv", tmp_path / "tuesday.csv")[0].time["2"].year == 2023
 
 
 def test_all_sample_exports_at_once(ingest, data, tmp_path):

@@ -99,3 +99,25 @@ def test_a_glob_does_not_read_the_output_back_in(tmp_path, pattern):
         (tmp_path / name).write_text("x")
     found = discover([f"{tmp_path}/{pattern}"], lambda name: LocalPlace(Path(name)), LocalPlace(tmp_path / "out"))
     assert [file.place.name for file in found] == ["chat.csv"]
+
+
+@pytest.mark.parametrize(
+    ("posts", "others"),
+    [
+        (["2024/day2.csv", "day1.csv", "utterances.jsonl"], ["index.json", "info.parsed.jsonl", "speakers.json"]),
+        (["_news/2024-01-31.json", "channels.json", "users.json"], [".DS_Store", "__MACOSX/x"]),
+    ],
+)
+def test_only_bookkeeping_is_passed_over_beside_a_platform_s_files(tmp_path, posts, others):
+    for name in posts + others:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [str(file.place.path.relative_to(tmp_path)) for file in discover([str(tmp_path)], local)] == posts
+
+
+def test_two_stack_exchange_sites_are_refused(command, tmp_path):
+    for site in ("cooking", "unix"):
+        (tmp_path / site).mkdir()
+        (tmp_path / site / "Posts.xml").write_text('<posts><row Id="1" OwnerUserId="5" Body="hello"/></posts>')
+    done = command("ingest", tmp_path / "cooking", tmp_path / "unix", "--out", tmp_path / "out")
+    assert (done.status, "user ids differ from site to site" in done.err) == (2, True)

@@ -208,3 +208,16 @@ def test_real_samples(read, data, name, kept, rejected):
     assert (len(rows.kept("time")), len(rows)) == (kept, kept + rejected)
     assert all(rows.kept("time"))
     assert not any(text.startswith("RT @") or "&amp;" in text for text in rows.kept("text"))
+
+
+def test_a_retweet_is_known_by_its_text_where_references_were_not_asked_for(read):
+    page = {"data": [{"id": "2", "author_id": "7", "text": "RT @bo: my own words"}]}
+    assert read(json.dumps(page), "page.json").kept("text", "repost_of", "mentions") == [("", "unknown", ["bo"])]
+
+
+def test_a_table_s_time_format_and_columns_leave_a_platform_s_export_alone(read):
+    comment = json.dumps({"author": "ana", "id": "x", "created_utc": 1706702400, "body": "hi", "link_id": "t3_a"})
+    rows = read(comment, "RC.jsonl", time_format="milliseconds", columns={"thread": "room"})
+    assert rows.kept("time", "thread") == [(NOON, "t3_a")]
+    assert "--column thread applies to tables" in rows.remarks[0]
+    assert read(comment, "RC.jsonl", columns={"time": ""}).kept("time") == [None]

@@ -219,3 +219,27 @@ def test_endless_quotes_and_lines_are_refused(read, monkeypatch):
     monkeypatch.setattr(exports, "LONGEST_LINE", 100)
     with pytest.raises(InputError, match="line of over 100"):
         read("account,text\nana," + "x" * 200)
+
+
+@given(st.lists(st.text('ab ,"\\\n', min_size=1).filter(str.strip), max_size=8))
+def test_quotes_escaped_by_backslashes_as_spark_writes_them(read, texts):
+    def cell(text):
+        return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' if set(text) & set(',"\n') else text
+
+    texts = ['he said "no"\nwell, never mind\nbye', *texts]
+    content = "account,text\n" + "".join(f"ana,{cell(text)}\n" for text in texts)
+    assert read(content).kept("account", "text") == [("ana", text) for text in texts]
+
+
+def test_a_last_line_that_may_be_cut_short_is_told(read):
+    rows = read("account,text,time\nana,hi,1700000000\nbo,hello,17000000")
+    assert rows.kept("maybe_cut") == [False, True]
+    assert "no line end" in rows.remarks[0]
+    assert read('account\ttext\nana\thi\nbo\t"cut he', "posts.tsv").reasons == [None, "malformed"]
+
+
+def test_json_whose_writer_leaves_out_null_keys(read):
+    content = '{"user": "ana", "user_id": 7, "text": "hi"}\n{"user_id": 7, "text": "again"}\n'
+    rows = read(content, "posts.jsonl", columns={"reply_to": "parent"})
+    assert (rows.kept("account"), rows.reasons) == (["ana"], [None, "no_account"])
+    assert "a file has no key parent, so its posts have no reply_to" in rows.remarks

@@ -14,9 +14,11 @@ Plan = dict[str, Any]
 
 
 def published_outputs(folder: Place) -> dict[str, str]:
-    """By file name, the stage that each output in `folder` came from."""
-    index = folder / STAGES / PUBLISHED
-    return read_json(index).get("outputs", {}) if index.exists() else {}
+    """By file name, the stage that each output in `folder` came from. The record outlives a removed `stages/`."""
+    for source, key in ((folder / STAGES / PUBLISHED, "outputs"), (folder / RECORD, "origins")):
+        if source.exists():
+            return read_json(source).get(key, {})
+    return {}
 
 
 def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], record: dict[str, Any]) -> None:
@@ -28,14 +30,15 @@ def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], 
     fresh = {name: stage for name, stage in stale.items() if stage.has(name)} | dict(outputs)
     withdrawn = stale.keys() - fresh.keys()
     origins = earlier | {name: stage.name for name, stage in fresh.items()}
+    standing = {name: origin for name, origin in origins.items() if name not in withdrawn}
     plan = {
         "sources": {name: f"{stage.name}/{stage.fingerprint}/{name}" for name, stage in fresh.items()},
         "withdrawn": sorted(withdrawn),
         "index": {
             "stages": fingerprints | {name: stage.fingerprint for name, stage in latest.items()},
-            "outputs": {name: origin for name, origin in origins.items() if name not in withdrawn},
+            "outputs": standing,
         },
-        "record": record | {"outputs": sorted(fresh)},
+        "record": record | {"outputs": sorted(fresh), "origins": standing},
     }
     try:
         _copy(folder, plan)  # All that can fail on a full disk comes before the first rename.

@@ -45,6 +45,7 @@ class Run:
         self._stages: list[Stage] = []
         self._timings: dict[str, dict[str, Any]] = {}
         self._outputs: dict[str, Stage] = {}
+        self._ingested_before: Stage | None = None
         self._protected: list[Place] = []
         self._check_lock: Callable[[], None] = lambda: None
 
@@ -120,6 +121,7 @@ class Run:
                 f"The stages in {self.folder} still hold names that are to be pseudonymised or forgotten. "
                 "Run `samehand ingest INPUT` on it first, with the same options."
             )
+        self._ingested_before = self.published("ingest")
         return self._use(stage, None)
 
     def protect(self, *inputs: Place) -> None:
@@ -227,7 +229,8 @@ class Run:
         settings = self.settings.model_dump(mode="json")
         conf = settings["spark"]["conf"]
         conf |= {key: "(hidden)" for key in conf if _SECRET.search(key)}
-        ingested = next((stage.facts for stage in self._stages if stage.name == "ingest"), {})
+        behind = {stage.fingerprint: stage for stage in [self._ingested_before, *self._stages] if stage}.values()
+        ingested = next((stage.facts for stage in behind if stage.name == "ingest"), {})
         return {
             "version": __version__,
             "python": sys.version.split()[0],
@@ -237,7 +240,7 @@ class Run:
             "started": started.isoformat(timespec="seconds"),
             "seconds": round(seconds, 2),
             **{key: ingested[key] for key in ingested if key.startswith(("rows_", "rejected_"))},
-            "notes": [note for stage in self._stages for note in stage.notes],
+            "notes": [note for stage in behind for note in stage.notes],
             "stages": {
                 stage.name: {"fingerprint": stage.fingerprint, **self._timings[stage.fingerprint], "facts": stage.facts}
                 for stage in self._stages

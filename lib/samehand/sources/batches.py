@@ -28,6 +28,7 @@ ROWS = pa.schema(
         "mentions": pa.list_(pa.string()),
         "derived_id": pa.bool_(),
         "written_mentions": pa.bool_(),
+        "maybe_cut": pa.bool_(),
         "profile": PROFILE,
     }
 )

@@ -75,6 +75,12 @@ class Layout:
                 yield Remark(f"took the column {names[index]} as {wanted}; --column {wanted}=NAME picks another")
 
 
+def unheeded(chosen: Mapping[str, str]) -> Iterator[Remark]:
+    """For a platform's export, whose fields are fixed."""
+    if named := sorted(wanted for wanted, name in chosen.items() if name):
+        yield Remark(f"--column {', '.join(named)} applies to tables, and was passed over in a platform's own export")
+
+
 def position(name: str) -> int | None:
     """The index that `3` (counted from 1) or Spark's `_c2` stands for."""
     found = POSITION.fullmatch(name)

@@ -59,8 +59,9 @@ def with_unique_ids(rows: DataFrame) -> DataFrame:
     """The usable rows, in which all but the earliest of those that share an id have been given a reason.
 
     Rows without an id of their own may be alike in everything, as when someone says "ok" twice: those are numbered.
+    A copy that may have been cut short gives way to any other.
     """
-    order = [F.col("time").asc_nulls_last(), *map(F.col, [*POSTS.names[1:], "leading_nick"])]
+    order = [F.col("maybe_cut"), F.col("time").asc_nulls_last(), *map(F.col, [*POSTS.names[1:], "leading_nick"])]
     alike = Window.partitionBy("post_id").orderBy(*order).rowsBetween(Window.unboundedPreceding, Window.currentRow)
     content = F.struct("account", "text")
     usable = rows.where((F.col("kind") == "post") & F.col("reason").isNull()).drop("profile")

@@ -11,6 +11,7 @@ from samehand.runtime.places import LocalPlace, Place
 
 WILDCARD = re.compile(r"[*?\[]")
 HASHED_BYTES = 1 << 30
+CONVOKIT_METADATA = re.compile(r"(speakers|users|conversations|corpus|index)\.json|info\..+\.jsonl|.+\.p")
 
 
 @dataclass(frozen=True)
@@ -98,16 +99,18 @@ def _folders(folder: Place) -> Iterator[Place]:
 
 
 def _visible(folder: Place) -> list[Place]:
-    """As in Hadoop, names that start with a dot or an underscore are bookkeeping."""
-    return [child for child in folder.children() if not child.name.startswith((".", "_"))]
+    """As in Hadoop, names that start with a dot or an underscore are bookkeeping. But a Slack channel's name may."""
+    children = folder.children()
+    slack = {"users.json", "channels.json"} <= {child.name for child in children}
+    return [child for child in children if not child.name.startswith((".", "__MACOSX") if slack else (".", "_"))]
 
 
 def _walk(folder: Place, out: Place | None) -> Iterator[Place]:
     if (folder / "_delta_log").exists():  # Its folder also holds the files of earlier versions.
         raise InputError(f"{folder} is a Delta table. Use --format spark --set ingest.spark_options.format=delta")
     children = {child.name: child for child in _visible(folder)}
-    if "utterances.jsonl" in children:  # The rest of a ConvoKit corpus is metadata.
-        children = {"utterances.jsonl": children["utterances.jsonl"]}
+    if "utterances.jsonl" in children:
+        children = {name: child for name, child in children.items() if not CONVOKIT_METADATA.fullmatch(name)}
     elif _is_output(folder) and "posts.parquet" in children:
         children = {"posts.parquet": children["posts.parquet"]}
     for child in children.values():

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import PurePosixPath
 
 from samehand.errors import InputError
+from samehand.sources.columns import unheeded
 from samehand.sources.exports import Export
 from samehand.sources.readers import delimited, discord, irc, json_records, pan12, slack, stack_exchange, tabular
 from samehand.sources.readers.json_values import one_a_line
@@ -24,6 +26,7 @@ READERS: dict[str, Callable[[Export], Iterator[Record]]] = {
     "stackexchange": stack_exchange.read,
     **dict.fromkeys(("jsonl", "json", *json_records.PLATFORMS), json_records.read),
 }
+WITHOUT_COLUMNS = ("irc", "pan12", "slack", "discord", "stackexchange")
 JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$)')
 TEXT_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".txt", ".log"}
 UNSUPPORTED = {
@@ -33,7 +36,9 @@ UNSUPPORTED = {
 
 
 def rows(export: Export, rules: Rules) -> Iterator[Row]:
-    return rules.apply(READERS[format_of(export)](export), export.name)
+    kind = format_of(export)
+    remarks = unheeded(export.settings.columns if kind in WITHOUT_COLUMNS else {})
+    return rules.apply(chain(READERS[kind](export), remarks), export.name)
 
 
 def format_of(export: Export) -> str:
@@ -70,7 +75,10 @@ def _text_format(name: str, opening: str, suffixes: set[str]) -> str:
 
 def divisible(export: Export) -> bool:
     """Whether ranges of the file can be read on their own. In CSV they cannot: a line break may be quoted."""
-    reader = READERS[format_of(export)]
-    if reader is json_records.read:
-        return not export.packing and export.settings.encoding == "utf-8" and one_a_line(export.opening)
-    return reader is tabular.read_parquet
+    return format_of(export) == "parquet" or (is_json_lines(export) and not export.packing)
+
+
+def is_json_lines(export: Export) -> bool:
+    """In UTF-8, where a byte tells the end of a line."""
+    is_json = READERS[format_of(export)] is json_records.read
+    return is_json and export.settings.encoding == "utf-8" and one_a_line(export.opening)

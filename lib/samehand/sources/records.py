@@ -61,6 +61,8 @@ class Post:
     where: str = ""
     reason: Reason | None = None
     typed: bool = False  # From a typed table, whose ids are exact.
+    free_time: bool = False  # No platform fixes how its time is spelt, so `ingest.time_format` applies.
+    maybe_cut: bool = False  # From a last line without an end.
 
 
 @dataclass(slots=True)

@@ -32,12 +32,14 @@ class Row(NamedTuple):
     derived_id: bool = False
     written_mentions: bool = False  # Found in the text, so still to be matched with the accounts' spelling.
     leading_nick: str | None = None
+    maybe_cut: bool = False
     profile: dict[str, Any] | None = None
 
 
 class Rules:
     def __init__(self, settings: IngestSettings) -> None:
         self.settings = settings
+        self.ignored = [field for field, column in settings.columns.items() if not column]
         self.read_time = TimeReader(settings.time_format, settings.time_zone)
         self.read_plain_time = TimeReader(zone=settings.time_zone)
         self.since, self.until = self.read_plain_time(settings.since), self.read_plain_time(settings.until)
@@ -66,13 +68,15 @@ class Rules:
         return Row("post", source, post.where, reason, detail, None, account, self._clipped(str(post.text)))
 
     def _checked(self, post: Post, source: str) -> Row:
+        for field in self.ignored:
+            setattr(post, field, None)
         typed = post.typed
         account, thread = identifier(post.account, typed=typed), identifier(post.thread, typed=typed)
         post_id = post_identifier(post.post_id, typed=typed)
         reply_to, repost_of = post_identifier(post.reply_to, typed=typed), post_identifier(post.repost_of, typed=typed)
         text, detail = _text(post.text), None
         try:
-            time = self.read_time(post.time)
+            time = (self.read_time if post.free_time else self.read_plain_time)(post.time)
         except InputError:
             raise
         except ValueError:
@@ -93,7 +97,7 @@ class Rules:
         return Row(
             "post", source, post.where, None, None, post_id, account, text, time, thread,
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
-            names, derived, written and bool(names or nick), nick,
+            names, derived, written and bool(names or nick), nick, post.maybe_cut,
         )  # fmt: skip
 
     def _objection(self, account: str | None, text: str, time: datetime | None, repost_of: str | None) -> Reason | None:

@@ -209,7 +209,7 @@ def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tu
     else:
         header, rows = delimited.table(export, layout)
         found = layout.require(header.names, export.name)
-        for line, cells in rows:
+        for line, cells, _ in rows:
             if isinstance(cells, str):
                 raise InputError(f"{place}, line {line}: {cells[:60]!r} does not fit the {len(header.names)} columns.")
             if cells != header.names:

@@ -17,6 +17,7 @@ from samehand.sources.batches import PROFILE, file_rows
 from samehand.sources.discovery import InputFile, discover, fixed_part, versions
 from samehand.sources.disguise import disguise_for
 from samehand.sources.forgetting import Forgetting
+from samehand.sources.readers.stack_exchange import check_one_site
 from samehand.sources.rules import Rules
 from samehand.sources.side_tables import read_profiles
 from samehand.sources.tally import Tally
@@ -46,6 +47,7 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage
         run.protect(*(file.place for file in files))
         if not files:
             raise InputError(f"{', '.join(names)} holds no files.")
+        check_one_site(file.place.uri for file in files)
         state, read = versions(files), partial(_read_files, run, files, rules)
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
     run.check_outputs(*OUTPUTS)

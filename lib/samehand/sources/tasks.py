@@ -18,8 +18,8 @@ from samehand.runtime.places import LocalPlace, Place
 from samehand.sources.batches import batches, file_rows
 from samehand.sources.conform import ROW_TYPE, frame_rows
 from samehand.sources.discovery import InputFile
-from samehand.sources.exports import Export
-from samehand.sources.formats import divisible
+from samehand.sources.exports import LONGEST_LINE, Export
+from samehand.sources.formats import divisible, is_json_lines
 from samehand.sources.rules import Rules
 
 SMALLEST_RANGE = 1 << 21
@@ -40,6 +40,8 @@ def read_files(spark: SparkSession, files: Sequence[InputFile], rules: Rules, sc
         if by_lines and (not is_local or file.place.name.endswith(".bz2")):
             lines = spark.read.text(file.place.pattern).selectExpr("cast(value as binary)")
             frames.append(lines.mapInArrow(partial(_read_lines, str(file.place), rules), ROW_TYPE))
+        elif is_local and large and _is_packed_lines(export_of(file, rules)):
+            frames.append(_unpacked_then_shared(spark, export_of(file, rules), rules))
         elif is_local or not file.size:
             local.append(file)
         elif not large:
@@ -62,6 +64,27 @@ def read_files(spark: SparkSession, files: Sequence[InputFile], rules: Rules, sc
 def export_of(file: InputFile, rules: Rules) -> Export:
     """For a local file, or an empty one."""
     return Export(str(file.place), file.place.path if isinstance(file.place, LocalPlace) else b"", rules.settings)
+
+
+def _is_packed_lines(export: Export) -> bool:
+    try:
+        return bool(export.packing) and is_json_lines(export)
+    except InputError:
+        return False  # The task that reads it reports the fault.
+
+
+def _unpacked_then_shared(spark: SparkSession, export: Export, rules: Rules) -> DataFrame:
+    """Only one task can unpack such a file, but parsing is most of the work, and all can do that."""
+    lines = spark.range(0, 1, 1, 1).mapInArrow(partial(_unpack, export), "value binary, block long")
+    shared = lines.repartition(max(spark.sparkContext.defaultParallelism, export.size // LARGEST_RANGE), "block")
+    return shared.mapInArrow(partial(_read_lines, export.name, rules), ROW_TYPE)
+
+
+def _unpack(export: Export, _: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    with export.unpacked() as stream:
+        for number, block in enumerate(iter(lambda: stream.read(SMALLEST_RANGE) + stream.readline(LONGEST_LINE), b"")):
+            lines = block.splitlines()
+            yield pa.record_batch({"value": pa.array(lines, pa.binary()), "block": pa.repeat(number, len(lines))})
 
 
 def _shares(files: Sequence[InputFile], rules: Rules, cores: int) -> list[list[Piece]]:

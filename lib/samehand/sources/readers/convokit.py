@@ -21,4 +21,5 @@ def records(value: dict[str, Any]) -> Iterator[Record]:
         thread=value.get("conversation_id", value.get("root")),
         reply_to=value.get("reply-to", value.get("reply_to")),
         reason=None if value["text"] else Reason.NOT_A_POST,
+        free_time=True,
     )

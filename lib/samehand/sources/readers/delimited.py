@@ -4,9 +4,9 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from samehand.errors import InputError
 from samehand.sources.columns import POST_COLUMNS, Layout, fold, position
@@ -18,6 +18,7 @@ SEPARATORS = ",\t;|"
 ROWS_ABOVE_HEADER = 50
 LONGEST_FIELD = 1 << 24
 REREAD_LINES = 1_000_000  # Past this, recovery from stray quotes would take quadratic time.
+BACKSLASHED = re.compile(r'\\(["\\])')
 # Gitter's archive has no header: room id, room, time, user id, user name, message id, text.
 GITTER_ROW = re.compile(r"[0-9a-f]{24}\t[^\t]+\t\d{4}-[^\t]+\t[0-9a-f]{24}\t[^\t]+\t[0-9a-f]{24}\t")
 GITTER_COLUMNS = {"thread": "2", "time": "3", "account": "5", "post_id": "6", "text": "7"}
@@ -29,6 +30,12 @@ class Header:
     padded: bool  # A space follows each separator.
     names: list[str]
     lines: int  # How many lines precede the data.
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str] | str  # Its text, if it does not fit the header.
+    ended: bool
 
 
 def read(export: Export) -> Iterator[Record]:
@@ -46,17 +53,20 @@ def _posts(export: Export, layout: Layout) -> Iterator[Record]:
     yield from layout.guesses(header.names, found)
     if header.lines > 1:
         yield Remark(f"the header was found on line {header.lines}; what stands above it was passed over")
-    for line, cells in rows:
+    for line, cells, ended in rows:
         if isinstance(cells, str):
             yield unusable(Reason.MALFORMED, cells, export.where(line))
         elif cells == header.names:
             yield unusable(Reason.NOT_A_POST, header.separator.join(cells), export.where(line))
         else:
-            yield to_post({field: cells[index] for field, index in found.items()}, export.where(line))
+            post = to_post({field: cells[index] for field, index in found.items()}, export.where(line))
+            post.maybe_cut = not ended
+            yield post
+            if not ended:
+                yield Remark("a table's last line has no line end; if the file was cut short, that post is damaged")
 
 
-def table(export: Export, layout: Layout) -> tuple[Header, Iterator[tuple[int, list[str] | str]]]:
-    """The header, and each row with its line number: its cells, or its text if it does not fit the header."""
+def table(export: Export, layout: Layout) -> tuple[Header, Iterator[Line]]:
     csv.field_size_limit(LONGEST_FIELD)
     lines = export.lines()
     top = list(islice(lines, ROWS_ABOVE_HEADER))
@@ -127,31 +137,51 @@ class _Lines:
         self.taken.append(self.returned.popleft() if self.returned else next(self.fresh))
         return self.taken[-1]
 
-    def keep_first(self) -> None:
-        self.returned.extendleft(reversed(self.taken[1:]))
+    def put_back(self, keeping: int = 0) -> None:
+        self.returned.extendleft(reversed(self.taken[keeping:]))
         self.reread += len(self.taken) - 1
-        del self.taken[1:]
+        del self.taken[keeping:]
 
 
-def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[tuple[int, list[str] | str]]:
-    lines, number = _Lines(source), header.lines + 1
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.padded, strict=True)
+def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[Line]:
+    lines, number, backslashes = _Lines(source), header.lines + 1, False
+    plain, escaped = (
+        csv.reader(text, delimiter=header.separator, skipinitialspace=header.padded, strict=True)
+        for text in (lines, map(_quotes_doubled, lines))
+    )
     while True:
         lines.taken = []
-        try:
-            cells = next(reader)
-        except StopIteration:
+        cells, text = _record(plain), "".join(lines.taken)
+        if not text:
             return
-        except csv.Error:
-            cells = None
+        # Some escaped quotes also parse as closing ones, so a file that has shown its dialect is held to it.
+        if ('"' in text and "\\" in text) if backslashes else ('\\"' in text and not _fitted(cells, header)):
+            lines.put_back()
+            cells = _record(escaped)
+            if not (backslashes := bool(_fitted(cells, header))):
+                lines.put_back()
+                cells = _record(plain)
         if cells is None or _unquoted_tsv(lines.taken, header):
-            lines.keep_first()
-            if lines.reread > REREAD_LINES + 100 * number:
-                raise InputError(f"{name}, line {number}: quotes open here and do not close. Export the file again.")
-            cells = _salvage(lines.taken[0], header)
+            lines.put_back(keeping=1)
+            cells = _literal_tsv(lines.taken[0], header)
+        if lines.reread > REREAD_LINES + 100 * number:
+            raise InputError(f"{name}, line {number}: quotes open here and do not close. Export the file again.")
         if cells is None or any(map(str.strip, cells)):
-            yield number, _fitted(cells, header) or "".join(lines.taken).rstrip("\r\n")
+            fitted = _fitted(cells, header) or "".join(lines.taken).rstrip("\r\n")
+            yield Line(number, fitted, lines.taken[-1].endswith(("\n", "\r")))
         number += len(lines.taken)
+
+
+def _record(reader: Iterator[list[str]]) -> list[str] | None:
+    try:
+        return next(reader, None)
+    except csv.Error:
+        return None
+
+
+def _quotes_doubled(line: str) -> str:
+    """Spark and MySQL escape a quote, and a backslash, with a backslash."""
+    return BACKSLASHED.sub(lambda found: '""' if found[1] == '"' else found[1], line)
 
 
 def _fitted(cells: list[str] | None, header: Header) -> list[str] | None:
@@ -168,9 +198,8 @@ def _unquoted_tsv(lines: list[str], header: Header) -> bool:
     return len(lines) > 1 and header.separator == "\t" and all(line.count("\t") == tabs for line in lines)
 
 
-def _salvage(line: str, header: Header) -> list[str] | None:
-    """A line with stray quotes: escaped by backslashes, as Spark and MySQL write, or in a TSV, meant literally."""
-    if '\\"' in line:
-        with suppress(csv.Error):
-            return next(csv.reader([line], delimiter=header.separator, escapechar="\\", strict=True))
-    return line.rstrip("\r\n").split("\t") if header.separator == "\t" else None
+def _literal_tsv(line: str, header: Header) -> list[str] | None:
+    """A TSV line whose quotes mean nothing. One without an end may be a quoted field that was cut short."""
+    cells = line.rstrip("\r\n").split("\t")
+    cut = not line.endswith(("\n", "\r")) and cells[-1].startswith('"') and cells[-1].count('"') % 2
+    return cells if header.separator == "\t" and not cut else None

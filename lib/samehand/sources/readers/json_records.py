@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from samehand.sources.columns import POST_COLUMNS
+from samehand.sources.columns import POST_COLUMNS, unheeded
 from samehand.sources.exports import Export
 from samehand.sources.readers import convokit, reddit, twitter
 from samehand.sources.readers.json_values import Unparsed, values
 from samehand.sources.readers.tabular import to_post
-from samehand.sources.records import NoPostsError, Reason, Record, taken_apart, unusable
+from samehand.sources.records import NoPostsError, Reason, Record, Remark, taken_apart, unusable
 
 PLATFORMS = {"twitter": twitter, "reddit": reddit, "convokit": convokit}
 SAMPLE = 200
@@ -27,6 +27,8 @@ def read(export: Export) -> Iterator[Record]:
         raise NoPostsError(f"{export.name} holds no JSON objects. Check --format and --encoding.")
     if objects and not any(_platform(value, export) for value in objects):
         yield from table.require(objects)
+    elif objects:
+        yield from unheeded(export.settings.columns)
     named = PLATFORMS.get(export.settings.format)
     if objects and named and not any(named.recognises(value) or "text" in value for value in objects):
         keys = ", ".join(list(objects[0])[:25])
@@ -57,10 +59,14 @@ class _Table:
     def require(self, objects: list[dict[str, Any]]) -> Iterator[Record]:
         names = list(dict.fromkeys(key for value in objects for key in _flat(value)))
         found = self.layout.match(names, positions=False)
-        # A chosen column of an optional field may first appear past the sample.
-        if len(objects) < SAMPLE or any(field not in found for field in self.layout.required):
+        if any(field not in found for field in self.layout.required):
             self.layout.require(names, self.name, positions=False)
-        return self.layout.guesses(names, found)
+        yield from self.layout.guesses(names, found)
+        # Writers leave out a key whose value is null, so a file may rightly lack an optional one.
+        for field in self.layout.lacking(found) if len(objects) < SAMPLE else ():
+            yield Remark(f"a file has no key {self.layout.chosen[field]}, so its posts have no {field}")
+        # A row without its name must not pass under its id, as a second account.
+        self.layout = self.layout.choosing({**self.layout.chosen, "account": names[found["account"]]})
 
     def records(self, value: dict[str, Any]) -> Iterator[Record]:
         flat = _flat(value)

@@ -1,13 +1,16 @@
 """A Stack Exchange site's data dump: Posts.xml, Comments.xml and Users.xml. Accounts are user ids."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from html.parser import HTMLParser
 
+from samehand.errors import InputError
 from samehand.sources.exports import Export
 from samehand.sources.readers.markup import elements, root_tag
 from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record
 
 QUESTION, ANSWER = "1", "2"
+DUMP_FILE = re.compile(r"(.*)/(?:Posts|Comments|Users)\.xml(?:\.\w+)?")
 
 
 def read(export: Export) -> Iterator[Record]:
@@ -15,6 +18,16 @@ def read(export: Export) -> Iterator[Record]:
     if record is None:
         raise NoPostsError(f"{export.name} is neither PAN's chat XML nor Stack Exchange's posts, comments or users.")
     return (record(row.attrib) for row in elements(export, "row"))
+
+
+def check_one_site(files: Iterable[str]) -> None:
+    """Each site numbers its users from 1, so two dumps together would merge strangers."""
+    folders = sorted({found[1] for found in map(DUMP_FILE.fullmatch, files) if found})
+    if len(folders) > 1:
+        raise InputError(
+            f"{folders[0]} and {folders[1]} each hold a Stack Exchange dump, and user ids differ from site to site. "
+            "Give one site a run; put dumps of the same site in one folder."
+        )
 
 
 def _post(row: Mapping[str, str]) -> Record:

@@ -27,7 +27,7 @@ def to_post(cells: dict[str, Any], where: str, *, typed: bool = False) -> Post:
         cells["time"] = f"{day} {cells['time']}"
     if cells.get("mentions", "") is None:
         cells["mentions"] = []
-    return Post(**cells, where=where, typed=typed)
+    return Post(**cells, where=where, typed=typed, free_time=True)
 
 
 def arrow_posts(columns: Mapping[str, pa.Array], first_row: int | None = None) -> Iterator[Post]:

@@ -14,6 +14,7 @@ from samehand.sources.records import Post, Profile, Reason, Record, taken_apart,
 
 Json = dict[str, Any]
 STREAM_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
+UNKNOWN_TWEET = "unknown"
 RETWEET_OF = re.compile(r"RT @(\w+): ")
 
 
@@ -108,10 +109,12 @@ def _v2(tweet: Json, users: dict[str, Json], tweets: dict[str, Json]) -> Iterato
     whole = tweet.get("note_tweet") or tweet
     post = Post(name(tweet), None, tweet["id"], tweet.get("created_at"), tweet.get("conversation_id"))
     post.reply_to = referenced.get("replied_to", {}).get("id")
+    prefix = RETWEET_OF.match(tweet["text"])
     if original := referenced.get("retweeted"):
-        prefix = RETWEET_OF.match(tweet["text"])
         post.repost_of = original["id"]
         post.mentions = [author(original).get("username") or original.get("author_id") or (prefix and prefix[1])]
+    elif prefix and not referenced:  # The API gives `referenced_tweets` only when asked.
+        post.repost_of, post.mentions = UNKNOWN_TWEET, [prefix[1]]
     else:
         post.text = unescape(whole["text"])
         if "entities" in whole or "@" not in post.text:
