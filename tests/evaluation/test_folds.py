@@ -34,9 +34,9 @@ def test_figures_agree_with_scikit_learn(lift):
     probability = (np.random.default_rng(0).random(1000) * 0.55 + lift * np.maximum(LINKED, lift < 0)).round(1)
     said = probability > 0.5
     weighted = metrics.precision_recall_fscore_support(LINKED, said, average="weighted", zero_division=0)
-    alone = metrics.precision_recall_fscore_support(LINKED, said, average="binary", zero_division=0)
+    alone = metrics.precision_recall_fscore_support(LINKED, said, average="binary", zero_division=np.nan)
     expected = [metrics.roc_auc_score(LINKED, probability), *weighted[:2], (said == LINKED).mean(), *alone[:3]]
-    assert figures(LINKED, probability) == pytest.approx(dict(zip(folds.FIGURES, expected, strict=True)))
+    assert figures(LINKED, probability) == pytest.approx(dict(zip(folds.FIGURES, expected, strict=True)), nan_ok=True)
 
 
 def test_selection_cannot_see_the_test_fold():

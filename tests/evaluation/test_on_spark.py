@@ -5,14 +5,16 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 import pytest
+from pyspark.sql import functions as F
 
 from samehand.classifiers.forest import RandomForest
 from samehand.classifiers.scoring import score_pairs
 from samehand.evaluation.design import FIRST, SECOND
-from samehand.evaluation.halves import split_accounts
+from samehand.evaluation.halves import returning, split_accounts
 from samehand.features.edits import edit_distances, sample_texts
-from samehand.features.meaning import centres, plain_text, word_vectors
+from samehand.features.meaning import centres, plain_text, word_vectors, words_of
 from samehand.graph.edges import edges
+from samehand.posts import POSTS
 
 
 def day(number):
@@ -67,6 +69,24 @@ def test_uneven_halves_vary_in_size(make_posts):
     sizes = halves["account"].value_counts()
     assert len(sizes) == 80
     assert 2 <= sizes.min() <= 3
+
+
+def test_a_strict_cut_falls_in_a_break_that_leaves_a_fifth_on_each_side(spark):
+    days = {"ana": [1] * 7 + [2] * 3, "bo": [1] + [2] * 9, "cy": [1] * 10}
+    rows = [
+        (f"{name}{minute}", name, "hi", datetime(2024, 1, day, 12, minute), None, None, None, [])
+        for name, own in days.items()
+        for minute, day in enumerate(own)
+    ]
+    posts = spark.createDataFrame(rows, POSTS)
+    assert [row.account for row in returning(posts).collect()] == ["ana"]
+    halves = split_accounts(posts, returning(posts), "time", 0, even=False).toPandas().account.value_counts()
+    assert (halves["ana" + FIRST], halves["ana" + SECOND]) == (7, 3)
+
+
+def test_arabic_spellings_of_a_word_are_one(spark):
+    (words,) = spark.range(1).select(words_of(F.lit("جدا جداً جدآ جدًا جـدا"))).first()
+    assert words == ["جدا"] * 5
 
 
 def test_plain_text_has_no_numbers_mentions_or_links(make_posts):

@@ -64,7 +64,7 @@ class C45Tree(BinaryClassifier):
                 left = left_of(codes, node.split, rows)
                 pending += [(self.nodes_[node.left], rows[left]), (self.nodes_[node.left + 1], rows[~left])]
             else:
-                shares[rows] = node.true / node.rows
+                shares[rows] = (node.true + 1) / (node.rows + 2)  # Laplace's rule, or pure leaves would all tie.
         return shares
 
 

@@ -11,11 +11,11 @@ from scipy.special import expit
 from sklearn.utils import check_random_state
 
 from samehand.classifiers.binary import BinaryClassifier
-from samehand.classifiers.columns import Standardiser
 from samehand.errors import InputError
 
 VOCABULARY = 1024
 BATCH = 256
+DENSE_UNITS = 16
 WIDTH_STEP = 256
 NOT_INSTALLED = "The neural network needs Keras. Install it with: pip install keras jax"
 
@@ -43,7 +43,8 @@ class TextAndMetadataNetwork(BinaryClassifier):
         if values.shape[1] <= 2 * self.words:
             raise ValueError(f"X has {values.shape[1]} columns: {2 * self.words} words and a feature are needed.")
         random = check_random_state(self.random_state)
-        self.standardiser_ = Standardiser.fit(values[:, : values.shape[1] - 2 * self.words])
+        features = values[:, : values.shape[1] - 2 * self.words]
+        self.ordered_ = np.sort(features, axis=0).T  # Missing values come last.
         passes = -(-self.steps * BATCH // len(labels))
         order = np.concatenate([random.permutation(len(labels)) for _ in range(passes)])[: self.steps * BATCH]
         inputs, target = self._inputs(values), labels[:, None].astype(np.float32)
@@ -51,6 +52,7 @@ class TextAndMetadataNetwork(BinaryClassifier):
             model, fresh_optimiser = _compiled(inputs[0].shape[1], self.words, self.units)
             weights = [_initial(variable.shape, random) for variable in model.weights]
             weights[-1][:] = np.log(labels.mean() / (1 - labels.mean()))
+            weights[-2][DENSE_UNITS:] = 0  # The text branch starts silent, or its noise drowns the short training.
             model.set_weights(weights)
             model.optimizer.set_weights(fresh_optimiser)
             model.fit([part[order] for part in inputs], target[order], batch_size=BATCH, shuffle=False, verbose=0)
@@ -68,7 +70,7 @@ class TextAndMetadataNetwork(BinaryClassifier):
     def _inputs(self, values: np.ndarray) -> list[np.ndarray]:
         """Features are padded with zeros to a round width, because every new shape costs a compilation."""
         features = values.shape[1] - 2 * self.words
-        scores = np.clip(self.standardiser_.scores(values[:, :features]), -5, 5)
+        scores = np.column_stack(list(map(_centred_ranks, self.ordered_, values.T)))
         inputs = [np.pad(scores, ((0, 0), (0, -features % WIDTH_STEP)))]
         if self.words:
             words = values[:, features:]
@@ -76,6 +78,13 @@ class TextAndMetadataNetwork(BinaryClassifier):
                 raise ValueError(f"The last {2 * self.words} columns must be word numbers from 0 to {VOCABULARY - 1}.")
             inputs.append(words.astype(np.int32).reshape(len(values), 2, self.words))
         return inputs
+
+
+def _centred_ranks(ordered: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """Where each value stands among those of training, with variance 1; 0 if missing. Differences have long tails."""
+    known = ordered[~np.isnan(ordered)]
+    twice = np.searchsorted(known, column, "left") + np.searchsorted(known, column, "right")
+    return np.where(np.isnan(column), 0, (twice - len(known)) / max(len(known), 1) * 3**0.5).astype(np.float32)
 
 
 def _initial(shape: tuple[int, ...], random: np.random.RandomState) -> np.ndarray:
@@ -95,7 +104,7 @@ def _compiled(width: int, words: int, units: int) -> tuple[Any, list[np.ndarray]
     from keras import layers, ops
 
     inputs = [keras.Input((width,))]
-    joined = layers.Dense(16, activation="relu")(layers.Dense(32, activation="relu")(inputs[0]))
+    joined = layers.Dense(DENSE_UNITS, activation="relu")(layers.Dense(32, activation="relu")(inputs[0]))
     if words:
         inputs.append(keras.Input((2, words), dtype="int32"))
         embedded = layers.Embedding(VOCABULARY, units)(ops.reshape(inputs[1], (-1, words)))

@@ -67,15 +67,19 @@ def paper_design(order: list[str], sizes: list[int], false_pairs: int, seed: int
     return Design(order[: max(sizes)], pd.concat(samples, ignore_index=True))
 
 
-def strict_design(order: list[str], users: int, queries: int, seed: int) -> Design:
-    """Every account is split. A query's first half must find its second among those of all untrained accounts."""
-    users = min(users, len(order) // 2)
-    asked = order[users : users + queries]
+def strict_design(order: list[str], users: int, queries: int, seed: int, among: list[str] | None = None) -> Design:
+    """Every account is split. A query's first half must find its second among those of all untrained accounts.
+
+    Training accounts and queries are taken from `among`, by default from all.
+    """
+    among = among or order
+    trained = among[: min(users, len(among) // 2)]
+    asked, seen = among[len(trained) :][:queries], set(trained)
     return Design(
         split=order,
-        sampled=sample_pairs(order[:users], PAPER_FALSE_PAIRS, seed),
+        sampled=sample_pairs(trained, PAPER_FALSE_PAIRS, seed),
         queries=[account + FIRST for account in asked],
-        candidates=[account + SECOND for account in order[users:]],
+        candidates=[account + SECOND for account in order if account not in seen],
         answers=[(account + FIRST, account + SECOND) for account in asked],
     )
 

@@ -61,7 +61,7 @@ def run_fold(pairs: pd.DataFrame, trial: Trial, number: int) -> list[dict[str, f
 def figures(linked: np.ndarray, probability: np.ndarray) -> dict[str, float]:
     """`FIGURES`. Precision and recall are the paper's: both classes', weighted by their size, so recall is accuracy.
 
-    The precision of a class that is never predicted counts as 0.
+    A class that is never predicted adds 0 to the weighted precision, as in Weka; `linked_precision` is then missing.
     """
     said = probability > 0.5
     true, false = linked.sum(), (~linked).sum()
@@ -72,7 +72,7 @@ def figures(linked: np.ndarray, probability: np.ndarray) -> dict[str, float]:
         "precision": (true * precision + false * rejections / max((~said).sum(), 1)) / len(linked),
         "recall": accuracy,
         "accuracy": accuracy,
-        "linked_precision": precision,
+        "linked_precision": precision if said.any() else np.nan,
         "linked_recall": hits / true,
         "linked_f1": 2 * hits / (said.sum() + true),
     }

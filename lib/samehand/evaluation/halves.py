@@ -10,27 +10,33 @@ from samehand.posts import POSTS
 
 Rule = Literal["random", "interleaved", "time"]
 _SMALLEST_SHARE = 0.2
+_BREAK_SECONDS = 8 * 3600
+
+
+def returning(posts: DataFrame) -> DataFrame:
+    """(account): those that the rule "time" cuts between two visits."""
+    return _in_order(posts, [F.col("time")]).where("returns").select("account").distinct()
 
 
 def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int, *, even: bool = True) -> DataFrame:
     """All posts, with each of `accounts` made two. `mentions_as_written` keeps the old names.
 
     The paper's halves are `even`, which gives a pair away through every feature that grows with an account's size.
-    Otherwise the cut falls anywhere from a fifth to four fifths.
+    Otherwise the cut falls anywhere from a fifth to four fifths, and under the rule "time" in a break if there is one.
 
     A reply follows the post that it answers. A mention of a split account goes to the half of its time under the
     rule "time", and otherwise to either by lot.
     """
     order = [F.xxhash64("post_id", F.lit(seed))] if rule == "random" else [F.col("time")]
-    place = F.row_number().over(Window.partitionBy("account").orderBy(*order, "post_id"))
-    size = F.count("*").over(Window.partitionBy("account"))
+    place, size = F.col("place"), F.col("size")
     lot = F.pmod(F.xxhash64("account", F.lit(seed)), F.lit(1000)) / 1000
     share = F.lit(0.5) if even else _SMALLEST_SHARE + lot * (1 - 2 * _SMALLEST_SHARE)
     in_first = F.least(F.ceil(share * size), F.greatest(size - 1, F.lit(1)))
-    dealt = (
-        posts.select("post_id", "account", "time")
-        .join(accounts, "account", "left_semi")
-        .withColumn("second", place % 2 == 0 if rule == "interleaved" else place > in_first)
+    if rule == "time" and not even:
+        breaks = F.when(F.col("returns"), F.struct(F.abs(place - 1 - in_first), (place - 1).alias("before")))
+        in_first = F.coalesce(F.min(breaks).over(Window.partitionBy("account"))["before"], in_first)
+    dealt = _in_order(posts.join(accounts, "account", "left_semi"), order).withColumn(
+        "second", place % 2 == 0 if rule == "interleaved" else place > in_first
     )
     turns = dealt.groupBy(F.col("account").alias("name")).agg(
         F.min(F.when(F.col("second"), F.col("time"))).alias("turn")
@@ -70,6 +76,18 @@ def under_both_names(halves: DataFrame) -> DataFrame:
     own = F.regexp_replace("account", f"({FIRST}|{SECOND})$", "")
     old = F.filter("mentions_as_written", lambda name: name != own)
     return halves.withColumn("mentions", F.array_union("mentions", old)).select(*POSTS.names)
+
+
+def _in_order(posts: DataFrame, order: list[Column]) -> DataFrame:
+    """Each post's `place` among its account's `size`, and whether with it the account `returns` from a usable break."""
+    own = Window.partitionBy("account")
+    in_turn, second = own.orderBy(*order, "post_id"), F.unix_seconds("time")
+    place, size = F.row_number().over(in_turn), F.count("*").over(own)
+    central = F.least(place - 1, size - place + 1) >= _SMALLEST_SHARE * size
+    returns = central & (second - F.lag(second).over(in_turn) >= _BREAK_SECONDS)
+    return posts.select(
+        "post_id", "account", "time", place.alias("place"), size.alias("size"), returns.alias("returns")
+    )
 
 
 def _without_own_parents(posts: DataFrame) -> DataFrame:

@@ -71,6 +71,7 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
             ),
             settings=study.settings,
             eligible=len(study.order),
+            timed=study.timed,
             users=study.sizes[0],
             table={(row["method"], row["classifier"]): row for row in tables["table"].to_dict("records")},
             classifiers=study.classifiers,
@@ -115,6 +116,8 @@ def _figures(
 def _notes(study: Study, truth: pd.DataFrame | None) -> list[str]:
     settings, features = study.settings, study.paper_pairs.facts["features"]
     notes = [f"{group} features were left out: {LEFT_OUT[group]}." for group in GROUPS if not of_kinds(features, group)]
+    if not study.timed and of_kinds(features, "activity"):
+        notes.append("the time between posts was left out: the posts have no time.")
     if "linguistic:tree_depth" not in features:
         notes.append("syntax was left out: no parser read these accounts. `samehand models` builds the parsers.")
     if "text:meaning" not in features:

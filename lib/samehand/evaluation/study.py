@@ -10,7 +10,7 @@ from samehand.classifiers.network import NOT_INSTALLED, keras_is_installed
 from samehand.errors import InputError
 from samehand.evaluation import design, strict
 from samehand.evaluation.folds import Trial, run_fold
-from samehand.evaluation.halves import Rule
+from samehand.evaluation.halves import Rule, returning
 from samehand.evaluation.methods import METHODS
 from samehand.evaluation.pair_features import Accounts
 from samehand.evaluation.pair_table import PairTable
@@ -112,10 +112,20 @@ class Study:
         steps = design.capped(self.settings.false_pairs, users * (users - 1))
         return [self._trial(f"false-pairs-{step}", "forest", methods, users, step) for step in steps]
 
+    @cached_property
+    def returning(self) -> list[str]:
+        """Of `order`, those that can be cut between two visits; none if they are too few to learn from and ask."""
+
+        def build(stage: Stage) -> None:
+            write_frame(stage, "accounts.parquet", returning(self.ingested.table("posts.parquet")).toPandas())
+
+        found = set(read_frame(self.run.stage("returning", 1, build, [self.ingested]), "accounts.parquet")["account"])
+        accounts = [account for account in self.order if account in found]
+        return accounts if len(accounts) >= 2 * FEWEST_USERS else []
+
     def strict(self) -> Stage:
-        return self._ranking(
-            "strict", design.strict_design(self.order, self.sizes[0], self.settings.queries, self.seed)
-        )
+        chosen = design.strict_design(self.order, self.sizes[0], self.settings.queries, self.seed, self.returning)
+        return self._ranking("strict", chosen)
 
     def known_pairs(self, truth: pd.DataFrame) -> Stage:
         return self._ranking("truth", self._truth_design(truth))
@@ -165,5 +175,7 @@ class Study:
             stage.facts |= {key: pairs.facts[key] for key in ("trained_on", "queries", "candidates")}
             if not self.timed:
                 stage.note(f"the posts have no times, so the {protocol} protocol split accounts at random.")
+            elif protocol == "strict" and not self.returning:
+                stage.note("few accounts return after a break, so the strict protocol cut many in mid-conversation.")
 
         return self.run.stage(f"{protocol}-ranking", 1, build, [pairs], [self.settings.significance, self.seed])

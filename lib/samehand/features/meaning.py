@@ -6,6 +6,8 @@ from pyspark.ml.stat import Summarizer
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from samehand.features.spelling import DROPPED, USUAL, VARIANTS
+
 MIN_COUNT = 5
 # Spark ML trains in one task when it must be repeatable, and keeps the vocabulary on the driver.
 TRAINING_POSTS = 500_000
@@ -28,7 +30,7 @@ def plain_text() -> Column:
 
 
 def words_of(text: Column) -> Column:
-    return F.regexp_extract_all(F.lower(text), F.lit(_WORD), 0)
+    return F.regexp_extract_all(F.translate(F.lower(text), VARIANTS + DROPPED, USUAL), F.lit(_WORD), 0)
 
 
 def word_vectors(posts: DataFrame, dimensions: int, seed: int) -> DataFrame:

@@ -6,7 +6,8 @@ from functools import lru_cache
 ARABIC_VOWEL_MARKS = "".join(map(chr, (*range(0x064B, 0x0653), 0x0670)))
 TATWEEL = "\u0640"
 # Online Arabic swaps these letters freely, and mostly drops the vowel marks.
-_PLAIN = str.maketrans("أإآٱىة’", "اااايه'", ARABIC_VOWEL_MARKS + TATWEEL)
+VARIANTS, USUAL, DROPPED = "أإآٱىة’", "اااايه'", ARABIC_VOWEL_MARKS + TATWEEL
+_PLAIN = str.maketrans(VARIANTS, USUAL, DROPPED)
 
 
 @lru_cache(maxsize=1 << 17)

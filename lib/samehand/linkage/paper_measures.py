@@ -19,13 +19,15 @@ from samehand.linkage.worlds import LOTS, World
 from samehand.linkage.writing import Writing
 
 _FAMILIES = {
-    "activity": "timing",
+    "gaps": "timing",
+    "activity": "style",
     "characters": "style",
     "words": "words",
     "sentences": "style",
     "lexicons": "words",
     "syntax": "style",
 }
+_FOLLOW_SIZE = ("vocabulary_richness", "word_length_range", "sentence_length_range")
 _TEXT_SIMILARITIES = {"paper_edit_distance": "style", "paper_meaning": "words"}
 _LISTS = _FAMILIES | {"network": "contacts"}
 PAPER_MEASURES = {f"paper_{family}": kind for family, kind in _LISTS.items()} | _TEXT_SIMILARITIES
@@ -34,7 +36,10 @@ _EDIT_POSTS, _DIMENSIONS = 10, 50
 
 
 def world_posts(posts: DataFrame, gathered: DataFrame, worlds: Sequence[World]) -> DataFrame:
-    """The posts of every world, with their `world` and real `owner`. An account's name starts with its world."""
+    """The posts of every world, with their `world` and real `owner`. An account's name starts with its world.
+
+    A post without words of its own, such as a repost or a pasted one, is left out.
+    """
     authors = gathered.mapInArrow(partial(_authors, worlds), "account string, post_id string, world int")
     return posts.withColumnRenamed("account", "owner").join(authors, "post_id", "inner")
 
@@ -44,10 +49,9 @@ def paper_profiles(
 ) -> DataFrame:
     """(account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
     in_worlds = in_worlds.drop("world", "owner")
-    lists = (
-        F.array(*(feature.name for feature in COUNTED if feature.family == family and feature.survives_split))
-        for family in _FAMILIES
-    )
+    usable = [feature for feature in COUNTED if feature.survives_split and feature.name not in _FOLLOW_SIZE]
+    families = {feature.name: "gaps" if feature.name.startswith("gap_") else feature.family for feature in usable}
+    lists = (F.array(*(name for name in families if families[name] == family)) for family in _FAMILIES)
     return (
         account_features(in_worlds, settings)
         .select("account", *map(Column.alias, lists, _FAMILIES))
@@ -85,6 +89,7 @@ def _authors(worlds: Sequence[World], batches: Iterator[pa.RecordBatch]) -> Iter
     for writing in Writing.rows(batches):
         for world in worlds:
             for part in world.accounts_of(writing) if writing.lot < world.share * LOTS else ():
-                names = pa.repeat(f"{world.number} {part.account}", len(part))
-                numbers = pa.repeat(pa.scalar(world.number, pa.int32()), len(part))
-                yield pa.record_batch({"account": names, "post_id": part.posts.field("post_id"), "world": numbers})
+                own = part.posts.field("post_id").filter([bool(text) for text in part.texts()])
+                names = pa.repeat(f"{world.number} {part.account}", len(own))
+                numbers = pa.repeat(pa.scalar(world.number, pa.int32()), len(own))
+                yield pa.record_batch({"account": names, "post_id": own, "world": numbers})

@@ -1,9 +1,10 @@
-"""The conversation graphs of the worlds, on posts few enough to follow by eye."""
+"""The linkage paper's measures in `link`, on posts few enough to follow by eye."""
 
 import pytest
 
 from samehand.graph.measures import MEASURES
 from samehand.graph.settings import GraphSettings
+from samehand.linkage.paper_measures import with_paper_measures
 from samehand.linkage.paper_network import network_features, world_edges
 from samehand.linkage.worlds import World
 
@@ -41,3 +42,17 @@ def test_a_split_account_is_addressed_as_the_part_that_posted_last(spark):
     clustering = {account: network[MEASURES.index("clustering")] for account, network in found}
     whole = {"0 ann": 1, "0 bob": 1, "0 cy": 1}
     assert clustering == pytest.approx(whole | {"1 ann0": 0, "1 ann1": 1, "1 bob": 1 / 3, "1 cy": 1})
+
+
+def test_the_paper_s_distances_by_eye(spark):
+    lists = ["gaps", "activity", "characters", "words", "sentences", "lexicons", "syntax", "network"]
+    rows = [
+        ("0 ann", *[[1.0, 0.0, 2.0, None]] * 7, None, [1.0, 0.0], ["cat"]),
+        ("0 bob", *[[3.0, 0.0, 2.0, 5.0]] * 7, [1.0], [3.0, 4.0], ["cut", "cats!!"]),
+    ]
+    arrays = ", ".join(f"{name} array<double>" for name in [*lists, "centre"])
+    profiles = spark.createDataFrame(rows, f"account string, {arrays}, texts array<string>")
+    pairs = spark.createDataFrame([(0, "ann", "bob")], "world int, account_a string, account_b string")
+    found = with_paper_measures(pairs, profiles).first()
+    assert (found.paper_words, found.paper_network) == ((2 / 4 + 0) / 2, None)
+    assert (found.paper_edit_distance, found.paper_meaning) == (2, pytest.approx(0.6))
