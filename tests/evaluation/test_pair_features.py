@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from samehand.evaluation.methods import ABLATION, METHODS, possible
-from samehand.evaluation.pair_features import Accounts
+from samehand.evaluation.pair_features import Accounts, without_bare_groups
 from samehand.evaluation.settings import Method
 from samehand.features import edits
 
@@ -39,6 +39,11 @@ def test_pairs_counted_by_eye():
         "text:edit_distance": [7, NAN],
     }
     pd.testing.assert_frame_equal(described, pd.DataFrame(expected, dtype=np.float32))
+
+
+def test_one_stray_mention_makes_no_network():
+    values = pd.DataFrame({"linguistic:commas": range(20), "network:hub": [1] + [0] * 19, "centre:0": 1})
+    assert list(without_bare_groups(values)) == ["linguistic:commas", "centre:0"]
 
 
 @pytest.mark.parametrize("a_call", [1, 1000])

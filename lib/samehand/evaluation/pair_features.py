@@ -14,10 +14,18 @@ import pandas as pd
 
 GROUPS = ("activity", "linguistic", "network")
 WRITING, CONTEXT = "samehand_writing", "samehand_context"
+_FEWEST_UNUSUAL = 5
 
 
 def of_kinds(columns: Iterable[str], *kinds: str) -> list[str]:
     return [column for column in columns if ":" in column and column.partition(":")[0] in kinds]
+
+
+def without_bare_groups(values: pd.DataFrame) -> pd.DataFrame:
+    """Drops a group in which hardly any account stands out, as when one review in thousands has an @name."""
+    unusual = (values - values.median()).abs() > 0
+    bare = [group for group in GROUPS if unusual[of_kinds(values, group)].any(axis=1).sum() < _FEWEST_UNUSUAL]
+    return values.drop(columns=of_kinds(values, *bare))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from samehand.classifiers.network import VOCABULARY
 from samehand.evaluation.design import Design
 from samehand.evaluation.halves import Rule, as_written, split_accounts, under_both_names
-from samehand.evaluation.pair_features import CONTEXT, WRITING, Accounts
+from samehand.evaluation.pair_features import CONTEXT, WRITING, Accounts, without_bare_groups
 from samehand.evaluation.ranking import ENDS
 from samehand.evaluation.stored import read_frame, write_frame
 from samehand.features import meaning
@@ -143,6 +143,7 @@ class PairTable:
     def joined(self, halves: Stage, graph: Stage, texts: Stage, features: Stage, compared: Stage) -> Stage:
         def build(stage: Stage) -> None:
             values = pd.concat([read_frame(part, "accounts.parquet") for part in (features, graph, texts)], axis=1)
+            values = without_bare_groups(values)
             write_frame(stage, "accounts.parquet", values)
             pairs = (
                 halves.table("pairs.parquet")

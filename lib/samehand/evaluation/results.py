@@ -24,9 +24,9 @@ OUTPUTS = [
     "report.html",
 ]
 LEFT_OUT = {
-    "activity": "no account has times, mentions or hashtags",
+    "activity": "hardly any account has times, mentions or hashtags",
     "linguistic": "the posts have no text",
-    "network": "no sampled account mentions, answers or reposts another",
+    "network": "hardly any sampled account mentions, answers or reposts another",
 }
 
 
