@@ -118,6 +118,7 @@ def fill_the_disk(where, room):
     def disaster(start, link, out):
         if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
             pytest.skip("a small disk of its own needs Linux with user namespaces")
+        shutil.rmtree(out / "stages/.incoming", ignore_errors=True)  # The run would free it, and have room after all.
         victim = start("unshare", "-rm", "sh", "-c", ON_A_FULL_DISK, "sh", out, room, *link())
         victim.wait(1)
         assert "the disk is full" in victim.said
