@@ -1,7 +1,8 @@
-"""Times the block routine and sparse_dot_topn on one core, in CPU seconds. Usage: block_routine.py POSTS | --compile
+"""Times the block routine and sparse_dot_topn, in CPU seconds. Usage: block_routine.py POSTS | --compile
 
 Both get their input ready-made; making it is timed apart. The peer's rows do not depend on each other, so it runs a
-regular sample of them against all columns, and its time is scaled up.
+regular sample of them against all columns, and its time is scaled up. It runs on one thread and on two, since its
+threaded code can take less CPU time in all.
 """
 
 import json
@@ -67,8 +68,9 @@ def main(posts: Path) -> None:
         seconds = dict(counting)
         vectors = peer.unit_vectors(counts, kernel)
         rows, transposed = vectors[::step], vectors.T.tocsr()
-        with timed(seconds, "peer", len(documents) / len(sampled)):
-            theirs = peer.best_products(rows, transposed, 1)
+        for name, threads in {"peer": 1, "peer_threaded": 2}.items():
+            with timed(seconds, name, len(documents) / len(sampled)):
+                theirs = peer.best_products(rows, transposed, threads)
         ours = our_neighbours(documents, kernel, seconds).groupby("account")["similarity"].sum()
         # The peer's lists also hold each account's similarity to itself, and break ties their own way.
         totals = np.maximum(np.asarray(theirs.sum(axis=1)).ravel() - 1, 0)

@@ -12,10 +12,11 @@ def block(bench: Bench) -> Iterator[Line]:
     cost = measuring.python(HERE / "block_routine.py", bench.chat)
     for kernel, target in {"presence": 15, "spectrum": 8}.items():
         seconds = json.loads(cost.printed)[kernel]
-        ratio = seconds["peer"] / seconds["ours"]
+        ratio = min(seconds["peer"], seconds["peer_threaded"]) / seconds["ours"]
         yield Line(
-            f"block routine against sparse_dot_topn, one core, {kernel}",
-            f"{seconds['ours']:.1f} s against {seconds['peer']:.0f} s: {ratio:.1f}×, "
+            f"block routine against sparse_dot_topn, per core, {kernel}",
+            f"CPU {seconds['ours']:.1f} s against {seconds['peer']:.0f} s on one thread and "
+            f"{seconds['peer_threaded']:.0f} s on two: {ratio:.1f}× the better, "
             f"{'same' if seconds['agree'] else 'DIFFERENT'} similarities "
             f"(making the input: {seconds['our_input']:.1f} s against {seconds['peer_input']:.0f} s)",
             f"{cost.memory}, both together",
