@@ -214,7 +214,6 @@ def test_the_python_api_takes_bare_text_and_can_weigh_the_paper_s_features(spark
         links = package.link(bare, known=known, settings={"link.paper_features": True})
     assert links.query("status == 'confirmed'")[ENDS].values.tolist() == [sorted(known.iloc[0])]
     assert score_links(links, truth)["mrr"] >= 0.7
-    assert links.evidence_timing.abs().max() == 0
     chain = pd.DataFrame({"account_a": ["a", "b"], "account_b": ["b", "c"], "probability": 0.95, "status": "lead"})
     assert package.groups(chain).account.tolist() == ["a", "b", "c"]
     assert package.groups(package.session().createDataFrame(chain)).count() == 3

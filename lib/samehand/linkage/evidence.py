@@ -6,7 +6,7 @@ EVIDENCE = {
     "words": "Choice of words",
     "contacts": "People they talk with",
     "places": "Rooms and threads",
-    "timing": "When they are active",
+    "timing": "When they post, and how much at a time",
     "conversation": "Talking with or alongside each other",
     "guard": "Held back, for a short text or a rare language",
 }
