@@ -61,7 +61,7 @@ def run_fold(pairs: pd.DataFrame, trial: Trial, number: int) -> list[dict[str, f
 def figures(linked: np.ndarray, probability: np.ndarray) -> dict[str, float]:
     """`FIGURES`. Precision and recall are the paper's: both classes', weighted by their size, so recall is accuracy.
 
-    A class that is never predicted adds 0 to the weighted precision, as in Weka; `linked_precision` is then missing.
+    A class that is never predicted adds 0 to the weighted precision; `linked_precision` is then missing.
     """
     said = probability > 0.5
     true, false = linked.sum(), (~linked).sum()

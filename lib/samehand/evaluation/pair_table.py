@@ -138,7 +138,8 @@ class PairTable:
             pairs = halves.table("pairs.parquet").select(*ENDS)
             stage.write_table("measures.parquet", compare_pairs(posts, pairs, settings, seed))
 
-        return self.run.stage(f"{self.protocol}-measures", 1, build, [halves], [settings, list(MEASURES), seed])
+        inputs = [settings.fewest_posts, settings.most_posts, list(MEASURES), seed]
+        return self.run.stage(f"{self.protocol}-measures", 1, build, [halves], inputs)
 
     def joined(self, halves: Stage, graph: Stage, texts: Stage, features: Stage, compared: Stage) -> Stage:
         def build(stage: Stage) -> None:

@@ -115,6 +115,8 @@ class Study:
     @cached_property
     def returning(self) -> list[str]:
         """Of `order`, those that can be cut between two visits; none if they are too few to learn from and ask."""
+        if not self.timed:
+            return []
 
         def build(stage: Stage) -> None:
             write_frame(stage, "accounts.parquet", returning(self.ingested.table("posts.parquet")).toPandas())

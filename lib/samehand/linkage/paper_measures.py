@@ -27,7 +27,6 @@ _FAMILIES = {
     "lexicons": "words",
     "syntax": "style",
 }
-_FOLLOW_SIZE = ("vocabulary_richness", "word_length_range", "sentence_length_range")
 _TEXT_SIMILARITIES = {"paper_edit_distance": "style", "paper_meaning": "words"}
 _LISTS = _FAMILIES | {"network": "contacts"}
 PAPER_MEASURES = {f"paper_{family}": kind for family, kind in _LISTS.items()} | _TEXT_SIMILARITIES
@@ -49,7 +48,7 @@ def paper_profiles(
 ) -> DataFrame:
     """(account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
     in_worlds = in_worlds.drop("world", "owner")
-    usable = [feature for feature in COUNTED if feature.survives_split and feature.name not in _FOLLOW_SIZE]
+    usable = [feature for feature in COUNTED if feature.survives_split]
     families = {feature.name: "gaps" if feature.name.startswith("gap_") else feature.family for feature in usable}
     lists = (F.array(*(name for name in families if families[name] == family)) for family in _FAMILIES)
     return (

@@ -51,8 +51,10 @@ def pairs(run: Run, ingested: Stage) -> Stage:
         for column in sorted(_NEEDS_COLUMN.keys() - ingested.facts["columns"]):
             stage.note(f"evidence from {_NEEDS_COLUMN[column]} was left out: the posts have no {column}.")
 
-    paper = settings.paper_features and [Recipe.from_settings(run.settings.features).digest(), run.settings.graph]
-    inputs = [settings.model_dump(include=PAIRING), seed, left_out, training, paper or None]
+    paper = (
+        [Recipe.from_settings(run.settings.features).digest(), run.settings.graph] if settings.paper_features else None
+    )
+    inputs = [settings.model_dump(include=PAIRING), seed, left_out, training, paper]
     return run.stage("pairs", 1, build, needs=[ingested], inputs=inputs)
 
 
