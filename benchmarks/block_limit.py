@@ -1,7 +1,7 @@
 """How far the presence routine is from the machine's limit, and what other layouts cost. Usage: block_limit.py POSTS
 
-Times are CPU seconds for every fifth account against all, scaled up. The limit is the time of two bare loops that
-only read as many bytes of bit rows, and add as many postings, as the routine does when it skips nothing.
+Times are CPU seconds. The limit is the time of two bare loops that only read as many bytes of bit rows, and add as
+many postings, as the routine does.
 """
 
 import sys
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import peer
 import pyarrow as pa
-from block_routine import compile_loops
+from block_routine import compile_loops, searched
 
 from samehand.kernel import band
 from samehand.kernel.block import RowBlock
@@ -24,7 +24,6 @@ from samehand.kernel.plan import MIB, TASK_MEMORY, Blocks
 from samehand.kernel.tasks import bands_of
 from samehand.kernel.vectors import BYTES, every_byte, load, store
 
-_STEP = 5
 _BLOCKS = Blocks.within(1024 * MIB, TASK_MEMORY, peer.P)
 
 Bands = list[tuple[pa.Array, band.Band]]
@@ -34,23 +33,28 @@ def indexed(documents: pd.Series, blocks: Blocks = _BLOCKS) -> Bands:
     return list(bands_of(documents.sort_values(key=lambda texts: texts.str.len()).items(), "presence", peer.P, blocks))
 
 
-def routine_seconds(rows: pd.Series, bands: Bands, *, skipping: bool = True) -> float:
+def routine_seconds(rows: pd.Series, bands: Bands, *, symmetric: bool = True) -> float:
     block = RowBlock(pa.array(rows.index), rows.tolist(), kernel="presence", k=peer.K, p=peer.P)
-    block._presence = skipping  # Once the grams are counted, this only allows the bound on sizes.
     started = time.process_time()
-    for accounts, columns in bands:
-        block.meet(accounts, columns)
-    return _STEP * (time.process_time() - started)
+    if symmetric:
+        searched([block], bands)
+    else:
+        for accounts, columns in bands:
+            block.meet(accounts, columns)
+    return time.process_time() - started
 
 
 def bare_loops(rows: pd.Series, bands: Bands) -> np.ndarray:
     """Bytes of bit rows, postings, and the seconds that each takes alone."""
     grams = extract(rows.tolist(), "presence", peer.P)
-    holders, totals = np.bincount(grams.ids), np.zeros(4)
+    totals = np.zeros(4)
     for accounts, columns in bands:
+        # The share of the band that each row meets. A gram's postings are taken to lie evenly over the band.
+        met = 1 - np.searchsorted(columns.squares, grams.squares) / len(accounts)
+        holders = np.bincount(grams.ids, np.repeat(met, np.diff(grams.starts)))
         readers, lengths = holders[grams.ids_of(columns.keys)], columns.sets["postings"][columns.first_set]
         read = readers[lengths == 0].sum() * -(-len(accounts) // band.TILE) * BYTES
-        added = readers @ lengths.astype(np.int64)
+        added = readers @ lengths
         seconds = []
         for loop, source, amount in ((_read, columns.bits, read), (_add, columns.postings, added)):
             sums = np.zeros(2**16, np.uint16)
@@ -60,7 +64,7 @@ def bare_loops(rows: pd.Series, bands: Bands) -> np.ndarray:
                 loop(source, sums)
             seconds.append((time.process_time() - started) / 50 * amount / len(source))
         totals += [read, added, *seconds]
-    return _STEP * totals
+    return totals
 
 
 @numba.njit
@@ -80,11 +84,11 @@ def _add(postings: np.ndarray, sums: np.ndarray) -> None:
 def main(posts: Path) -> None:
     compile_loops()
     documents = peer.read_documents(posts)
-    rows, bands = documents[::_STEP], indexed(documents)
+    rows, bands = documents, indexed(documents)
     read, added, reading, adding = bare_loops(rows, bands)
     print(f"bare loops: {read / 1e9:.0f} GB in {reading:.1f} s, {added / 1e9:.1f} billion postings in {adding:.1f} s")
     print(f"as shipped: {routine_seconds(rows, bands):.1f} s")
-    print(f"no skipping by size: {routine_seconds(rows, bands, skipping=False):.1f} s")
+    print(f"without symmetry: {routine_seconds(rows, bands, symmetric=False):.1f} s")
     for columns in (4_096, 65_536):
         seconds = routine_seconds(rows, indexed(documents, replace(_BLOCKS, band_columns=columns)))
         print(f"bands of up to {columns:,} columns: {seconds:.1f} s")

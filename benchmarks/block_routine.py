@@ -8,7 +8,7 @@ threaded code can take less CPU time in all.
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
@@ -18,10 +18,11 @@ import pandas as pd
 import peer
 import pyarrow as pa
 
+from samehand.kernel.band import Band
 from samehand.kernel.block import RowBlock
 from samehand.kernel.plan import MIB, TASK_MEMORY, Blocks
 from samehand.kernel.shape import Kernel
-from samehand.kernel.tasks import bands_of
+from samehand.kernel.tasks import bands_of, merged, shortlists_by_band
 
 _PEER_ROWS = 5_000
 # As `samehand neighbours` cuts the work for two cores and its default memory.
@@ -39,15 +40,17 @@ def our_neighbours(documents: pd.Series, kernel: Kernel, seconds: dict[str, floa
     parts = [documents[task::_TASKS].sort_values(key=lambda texts: texts.str.len()) for task in range(_TASKS)]
     with timed(seconds, "our_input"):
         bands = [band for part in parts for band in bands_of(part.items(), kernel, peer.P, _BLOCKS)]
-    found = []
-    for part in parts:
-        with timed(seconds, "our_input"):
-            rows = RowBlock(pa.array(part.index), part.tolist(), kernel=kernel, k=peer.K, p=peer.P)
-        with timed(seconds, "ours"):
-            for accounts, band in bands:
-                rows.meet(accounts, band)
-            found.append(rows.neighbours())
+        blocks = [RowBlock(pa.array(part.index), part.tolist(), kernel=kernel, k=peer.K, p=peer.P) for part in parts]
+    with timed(seconds, "ours"):
+        found = searched(blocks, bands)
     return pa.Table.from_batches(found).to_pandas()
+
+
+def searched(blocks: Sequence[RowBlock], bands: Sequence[tuple[pa.Array, Band]]) -> list[pa.RecordBatch]:
+    """All that the tasks do with ready blocks and bands: products, ranking, merging and sorting."""
+    halves = [half for rows in blocks for half in shortlists_by_band(rows, iter(bands))]
+    halves.sort(key=lambda half: (half[0], not half[1]))
+    return [lists.neighbours() for lists in merged(lists for _, _, lists in halves)]
 
 
 def compile_loops() -> None:

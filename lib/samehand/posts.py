@@ -1,10 +1,11 @@
 """The posts table, which every reader gives and every job takes."""
 
 from collections.abc import Iterator
+from itertools import chain, groupby, islice
+from operator import itemgetter
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType, TimestampType
 
 from samehand.text import normalise
@@ -21,17 +22,20 @@ POSTS = StructType(
         StructField("mentions", ArrayType(StringType())),
     ]
 )
+_DOCUMENTS = pa.schema([("account", pa.string()), ("document", pa.string())])
+_ACCOUNTS_PER_BATCH = 2000
 
 
 def documents(posts: DataFrame) -> DataFrame:
     """(account, document): each account's posts in time order, ties by id, joined by a space and normalised."""
-    in_order = F.sort_array(F.collect_list(F.struct("time", "post_id", "text")))
-    joined = posts.groupBy("account").agg(F.array_join(in_order["text"], " ").alias("document"))
-    return joined.mapInArrow(_normalised, "account string, document string")
+    in_order = posts.repartition("account").sortWithinPartitions("account", "time", "post_id", "text")
+    return in_order.select("account", "text").mapInArrow(_joined, "account string, document string")
 
 
-def _normalised(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     # In Python, since the JVM's idea of case and white space varies with its version and locale.
-    for batch in batches:
-        folded = pa.array([normalise(text) for text in batch["document"].to_pylist()], pa.string())
-        yield pa.record_batch([batch["account"], folded], names=["account", "document"])
+    posts = chain.from_iterable(zip(*batch.to_pydict().values(), strict=True) for batch in batches)
+    texts = ((account, filter(None, map(itemgetter(1), own))) for account, own in groupby(posts, itemgetter(0)))
+    joined = ((account, normalise(" ".join(own))) for account, own in texts)
+    while held := list(islice(joined, _ACCOUNTS_PER_BATCH)):
+        yield pa.record_batch(list(zip(*held, strict=True)), schema=_DOCUMENTS)

@@ -8,7 +8,7 @@ import pytest
 
 from samehand.kernel.block import RowBlock
 from samehand.kernel.plan import Blocks
-from samehand.kernel.tasks import bands_of
+from samehand.kernel.tasks import bands_of, merged, shortlists_by_band
 
 
 @pytest.fixture(scope="session")
@@ -54,20 +54,25 @@ def chatter():
     return make
 
 
-@pytest.fixture(scope="session")
-def in_blocks():
+@pytest.fixture(scope="session", params=["both ways", "symmetric"])
+def in_blocks(request):
     """The block routine without Spark: sorted (account, neighbour, rank, similarity)."""
 
     def neighbours(documents, kernel, k, p, *, rows_at_once=10**6, columns=32_768, band_bytes=10**9, rows=None):
         blocks = Blocks(10**9, 10**9, 10**9, band_bytes, columns)
         bands = list(bands_of(documents.items(), kernel, p, blocks))
-        accounts, found = list(documents if rows is None else rows), []
+        accounts, whole, halves = list(documents), [], []
         for first in range(0, len(accounts), rows_at_once):
             own = accounts[first : first + rows_at_once]
             block = RowBlock(pa.array(own), [documents[account] for account in own], kernel=kernel, k=k, p=p)
-            for band in bands:
-                block.meet(*band)
-            found += zip(*block.neighbours().to_pydict().values(), strict=True)
-        return sorted(found, key=lambda row: (row[0], row[2]))
+            if request.param == "symmetric":
+                halves += shortlists_by_band(block, iter(bands))
+            else:
+                for band in bands:
+                    block.meet(*band)
+                whole.append(block.found)
+        whole += merged(lists for _, _, lists in sorted(halves, key=lambda half: (half[0], not half[1])))
+        found = (row for lists in whole for row in zip(*lists.neighbours().to_pydict().values(), strict=True))
+        return sorted((row for row in found if rows is None or row[0] in rows), key=lambda row: (row[0], row[2]))
 
     return neighbours

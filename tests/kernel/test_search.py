@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from samehand.errors import InputError
@@ -23,7 +25,9 @@ def rows(table):
     return sorted(map(tuple, table.collect()), key=lambda row: (row[0], row[2]))
 
 
-@pytest.mark.parametrize(("kernel", "blocks"), [("presence", SMALL), ("spectrum", None)])
+@pytest.mark.parametrize(
+    ("kernel", "blocks"), [("presence", SMALL), ("spectrum", replace(SMALL, rows_for_symmetry=0)), ("spectrum", None)]
+)
 def test_equals_brute_force(find, chatter, brute_force, kernel, blocks):
     documents = chatter(150) | ({} if blocks else {"long": "hello there " * 20_000, "longer": "hello " * 70_000})
     found = find(documents, kernel=kernel, k=7, p=5, blocks=blocks)
@@ -32,6 +36,7 @@ def test_equals_brute_force(find, chatter, brute_force, kernel, blocks):
     plan = found._jdf.queryExecution().executedPlan().toString()
     assert "CartesianProduct" in plan
     assert "Broadcast" not in plan
+    assert ("whole" in plan) == (blocks is not None and not blocks.rows_for_symmetry)
 
 
 def test_neighbours_are_limited_to_some_accounts(find, chatter, brute_force):

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.marks import character_marks, shape_marks, word_marks
+from samehand.linkage.marks import character_marks, shape_marks, text_marks, word_marks
 from samehand.linkage.own_text import LINK, NAME, masked, shingles, template, unquoted
+from samehand.linkage.space import find
 
 
 @pytest.mark.parametrize(
@@ -60,3 +61,16 @@ def test_shapes_keep_case_and_punctuation_and_drop_the_words():
 
 def test_each_character_of_an_unspaced_script_is_a_word():
     assert len(word_marks(["你好吗 don't"])[2].codes) == 4
+
+
+@given(st.lists(st.tuples(st.text("aB1 .é字", max_size=9), st.booleans()), min_size=1, max_size=8))
+def test_a_part_has_the_marks_of_its_own_posts(writing, posts):
+    part = writing("a", list(enumerate(text for text, _ in posts))).part("b", np.array([kept for _, kept in posts]))
+    np.testing.assert_equal(part.text_marks, text_marks(part.texts()))
+
+
+@given(st.integers(0, 900), st.sets(st.integers(0, 2000)))
+def test_codes_are_found_where_they_stand(size, codes):
+    known, codes = [2 * number + 1 for number in range(size)], sorted(codes)
+    places = [known.index(code) if code in known else size for code in codes]
+    assert find(np.array(known, np.uint32), np.array(codes, np.uint32)).tolist() == places

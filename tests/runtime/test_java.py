@@ -1,10 +1,15 @@
 """Choosing a Java, and fetching the JARs with it. A shell script stands in for each Java."""
 
+import time
+
 import pytest
 
 from samehand.errors import InputError
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
+from samehand.runtime.local_jvm import ClassArchive
+
+RECORDING = "-XX:DumpLoadedClassList"
 
 
 @pytest.fixture
@@ -56,3 +61,25 @@ def test_a_folder_of_jars_needs_no_fetch(java, tmp_path, monkeypatch):
         jars(tmp_path / "no java", print)
     (tmp_path / "a.jar").touch()
     assert jars(tmp_path / "no java", print) == [tmp_path / "a.jar"]
+
+
+def test_classes_are_archived_after_a_first_run_and_used_until_java_changes(java, tmp_path, monkeypatch):
+    monkeypatch.setattr("atexit.register", lambda start, *args, **options: start(*args, **options).wait())
+    home = java(
+        "17", 'for word; do case "$word" in -XX:SharedArchiveFile=*) sleep 0.05; touch "${word#*=}";; esac; done'
+    )
+
+    def flag(libraries="a.jar"):
+        archive = ClassArchive(home, home, libraries)
+        archive.build_after_exit("spark.jar")
+        return archive.options[0].partition("=")[0]
+
+    assert [flag(), flag(), flag("b.jar")] == [RECORDING, "-XX:SharedArchiveFile", RECORDING]
+    time.sleep(0.05)
+    (home / "bin/java").touch()
+    assert flag() == RECORDING
+
+
+def test_a_cache_that_cannot_be_written_costs_only_the_archive(java, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    assert ClassArchive(java("17"), tmp_path, "a.jar").options == []

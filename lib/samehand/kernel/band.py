@@ -31,7 +31,7 @@ class Band(NamedTuple):
     keys: np.ndarray  # uint64 (grams, words)
     first_set: np.ndarray  # uint32 (grams): a gram's sets follow each other up to the one marked `last`
     sets: np.ndarray  # COLUMN_SET
-    postings: np.ndarray  # uint16 columns, then one spare vector, since they are read a vector at a time
+    postings: np.ndarray  # uint16 columns, descending in each set; then a spare vector, as they are read by the vector
     bits: np.ndarray  # uint8: in each 64 bytes of a row, bit b of byte i is column 64 b + i of that tile
 
 
@@ -103,7 +103,7 @@ def _fill_sets(
     cursors: np.ndarray,
     band: Band,
 ) -> None:
-    for column in range(len(order)):
+    for column in range(len(order) - 1, -1, -1):
         byte, bit = column // TILE * BYTES + column % BYTES, 1 << (column % TILE // BYTES)
         for entry in range(starts[order[column]], starts[order[column] + 1]):
             at, remaining = np.int64(band.first_set[ids[entry]]), np.int64(counts[entry])

@@ -1,109 +1,96 @@
 """The block routine: a block of rows meets one band of columns after another, and keeps its k best neighbours."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from samehand.kernel.band import TILE, Band, aligned_zeros
-from samehand.kernel.compiler import compiled, inner
+from samehand.kernel.compiler import compiled
 from samehand.kernel.grams import Grams, extract
-from samehand.kernel.parcels import strings_as_arrays
 from samehand.kernel.products import Workspace, add_postings, gather, sum_bit_rows
-from samehand.kernel.ranking import SLACK, Best, Names, offer, sort_heaps
+from samehand.kernel.ranking import Best, Mirror, Names, offer, set_bars
 from samehand.kernel.shape import Kernel
+from samehand.kernel.shortlists import Shortlists
 from samehand.kernel.vectors import BYTES
+
+# The columns' bars are set for rows down to this share of the present row's norm.
+_BAR_REACH = 0.99
 
 
 class RowBlock:
     """The neighbours found so far for some accounts. The result does not depend on the order of the bands."""
 
     def __init__(self, accounts: pa.Array, documents: Sequence[str], *, kernel: Kernel, k: int, p: int) -> None:
-        self._accounts = accounts.cast(pa.large_string())
+        accounts = accounts.cast(pa.large_string())
+        self.found = Shortlists.empty(accounts, k, accounts)
         self._grams = extract(documents, kernel, p)
-        self._presence = kernel == "presence"
-        self._best = Best(np.zeros((len(accounts), k)), np.zeros((len(accounts), k), np.int32))
-        self._names = self._accounts
+        squares = self._grams.squares
+        self._longest_first = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
 
     def meet(self, accounts: pa.Array, band: Band) -> None:
         """Compares every row with the band's columns, whose ids are `accounts`."""
-        if len(accounts) == 0:
+        self._compare(self._longest_first, accounts, band, Shortlists.empty(accounts[:0], 1, accounts).best)
+
+    def meet_longer(self, accounts: pa.Array, band: Band) -> Shortlists:
+        """Compares each row only with columns of at least its norm, and returns the columns' best among shorter rows.
+
+        The kernel is symmetric, so a product serves both accounts. Most of its cost follows the row's length.
+        """
+        theirs = Shortlists.empty(accounts, self.found.best.scores.shape[1], self.found.accounts)
+        rows = self._longest_first[self._grams.squares[self._longest_first] <= band.squares.max(initial=0)]
+        self._compare(rows, accounts, band, theirs.best)
+        return theirs
+
+    def _compare(self, rows: np.ndarray, accounts: pa.Array, band: Band, theirs: Best) -> None:
+        if not len(accounts) or not len(rows):
             return
-        self._forget_beaten_names()
-        self._names = pa.concat_arrays([self._names, accounts.cast(pa.large_string())])
-        names = Names(*strings_as_arrays(self._names))
+        names = self.found.admit(accounts, keeping=len(self.found.accounts))
         first_set = np.zeros(len(self._grams.keys), np.uint32)
         first_set[self._grams.ids_of(band.keys)] = band.first_set
         group_norms = np.sqrt(band.squares[::BYTES])
-        work = Workspace.for_band(band)
-
-        rows = np.flatnonzero(self._grams.squares)
+        work, needs, rows = Workspace.for_band(band), np.zeros(len(theirs.scores)), rows.copy()
         for width in (np.uint16, np.uint64):
             if len(rows):
-                sums = aligned_zeros(len(accounts) + TILE, width)
+                sums, bars = (aligned_zeros(len(accounts) + TILE, width) for _ in range(2))
+                bars[:] = np.iinfo(width).max
+                mirror = Mirror(theirs, needs, bars)
                 left = _meet(
-                    self._grams, rows, self._presence, first_set, band, group_norms, work, sums, self._best, names
+                    self._grams, rows, first_set, band, group_norms, work, sums, self.found.best, mirror, names
                 )
                 rows = rows[:left]
-
-    def neighbours(self) -> pa.RecordBatch:
-        """(account, neighbour, rank, similarity), without the account itself or any similarity of 0."""
-        best = Best(self._best.scores.copy(), self._best.names.copy())
-        sort_heaps(best, Names(*strings_as_arrays(self._names)))
-        rows, places = np.nonzero(best.scores)
-        return pa.record_batch(
-            {
-                "account": self._accounts.take(rows).cast(pa.string()),
-                "neighbour": self._names.take(best.names[rows, places]).cast(pa.string()),
-                "rank": (places + 1).astype(np.int32),
-                "similarity": np.sqrt(best.scores[rows, places]),
-            }
-        )
-
-    def _forget_beaten_names(self) -> None:
-        """Keeps memory in proportion to the block, however many columns go by."""
-        held = self._best.names.reshape(-1)
-        if len(self._names) > len(self._accounts) + 2 * len(held):
-            self._names = pa.concat_arrays([self._accounts, self._names.take(held)])
-            held[:] = len(self._accounts) + np.arange(len(held))
-
-
-@inner
-def _groups_below(group_norms: np.ndarray, square: float) -> int:
-    low, high = 0, len(group_norms)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if group_norms[middle] * group_norms[middle] < square else (low, middle)
-    return low
 
 
 @compiled
 def _meet(
     grams: Grams,
     rows: np.ndarray,
-    presence: bool,
     first_set: np.ndarray,
     band: Band,
     group_norms: np.ndarray,
     work: Workspace,
     sums: np.ndarray,
     best: Best,
+    mirror: Mirror,
     names: Names,
 ) -> int:
-    """Rows whose products might overflow `sums` are left undone: it moves them to the front and counts them."""
+    """Takes rows longest first. Those whose products might overflow `sums` are moved to the front and counted."""
     largest_sum = np.float64(np.iinfo(sums.dtype).max)
-    left = 0
+    columns = len(band.squares)
+    # From `first` on, columns are at least as long as the row; from `longer` on, longer. Unmirrored, all are met.
+    first = longer = len(mirror.needs)
+    least_norm, left = np.inf, 0
     for row in rows:
-        square, worst = grams.squares[row], best.scores[row, 0] * SLACK
-        groups = (0, len(group_norms))
-        if presence and worst > 0:
-            # Sets of m and n > m grams have a squared cosine of at most m / n.
-            if band.squares[-1] < square * worst or band.squares[0] > square / worst:
-                continue
-            groups = (
-                max(_groups_below(group_norms, square * worst) - 1, 0),
-                _groups_below(group_norms, square / worst),
-            )
+        square = grams.squares[row]
+        while first and band.squares[first - 1] >= square:
+            first -= 1
+        while longer and band.squares[longer - 1] > square:
+            longer -= 1
+            set_bars(mirror, longer, longer + 1, min(least_norm, math.sqrt(square)))
+        if square < least_norm * least_norm:
+            least_norm = _BAR_REACH * math.sqrt(square)
+            set_bars(mirror, longer, len(mirror.needs), least_norm)
         start, stop = grams.starts[row], grams.starts[row + 1]
         lists, bit_rows, weight = gather(grams.ids, grams.counts, start, stop, first_set, band, work)
         # A product is at most the weight of all the sets met, and at most the product of the norms.
@@ -111,8 +98,7 @@ def _meet(
             rows[left] = row
             left += 1
             continue
-        tiles = (groups[0] * BYTES // TILE, (groups[1] * BYTES + TILE - 1) // TILE)
-        sum_bit_rows(band.bits, work, bit_rows, tiles, sums)
-        add_postings(band.postings, work, lists, sums)
-        offer(sums, groups, band.squares, group_norms, row, square, best, names)
+        sum_bit_rows(band.bits, work, bit_rows, (first // TILE, (columns + TILE - 1) // TILE), sums)
+        add_postings(band.postings, work, lists, first, sums)
+        offer(sums, first, band.squares, group_norms, row, square, best, mirror, least_norm, names)
     return left

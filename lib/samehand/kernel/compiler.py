@@ -1,12 +1,16 @@
 """Compiles loops for the CPU at hand, once per machine."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 
 # The loops never allocate: NumPy hands them every array. Without reference counts, passing one on costs nothing.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+# Numba looks for changes only in a loop's own file, but the kernel's loops take in steps from the others.
+_REVISION = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def cached(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -24,6 +28,7 @@ def cached(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """A loop of the kernel that Python calls."""
+    function.__qualname__ += f"_{_REVISION:x}"
     return cached(**_OPTIONS)(function)
 
 

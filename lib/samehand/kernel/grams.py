@@ -7,10 +7,11 @@ import numpy as np
 
 from samehand.kernel.compiler import compiled, inner
 from samehand.kernel.shape import Kernel, key_words
+from samehand.kernel.vectors import prefetch
 
 _POINT_BITS = np.uint64(21)
-_WORD_MASK = np.uint64(2**63 - 1)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_BATCH = 128
 
 
 class Grams(NamedTuple):
@@ -26,7 +27,7 @@ class Grams(NamedTuple):
     def ids_of(self, keys: np.ndarray) -> np.ndarray:
         """The id here of each key of another vocabulary, or 0."""
         ids = np.empty(len(keys), np.uint32)
-        _look_up(self.table, self.keys, keys, ids)
+        _look_up(self.table, self.keys, keys, np.empty(_BATCH, np.uint64), ids)
         return ids
 
 
@@ -46,10 +47,10 @@ def extract(documents: Sequence[str], kernel: Kernel, p: int) -> Grams:
         table=np.zeros(2 << (room // 8).bit_length(), np.uint32),
     )
     latest = np.zeros(room, np.uint32)
-    window = np.zeros((1, key_words(p)), np.uint64)
+    batch = np.empty((_BATCH, key_words(p)), np.uint64), np.empty(_BATCH, np.uint64)
     done, known = 0, 1
     while True:
-        done, known = _count(points, bounds, p, kernel == "spectrum", grams, latest, window, done, known)
+        done, known = _count(points, bounds, p, kernel == "spectrum", grams, latest, batch, done, known)
         if done == len(documents):
             used = grams.starts[-1]
             return grams._replace(ids=grams.ids[:used], counts=grams.counts[:used], keys=grams.keys[:known])
@@ -60,22 +61,48 @@ def extract(documents: Sequence[str], kernel: Kernel, p: int) -> Grams:
 
 
 @inner
-def _slot(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, row: int) -> np.uint64:
-    """Where the table has, or would put, the key wanted[row]."""
+def _home(table: np.ndarray, wanted: np.ndarray, row: int) -> np.uint64:
     mixed = np.uint64(0)
-    for word in range(keys.shape[1]):
+    for word in range(wanted.shape[1]):
         mixed = (mixed ^ wanted[row, word]) * _GOLDEN_RATIO
         mixed ^= mixed >> np.uint64(32)
-    slot = (mixed * _GOLDEN_RATIO) >> np.uint64(32)
+    return ((mixed * _GOLDEN_RATIO) >> np.uint64(32)) & np.uint64(len(table) - 1)
+
+
+@inner
+def _slot(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, row: int, slot: np.uint64) -> np.uint64:
+    """Where the table has, or would put, the key wanted[row], whose home is `slot`."""
     while True:
-        slot &= np.uint64(len(table) - 1)
         gram = table[slot]
         difference = np.uint64(0)
         for word in range(keys.shape[1]):
             difference |= keys[gram, word] ^ wanted[row, word]
-        if gram == 0 or difference == 0:
+        if (gram == 0) | (difference == 0):
             return slot
-        slot += np.uint64(1)
+        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
+
+
+@inner
+def _fetch(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, homes: np.ndarray) -> None:
+    """Finds the keys' homes, and has their cache misses overlap: taken in turn, those are most of the time."""
+    for row in range(np.uint64(len(wanted))):
+        homes[row] = _home(table, wanted, row)
+        prefetch(table, homes[row])
+    for row in range(np.uint64(len(wanted))):
+        prefetch(keys, table[homes[row]] * keys.shape[1])
+
+
+@inner
+def _write_keys(points: np.ndarray, start: int, p: int, wanted: np.ndarray) -> None:
+    """Of the grams that begin at `start` and after it."""
+    for word in range(wanted.shape[1]):
+        newest, held = start + p - 1 - 3 * word, min(p - 3 * word, 3)
+        mask, key = np.uint64(2**63 - 1) >> np.uint64(21 * (3 - held)), np.uint64(0)
+        for at in range(newest - held + 1, newest):
+            key = key << _POINT_BITS | points[at]
+        for row in range(np.uint64(len(wanted))):
+            key = (key << _POINT_BITS | points[np.uint64(newest) + row]) & mask
+            wanted[row, word] = key
 
 
 @compiled
@@ -86,7 +113,7 @@ def _count(
     counted: bool,
     grams: Grams,
     latest: np.ndarray,
-    window: np.ndarray,
+    batch: tuple[np.ndarray, np.ndarray],
     first: int,
     known: int,
 ) -> tuple[int, int]:
@@ -95,35 +122,32 @@ def _count(
     latest[gram] is one past the gram's latest place in `ids`, which tells a repeat within a document.
     """
     starts, ids, counts, squares, keys, table = grams
-    words = keys.shape[1]
-    oldest_mask = np.uint64((1 << (21 * (p - 3 * (words - 1)))) - 1)
     for document in range(first, len(bounds) - 1):
         used = start = starts[document]
-        for at in range(bounds[document], bounds[document + 1]):
-            carried = np.uint64(points[at])
-            for word in range(words):
-                before = window[0, word]
-                mask = oldest_mask if word == words - 1 else _WORD_MASK
-                window[0, word] = ((before << _POINT_BITS) | carried) & mask
-                carried = before >> (_POINT_BITS + _POINT_BITS)
-            if at - bounds[document] < p - 1:
-                continue
-            slot = _slot(table, keys, window, 0)
-            if table[slot] == 0:
-                if 2 * known >= len(table):
-                    return document, known
-                for word in range(words):
-                    keys[known, word] = window[0, word]
-                table[slot] = known
-                known += 1
-            gram = table[slot]
-            if latest[gram] <= start:
-                ids[used] = gram
-                counts[used] = 1
-                used += 1
-                latest[gram] = used
-            elif counted:
-                counts[latest[gram] - 1] += 1
+        end = bounds[document + 1] - p + 1
+        for at in range(bounds[document], end, _BATCH):
+            if 2 * (known + _BATCH) > len(table):
+                return document, known
+            wanted, found = batch[0][: end - at], batch[1][: end - at]
+            _write_keys(points, at, p, wanted)
+            _fetch(table, keys, wanted, found)
+            for row in range(np.uint64(len(wanted))):
+                slot = _slot(table, keys, wanted, row, found[row])
+                if table[slot] == 0:
+                    for word in range(keys.shape[1]):
+                        keys[known, word] = wanted[row, word]
+                    table[slot] = known
+                    known += 1
+                found[row] = table[slot]
+                prefetch(latest, found[row])
+            for gram in found:
+                if latest[gram] <= start:
+                    ids[used] = gram
+                    counts[used] = 1
+                    used += 1
+                    latest[gram] = used
+                elif counted:
+                    counts[latest[gram] - 1] += 1
         square = np.int64(0)
         for entry in range(start, used):
             square += np.int64(counts[entry]) * np.int64(counts[entry])
@@ -135,10 +159,13 @@ def _count(
 @compiled
 def _fill(table: np.ndarray, keys: np.ndarray) -> None:
     for gram in range(1, len(keys)):
-        table[_slot(table, keys, keys, gram)] = gram
+        table[_slot(table, keys, keys, gram, _home(table, keys, gram))] = gram
 
 
 @compiled
-def _look_up(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, ids: np.ndarray) -> None:
-    for row in range(len(wanted)):
-        ids[row] = table[_slot(table, keys, wanted, row)]
+def _look_up(table: np.ndarray, keys: np.ndarray, others: np.ndarray, homes: np.ndarray, ids: np.ndarray) -> None:
+    for start in range(0, len(others), _BATCH):
+        wanted = others[start : start + _BATCH]
+        _fetch(table, keys, wanted, homes)
+        for row in range(len(wanted)):
+            ids[start + row] = table[_slot(table, keys, wanted, row, homes[row])]

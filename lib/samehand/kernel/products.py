@@ -6,7 +6,7 @@ import numpy as np
 
 from samehand.kernel.band import TILE, Band, aligned_zeros
 from samehand.kernel.compiler import inner
-from samehand.kernel.vectors import BYTES, add_bytes, every_byte, load, prefetch, store
+from samehand.kernel.vectors import BYTES, add_bytes, count_from, every_byte, load, prefetch, store
 
 # Bit rows are counted eight at a time, in counters of eight bits.
 _ROWS_PER_PASS = 248
@@ -158,20 +158,24 @@ def _add_batch(
 
 
 @inner
-def add_postings(postings: np.ndarray, work: Workspace, count: int, sums: np.ndarray) -> None:
-    """Adds the posting lists. Most are short and weigh 1: laid end to end, they need one loop and not one each."""
+def add_postings(postings: np.ndarray, work: Workspace, count: int, first: int, sums: np.ndarray) -> None:
+    """Adds the lists' columns from `first` on. Most are short and weigh 1: laid end to end, they need one loop."""
     queue, queued = work.queue, 0
     for listed in range(count):
         start, length, weight = work.lists[listed, 0], work.lists[listed, 1], work.lists[listed, 2]
+        copied = 0
+        while True:
+            columns = load(postings, start + copied)
+            store(queue, queued + copied, columns)
+            wanted = min(count_from(columns, first), length - copied)
+            copied += wanted
+            if wanted < _POSTINGS_PER_LOAD:
+                break
         if weight == 1:
-            copied = 0
-            while copied < length:
-                store(queue, queued + copied, load(postings, start + copied))
-                copied += _POSTINGS_PER_LOAD
-            queued += length
+            queued += copied
         else:
-            for at in range(np.uint64(start), np.uint64(start + length)):
-                sums[postings[at]] += weight
+            for at in range(np.uint64(queued), np.uint64(queued + copied)):
+                sums[queue[at]] += weight
         if queued >= _QUEUE or listed == count - 1:
             for at in range(np.uint64(queued)):
                 sums[queue[at]] += 1

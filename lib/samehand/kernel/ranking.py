@@ -7,7 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from samehand.kernel.compiler import compiled, inner
-from samehand.kernel.vectors import BYTES, above
+from samehand.kernel.vectors import BYTES, above, above_each
 
 # Bounds are loosened by far more than rounding can move them; the exact comparison follows.
 SLACK = 1 - 1e-9
@@ -25,6 +25,14 @@ class Best(NamedTuple):
 
     scores: np.ndarray  # float64 (rows, k); 0 in a place that is still free
     names: np.ndarray  # int32 (rows, k): places in a Names
+
+
+class Mirror(NamedTuple):
+    """The columns' own best among the rows. Where only the rows collect neighbours, `best` and `needs` are empty."""
+
+    best: Best
+    needs: np.ndarray  # float64 (columns): the product, for each unit of a row's norm, that would enter the heap
+    bars: np.ndarray  # beside the sums: a product up to this is of no use to the column
 
 
 @inner
@@ -59,38 +67,71 @@ def _replace_worst(best: Best, row: int, size: int, names: Names, score: float, 
 
 
 @inner
+def _consider(best: Best, row: int, names: Names, score: float, name: int) -> bool:
+    if not _worse(names, best.scores[row, 0], best.names[row, 0], score, name):
+        return False
+    _replace_worst(best, row, best.scores.shape[1], names, score, name)
+    return True
+
+
+@inner
+def set_bars(mirror: Mirror, start: int, stop: int, least_norm: float) -> None:
+    """For rows of at least this norm. A bar stays below the largest sum, which marks a column that takes no offers."""
+    highest = min(np.float64(np.iinfo(mirror.bars.dtype).max) - 1, 2.0**62)
+    for column in range(np.uint64(start), np.uint64(stop)):
+        mirror.bars[column] = np.int64(min(mirror.needs[column] * least_norm, highest))
+
+
+@inner
 def offer(
     sums: np.ndarray,
-    groups: tuple[int, int],
+    first: int,
     squares: np.ndarray,
     group_norms: np.ndarray,
     row: int,
     square: float,
     best: Best,
+    mirror: Mirror,
+    least_norm: float,
     names: Names,
 ) -> None:
-    """Offers the row a range of groups of 64 columns. `names` starts with the rows' ids and ends with the columns'.
+    """Offers the row the columns from `first` on, and them the row. `names` has the rows' ids first, the columns' last.
 
-    Norms barely differ within a group, so one comparison of integers with a bound rejects nearly every group whole.
+    Norms barely differ within 64 columns, so comparing integers with a bound rejects nearly every such group whole.
     """
     first_name = len(names.starts) - 1 - len(squares)
     needed = math.sqrt(best.scores[row, 0] * square) * SLACK
+    mirrored = len(mirror.needs) > 0
     # Starting from the end nearer the row's own size raises the bound soonest.
-    downward = square > squares[len(squares) // 2]
-    for step in range(groups[1] - groups[0]):
-        group = groups[1] - 1 - step if downward else groups[0] + step
-        hopeful = above(sums, group * BYTES, np.int64(needed * group_norms[group]))
+    downward = not mirrored and square > squares[len(squares) // 2]
+    for step in range(first // BYTES, len(group_norms)):
+        group = len(group_norms) - 1 - step if downward else step
+        for_row = above(sums, group * BYTES, np.int64(needed * group_norms[group]))
+        for_column = above_each(sums, group * BYTES, mirror.bars) if mirrored else np.uint64(0)
+        hopeful = for_row | for_column
         while hopeful:
-            column = group * BYTES + np.int64(trailing_zeros(hopeful))
+            lane = np.uint64(trailing_zeros(hopeful))
             hopeful &= hopeful - np.uint64(1)
+            column = group * BYTES + np.int64(lane)
             product = np.float64(sums[column])
             score, name = product * product / (square * squares[column]), np.int32(first_name + column)
-            if not _worse(names, best.scores[row, 0], best.names[row, 0], score, name):
+            if (for_column >> lane) & np.uint64(1) and _consider(mirror.best, column, names, score, np.int32(row)):
+                mirror.needs[column] = math.sqrt(mirror.best.scores[column, 0] * squares[column]) * SLACK
+                set_bars(mirror, column, column + 1, least_norm)
+            if column < first or (product == square and _compare(names, np.int32(row), name) == 0):
                 continue
-            if product == square and _compare(names, np.int32(row), name) == 0:
-                continue
-            _replace_worst(best, row, best.scores.shape[1], names, score, name)
-            needed = math.sqrt(best.scores[row, 0] * square) * SLACK
+            if (for_row >> lane) & np.uint64(1) and _consider(best, row, names, score, name):
+                needed = math.sqrt(best.scores[row, 0] * square) * SLACK
+
+
+@compiled
+def absorb(best: Best, names: Names, rows: np.ndarray, other: Best, first_name: int) -> None:
+    """Offers each of `rows` what `other` holds for it. The other's names stand from `first_name` on."""
+    for theirs, row in enumerate(rows):
+        for place in range(other.scores.shape[1]):
+            if other.scores[theirs, place]:
+                name = np.int32(first_name + other.names[theirs, place])
+                _consider(best, np.int64(row), names, other.scores[theirs, place], name)
 
 
 @compiled

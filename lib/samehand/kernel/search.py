@@ -1,7 +1,8 @@
 """Exact nearest neighbours on Spark. No process holds the kernel matrix, or all the documents.
 
 The possible neighbours are indexed once, as bands on shared storage. Each task then holds one block of rows while
-the bands stream through it, so that all of an account's candidates are merged where they are found.
+the bands stream through it. Where all accounts are both rows and columns, a pair is met only from its shorter side,
+and a last step merges what each account found as a row and as a column.
 """
 
 import re
@@ -58,11 +59,14 @@ def nearest_neighbours(
     indexed = by_size.mapInArrow(_task("pack_bands", kernel, p, blocks), parcels.SCHEMA)
     bands = _store(indexed, f"{folder}/bands", **_BAND_FILES)
 
-    rows = stored.select("account", "document").repartition(
-        blocks.tasks(sizes.rows, sizes.row_characters, k, cores), "account"
-    )
+    tasks = blocks.tasks(sizes.rows, sizes.row_characters, k, cores)
+    rows = stored.select("account", "document").repartition(tasks, "account")
     pieces = _rows_then_bands(rows.mapInArrow(_task("pack_rows"), parcels.SCHEMA), bands)
-    return pieces.mapInArrow(_task("search_bands", kernel, k, p), NEIGHBOURS)
+    if among is not None or sizes.rows < tasks * k * blocks.rows_for_symmetry:
+        return pieces.mapInArrow(_task("search_bands", kernel, k, p), NEIGHBOURS)
+    halves = pieces.mapInArrow(_task("search_longer", kernel, k, p), f"{parcels.SCHEMA}, band string, whole boolean")
+    by_band = halves.repartition(tasks, "band").sortWithinPartitions("band", F.desc("whole"))
+    return by_band.select(F.explode("pieces")).mapInArrow(_task("merge_shortlists"), NEIGHBOURS)
 
 
 def _described(documents: DataFrame, among: DataFrame | None, p: int) -> DataFrame:

@@ -1,14 +1,17 @@
-"""What executors do with one partition's Arrow batches, in each of the search's three steps."""
+"""What executors do with one partition's Arrow batches, in each of the search's steps."""
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from samehand.kernel.band import Band, aligned_zeros, index
 from samehand.kernel.block import RowBlock
 from samehand.kernel.parcels import Unpacker, pack, strings_as_arrays
 from samehand.kernel.plan import Blocks
 from samehand.kernel.shape import Kernel
+from samehand.kernel.shortlists import Shortlists
 
 Batches = Iterator[pa.RecordBatch]
 Bands = Iterator[tuple[pa.Array, Band]]
@@ -31,17 +34,64 @@ def pack_rows(batches: Batches) -> Batches:
 def search_bands(batches: Batches, kernel: Kernel, k: int, p: int) -> Batches:
     """The pieces of one parcel of rows and then of every band, to the rows' neighbours."""
     parcels = Unpacker(batches)
-    if not parcels.more():
-        return
-    rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
+    if parcels.more():
+        rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
+        for accounts, band in _unpacked_bands(parcels):
+            rows.meet(accounts, band)
+        yield from _neighbours(rows.found)
+
+
+def search_longer(batches: Batches, kernel: Kernel, k: int, p: int) -> Batches:
+    """As `search_bands`, but each pair is met once: to parcels of shortlists, under their band's first account."""
+    parcels = Unpacker(batches)
+    if parcels.more():
+        rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
+        for band, whole, lists in shortlists_by_band(rows, _unpacked_bands(parcels)):
+            yield pack(lists.arrays()).append_column("band", [band]).append_column("whole", [whole])
+
+
+def merge_shortlists(batches: Batches) -> Batches:
+    """The pieces of shortlists, band after band and whole bands first, to neighbours."""
+    parcels = Unpacker(batches)
+    arriving = (Shortlists.read(parcels) for _ in iter(parcels.more, False))
+    for lists in merged(arriving):
+        yield from _neighbours(lists)
+
+
+def shortlists_by_band(rows: RowBlock, bands: Bands) -> Iterator[tuple[str, bool, Shortlists]]:
+    """For each band, what all its columns found among the rows. Then what the rows found, by the band they are in."""
+    members = {}
+    for accounts, band in bands:
+        if len(accounts):
+            own = pc.index_in(rows.found.accounts, value_set=accounts)
+            members[accounts[0].as_py()] = np.flatnonzero(own.is_valid())
+            yield accounts[0].as_py(), True, rows.meet_longer(accounts, band)
+    yield from ((band, False, rows.found.of(own)) for band, own in members.items() if len(own))
+
+
+def merged(arriving: Iterable[Shortlists]) -> Iterator[Shortlists]:
+    """One for each band, whose lists must follow each other and begin with one of all its accounts."""
+    held = None
+    for lists in arriving:
+        if held and held.accounts.index(lists.accounts[0]).as_py() >= 0:
+            held.absorb(lists)
+        else:
+            yield from [held] if held else []
+            held = lists
+    yield from [held] if held else []
+
+
+def _unpacked_bands(parcels: Unpacker) -> Bands:
     while parcels.more():
         accounts, band = parcels.strings(), Band(*(parcels.array() for _ in Band._fields))
         bits = aligned_zeros(len(band.bits), band.bits.dtype.type)
         bits[:] = band.bits
-        rows.meet(accounts, band._replace(bits=bits))
-    found = rows.neighbours()
-    for start in range(0, len(found), 100_000):
-        yield found.slice(start, 100_000)
+        yield accounts, band._replace(bits=bits)
+
+
+def _neighbours(lists: Shortlists) -> Batches:
+    found = lists.neighbours()
+    return (found.slice(start, 100_000) for start in range(0, len(found), 100_000))
 
 
 def bands_of(documents: Iterable[tuple[str, str]], kernel: Kernel, p: int, blocks: Blocks) -> Bands:

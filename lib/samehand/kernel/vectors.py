@@ -15,7 +15,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 WORDS = 8
 BYTES = 64
 
-_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
 _VECTOR = ir.VectorType(_I64, WORDS)
 
 
@@ -129,6 +129,33 @@ def above(typing: Any, array: Any, offset: Any, limit: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned(">", values, limits), _I64)
 
     return types.uint64(array, types.int64, types.int64), build
+
+
+@intrinsic
+def above_each(typing: Any, array: Any, offset: Any, limits: Any) -> Any:
+    """A word whose bit i says that array[offset + i] > limits[offset + i], for unsigned arrays of one type."""
+    lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), BYTES)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values, bounds = (
+            builder.load(_address(context, builder, signature, (held, args[1]), lanes), align=1) for held in args[::2]
+        )
+        return builder.bitcast(builder.icmp_unsigned(">", values, bounds), _I64)
+
+    return types.uint64(array, types.int64, array), build
+
+
+@intrinsic
+def count_from(typing: Any, value: Any, least: Any) -> Any:
+    """How many of a vector's 32 unsigned 16-bit numbers come before the first that is below `least`."""
+    lanes = ir.VectorType(_I16, BYTES // 2)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bounds = _repeat(builder, builder.trunc(args[1], _I16), BYTES // 2)
+        below = builder.bitcast(builder.icmp_unsigned("<", builder.bitcast(args[0], lanes), bounds), _I32)
+        return builder.zext(builder.cttz(below, ir.IntType(1)(0)), _I64)
+
+    return types.int64(vector, types.int64), build
 
 
 @intrinsic

@@ -5,6 +5,8 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +27,26 @@ class Marks(NamedTuple):
 
     @classmethod
     def of(cls, codes: np.ndarray, posts: np.ndarray) -> "Marks":
-        keys = np.sort(codes.astype(np.uint64) << np.uint64(32) | posts.astype(np.uint64))
-        keys = keys[np.r_[True, keys[1:] != keys[:-1]]] if len(keys) else keys
-        return cls((keys >> np.uint64(32)).astype(np.uint32), keys.astype(np.uint32).astype(np.int32))
+        keys = codes.astype(np.uint64)
+        keys <<= np.uint64(32)
+        keys |= posts.astype(np.uint64)
+        keys.sort()
+        return cls(*_distinct(keys))
+
+    def among(self, chosen: np.ndarray) -> "Marks":
+        """Those of the posts where `chosen` is true, which are numbered anew."""
+        return Marks(*_renumbered(self.codes, self.posts, np.where(chosen, np.cumsum(chosen) - 1, -1)))
 
 
 def code_of(name: str) -> int:
     return zlib.crc32(name.encode())
+
+
+def text_marks(texts: Sequence[str]) -> list[Marks]:
+    """Of characters, of shapes, and the three kinds of `word_marks`. An empty post has none."""
+    written = np.flatnonzero([bool(text) for text in texts]).astype(np.int32)
+    own = [text for text in texts if text]
+    return [Marks(codes, written[posts]) for codes, posts in (character_marks(own), shape_marks(own), *word_marks(own))]
 
 
 def character_marks(texts: Sequence[str]) -> Marks:
@@ -43,16 +58,17 @@ def shape_marks(texts: Sequence[str]) -> Marks:
     """1- to 6-grams of the text with each run of letters or digits cut to its class: `Ok... 42!` is `Aa... 0!`."""
     points, posts = _code_points(texts)
     shapes = np.where(points < 0x10000, _shape_table()[points & 0xFFFF], points)
-    in_run = np.isin(shapes, [ord(kind) for kind in "aA0"]) & (shapes == np.roll(shapes, 1))
+    in_run = ((shapes == ord("a")) | (shapes == ord("A")) | (shapes == ord("0"))) & (shapes == np.roll(shapes, 1))
     return Marks.of(*_grams(shapes[~in_run], posts[~in_run], 1, 6))
 
 
 def word_marks(texts: Sequence[str]) -> tuple[Marks, Marks, Marks]:
     """Lower-cased words and runs of punctuation: one by one, in pairs, and the words alone."""
     tokens = [_TOKEN.findall(f"{_START} {text.lower()} {_END}") for text in texts]
-    codes = np.array([code_of(token) for post in tokens for token in post], np.uint32)
+    in_a_row = list(chain.from_iterable(tokens))
+    codes = np.fromiter(map(zlib.crc32, map(str.encode, in_a_row)), np.uint32, len(in_a_row))
     posts = np.repeat(np.arange(len(texts), dtype=np.int32), [len(post) for post in tokens])
-    spelt = np.array([token[0].isalpha() for post in tokens for token in post], bool)
+    spelt = np.fromiter(map(str.isalpha, map(itemgetter(0), in_a_row)), bool, len(in_a_row))
     return Marks.of(codes, posts), Marks.of(*_grams(codes, posts, 2, 2)), Marks.of(codes[spelt], posts[spelt])
 
 
@@ -68,6 +84,26 @@ def _shape_table() -> np.ndarray:
     return np.array(
         [ord(kinds.get(unicodedata.category(chr(point)), chr(point))) for point in range(0x10000)], np.uint32
     )
+
+
+@cached()
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    codes, posts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int32)
+    count = 0
+    for at, key in enumerate(keys):
+        codes[count], posts[count] = key >> np.uint64(32), key & np.uint64(0xFFFFFFFF)
+        count += at == 0 or key != keys[at - 1]
+    return codes[:count], posts[:count]
+
+
+@cached()
+def _renumbered(codes: np.ndarray, posts: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    kept_codes, kept_posts = np.empty_like(codes), np.empty_like(posts)
+    count = 0
+    for at, post in enumerate(posts):
+        kept_codes[count], kept_posts[count] = codes[at], numbers[post]
+        count += numbers[post] >= 0
+    return kept_codes[:count], kept_posts[:count]
 
 
 @cached()

@@ -83,7 +83,9 @@ def _bytes(vector: np.ndarray) -> np.ndarray:
 
 def _rare_marks(view: str, counted: Tally, space: Space) -> np.ndarray:
     weights = space.rarity[view].weigh(counted.views[view])
-    kept = np.sort(np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), _MOST_RARE_MARKS)])
+    kept = np.flatnonzero(weights)
+    if len(kept) > _MOST_RARE_MARKS:
+        kept = np.sort(kept[np.argsort(-weights[kept], kind="stable")[:_MOST_RARE_MARKS]])
     marks = np.empty(len(kept), _RARE_MARK)
     marks["view"], marks["code"] = RARE_VIEWS.index(view), counted.views[view].codes[kept]
     marks["weight"] = unit(weights[kept])

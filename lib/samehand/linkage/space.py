@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from samehand.kernel.compiler import cached
 from samehand.linkage.views import COMMON_VIEWS, RARE_VIEWS, VOCABULARY, Counts, Tally
 
 COMMON_MARKS = 3000
@@ -116,19 +117,34 @@ class Space:
         return max(1 - _share(tally, self.everyday) / self.everyday_share, 0) if self.everyday_share else 0
 
 
+@cached()
 def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Where each code stands in the sorted `known`; `len(known)` if it is not there."""
-    at = np.searchsorted(known, codes)
-    return np.where(known[np.minimum(at, len(known) - 1)] == codes, at, len(known)) if len(known) else at
+    """Where each code stands in `known`; `len(known)` if it is not there. Both are sorted."""
+    places = np.full(len(codes), len(known))
+    at = 0
+    for number, code in enumerate(codes):
+        for stride in (256, 16, 1):
+            while at + stride <= len(known) and known[at + stride - 1] < code:
+                at += stride
+        if at < len(known) and known[at] == code:
+            places[number] = at
+    return places
 
 
 def spread(counts: Sequence[Counts], codes: np.ndarray) -> np.ndarray:
     """(accounts, 3, marks): the counts of these marks alone."""
     table = np.zeros((len(counts), 3, len(codes)), np.int32)
     for row, held in zip(table, counts, strict=True):
-        at = find(codes, held.codes)
-        row[:, at[at < len(codes)]] = held.posts[at < len(codes)].T
+        _scatter(held.posts, find(codes, held.codes), row)
     return table
+
+
+@cached()
+def _scatter(counts: np.ndarray, places: np.ndarray, row: np.ndarray) -> None:
+    for mark, place in enumerate(places):
+        if place < row.shape[1]:
+            for share in range(3):
+                row[share, place] = counts[mark, share]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.linkage.marks import Marks, character_marks, shape_marks, word_marks
+from samehand.kernel.compiler import cached
+from samehand.linkage.marks import Marks
 from samehand.linkage.splitting import SITTING_GAP
 from samehand.linkage.writing import Writing
 
@@ -36,12 +37,8 @@ class Tally:
 
 def tally(writing: Writing) -> Tally:
     texts = writing.texts()
-    written = np.flatnonzero([bool(text) for text in texts])
-    own = [texts[post] for post in written]
     lengths = np.array([len(text) for text in texts])
-    found_in_texts = character_marks(own), shape_marks(own), *word_marks(own)
-    in_texts = dict(zip((*STYLE_VIEWS, VOCABULARY), found_in_texts, strict=True))
-    marks = {view: Marks(found.codes, written[found.posts]) for view, found in in_texts.items()} | {
+    marks = dict(zip((*STYLE_VIEWS, VOCABULARY), writing.text_marks, strict=True)) | {
         "hours": _hour_marks(*writing.dated()),
         "rhythm": _rhythm_marks(*writing.dated(), lengths),
         "contacts": writing.people("contacts"),
@@ -52,14 +49,21 @@ def tally(writing: Writing) -> Tally:
     }
     position = np.arange(len(texts))
     shares = np.stack([position >= 0, position < len(texts) / 2, writing.sittings() % 2 == 0], 1).astype(np.int32)
-    return Tally({view: _counts(found, shares) for view, found in marks.items()}, shares.sum(0), lengths @ shares)
+    views = {view: Counts(*_counts(*found, shares)) for view, found in marks.items()}
+    return Tally(views, shares.sum(0), lengths @ shares)
 
 
-def _counts(marks: Marks, shares: np.ndarray) -> Counts:
-    if not len(marks.codes):
-        return Counts(marks.codes, np.zeros((0, 3), np.int32))
-    starts = np.flatnonzero(np.r_[True, marks.codes[1:] != marks.codes[:-1]])
-    return Counts(marks.codes[starts], np.add.reduceat(shares.take(marks.posts, axis=0), starts, dtype=np.int32))
+@cached()
+def _counts(codes: np.ndarray, posts: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    size = np.count_nonzero(codes[1:] != codes[:-1]) + (len(codes) > 0)
+    distinct, counts = np.empty(size, np.uint32), np.zeros((size, 3), np.int32)
+    mark = -1
+    for at, code in enumerate(codes):
+        mark += at == 0 or code != codes[at - 1]
+        distinct[mark] = code
+        for share in range(3):
+            counts[mark, share] += shares[posts[at], share]
+    return distinct, counts
 
 
 def _hour_marks(posts: np.ndarray, seconds: np.ndarray) -> Marks:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from samehand.linkage.marks import Marks
+from samehand.linkage.marks import Marks, text_marks
 from samehand.linkage.splitting import SITTING_GAP, sittings
 
 _COLUMNS = ("account", "lot", "posts", "calls")
@@ -24,6 +25,8 @@ class Writing:
     """In time order: second, thread, post_id, room, text, words, contacts, company."""
     callers: Marks
     """Who addressed it, each call put to the post that came last before."""
+    split_from: tuple[Writing, np.ndarray] | None = None
+    """For a pretend account: the real one, and which of its posts these are."""
 
     @classmethod
     def rows(cls, batches: Iterable[pa.RecordBatch]) -> Iterator[Writing]:
@@ -41,9 +44,16 @@ class Writing:
 
     def part(self, name: str, chosen: np.ndarray) -> Writing:
         """A pretend account that wrote the posts where `chosen` is true."""
-        kept = chosen[self.callers.posts]
-        callers = Marks(self.callers.codes[kept], (np.cumsum(chosen) - 1)[self.callers.posts[kept]])
-        return replace(self, account=name, posts=self.posts.filter(pa.array(chosen)), callers=callers)
+        posts, callers = self.posts.filter(pa.array(chosen)), self.callers.among(chosen)
+        return replace(self, account=name, posts=posts, callers=callers, split_from=(self, chosen))
+
+    @cached_property
+    def text_marks(self) -> list[Marks]:
+        """A text is read once, however often its account is split."""
+        if self.split_from is None:
+            return text_marks(self.texts())
+        whole, chosen = self.split_from
+        return [marks.among(chosen) for marks in whole.text_marks]
 
     def texts(self) -> list[str]:
         return self.posts.field("text").to_pylist()

@@ -35,7 +35,7 @@ def samples(posts: DataFrame, seed: int) -> DataFrame:
     """
     # Everything is grouped by account, so one exchange does for all of it.
     posts = posts.withColumn("own_text", F.coalesce("own_text", F.lit(""))).repartition("account")
-    sampled = _sampled(posts, seed)
+    sampled = _sampled(posts, seed).localCheckpoint(eager=False)
     whole = _activity(posts).join(_days(posts), "account", "left").join(_contacts(posts), "account", "left")
     whole = whole.join(sampled, "account", "inner").join(_habits(sampled, posts), "account", "left")
 

@@ -157,7 +157,7 @@ class Run:
         path = None if is_remote(self._out) or not isinstance(self.folder, LocalPlace) else self.folder.path
         if not is_submitted():
             self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / LOG
-        spark = start_session(self.settings.spark, self.log, self.say)
+        spark = start_session(self.settings.spark, self.log, self.say, light=self.command == "neighbours")
         if not is_local(str(spark.sparkContext.master)):
             with progress.working("waiting for executors", self._task_count):
                 check_executors(spark.sparkContext, path and path / STAGES / LOCK_FILE)

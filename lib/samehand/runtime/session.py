@@ -7,13 +7,16 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import pyspark
 from pyspark import SparkConf, SparkContext
+from pyspark.find_spark_home import _find_spark_home
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from samehand.errors import InputError
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
+from samehand.runtime.local_jvm import ClassArchive, java_options
 from samehand.runtime.settings import SparkSettings
 
 # Results depend on these, so they hold whatever the cluster's defaults are.
@@ -35,8 +38,10 @@ _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.sql.shuffle.partitions": str(4 * (os.cpu_count() or 1)),
-    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+    # A cached table is read a few times and dropped, which does not repay compressing it.
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",
 }
+_JAVA_OPTIONS = "spark.driver.extraJavaOptions"
 
 
 def is_submitted() -> bool:
@@ -48,21 +53,26 @@ def is_local(master: str) -> bool:
     return master == "local" or master.startswith("local[")
 
 
-def start_session(settings: SparkSettings, log: Path | None, say: Callable[[str], None]) -> SparkSession:
-    """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`."""
+def start_session(
+    settings: SparkSettings, log: Path | None, say: Callable[[str], None], *, light: bool = False
+) -> SparkSession:
+    """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`.
+
+    `light` says that nearly all of the job's work is in Python.
+    """
     # Py4J logs a stack trace for each error that it also raises, Ctrl-C included.
     logging.getLogger().addFilter(lambda record: Path(record.pathname).parent.name != "py4j")
     if is_submitted():
         _join_submitted_jvm(settings, say)
     else:
-        _launch_jvm(settings, log or Path(os.devnull), say)
+        _launch_jvm(settings, log or Path(os.devnull), say, light)
     spark = SparkSession.builder.getOrCreate()
     for key, value in SQL_RULES.items():
         spark.conf.set(key, value)
     return spark
 
 
-def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None]) -> None:
+def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], light: bool) -> None:
     java_home = pick_java(installed_homes())
     os.environ["JAVA_HOME"] = str(java_home)
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -71,19 +81,28 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None]) 
     if is_local(settings.master):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         properties |= _LOCAL_DEFAULTS | {"spark.driver.extraClassPath": os.pathsep.join(libraries)}
+        if os.environ["PYSPARK_PYTHON"] == sys.executable and Path(pyspark.__file__).is_file():
+            properties["spark.python.daemon.module"] = "samehand.runtime.worker_daemon"
     else:
         properties["spark.jars"] = ",".join(libraries)
     for key, value in _chosen(settings).items():
         joiner = {"spark.jars": ",", "spark.driver.extraClassPath": os.pathsep}.get(key)
         properties[key] = f"{properties[key]}{joiner}{value}" if joiner and key in properties else value
+    archive = None
+    if is_local(settings.master) and _JAVA_OPTIONS not in properties:
+        archive = ClassArchive(java_home, Path(_find_spark_home(), "jars"), properties["spark.driver.extraClassPath"])
+        properties[_JAVA_OPTIONS] = java_options(archive, light=light)
     conf = SparkConf(loadDefaults=False).setAll(list(properties.items()))
     with log.open("w") as noise:
         try:
-            SparkContext(conf=conf, gateway=launch_gateway(conf, {"stdout": noise, "stderr": noise}))
+            gateway = launch_gateway(conf, {"stdout": noise, "stderr": noise})
+            SparkContext(conf=conf, gateway=gateway)
         except Exception as error:
             raise InputError(
                 f"Spark did not start on {settings.master}. Check --master and the spark settings; {log} has the cause."
             ) from error
+    if archive:
+        archive.build_after_exit(gateway.jvm.System.getProperty("java.class.path"))
 
 
 def _join_submitted_jvm(settings: SparkSettings, say: Callable[[str], None]) -> None:

@@ -1,6 +1,6 @@
 """Rows as Arrow batches, the form in which a task hands them to Spark."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -36,19 +36,24 @@ BATCH_ROWS = 8192
 BATCH_CHARACTERS = 1 << 23
 
 
-def file_rows(export: Export, rules: Rules, named: bool) -> Iterator[Row]:
+def file_rows(
+    export: Export, rules: Rules, named: bool, read: Callable[[Export, Rules], Iterator[Any]] = formats.rows
+) -> Iterator[Any]:
     """A fault comes back as a row: raised, it would have Spark try the file again and again."""
     try:
-        yield from formats.rows(export, rules)
+        yield from read(export, rules)
     except InputError as error:
         passable = isinstance(error, NoPostsError) and not named
         yield Row("skipped" if passable else "fatal", export.name, detail=str(error))
 
 
-def batches(rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
+def batches(rows: Iterable[Row | pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     held: list[Row] = []
     characters = 0
     for row in rows:
+        if not isinstance(row, Row):
+            yield row
+            continue
         held.append(row)
         characters += len(row.text or "")
         if len(held) == BATCH_ROWS or characters > BATCH_CHARACTERS:

@@ -12,10 +12,11 @@ from pyspark.sql.types import StructType
 from samehand.posts import POSTS
 from samehand.sources.batches import ROWS, batches
 from samehand.sources.columns import POST_COLUMNS
-from samehand.sources.readers.tabular import arrow_posts
+from samehand.sources.readers.tabular import Columns
 from samehand.sources.records import Reason
 from samehand.sources.rules import Rules
 from samehand.sources.settings import IngestSettings
+from samehand.sources.wholesale import table_rows
 
 ROW_TYPE = from_arrow_schema(ROWS)
 
@@ -51,8 +52,12 @@ def _quoted(name: str) -> str:
 
 
 def _read_batches(rules: Rules, source: str, table: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    posts = (post for batch in table for post in arrow_posts({name: batch[name] for name in batch.schema.names}))
-    return batches(rules.apply(posts, source))
+    read = (Columns({name: batch[name] for name in batch.schema.names}) for batch in table)
+    return batches(row for columns in read for row in table_rows(columns, rules, source))
+
+
+def usable_of(rows: DataFrame) -> DataFrame:
+    return rows.where((F.col("kind") == "post") & F.col("reason").isNull()).drop("profile")
 
 
 def with_unique_ids(rows: DataFrame) -> DataFrame:
@@ -64,8 +69,8 @@ def with_unique_ids(rows: DataFrame) -> DataFrame:
     order = [F.col("maybe_cut"), F.col("time").asc_nulls_last(), *map(F.col, [*POSTS.names[1:], "leading_nick"])]
     alike = Window.partitionBy("post_id").orderBy(*order).rowsBetween(Window.unboundedPreceding, Window.currentRow)
     content = F.struct("account", "text")
-    usable = rows.where((F.col("kind") == "post") & F.col("reason").isNull()).drop("profile")
-    ranked = usable.withColumns({"place": F.row_number().over(alike), "same": content == F.first(content).over(alike)})
+    compared = {"place": F.row_number().over(alike), "same": content == F.first(content).over(alike)}
+    ranked = usable_of(rows).withColumns(compared)
     later, derived = F.col("place") > 1, F.col("derived_id")
     repeat = F.when(F.col("same"), Reason.DUPLICATE.value).otherwise(Reason.REPEATED_POST_ID.value)
     numbered = F.when(later & derived, F.concat_ws("-", "post_id", F.col("place").cast("string")))
@@ -77,17 +82,20 @@ def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool) -> DataFrame:
     """`resolve` may be false if no row has `written_mentions`, which saves three shuffles."""
     posts = unique.where(F.col("reason").isNull())
     if resolve:
-        resolved = _resolved_mentions(posts, rows.select("account"))
-        posts = posts.join(resolved, "post_id", "left").withColumn("mentions", F.coalesce("resolved", "mentions"))
+        written, names = F.col("written_mentions"), F.concat(F.array("leading_nick"), "mentions")
+        lists = usable_of(rows).where(written).select(names.alias("names")).distinct()
+        # Other rows join under a list that matches none and is their own, or all of them would meet in one task.
+        keyed = posts.withColumn("names", F.when(written, names).otherwise(F.array("post_id", F.lit(None))))
+        posts = keyed.join(_resolved(lists, rows.select("account")), "names", "left")
+        posts = posts.withColumn("mentions", F.coalesce("resolved", "mentions"))
     return posts.select(POSTS.names)
 
 
-def _resolved_mentions(posts: DataFrame, accounts: DataFrame) -> DataFrame:
-    """(post_id, resolved): names as their accounts spell them. A leading nick counts only if it is an account."""
+def _resolved(lists: DataFrame, accounts: DataFrame) -> DataFrame:
+    """(names, resolved): as their accounts spell them. The first, a leading nick, counts only if it is an account."""
     key = F.lower(F.regexp_replace("account", "^@", "")).alias("key")
-    known = accounts.where(F.col("account").isNotNull()).groupBy(key).agg(F.collect_set("account").alias("spellings"))
-    candidates = F.concat(F.array("leading_nick"), "mentions")
-    written = posts.where("written_mentions").select("post_id", F.posexplode(candidates).alias("place", "name"))
+    known = accounts.dropna().distinct().groupBy(key).agg(F.collect_list("account").alias("spellings"))
+    written = lists.select("names", F.posexplode("names").alias("place", "name"))
     name, spellings = F.col("name"), F.col("spellings")
     matched = written.where(name.isNotNull()).join(known, F.lower(name) == F.col("key"), "left")
     account = (
@@ -97,7 +105,7 @@ def _resolved_mentions(posts: DataFrame, accounts: DataFrame) -> DataFrame:
     )
     in_order = F.sort_array(F.collect_list(F.struct("place", account.alias("account"))))["account"]
     names = F.array_distinct(F.filter(in_order, lambda found: found.isNotNull()))
-    return matched.groupBy("post_id").agg(names.alias("resolved"))
+    return matched.groupBy("names").agg(names.alias("resolved"))
 
 
 def rejected_of(rows: DataFrame) -> DataFrame:

@@ -120,7 +120,7 @@ def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: st
         disguise = disguise_for(privacy.key, rows, given or ()) if privacy.key else None
         forgetting = Forgetting(privacy.forgotten) if privacy.forgotten.accounts else None
 
-        unique = conform.with_unique_ids(rows)
+        unique = conform.with_unique_ids(rows) if tally.repeated_ids else conform.usable_of(rows)
         everyones = conform.posts_of(unique, rows, resolve=tally.written_mentions)
         everyones = disguise.posts(everyones) if disguise else everyones
         posts = stage.write_table("posts.parquet", forgetting.posts(everyones) if forgetting else everyones)

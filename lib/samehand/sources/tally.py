@@ -24,6 +24,8 @@ class Tally:
     read: int = 0
     profiles: int = 0
     written_mentions: bool = False
+    repeated_ids: bool = False
+    """False only if no two usable rows share an id."""
     rejected: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -36,13 +38,17 @@ class Tally:
         """Counts rows in one job. After the first pass, only new rejections are added."""
         remark = F.when(F.col("kind") == "remark", F.col("detail")).alias("remark")
         example = F.min(F.struct("source", F.length("where").alias("digits"), "where", "detail")).alias("example")
-        measures = [F.count("*").alias("rows"), F.max("written_mentions").alias("written"), example]
-        groups = {
-            (group.kind, group.reason or group.remark or ""): group
-            for group in rows.groupBy("kind", "reason", remark).agg(*measures).collect()
-        }
+        size, usable = F.count("*").alias("rows"), (F.col("kind") == "post") & F.col("reason").isNull()
+        # Apart, since finding an example takes a sort, and nearly all rows need none.
+        odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example)
+        ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
+        sound = rows.where(usable).agg(
+            F.lit("post").alias("kind"), size, F.max("written_mentions").alias("written"), ids
+        )
+        counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
+        groups = {(group.kind, group.reason or group.remark or ""): group for group in counted}
         for (kind, key), group in sorted(groups.items()):
-            source, _, where, detail = group.example
+            source, _, where, detail = group.example or [None] * 4
             if kind == "fatal":
                 raise InputError(detail)
             if kind == "skipped":
@@ -56,10 +62,11 @@ class Tally:
                 self.profiles += group.rows
             else:
                 self.read += group.rows if first_pass else 0
-                self.written_mentions |= group.written
                 if key:
                     self.rejected[key] += group.rows
                     self.examples[key] = ", ".join(filter(None, [source, where, detail]))
+                else:
+                    self.written_mentions, self.repeated_ids = group.written, group.ids < group.rows
 
     def check(self, inputs: str, max_share: float) -> None:
         if not self.read:

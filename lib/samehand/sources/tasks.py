@@ -21,6 +21,7 @@ from samehand.sources.discovery import InputFile
 from samehand.sources.exports import LONGEST_LINE, Export
 from samehand.sources.formats import divisible, is_json_lines
 from samehand.sources.rules import Rules
+from samehand.sources.wholesale import export_rows
 
 SMALLEST_RANGE = 1 << 21
 LARGEST_RANGE = 1 << 26
@@ -116,7 +117,7 @@ def _ranges(file: InputFile, rules: Rules, width: int) -> list[tuple[int, Export
 def _read_shares(shares: list[list[Piece]], rules: Rules, numbers: Iterable[pa.RecordBatch]) -> Iterator[Any]:
     pieces = (piece for batch in numbers for number in batch[0].to_pylist() for piece in shares[number])
     # A copy, so that the head which it caches goes when the file is done.
-    return batches(row for export, named in pieces for row in file_rows(replace(export), rules, named))
+    return batches(row for export, named in pieces for row in file_rows(replace(export), rules, named, export_rows))
 
 
 def _contents(spark: SparkSession, places: Sequence[Place]) -> DataFrame:
@@ -131,7 +132,7 @@ def _each(contents: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, bytes]]:
 
 def _read_contents(named: bool, rules: Rules, contents: Iterable[pa.RecordBatch]) -> Iterator[Any]:
     exports = (Export(name, content, rules.settings) for name, content in _each(contents))
-    return batches(row for export in exports for row in file_rows(export, rules, named))
+    return batches(row for export in exports for row in file_rows(export, rules, named, export_rows))
 
 
 def _read_lines(name: str, rules: Rules, lines: Iterable[pa.RecordBatch]) -> Iterator[Any]:
@@ -163,4 +164,4 @@ def _read_parts(name: str, named: bool, rules: Rules, parts: Iterable[pa.RecordB
             whole.seek(int(path.rpartition("/")[2]))
             whole.write(content)
         whole.flush()
-        yield from batches(file_rows(Export(name, Path(whole.name), rules.settings), rules, named))
+        yield from batches(file_rows(Export(name, Path(whole.name), rules.settings), rules, named, export_rows))

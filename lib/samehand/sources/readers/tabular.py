@@ -4,20 +4,24 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, timedelta
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from samehand.errors import InputError
 from samehand.sources.columns import POST_COLUMNS
 from samehand.sources.exports import Export
-from samehand.sources.records import Post, Record
+from samehand.sources.records import Post, Record, Remark
 from samehand.sources.times import EPOCH
 
 BATCH = 8192
 CLOCK_ONLY = re.compile(r"\s*\d{1,2}:\d\d")
+# In microseconds since 1970: within the years that Python can hold, in any zone.
+EARLIEST, LATEST = -6 * 10**16, 25 * 10**16
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -30,27 +34,45 @@ def to_post(cells: dict[str, Any], where: str, *, typed: bool = False) -> Post:
     return Post(**cells, where=where, typed=typed, free_time=True)
 
 
-def arrow_posts(columns: Mapping[str, pa.Array], first_row: int | None = None) -> Iterator[Post]:
-    """Posts from Arrow arrays named by field."""
-    fields = list(columns)
-    for offset, cells in enumerate(zip(*map(_values, columns.values()), strict=True)):
-        where = "" if first_row is None else f"row {first_row + offset}"
-        yield to_post(dict(zip(fields, cells, strict=True)), where, typed=True)
+class Columns(NamedTuple):
+    """Some rows of a typed table, as Arrow arrays named by field."""
+
+    arrays: Mapping[str, pa.Array]
+    first_row: int | None = None
+
+    def posts(self, chosen: np.ndarray | None = None) -> Iterator[Post]:
+        offsets = np.arange(len(self.arrays["account"])) if chosen is None else chosen
+        values = (_values(array if chosen is None else array.take(chosen)) for array in self.arrays.values())
+        for where, *cells in zip(self.places(offsets).to_pylist(), *values, strict=True):
+            yield to_post(dict(zip(self.arrays, cells, strict=True)), where, typed=True)
+
+    def places(self, offsets: np.ndarray) -> pa.Array:
+        if self.first_row is None:
+            return pa.repeat("", len(offsets))
+        return pc.binary_join_element_wise("row", pa.array(self.first_row + offsets).cast(pa.string()), " ")
 
 
 def _values(column: pa.Array) -> list[Any]:
     if not pa.types.is_timestamp(column.type):
-        return column.to_pylist()
+        try:
+            return column.to_pylist()
+        except UnicodeDecodeError:  # As bytes, a broken text costs one row.
+            return column.cast(pa.large_binary()).to_pylist()
     # Through integers: several times faster than Arrow's own conversion, and a time out of range costs one row.
     origin = EPOCH.replace(tzinfo=UTC if column.type.tz else None)
     micros = column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64()).to_pylist()
     return [
-        origin + timedelta(0, 0, count) if count is not None and -6e16 < count < 2.5e17 else count and "out of range"
+        origin + timedelta(0, 0, count) if count is not None and EARLIEST < count < LATEST else count and "out of range"
         for count in micros
     ]
 
 
 def read_parquet(export: Export) -> Iterator[Record]:
+    for read in parquet_columns(export):
+        yield from [read] if isinstance(read, Remark) else read.posts()
+
+
+def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
     """The row groups that start within the export's range, with the columns that Hive-style folders stand for."""
     layout = POST_COLUMNS.choosing(export.settings.columns)
     with export.stored() as stream:
@@ -67,7 +89,7 @@ def read_parquet(export: Export) -> Iterator[Record]:
                     rows = pa.Table.from_batches([batch]).flatten()
                     for key, value in partitions.items():
                         rows = rows.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(rows)))
-                    yield from arrow_posts({field: rows[names[index]] for field, index in found.items()}, first_row)
+                    yield Columns({field: rows[names[at]].combine_chunks() for field, at in found.items()}, first_row)
                     first_row += len(rows)
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{export.name} is not a whole Parquet file ({error}). Export it again.") from None

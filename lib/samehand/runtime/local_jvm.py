@@ -1,0 +1,56 @@
+"""Options for the JVM of a local run, where starting up and warming up are much of the time."""
+
+import atexit
+import hashlib
+import os
+import shlex
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL
+
+from samehand.runtime.cache import cache_folder
+
+_ALWAYS = (
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UseParallelGC",
+    "-XX:+UseTransparentHugePages",
+    # Each step by which the heap or the space for classes grows costs a full collection.
+    "-XX:InitialRAMPercentage=10.0",
+    "-XX:MetaspaceSize=256m",
+)
+# The optimising compiler keeps a core busy for minutes. On few cores, only a job with much work in the JVM repays it.
+_FEW_CORES = 4
+_QUICK_COMPILER = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m")
+
+
+def java_options(archive: "ClassArchive", *, light: bool) -> str:
+    compiler = _QUICK_COMPILER if light and (os.cpu_count() or 1) <= _FEW_CORES else ()
+    return shlex.join([*_ALWAYS, *compiler, *archive.options])
+
+
+class ClassArchive:
+    """Spark's classes, parsed and verified ahead of time. Java passes over an archive that does not fit."""
+
+    def __init__(self, java_home: Path, spark_jars: Path, libraries: str) -> None:
+        self._java = java_home / "bin" / "java"
+        name = hashlib.sha256(repr([self._java, spark_jars, libraries]).encode()).hexdigest()[:12]
+        self._file = cache_folder().resolve() / "classes" / f"{name}.jsa"
+        self._list = self._file.with_suffix(".list")
+        self.options: list[str] = []
+        self._recording = False
+        with suppress(OSError):  # Without a cache to write to, every run starts slowly.
+            installed = max(path.stat().st_ctime for path in (self._java, spark_jars))
+            if self._file.exists() and self._file.stat().st_mtime > installed:
+                self.options = [f"-XX:SharedArchiveFile={self._file}"]
+            elif os.pathsep not in str(self._file):  # Java would read it as two files.
+                self._list.parent.mkdir(parents=True, exist_ok=True)
+                self._list.touch()
+                self.options, self._recording = [f"-XX:DumpLoadedClassList={self._list}"], True
+
+    def build_after_exit(self, class_path: str) -> None:
+        """From the classes that this run will have used, if there is no archive yet. Nothing waits for it."""
+        if self._recording:
+            command = [str(self._java), "-Xshare:dump", f"-XX:SharedClassListFile={self._list}", "-cp", class_path]
+            command.append(f"-XX:SharedArchiveFile={self._file}")
+            atexit.register(subprocess.Popen, command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)

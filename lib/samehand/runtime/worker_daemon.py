@@ -1,0 +1,22 @@
+"""Stands in for `pyspark.daemon` in local mode, where a job has many short tasks and each one's start counts."""
+
+import gc
+import sys
+from importlib import import_module
+from pathlib import Path
+
+
+def main() -> None:
+    # Spark puts its archives first. They hold no bytecode, and every task reads their directories again.
+    archives = ("pyspark.zip", "py4j-*-src.zip", "spark-core_*.jar")
+    sys.path[:] = [entry for entry in sys.path if not any(map(Path(entry).match, archives))]
+    sys.path_importer_cache.clear()
+    # Loaded before the fork, these are shared by all workers, and skipped by the collection that ends each task.
+    for name in ("pandas", "pyarrow.compute", "pyspark.daemon"):
+        import_module(name)
+    gc.freeze()
+    sys.modules["pyspark.daemon"].manager()
+
+
+if __name__ == "__main__":
+    main()
