@@ -68,8 +68,10 @@ class Bench:
 
     @cached_property
     def neighbours(self) -> Finished:
-        """`samehand neighbours` on `chat`, on two cores, once the loops have been compiled."""
+        """`samehand neighbours` on `chat`, on two cores, once the loops are compiled and Spark's classes archived."""
         measuring.python(HERE / "block_routine.py", "--compile")
+        self.run("neighbours", self.participants(200), cores=2)
+        measuring.wait_for_class_archive()
         return self.run("neighbours", self.chat, cores=2)
 
     def run(self, *arguments: object, cores: int) -> Finished:

@@ -62,6 +62,12 @@ def python(*arguments: object, cores: int | None = None) -> Measured:
         return Measured(seconds, sum(cpu.values()), printed=out.read(), **kinds)
 
 
+def wait_for_class_archive() -> None:
+    """A first run leaves a process that builds it."""
+    running = psutil.process_iter(["cmdline"])
+    psutil.wait_procs([process for process in running if "-Xshare:dump" in (process.info["cmdline"] or ())], 300)
+
+
 def cpu_seconds(process: psutil.Process) -> float:
     """So far, of a driver, its JVM and its workers."""
     return sum(sum(part.cpu_times()[:4]) for part in [process, *process.children(recursive=True)])

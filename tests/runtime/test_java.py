@@ -77,6 +77,8 @@ def test_classes_are_archived_after_a_first_run_and_used_until_java_changes(java
     assert [flag(), flag(), flag("b.jar")] == [RECORDING, "-XX:SharedArchiveFile", RECORDING]
     time.sleep(0.05)
     (home / "bin/java").touch()
+    assert ClassArchive(home, home, "a.jar").options == []  # Another run may be at it.
+    monkeypatch.setattr("samehand.runtime.local_jvm._SECONDS_BETWEEN_TRIES", 0)
     assert flag() == RECORDING
 
 

@@ -4,7 +4,9 @@ import atexit
 import hashlib
 import os
 import shlex
+import shutil
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
@@ -22,6 +24,7 @@ _ALWAYS = (
 # The optimising compiler keeps a core busy for minutes. On few cores, only a job with much work in the JVM repays it.
 _FEW_CORES = 4
 _QUICK_COMPILER = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m")
+_SECONDS_BETWEEN_TRIES = 3600
 
 
 def java_options(archive: "ClassArchive", *, light: bool) -> str:
@@ -43,14 +46,17 @@ class ClassArchive:
             installed = max(path.stat().st_ctime for path in (self._java, spark_jars))
             if self._file.exists() and self._file.stat().st_mtime > installed:
                 self.options = [f"-XX:SharedArchiveFile={self._file}"]
-            elif os.pathsep not in str(self._file):  # Java would read it as two files.
+            elif not self._under_way() and os.pathsep not in str(self._file):  # Java would see two files.
                 self._list.parent.mkdir(parents=True, exist_ok=True)
                 self._list.touch()
                 self.options, self._recording = [f"-XX:DumpLoadedClassList={self._list}"], True
 
+    def _under_way(self) -> bool:
+        return self._list.exists() and time.time() - self._list.stat().st_mtime < _SECONDS_BETWEEN_TRIES
+
     def build_after_exit(self, class_path: str) -> None:
         """From the classes that this run will have used, if there is no archive yet. Nothing waits for it."""
         if self._recording:
-            command = [str(self._java), "-Xshare:dump", f"-XX:SharedClassListFile={self._list}", "-cp", class_path]
-            command.append(f"-XX:SharedArchiveFile={self._file}")
+            command = [*filter(None, [shutil.which("nice")]), str(self._java), "-Xshare:dump", "-cp", class_path]
+            command += [f"-XX:SharedClassListFile={self._list}", f"-XX:SharedArchiveFile={self._file}"]
             atexit.register(subprocess.Popen, command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
