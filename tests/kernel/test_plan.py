@@ -34,3 +34,11 @@ def test_less_memory_or_longer_grams_give_smaller_blocks():
 )
 def test_tasks_fit_their_blocks_and_come_in_whole_waves(accounts, characters, cores, tasks):
     assert Blocks(1_000_000, 100_000, 1, 1).tasks(accounts, characters, 10, cores) == tasks
+
+
+@pytest.mark.parametrize(
+    ("accounts", "k", "tasks", "cores", "pays"),
+    [(10**5, 10, 2, 2, True), (10**5, 1000, 2, 2, False), (10**7, 10, 140, 2, False), (10**7, 10, 140, 70, True)],
+)
+def test_symmetry_is_used_unless_its_shortlists_cost_too_much(accounts, k, tasks, cores, pays):
+    assert Blocks(1, 1, 1, 1).symmetry_pays(accounts, k, tasks, cores) == pays

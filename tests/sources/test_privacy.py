@@ -107,6 +107,16 @@ def test_pseudonymising_a_folder_leaves_no_name_and_lasts(samehand, ingest, inge
     assert "another key" in samehand("ingest", *arguments, "--out", out).err
 
 
+def test_the_order_of_pseudonymised_posts_does_not_follow_the_export(ingest, tmp_path, monkeypatch):
+    monkeypatch.setenv("SAMEHAND_KEY", KEY.secret)
+    names = [f"writer{number:02}" for number in range(40)]
+    pd.DataFrame({"post_id": names, "account": names, "text": "hello"}).to_csv(tmp_path / "by-name.csv", index=False)
+    ingest(tmp_path / "by-name.csv", "--pseudonymise")
+    stored = pq.read_table(tmp_path / "out/posts.parquet")["account"].to_pylist()
+    assert sorted(stored) == sorted(map(KEY.pseudonym, names))
+    assert stored != list(map(KEY.pseudonym, names))
+
+
 def test_the_key_is_never_made_within_the_folder(command, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
     assert "would hold the key" in command("ingest", "posts.csv", "--pseudonymise", "--out", tmp_path).err

@@ -75,3 +75,17 @@ def test_a_broken_text_costs_one_row():
     texts = pa.array([b"fine", b"\xff"]).view(pa.string())
     by_column, _ = both_ways({"post_id": pa.array([1, 2]), "account": pa.array(["a", "b"]), "text": texts})
     assert [row["reason"] for row in by_column] == [None, "malformed"]
+
+
+def test_long_texts_come_in_batches_of_bounded_size():
+    arrays = {"post_id": list(range(1000)), "account": ["a"] * 1000, "text": ["x" * 50_000] * 1000}
+    table = Columns({field: pa.array(cells) for field, cells in arrays.items()})
+    made = list(batches(table_rows(table, Rules(IngestSettings()), "f")))
+    assert sum(map(len, made)) == 1000
+    assert max(batch.nbytes for batch in made) < 10_000_000
+
+
+def test_a_file_name_need_not_be_utf_8():
+    table = Columns({field: pa.array(["a"]) for field in ("post_id", "account", "text")})
+    (batch,) = table_rows(table, Rules(IngestSettings()), "caf\udce9.parquet")
+    assert batch["source"].to_pylist() == ["caf\ufffd.parquet"]

@@ -15,6 +15,8 @@ _IDLE_WORKER = 300 * MIB
 _BYTES_PER_NEIGHBOUR = 200
 # Below this, a task costs more to start than to run.
 _SMALLEST_TASK = 100_000
+# A shortlist's entry on its way to the merge, and the disk that all of them may take for each core.
+_BYTES_PER_ENTRY, _SHUFFLE_PER_CORE = 16, 4096 * MIB
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Blocks:
         needed = max(math.ceil(characters / self.row_characters), math.ceil(accounts * k / self.row_neighbours), 1)
         waves = math.ceil(needed / cores)
         return max(needed, min(waves * cores, characters // _SMALLEST_TASK), 2)
+
+    def symmetry_pays(self, accounts: int, k: int, tasks: int, cores: int) -> bool:
+        shuffled = accounts * k * tasks * _BYTES_PER_ENTRY
+        return accounts >= tasks * k * self.rows_for_symmetry and shuffled <= cores * _SHUFFLE_PER_CORE
 
 
 def task_memory(conf: Mapping[str, str], cores: int) -> tuple[int, int]:

@@ -62,7 +62,7 @@ def nearest_neighbours(
     tasks = blocks.tasks(sizes.rows, sizes.row_characters, k, cores)
     rows = stored.select("account", "document").repartition(tasks, "account")
     pieces = _rows_then_bands(rows.mapInArrow(_task("pack_rows"), parcels.SCHEMA), bands)
-    if among is not None or sizes.rows < tasks * k * blocks.rows_for_symmetry:
+    if among is not None or not blocks.symmetry_pays(sizes.rows, k, tasks, cores):
         return pieces.mapInArrow(_task("search_bands", kernel, k, p), NEIGHBOURS)
     halves = pieces.mapInArrow(_task("search_longer", kernel, k, p), f"{parcels.SCHEMA}, band string, whole boolean")
     by_band = halves.repartition(tasks, "band").sortWithinPartitions("band", F.desc("whole"))

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import py4j
 import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.find_spark_home import _find_spark_home
@@ -81,7 +82,8 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
     if is_local(settings.master):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         properties |= _LOCAL_DEFAULTS | {"spark.driver.extraClassPath": os.pathsep.join(libraries)}
-        if os.environ["PYSPARK_PYTHON"] == sys.executable and Path(pyspark.__file__).is_file():
+        installed = all(Path(package.__file__).is_file() for package in (pyspark, py4j))
+        if installed and os.environ["PYSPARK_PYTHON"] == sys.executable:
             properties["spark.python.daemon.module"] = "samehand.runtime.worker_daemon"
     else:
         properties["spark.jars"] = ",".join(libraries)

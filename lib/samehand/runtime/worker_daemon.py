@@ -1,6 +1,7 @@
 """Stands in for `pyspark.daemon` in local mode, where a job has many short tasks and each one's start counts."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,8 @@ def main() -> None:
     # Loaded before the fork, these are shared by all workers, and skipped by the collection that ends each task.
     for name in ("pandas", "pyarrow.compute", "pyspark.daemon"):
         import_module(name)
+    # Spark reseeds only Python's own generator in each worker.
+    os.register_at_fork(after_in_child=import_module("numpy.random").seed)
     gc.freeze()
     sys.modules["pyspark.daemon"].manager()
 

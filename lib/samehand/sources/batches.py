@@ -69,14 +69,14 @@ def _batch(rows: list[Row]) -> pa.RecordBatch:
         try:
             columns.append(pa.array(cells, kind))
         except UnicodeEncodeError:
-            columns.append(pa.array([_encodable(cell) for cell in cells], kind))
+            columns.append(pa.array([encodable(cell) for cell in cells], kind))
     return pa.record_batch(columns, schema=ROWS)
 
 
-def _encodable(cell: Any) -> Any:
+def encodable(cell: Any) -> Any:
     """JSON can spell half an emoji, as where a platform cut a text short; UTF-8 cannot."""
     if isinstance(cell, str):
         return cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(cell, dict):
-        return {key: _encodable(inner) for key, inner in cell.items()}
-    return [_encodable(inner) for inner in cell] if isinstance(cell, list) else cell
+        return {key: encodable(inner) for key, inner in cell.items()}
+    return [encodable(inner) for inner in cell] if isinstance(cell, list) else cell

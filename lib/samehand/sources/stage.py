@@ -123,6 +123,8 @@ def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: st
         unique = conform.with_unique_ids(rows) if tally.repeated_ids else conform.usable_of(rows)
         everyones = conform.posts_of(unique, rows, resolve=tally.written_mentions)
         everyones = disguise.posts(everyones) if disguise else everyones
+        if disguise or forgetting:  # An export sorted by name would give the names away by its order.
+            everyones = everyones.repartition("post_id").sortWithinPartitions("post_id")
         posts = stage.write_table("posts.parquet", forgetting.posts(everyones) if forgetting else everyones)
         stage.facts |= _described(posts)
         if not stage.facts["rows_kept"]:

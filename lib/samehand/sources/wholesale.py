@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samehand.sources import formats, mentions
-from samehand.sources.batches import ROWS, TIME
+from samehand.sources.batches import BATCH_CHARACTERS, ROWS, TIME, encodable
 from samehand.sources.exports import Export
 from samehand.sources.readers.tabular import EARLIEST, LATEST, Columns, parquet_columns
 from samehand.sources.records import DELETED, Remark
@@ -51,6 +51,8 @@ def table_rows(table: Columns, rules: Rules, source: str) -> Iterator[Row | pa.R
 def _in_usual_types(arrays: Mapping[str, pa.Array], rules: Rules) -> dict[str, pa.Array] | None:
     if rules.ignored or not arrays.keys() <= {*_STRINGS, "time", "mentions"}:
         return None
+    if sum(array.nbytes for array in arrays.values()) > 4 * BATCH_CHARACTERS:
+        return None  # Rows are cut into batches by size.
     size = len(arrays["account"])
     columns = {field: pa.nulls(size, ROWS.field(field).type) for field in (*_STRINGS, "time")}
     for field, array in arrays.items():
@@ -103,6 +105,6 @@ def _batch(columns: dict[str, pa.Array], source: str, places: pa.Array) -> pa.Re
             "leading_nick": [nick for _, nick in found],
             "written_mentions": [bool(names or nick) for names, nick in found],
         }
-    constant = Row("post", source)._asdict()
+    constant = Row("post", encodable(source))._asdict()
     cells = {name: pa.repeat(pa.scalar(constant[name], ROWS.field(name).type), size) for name in constant}
     return pa.record_batch(cells | columns | addressed | {"where": places}, schema=ROWS)
