@@ -82,7 +82,7 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
     if is_local(settings.master):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         properties |= _LOCAL_DEFAULTS | {"spark.driver.extraClassPath": os.pathsep.join(libraries)}
-        installed = all(Path(package.__file__).is_file() for package in (pyspark, py4j))
+        installed = all(Path(str(package.__file__)).is_file() for package in (pyspark, py4j))
         if installed and os.environ["PYSPARK_PYTHON"] == sys.executable:
             properties["spark.python.daemon.module"] = "samehand.runtime.worker_daemon"
     else:
