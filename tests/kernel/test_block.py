@@ -85,3 +85,11 @@ def test_more_common_grams_than_a_counter_holds(in_blocks, brute_force, kernel):
 def test_a_band_too_large_to_send_is_halved(in_blocks, chatter, brute_force):
     documents = chatter(60)
     assert in_blocks(documents, "spectrum", 3, 5, band_bytes=2_000) == brute_force(documents, "spectrum", 3, 5)
+
+
+@both_kernels
+@pytest.mark.parametrize("k", [1, 2, 6])
+def test_the_first_bound_of_a_wide_band_loses_no_tie(in_blocks, brute_force, kernel, k):
+    chance = random.Random(k)
+    documents = {f"a{number}": "".join(chance.choices("abcde", k=chance.randint(3, 8))) for number in range(700)}
+    assert in_blocks(documents, kernel, k, 2) == brute_force(documents, kernel, k, 2)

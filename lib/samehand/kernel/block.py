@@ -10,7 +10,7 @@ from samehand.kernel.band import TILE, Band, aligned_zeros
 from samehand.kernel.compiler import compiled
 from samehand.kernel.grams import Grams, extract
 from samehand.kernel.products import Workspace, add_postings, gather, sum_bit_rows
-from samehand.kernel.ranking import Best, Mirror, Names, offer, set_bars
+from samehand.kernel.ranking import Best, Mirror, Names, offer_to_columns, offer_to_row, set_bars
 from samehand.kernel.shape import Kernel
 from samehand.kernel.shortlists import Shortlists
 from samehand.kernel.vectors import BYTES
@@ -50,12 +50,13 @@ class RowBlock:
         first_set = np.zeros(len(self._grams.keys), np.uint32)
         first_set[self._grams.ids_of(band.keys)] = band.first_set
         group_norms = np.sqrt(band.squares[::BYTES])
-        work, needs, rows = Workspace.for_band(band), np.zeros(len(theirs.scores)), rows.copy()
+        needs, rows = np.zeros(len(theirs.scores)), rows.copy()
         for width in (np.uint16, np.uint64):
             if len(rows):
                 sums, bars = (aligned_zeros(len(accounts) + TILE, width) for _ in range(2))
                 bars[:] = np.iinfo(width).max
-                mirror = Mirror(theirs, needs, bars)
+                work = Workspace.for_band(band, width)
+                mirror = Mirror(theirs, needs, bars, np.empty(len(needs), np.int64))
                 left = _meet(
                     self._grams, rows, first_set, band, group_norms, work, sums, self.found.best, mirror, names
                 )
@@ -100,5 +101,6 @@ def _meet(
             continue
         sum_bit_rows(band.bits, work, bit_rows, (first // TILE, (columns + TILE - 1) // TILE), sums)
         add_postings(band.postings, work, lists, first, sums)
-        offer(sums, first, band.squares, group_norms, row, square, best, mirror, least_norm, names)
+        offer_to_row(sums, first, band, group_norms, row, square, best, names)
+        offer_to_columns(sums, longer, band, row, square, mirror, least_norm, names)
     return left

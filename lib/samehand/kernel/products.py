@@ -6,7 +6,7 @@ import numpy as np
 
 from samehand.kernel.band import TILE, Band, aligned_zeros
 from samehand.kernel.compiler import inner
-from samehand.kernel.vectors import BYTES, add_bytes, count_from, every_byte, load, prefetch, store
+from samehand.kernel.vectors import BYTES, add_bytes, count_from, every_byte, fill, load, prefetch, store
 
 # Bit rows are counted eight at a time, in counters of eight bits.
 _ROWS_PER_PASS = 248
@@ -24,15 +24,18 @@ class Workspace(NamedTuple):
     lists: np.ndarray  # int64 (sets, 3): start, length and weight of each posting list
     bit_rows: np.ndarray  # int64 (sets, 2): start and weight of each bit row
     batch: np.ndarray  # uint32: the starts of the bit rows of one pass
-    queue: np.ndarray  # uint16: postings of weight 1, laid end to end
+    queue: np.ndarray  # uint16: postings, laid end to end
+    weights: np.ndarray  # as wide as the sums: one for each queued posting
 
     @classmethod
-    def for_band(cls, band: Band) -> "Workspace":
+    def for_band(cls, band: Band, width: type) -> "Workspace":
+        queued = _QUEUE + int(band.sets["postings"].max()) + _POSTINGS_PER_LOAD
         return cls(
             lists=np.empty((len(band.sets) + 1, 3), np.int64),
             bit_rows=np.empty((len(band.sets) + 1, 2), np.int64),
             batch=np.zeros(_ROWS_PER_PASS + _ROWS_WORTH_A_PASS + 8, np.uint32),
-            queue=aligned_zeros(_QUEUE + int(band.sets["postings"].max()) + _POSTINGS_PER_LOAD, np.uint16),
+            queue=aligned_zeros(queued, np.uint16),
+            weights=aligned_zeros(queued, width),
         )
 
 
@@ -159,7 +162,7 @@ def _add_batch(
 
 @inner
 def add_postings(postings: np.ndarray, work: Workspace, count: int, first: int, sums: np.ndarray) -> None:
-    """Adds the lists' columns from `first` on. Most are short and weigh 1: laid end to end, they need one loop."""
+    """Adds the lists' columns from `first` on. Most are short: laid end to end, they need one loop."""
     queue, queued = work.queue, 0
     for listed in range(count):
         start, length, weight = work.lists[listed, 0], work.lists[listed, 1], work.lists[listed, 2]
@@ -167,16 +170,13 @@ def add_postings(postings: np.ndarray, work: Workspace, count: int, first: int, 
         while True:
             columns = load(postings, start + copied)
             store(queue, queued + copied, columns)
+            fill(work.weights, queued + copied, weight)
             wanted = min(count_from(columns, first), length - copied)
             copied += wanted
             if wanted < _POSTINGS_PER_LOAD:
                 break
-        if weight == 1:
-            queued += copied
-        else:
-            for at in range(np.uint64(queued), np.uint64(queued + copied)):
-                sums[queue[at]] += weight
+        queued += copied
         if queued >= _QUEUE or listed == count - 1:
             for at in range(np.uint64(queued)):
-                sums[queue[at]] += 1
+                sums[queue[at]] += work.weights[at]
             queued = 0

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from samehand.kernel.band import Band
 from samehand.kernel.compiler import compiled, inner
-from samehand.kernel.vectors import BYTES, above, above_each
+from samehand.kernel.vectors import BYTES, WORDS, above, above_each, largest, prefetch
 
 # Bounds are loosened by far more than rounding can move them; the exact comparison follows.
 SLACK = 1 - 1e-9
@@ -33,6 +34,7 @@ class Mirror(NamedTuple):
     best: Best
     needs: np.ndarray  # float64 (columns): the product, for each unit of a row's norm, that would enter the heap
     bars: np.ndarray  # beside the sums: a product up to this is of no use to the column
+    hopefuls: np.ndarray  # int64 (columns): room for those whose bar one row passes
 
 
 @inner
@@ -83,45 +85,71 @@ def set_bars(mirror: Mirror, start: int, stop: int, least_norm: float) -> None:
 
 
 @inner
-def offer(
-    sums: np.ndarray,
-    first: int,
-    squares: np.ndarray,
-    group_norms: np.ndarray,
-    row: int,
-    square: float,
-    best: Best,
-    mirror: Mirror,
-    least_norm: float,
-    names: Names,
+def _floor(sums: np.ndarray, first: int, group_norms: np.ndarray, stripes: int) -> float:
+    """A product for each unit of a column's norm that so many columns reach: the least of the best in each stripe."""
+    least = np.inf
+    for stripe in range(stripes):
+        most = 0.0
+        for group in range(first // BYTES + 1 + stripe, len(group_norms) - 1, stripes):
+            most = max(most, np.float64(largest(sums, group * BYTES)) / group_norms[group + 1])
+        if not most:
+            return 0.0
+        least = min(least, most)
+    return least * SLACK
+
+
+@inner
+def offer_to_row(
+    sums: np.ndarray, first: int, band: Band, group_norms: np.ndarray, row: int, square: float, best: Best, names: Names
 ) -> None:
-    """Offers the row the columns from `first` on, and them the row. `names` has the rows' ids first, the columns' last.
+    """Offers the columns from `first` on. `names` has the rows' ids first, and the columns' last.
 
     Norms barely differ within 64 columns, so comparing integers with a bound rejects nearly every such group whole.
     """
+    squares = band.squares
     first_name = len(names.starts) - 1 - len(squares)
     needed = math.sqrt(best.scores[row, 0] * square) * SLACK
-    mirrored = len(mirror.needs) > 0
+    if not needed:  # A heap that started from nothing would change some k log(columns / k) times.
+        needed = _floor(sums, first, group_norms, best.scores.shape[1] + 1)  # One of them may be the row itself.
     # Starting from the end nearer the row's own size raises the bound soonest.
-    downward = not mirrored and square > squares[len(squares) // 2]
+    downward = not first and square > squares[len(squares) // 2]
     for step in range(first // BYTES, len(group_norms)):
         group = len(group_norms) - 1 - step if downward else step
-        for_row = above(sums, group * BYTES, np.int64(needed * group_norms[group]))
-        for_column = above_each(sums, group * BYTES, mirror.bars) if mirrored else np.uint64(0)
-        hopeful = for_row | for_column
+        hopeful = above(sums, group * BYTES, np.int64(needed * group_norms[group]))
         while hopeful:
-            lane = np.uint64(trailing_zeros(hopeful))
+            column = group * BYTES + np.int64(trailing_zeros(hopeful))
             hopeful &= hopeful - np.uint64(1)
-            column = group * BYTES + np.int64(lane)
-            product = np.float64(sums[column])
-            score, name = product * product / (square * squares[column]), np.int32(first_name + column)
-            if (for_column >> lane) & np.uint64(1) and _consider(mirror.best, column, names, score, np.int32(row)):
-                mirror.needs[column] = math.sqrt(mirror.best.scores[column, 0] * squares[column]) * SLACK
-                set_bars(mirror, column, column + 1, least_norm)
+            product, name = np.float64(sums[column]), np.int32(first_name + column)
             if column < first or (product == square and _compare(names, np.int32(row), name) == 0):
                 continue
-            if (for_row >> lane) & np.uint64(1) and _consider(best, row, names, score, name):
-                needed = math.sqrt(best.scores[row, 0] * square) * SLACK
+            if _consider(best, row, names, product * product / (square * squares[column]), name):
+                needed = max(needed, math.sqrt(best.scores[row, 0] * square) * SLACK)
+
+
+@inner
+def offer_to_columns(
+    sums: np.ndarray, first: int, band: Band, row: int, square: float, mirror: Mirror, least_norm: float, names: Names
+) -> None:
+    """Offers the row to the columns from `first` on. Their heaps lie far apart, so all are fetched first."""
+    squares, best, waiting = band.squares, mirror.best, 0
+    for start in range(first // BYTES * BYTES, len(mirror.needs), BYTES):
+        hopeful = above_each(sums, start, mirror.bars)
+        while hopeful:
+            column = start + np.int64(trailing_zeros(hopeful))
+            hopeful &= hopeful - np.uint64(1)
+            mirror.hopefuls[waiting] = column
+            waiting += 1
+            top = column * best.scores.shape[1]
+            prefetch(best.scores, top)
+            prefetch(best.scores, top + WORDS)
+            prefetch(best.names, top)
+            prefetch(squares, column)
+    for place in range(waiting):
+        column = mirror.hopefuls[place]
+        product = np.float64(sums[column])
+        if _consider(best, column, names, product * product / (square * squares[column]), np.int32(row)):
+            mirror.needs[column] = math.sqrt(best.scores[column, 0] * squares[column]) * SLACK
+            set_bars(mirror, column, column + 1, least_norm)
 
 
 @compiled

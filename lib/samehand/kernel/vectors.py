@@ -98,6 +98,17 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @intrinsic
+def fill(typing: Any, array: Any, offset: Any, value: Any) -> Any:
+    """array[offset : offset + 32] = value."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        values = _repeat(builder, context.cast(builder, args[2], types.int64, array.dtype), BYTES // 2)
+        builder.store(values, _address(context, builder, signature, args, values.type), align=1)
+
+    return types.void(array, types.int64, types.int64), build
+
+
+@intrinsic
 def add_bytes(typing: Any, array: Any, offset: Any, value: Any, shift: Any, overwrite: Any) -> Any:
     """array[offset + i] += (byte i of value) << shift for i < 64; with `overwrite`, = in place of +=."""
     element = ir.IntType(array.dtype.bitwidth)
@@ -143,6 +154,20 @@ def above_each(typing: Any, array: Any, offset: Any, limits: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned(">", values, bounds), _I64)
 
     return types.uint64(array, types.int64, array), build
+
+
+@intrinsic
+def largest(typing: Any, array: Any, offset: Any) -> Any:
+    """The largest of array[offset : offset + 64], for an unsigned array."""
+    bits = array.dtype.bitwidth
+    lanes = ir.VectorType(ir.IntType(bits), BYTES)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        prototype = ir.FunctionType(lanes.element, [lanes])
+        function = cgutils.get_or_insert_function(builder.module, prototype, f"llvm.vector.reduce.umax.v{BYTES}i{bits}")
+        return builder.call(function, [builder.load(_address(context, builder, signature, args, lanes), align=1)])
+
+    return array.dtype(array, types.int64), build
 
 
 @intrinsic
