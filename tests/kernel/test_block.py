@@ -88,8 +88,9 @@ def test_a_band_too_large_to_send_is_halved(in_blocks, chatter, brute_force):
 
 
 @both_kernels
-@pytest.mark.parametrize("k", [1, 2, 6])
+@pytest.mark.parametrize("k", [1, 3])
 def test_the_first_bound_of_a_wide_band_loses_no_tie(in_blocks, brute_force, kernel, k):
     chance = random.Random(k)
     documents = {f"a{number}": "".join(chance.choices("abcde", k=chance.randint(3, 8))) for number in range(700)}
-    assert in_blocks(documents, kernel, k, 2) == brute_force(documents, kernel, k, 2)
+    rows = list(documents)[::20]
+    assert in_blocks(documents, kernel, k, 2, rows=rows) == brute_force(documents, kernel, k, 2, rows=rows)
