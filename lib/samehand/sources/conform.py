@@ -78,15 +78,16 @@ def with_unique_ids(rows: DataFrame) -> DataFrame:
     return ranked.withColumns(settled).drop("place", "same")
 
 
-def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool) -> DataFrame:
-    """`resolve` may be false if no row has `written_mentions`, which saves three shuffles."""
+def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool, few: bool = False) -> DataFrame:
+    """`resolve` may be false if no row has `written_mentions`. If `few` names are written, no post is shuffled."""
     posts = unique.where(F.col("reason").isNull())
     if resolve:
         written, names = F.col("written_mentions"), F.concat(F.array("leading_nick"), "mentions")
         lists = usable_of(rows).where(written).select(names.alias("names")).distinct()
         # Other rows join under a list that matches none and is their own, or all of them would meet in one task.
         keyed = posts.withColumn("names", F.when(written, names).otherwise(F.array("post_id", F.lit(None))))
-        posts = keyed.join(_resolved(lists, rows.select("account")), "names", "left")
+        resolved = _resolved(lists, rows.select("account"))
+        posts = keyed.join(F.broadcast(resolved) if few else resolved, "names", "left")
         posts = posts.withColumn("mentions", F.coalesce("resolved", "mentions"))
     return posts.select(POSTS.names)
 
@@ -94,15 +95,13 @@ def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool) -> DataFrame:
 def _resolved(lists: DataFrame, accounts: DataFrame) -> DataFrame:
     """(names, resolved): as their accounts spell them. The first, a leading nick, counts only if it is an account."""
     key = F.lower(F.regexp_replace("account", "^@", "")).alias("key")
-    known = accounts.dropna().distinct().groupBy(key).agg(F.collect_list("account").alias("spellings"))
+    spellings = F.count("*").over(Window.partitionBy("key"))
+    known = accounts.dropna().distinct().select("account", key).withColumn("sole", spellings == 1)
     written = lists.select("names", F.posexplode("names").alias("place", "name"))
-    name, spellings = F.col("name"), F.col("spellings")
-    matched = written.where(name.isNotNull()).join(known, F.lower(name) == F.col("key"), "left")
-    account = (
-        F.when(F.array_contains(spellings, name), name)
-        .when(F.size(spellings) == 1, spellings[0])
-        .when(F.col("place") > 0, name)
-    )
+    name = F.col("name")
+    meant = (F.lower(name) == F.col("key")) & (F.col("sole") | (name == F.col("account")))
+    matched = written.where(name.isNotNull()).join(known, meant, "left")
+    account = F.coalesce("account", F.when(F.col("place") > 0, name))
     in_order = F.sort_array(F.collect_list(F.struct("place", account.alias("account"))))["account"]
     names = F.array_distinct(F.filter(in_order, lambda found: found.isNotNull()))
     return matched.groupBy("names").agg(names.alias("resolved"))

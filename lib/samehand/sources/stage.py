@@ -27,6 +27,7 @@ VERSION = 1
 OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet")
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
+BROADCAST_NAME_BYTES = 1 << 22
 
 
 def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage:
@@ -121,7 +122,8 @@ def _build(run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: st
         forgetting = Forgetting(privacy.forgotten) if privacy.forgotten.accounts else None
 
         unique = conform.with_unique_ids(rows) if tally.repeated_ids else conform.usable_of(rows)
-        everyones = conform.posts_of(unique, rows, resolve=tally.written_mentions)
+        names = tally.written_names
+        everyones = conform.posts_of(unique, rows, resolve=names is not None, few=(names or 0) <= BROADCAST_NAME_BYTES)
         everyones = disguise.posts(everyones) if disguise else everyones
         if disguise or forgetting:  # An export sorted by name would give the names away by its order.
             everyones = everyones.repartition("post_id").sortWithinPartitions("post_id")

@@ -23,7 +23,8 @@ class Tally:
     """Whether notes, which are stored, must not quote a row or a file's name."""
     read: int = 0
     profiles: int = 0
-    written_mentions: bool = False
+    written_names: int | None = None
+    """The bytes of the names that posts mention in their text. None if all mentions come from a column."""
     repeated_ids: bool = False
     """False only if no two usable rows share an id."""
     rejected: Counter[str] = field(default_factory=Counter)
@@ -42,9 +43,8 @@ class Tally:
         # Apart, since finding an example takes a sort, and nearly all rows need none.
         odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example)
         ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
-        sound = rows.where(usable).agg(
-            F.lit("post").alias("kind"), size, F.max("written_mentions").alias("written"), ids
-        )
+        names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
+        sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids)
         counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
         groups = {(group.kind, group.reason or group.remark or ""): group for group in counted}
         for (kind, key), group in sorted(groups.items()):
@@ -66,7 +66,7 @@ class Tally:
                     self.rejected[key] += group.rows
                     self.examples[key] = ", ".join(filter(None, [source, where, detail]))
                 else:
-                    self.written_mentions, self.repeated_ids = group.written, group.ids < group.rows
+                    self.written_names, self.repeated_ids = group.written, group.ids < group.rows
 
     def check(self, inputs: str, max_share: float) -> None:
         if not self.read:
