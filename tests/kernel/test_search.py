@@ -12,11 +12,11 @@ SMALL = Blocks(row_characters=2_500, row_neighbours=10**6, band_characters=900, 
 
 @pytest.fixture
 def find(spark, tmp_path):
-    def run(documents, among=None, **options):
+    def run(documents, among=None, scheme="file:", **options):
         table = spark.createDataFrame(list(documents.items()), "account string, document string")
         if among is not None:
             among = spark.createDataFrame([(account,) for account in among], "account string")
-        return nearest_neighbours(table, among=among, scratch=f"file:{tmp_path}/odd [name]", **options)
+        return nearest_neighbours(table, among=among, scratch=f"{scheme}{tmp_path}/odd [name] 100%25", **options)
 
     return run
 
@@ -25,16 +25,23 @@ def rows(table):
     return sorted(map(tuple, table.collect()), key=lambda row: (row[0], row[2]))
 
 
+# Without a scheme the folder is Hadoop's to resolve, so the bands travel as they would from HDFS.
 @pytest.mark.parametrize(
-    ("kernel", "blocks"), [("presence", SMALL), ("spectrum", replace(SMALL, rows_for_symmetry=0)), ("spectrum", None)]
+    ("kernel", "blocks", "scheme"),
+    [
+        ("presence", SMALL, ""),
+        ("presence", replace(SMALL, rows_for_symmetry=0), "file://"),
+        ("spectrum", replace(SMALL, rows_for_symmetry=0), ""),
+        ("spectrum", None, "file:"),
+    ],
 )
-def test_equals_brute_force(find, chatter, brute_force, kernel, blocks):
+def test_equals_brute_force(find, chatter, brute_force, kernel, blocks, scheme):
     documents = chatter(150) | ({} if blocks else {"long": "hello there " * 20_000, "longer": "hello " * 70_000})
-    found = find(documents, kernel=kernel, k=7, p=5, blocks=blocks)
+    found = find(documents, kernel=kernel, k=7, p=5, blocks=blocks, scheme=scheme)
     assert rows(found) == brute_force(documents, kernel, 7, 5)
     assert found.dtypes == [("account", "string"), ("neighbour", "string"), ("rank", "int"), ("similarity", "double")]
     plan = found._jdf.queryExecution().executedPlan().toString()
-    assert "CartesianProduct" in plan
+    assert ("CartesianProduct" in plan) == (not scheme)
     assert "Broadcast" not in plan
     assert ("whole" in plan) == (blocks is not None and not blocks.rows_for_symmetry)
 

@@ -1,27 +1,45 @@
-"""Arrays on their way between tasks: NumPy's own format, without pickles, as one Spark row of short pieces.
+"""Arrays on their way between tasks: NumPy's own format, without pickles, as a file or as one Spark row.
 
-Spark batches rows for Python by their number, whatever their size. Exploded into pieces, any parcel arrives in
-batches of tens of megabytes, where whole parcels would arrive thousands at a time.
+Spark batches rows for Python by their number, whatever their size. Exploded into short pieces, any parcel arrives
+in batches of tens of megabytes, where whole parcels would arrive thousands at a time.
 """
 
 import io
+import uuid
 from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 
 SCHEMA = "pieces array<binary>"
-_PIECE = 2048
+_PIECE, _CHUNK = 2**11, 2**18
 
 
 def pack(arrays: Iterable[np.ndarray]) -> pa.RecordBatch:
     stream = io.BytesIO()
-    for array in arrays:
-        np.lib.format.write_array(stream, array, allow_pickle=False)
+    _write(arrays, stream)
     cuts = np.append(np.arange(0, stream.tell(), _PIECE), stream.tell()).astype(np.int32)
     buffers = [None, pa.py_buffer(cuts), pa.py_buffer(stream.getbuffer())]
     pieces = pa.Array.from_buffers(pa.binary(), len(cuts) - 1, buffers)
     return pa.record_batch({"pieces": pa.ListArray.from_arrays(pa.array([0, len(pieces)], pa.int32()), pieces)})
+
+
+def save(arrays: Iterable[np.ndarray], folder: Path) -> Path:
+    """Under a new name, so that two attempts at a task never share a file."""
+    stream = io.BytesIO()
+    _write(arrays, stream)  # NumPy's own file output would not say that a disk is full.
+    folder.mkdir(parents=True, exist_ok=True)
+    file = folder / uuid.uuid4().hex
+    file.write_bytes(stream.getbuffer())
+    return file
+
+
+def _write(arrays: Iterable[np.ndarray], stream: BinaryIO) -> None:
+    for array in arrays:
+        np.lib.format.write_array(stream, array, allow_pickle=False)
 
 
 def strings_as_arrays(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -36,18 +54,23 @@ def strings_as_arrays(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Unpacker:
-    """Reads arrays back from batches of exploded pieces, holding one batch at a time."""
+    """Reads arrays back from a run of parcels, holding one chunk of it at a time."""
 
-    def __init__(self, batches: Iterator[pa.RecordBatch]) -> None:
-        self._batches = batches
+    def __init__(self, chunks: Iterator[memoryview]) -> None:
+        self._chunks = chunks
         self._unread = memoryview(b"")
 
+    @classmethod
+    def of_pieces(cls, batches: Iterator[pa.RecordBatch]) -> "Unpacker":
+        return cls(_joined(batch.column(0)) for batch in batches)
+
+    @classmethod
+    def of_files(cls, files: Iterable[Path]) -> "Unpacker":
+        return cls(chunk for file in files for chunk in _chunks(file))
+
     def more(self) -> bool:
-        while not self._unread and (batch := next(self._batches, None)) is not None:
-            pieces = batch.column(0).cast(pa.large_binary())
-            _, starts, content = pieces.buffers()
-            bounds = np.frombuffer(starts, np.int64, len(pieces) + 1, 8 * pieces.offset)
-            self._unread = memoryview(content)[bounds[0] : bounds[-1]]
+        while not self._unread and (chunk := next(self._chunks, None)) is not None:
+            self._unread = chunk
         return bool(self._unread)
 
     def read(self, size: int = _PIECE, /) -> bytes:
@@ -61,3 +84,15 @@ class Unpacker:
     def strings(self) -> pa.Array:
         starts, text = self.array(), self.array()
         return pa.Array.from_buffers(pa.large_string(), len(starts) - 1, [None, *map(pa.py_buffer, (starts, text))])
+
+
+def _joined(pieces: pa.Array) -> memoryview:
+    pieces = pieces.cast(pa.large_binary())
+    _, starts, content = pieces.buffers()
+    bounds = np.frombuffer(starts, np.int64, len(pieces) + 1, 8 * pieces.offset)
+    return memoryview(content)[bounds[0] : bounds[-1]]
+
+
+def _chunks(file: Path) -> Iterator[memoryview]:
+    with file.open("rb") as stream:
+        yield from map(memoryview, iter(partial(stream.read, _CHUNK), b""))

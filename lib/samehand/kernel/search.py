@@ -8,6 +8,7 @@ and a last step merges what each account found as a row and as a column.
 import re
 import uuid
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -21,6 +22,7 @@ from samehand.kernel.settings import NeighboursSettings
 from samehand.kernel.shape import Kernel, longest_document
 
 NEIGHBOURS = "account string, neighbour string, rank int, similarity double"
+_HALVES = f"{parcels.SCHEMA}, band string, whole boolean"
 
 # One band to a file, so that a reader holds one at a time. Compressing costs every task more than it saves.
 _BAND_FILES = {"maxRecordsPerFile": "1", "compression": "none", "parquet.enable.dictionary": "false"}
@@ -56,15 +58,12 @@ def nearest_neighbours(
 
     columns = stored.where("eligible").repartition(blocks.tasks(0, sizes.column_characters, k, cores), "account")
     by_size = columns.sortWithinPartitions("length").select("account", "document")
-    indexed = by_size.mapInArrow(_task("pack_bands", kernel, p, blocks), parcels.SCHEMA)
-    bands = _store(indexed, f"{folder}/bands", **_BAND_FILES)
-
     tasks = blocks.tasks(sizes.rows, sizes.row_characters, k, cores)
     rows = stored.select("account", "document").repartition(tasks, "account")
-    pieces = _rows_then_bands(rows.mapInArrow(_task("pack_rows"), parcels.SCHEMA), bands)
+    inputs, files = _with_bands(rows, by_size, f"{folder}/bands", kernel, p, blocks)
     if among is not None or not blocks.symmetry_pays(sizes.rows, k, tasks, cores):
-        return pieces.mapInArrow(_task("search_bands", kernel, k, p), NEIGHBOURS)
-    halves = pieces.mapInArrow(_task("search_longer", kernel, k, p), f"{parcels.SCHEMA}, band string, whole boolean")
+        return inputs.mapInArrow(_task("search_bands", files, kernel, k, p), NEIGHBOURS)
+    halves = inputs.mapInArrow(_task("search_longer", files, kernel, k, p), _HALVES)
     by_band = halves.repartition(tasks, "band").sortWithinPartitions("band", F.desc("whole"))
     return by_band.select(F.explode("pieces")).mapInArrow(_task("merge_shortlists"), NEIGHBOURS)
 
@@ -97,6 +96,21 @@ def _sizes(stored: DataFrame, p: int) -> Any:
             f"{longest_document(p):,} an account at p={p}. Leave it out, or narrow the input with --since and --until."
         )
     return sizes
+
+
+def _with_bands(
+    rows: DataFrame, columns: DataFrame, uri: str, kernel: Kernel, p: int, blocks: Blocks
+) -> tuple[DataFrame, list[Path]]:
+    """Indexes the columns under `uri`. Returns the search tasks' input, and the files that they open themselves.
+
+    Python opens a mounted folder itself, since the JVM would copy each band many times for each task.
+    """
+    if mounted := re.fullmatch(r"file:(?://)?(/[^/].*)", uri, re.DOTALL):
+        folder = Path(mounted[1])
+        saved = columns.mapInArrow(_task("save_bands", kernel, p, blocks, folder), "name string")
+        return rows, [folder / band.name for band in saved.collect()]
+    bands = _store(columns.mapInArrow(_task("pack_bands", kernel, p, blocks), parcels.SCHEMA), uri, **_BAND_FILES)
+    return _rows_then_bands(rows.mapInArrow(_task("pack_rows"), parcels.SCHEMA), bands), []
 
 
 def _rows_then_bands(rows: DataFrame, bands: DataFrame) -> DataFrame:

@@ -1,6 +1,7 @@
 """What executors do with one partition's Arrow batches, in each of the search's steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from samehand.kernel.band import Band, aligned_zeros, index
 from samehand.kernel.block import RowBlock
-from samehand.kernel.parcels import Unpacker, pack, strings_as_arrays
+from samehand.kernel.parcels import Unpacker, pack, save, strings_as_arrays
 from samehand.kernel.plan import Blocks
 from samehand.kernel.shape import Kernel
 from samehand.kernel.shortlists import Shortlists
@@ -19,9 +20,18 @@ Bands = Iterator[tuple[pa.Array, Band]]
 
 def pack_bands(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> Batches:
     """(account, document), shortest first, to one parcel a band."""
+    return map(pack, _band_arrays(batches, kernel, p, blocks))
+
+
+def save_bands(batches: Batches, kernel: Kernel, p: int, blocks: Blocks, folder: Path) -> Batches:
+    """As `pack_bands`, but to files in a folder that all executors mount, and their names."""
+    for arrays in _band_arrays(batches, kernel, p, blocks):
+        yield pa.record_batch({"name": [save(arrays, folder).name]})
+
+
+def _band_arrays(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> Iterator[list[np.ndarray]]:
     documents = (pair for batch in batches for pair in zip(*batch.to_pydict().values(), strict=True))
-    for accounts, band in bands_of(documents, kernel, p, blocks):
-        yield pack([*strings_as_arrays(accounts), *band])
+    return ([*strings_as_arrays(accounts), *band] for accounts, band in bands_of(documents, kernel, p, blocks))
 
 
 def pack_rows(batches: Batches) -> Batches:
@@ -31,28 +41,28 @@ def pack_rows(batches: Batches) -> Batches:
         yield pack([*strings_as_arrays(accounts), *strings_as_arrays(documents)])
 
 
-def search_bands(batches: Batches, kernel: Kernel, k: int, p: int) -> Batches:
-    """The pieces of one parcel of rows and then of every band, to the rows' neighbours."""
-    parcels = Unpacker(batches)
-    if parcels.more():
-        rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
-        for accounts, band in _unpacked_bands(parcels):
+def search_bands(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int) -> Batches:
+    """A block of rows to their neighbours.
+
+    With the bands' `files`, the batches are (account, document). Without, they are the pieces of one parcel of rows
+    and then of every band.
+    """
+    for rows, bands in _arrived(batches, files, kernel, k, p):
+        for accounts, band in bands:
             rows.meet(accounts, band)
         yield from _neighbours(rows.found)
 
 
-def search_longer(batches: Batches, kernel: Kernel, k: int, p: int) -> Batches:
+def search_longer(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int) -> Batches:
     """As `search_bands`, but each pair is met once: to parcels of shortlists, under their band's first account."""
-    parcels = Unpacker(batches)
-    if parcels.more():
-        rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
-        for band, whole, lists in shortlists_by_band(rows, _unpacked_bands(parcels)):
+    for rows, bands in _arrived(batches, files, kernel, k, p):
+        for band, whole, lists in shortlists_by_band(rows, bands):
             yield pack(lists.arrays()).append_column("band", [band]).append_column("whole", [whole])
 
 
 def merge_shortlists(batches: Batches) -> Batches:
     """The pieces of shortlists, band after band and whole bands first, to neighbours."""
-    parcels = Unpacker(batches)
+    parcels = Unpacker.of_pieces(batches)
     arriving = (Shortlists.read(parcels) for _ in iter(parcels.more, False))
     for lists in merged(arriving):
         yield from _neighbours(lists)
@@ -79,6 +89,22 @@ def merged(arriving: Iterable[Shortlists]) -> Iterator[Shortlists]:
             yield from [held] if held else []
             held = lists
     yield from [held] if held else []
+
+
+def _arrived(
+    batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int
+) -> Iterator[tuple[RowBlock, Bands]]:
+    """Nothing if the partition is empty."""
+    if not files:
+        parcels = Unpacker.of_pieces(batches)
+        if parcels.more():
+            rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
+            yield rows, _unpacked_bands(parcels)
+    elif held := list(batches):
+        table = pa.Table.from_batches(held)
+        rows = RowBlock(table["account"].combine_chunks(), table["document"].to_pylist(), kernel=kernel, k=k, p=p)
+        del held, table
+        yield rows, _unpacked_bands(Unpacker.of_files(files))
 
 
 def _unpacked_bands(parcels: Unpacker) -> Bands:
