@@ -14,6 +14,7 @@ from samehand.demo.community import generate
 HERE = Path(__file__).parent
 # So many generated accounts write about as many posts as gitter-planted holds.
 _COMMUNITY = 2_400
+REPEATS = 3
 
 
 class Line(NamedTuple):
@@ -67,15 +68,16 @@ class Bench:
         return measuring.python(HERE / "peer.py", self.chat, self.scratch / "peer.parquet", 2, cores=2)
 
     @cached_property
-    def neighbours(self) -> Finished:
-        """`samehand neighbours` on `chat`, on two cores, once the loops are compiled and Spark's classes archived."""
-        measuring.python(HERE / "block_routine.py", "--compile")
-        self.run("neighbours", self.participants(200), cores=2)
-        measuring.wait_for_class_archive()
-        return self.run("neighbours", self.chat, cores=2)
+    def neighbours(self) -> list[Finished]:
+        """`samehand neighbours` on `chat`, on two cores. Runs this short vary too much to take one."""
+        return [self.run("neighbours", self.chat, cores=2) for _ in range(REPEATS)]
 
     def run(self, *arguments: object, cores: int) -> Finished:
-        """A samehand command, from nothing."""
+        """A samehand command, from nothing but compiled loops and Spark's archived classes."""
+        if not self._runs:
+            measuring.python(HERE / "block_routine.py", "--compile")
+            measuring.samehand("neighbours", self.participants(200), "--out", self.scratch / "first", cores=2)
+            measuring.wait_for_class_archive()
         self._runs += 1
         folder = self.scratch / f"run-{self._runs}"
         return Finished(measuring.samehand(*arguments, "--out", folder, cores=cores), folder)

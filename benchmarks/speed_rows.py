@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from statistics import median
 
 import measuring
-from bench import HERE, Bench, Line
+from bench import HERE, REPEATS, Bench, Line
 from reference import wrong_rows
 
 
@@ -26,12 +27,13 @@ def block(bench: Bench) -> Iterator[Line]:
 
 
 def end_to_end(bench: Bench) -> Iterator[Line]:
-    ours, peer = bench.neighbours.cost, bench.peer
-    wrong, checked = wrong_rows(bench.chat, bench.neighbours.folder / "neighbours.parquet")
+    runs = sorted(bench.neighbours, key=lambda run: run.cost.seconds)
+    (ours, folder), peer = runs[len(runs) // 2], bench.peer
+    wrong, checked = wrong_rows(bench.chat, folder / "neighbours.parquet")
     ratio = peer.seconds / ours.seconds
     yield Line(
         "`neighbours`, Parquet to Parquet with Spark's start, against the peer's pipeline, two cores",
-        f"{ours.seconds:.1f} s against {peer.seconds:.0f} s: {ratio:.1f}× "
+        f"{_spread([run.cost.seconds for run in runs])} against {peer.seconds:.0f} s: {ratio:.1f}× "
         f"(CPU {ours.cpu_seconds:.0f} s against {peer.cpu_seconds:.0f} s); "
         f"{checked - wrong} of {checked} sampled accounts equal brute force",
         f"{ours.memory}; peer {peer.memory}",
@@ -41,14 +43,15 @@ def end_to_end(bench: Bench) -> Iterator[Line]:
 
 
 def cores(bench: Bench) -> Iterator[Line]:
-    runs = bench.neighbours, bench.run("neighbours", bench.chat, cores=1)
-    two, one = (run.stages["neighbours"]["seconds"] for run in runs)
+    on_two, on_one = bench.neighbours, [bench.run("neighbours", bench.chat, cores=1) for _ in range(REPEATS)]
+    two, one = ([run.stages["neighbours"]["seconds"] for run in runs] for runs in (on_two, on_one))
+    ratio = median(one) / median(two)
     yield Line(
         "two cores against one, kernel stage",
-        f"{two:.1f} s against {one:.1f} s: {one / two:.2f}×",
-        f"one core: {runs[1].cost.memory}",
+        f"{_spread(two)} against {_spread(one)}: {ratio:.2f}×",
+        f"one core: {on_one[0].cost.memory}",
         "≥ 1.7×",
-        one / two >= 1.7,
+        ratio >= 1.7,
     )
 
 
@@ -75,3 +78,7 @@ def spark_ml(bench: Bench) -> Iterator[Line]:
             f"CPU {trial['seconds']:.0f} s, recall {trial['recall']:.2f}; the exact search {figures['exact']:.1f} s",
             cost.memory,
         )
+
+
+def _spread(seconds: list[float]) -> str:
+    return f"{median(seconds):.1f} s (median; {min(seconds):.1f} to {max(seconds):.1f})"
