@@ -7,7 +7,6 @@ in batches of tens of megabytes, where whole parcels would arrive thousands at a
 import io
 import uuid
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -95,4 +94,5 @@ def _joined(pieces: pa.Array) -> memoryview:
 
 def _chunks(file: Path) -> Iterator[memoryview]:
     with file.open("rb") as stream:
-        yield from map(memoryview, iter(partial(stream.read, _CHUNK), b""))
+        while chunk := stream.read(_CHUNK):
+            yield memoryview(chunk)
