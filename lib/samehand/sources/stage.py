@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import islice
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -18,7 +19,7 @@ from samehand.sources.discovery import InputFile, discover, fixed_part, versions
 from samehand.sources.disguise import disguise_for
 from samehand.sources.forgetting import Forgetting
 from samehand.sources.readers.stack_exchange import check_one_site
-from samehand.sources.rules import Rules
+from samehand.sources.rules import Row, Rules
 from samehand.sources.side_tables import read_profiles
 from samehand.sources.tally import Tally
 from samehand.sources.tasks import export_of, read_files
@@ -100,7 +101,10 @@ def _read_files(run: Run, files: list[InputFile], rules: Rules, stage: Stage) ->
 def _probe(files: list[InputFile], rules: Rules) -> None:
     """Reads the top of the first files here, so that the commonest faults are told before Spark starts."""
     local = [file for file in files[:PROBED_FILES] if isinstance(file.place, LocalPlace)]
-    rows = [row for file in local for row in islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)]
+    rows: list[Row] = []
+    for file in local:
+        rows += islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)
+        pa.default_memory_pool().release_unused()  # Or the driver grows with every file.
     faults = [row for row in rows if row.kind == "fatal"]
     if len(local) == len(files) and not any(row.kind in ("post", "profile") for row in rows):
         faults += [row for row in rows if row.kind == "skipped"]
