@@ -85,3 +85,12 @@ def test_classes_are_archived_after_a_first_run_and_used_until_java_changes(java
 def test_a_cache_that_cannot_be_written_costs_only_the_archive(java, tmp_path):
     (tmp_path / "cache").write_text("a file")
     assert ClassArchive(java("17"), tmp_path, "a.jar").options == []
+
+
+@pytest.mark.parametrize("options", ["-Xss1m -javaagent:tracer.jar", "-XX:StartFlightRecording=filename=run.jfr"])
+def test_no_archive_beside_an_agent(java, monkeypatch, options):
+    home = java("17")
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", options)
+    assert ClassArchive(home, home, "a.jar").options == []
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xss1m")
+    assert ClassArchive(home, home, "a.jar").options[0].startswith(RECORDING)

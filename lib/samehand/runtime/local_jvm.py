@@ -3,6 +3,7 @@
 import atexit
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -25,6 +26,9 @@ _ALWAYS = (
 _FEW_CORES = 4
 _QUICK_COMPILER = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m")
 _SECONDS_BETWEEN_TRIES = 3600
+# Java 17 can crash on an archived class that a profiler or an agent asks to rewrite.
+_AGENT = re.compile(r"-javaagent|-agentlib|-agentpath|FlightRecord")
+_OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "SPARK_SUBMIT_OPTS")
 
 
 def java_options(archive: "ClassArchive", *, light: bool) -> str:
@@ -42,6 +46,8 @@ class ClassArchive:
         self._list = self._file.with_suffix(".list")
         self.options: list[str] = []
         self._recording = False
+        if any(_AGENT.search(os.environ.get(name, "")) for name in _OPTION_VARIABLES):
+            return
         with suppress(OSError):  # Without a cache to write to, every run starts slowly.
             installed = max(path.stat().st_ctime for path in (self._java, spark_jars))
             if self._file.exists() and self._file.stat().st_mtime > installed:

@@ -4,7 +4,9 @@ import atexit
 import logging
 import os
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import py4j
@@ -15,6 +17,7 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from samehand.errors import InputError
+from samehand.runtime import worker_daemon
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
 from samehand.runtime.local_jvm import ClassArchive, java_options
@@ -43,6 +46,8 @@ _LOCAL_DEFAULTS = {
     "spark.sql.inMemoryColumnarStorage.compressed": "false",
 }
 _JAVA_OPTIONS = "spark.driver.extraJavaOptions"
+_DAEMON = "spark.python.daemon.module"
+_KERNEL_MODULES = ("samehand.sources.tasks", "samehand.kernel.tasks")
 
 
 def is_submitted() -> bool:
@@ -59,7 +64,7 @@ def start_session(
 ) -> SparkSession:
     """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`.
 
-    `light` says that nearly all of the job's work is in Python.
+    `light` says that nearly all of the job's work is the string kernel's, in Python.
     """
     # Py4J logs a stack trace for each error that it also raises, Ctrl-C included.
     logging.getLogger().addFilter(lambda record: Path(record.pathname).parent.name != "py4j")
@@ -84,7 +89,8 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
         properties |= _LOCAL_DEFAULTS | {"spark.driver.extraClassPath": os.pathsep.join(libraries)}
         installed = all(Path(str(package.__file__)).is_file() for package in (pyspark, py4j))
         if installed and os.environ["PYSPARK_PYTHON"] == sys.executable:
-            properties["spark.python.daemon.module"] = "samehand.runtime.worker_daemon"
+            properties[_DAEMON] = worker_daemon.__name__
+            properties[f"spark.executorEnv.{worker_daemon.PRELOAD}"] = " ".join(_KERNEL_MODULES if light else ())
     else:
         properties["spark.jars"] = ",".join(libraries)
     for key, value in _chosen(settings).items():
@@ -98,13 +104,27 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
     with log.open("w") as noise:
         try:
             gateway = launch_gateway(conf, {"stdout": noise, "stderr": noise})
-            SparkContext(conf=conf, gateway=gateway)
+            context = SparkContext(conf=conf, gateway=gateway)
         except Exception as error:
             raise InputError(
                 f"Spark did not start on {settings.master}. Check --master and the spark settings; {log} has the cause."
             ) from error
     if archive:
         archive.build_after_exit(gateway.jvm.System.getProperty("java.class.path"))
+    if properties.get(_DAEMON) == worker_daemon.__name__:
+        _start_daemon_early(context)
+
+
+def _start_daemon_early(context: SparkContext) -> None:
+    """Spark SQL takes seconds to start, on one core. Meanwhile an empty job has the daemon load on another."""
+    # Spark keeps a daemon for each environment, and this is all that SQL's workers have in theirs beyond an RDD's.
+    context.environment["SPARK_SIMPLIFIED_TRACEBACK"] = "1"
+
+    def empty_job() -> None:
+        with suppress(Exception):  # The first real job reports the same fault.
+            context.parallelize([], 1).foreach(id)
+
+    threading.Thread(target=empty_job, daemon=True).start()
 
 
 def _join_submitted_jvm(settings: SparkSettings, say: Callable[[str], None]) -> None:

@@ -6,6 +6,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+PRELOAD = "SAMEHAND_PRELOAD"
+
 
 def main() -> None:
     # Spark puts its archives first. They hold no bytecode, and every task reads their directories again.
@@ -13,7 +15,7 @@ def main() -> None:
     sys.path[:] = [entry for entry in sys.path if not any(map(Path(entry).match, archives))]
     sys.path_importer_cache.clear()
     # Loaded before the fork, these are shared by all workers, and skipped by the collection that ends each task.
-    for name in ("pandas", "pyarrow.compute", "pyspark.daemon"):
+    for name in ("pandas", "pyarrow.compute", "pyspark.daemon", *os.environ.get(PRELOAD, "").split()):
         import_module(name)
     # Spark reseeds only Python's own generator in each worker.
     os.register_at_fork(after_in_child=import_module("numpy.random").seed)
