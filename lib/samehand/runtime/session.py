@@ -122,7 +122,7 @@ def _start_daemon_early(context: SparkContext) -> None:
 
     def empty_job() -> None:
         with suppress(Exception):  # The first real job reports the same fault.
-            context.parallelize([], 1).foreach(id)
+            context.parallelize([], 1).count()
 
     threading.Thread(target=empty_job, daemon=True).start()
 
