@@ -45,7 +45,7 @@ def pairs(run: Run, ingested: Stage) -> Stage:
         if found := pairing.search_recall:
             stage.note(
                 f"above {settings.exact_up_to:,} accounts the search for candidates is not exhaustive. On a sample of "
-                f"{found['sampled']}, it found the nearest account for {found['nearest']:.0%}, and {found['all']:.0%} "
+                f"{found['sampled']}, it found the nearest account for {found['nearest']:.1%}, and {found['all']:.1%} "
                 f"of the {settings.candidates} nearest."
             )
         for column in sorted(_NEEDS_COLUMN.keys() - ingested.facts["columns"]):
