@@ -7,6 +7,8 @@ import io
 import json
 import lzma
 from datetime import UTC, datetime
+from random import Random
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,8 +18,10 @@ from hypothesis import strategies as st
 
 from samehand.errors import InputError
 from samehand.sources import exports
-from samehand.sources.exports import zstd
+from samehand.sources.exports import Export, zstd
 from samehand.sources.readers import delimited
+from samehand.sources.readers.tabular import parquet_columns
+from samehand.sources.settings import IngestSettings
 
 CLEAN = 'post_id,account,text,time\n007,null,"Well, hello",2024-03-15T09:30:00\n008,NA,café,2024-03-16T10:00:00\n'
 POSTS = [
@@ -243,3 +247,21 @@ def test_json_whose_writer_leaves_out_null_keys(read):
     rows = read(content, "posts.jsonl", columns={"reply_to": "parent"})
     assert (rows.kept("account"), rows.reasons) == (["ana"], [None, "no_account"])
     assert "a file has no key parent, so its posts have no reply_to" in rows.remarks
+
+
+def test_a_row_group_is_not_held_whole_for_its_first_rows():
+    random = Random(0)
+    texts = [random.randbytes(100).hex() for _ in range(200_000)]
+    stored = io.BytesIO()
+    pq.write_table(pa.table({"account": ["ana"] * len(texts), "text": texts}), stored, compression="none")
+    sizes = []
+
+    class Watched(io.BytesIO):
+        def read(self, size=-1):
+            sizes.append(size)
+            return super().read(size)
+
+    export = Export("posts.parquet", stored.getvalue(), IngestSettings())
+    with patch.object(Export, "stored", lambda self: Watched(self.content)):
+        assert next(parquet_columns(export)).arrays["text"][0].as_py() == texts[0]
+    assert 0 < sum(sizes) < stored.tell() / 4

@@ -19,6 +19,7 @@ from samehand.sources.records import Post, Record, Remark
 from samehand.sources.times import EPOCH
 
 BATCH = 8192
+_BUFFER_BYTES = 1 << 20
 CLOCK_ONLY = re.compile(r"\s*\d{1,2}:\d\d")
 # In microseconds since 1970: within the years that Python can hold, in any zone.
 EARLIEST, LATEST = -6 * 10**16, 25 * 10**16
@@ -77,7 +78,8 @@ def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
     layout = POST_COLUMNS.choosing(export.settings.columns)
     with export.stored() as stream:
         try:
-            file = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us")
+            # By default a whole row group is read before its first batch, however large it is.
+            file = pq.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us")
             stored = file.schema_arrow.empty_table().flatten().column_names
             partitions = {key: value for key, value in _partitions(export.name) if key not in stored}
             names = [*stored, *partitions]
