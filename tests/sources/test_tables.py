@@ -252,8 +252,7 @@ def test_json_whose_writer_leaves_out_null_keys(read):
 def test_a_row_group_is_not_held_whole_for_its_first_rows():
     random = Random(0)
     texts = [random.randbytes(100).hex() for _ in range(200_000)]
-    stored = io.BytesIO()
-    pq.write_table(pa.table({"account": ["ana"] * len(texts), "text": texts}), stored, compression="none")
+    content = parquet({"account": ["ana"] * len(texts), "text": texts}, compression="none")
     sizes = []
 
     class Watched(io.BytesIO):
@@ -261,7 +260,7 @@ def test_a_row_group_is_not_held_whole_for_its_first_rows():
             sizes.append(size)
             return super().read(size)
 
-    export = Export("posts.parquet", stored.getvalue(), IngestSettings())
+    export = Export("posts.parquet", content, IngestSettings())
     with patch.object(Export, "stored", lambda self: Watched(self.content)):
         assert next(parquet_columns(export)).arrays["text"][0].as_py() == texts[0]
-    assert 0 < sum(sizes) < stored.tell() / 4
+    assert 0 < sum(sizes) < len(content) / 4
