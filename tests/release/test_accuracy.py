@@ -1,0 +1,40 @@
+"""`link` on a slice of a real corpus must stay as accurate as the release was."""
+
+import zlib
+
+import pandas as pd
+import pytest
+
+from samehand.evaluation.ranking import score_links
+
+# Measured on this slice with the release: trained on it, and with the model of the stored folder.
+TRAINED = {"mrr": 0.857, "average_precision": 0.728}
+SAVED_MODEL_MRR = 0.811
+
+
+@pytest.fixture
+def scored(samehand, data, tmp_path):
+    """Scores a third of gitter-planted's people, with 30 posts an account, which leaves the method room to fail."""
+    posts, truth = (
+        pd.read_parquet(data / "gitter-planted/posts.parquet"),
+        pd.read_csv(data / "gitter-planted/truth.csv"),
+    )
+    person = posts.account.map(truth.set_index("account_b").account_a).fillna(posts.account)
+    posts = posts[person.map(lambda name: zlib.crc32(name.encode()) % 3 == 0)]
+    posts.sort_values(["time", "post_id"]).groupby("account").head(30).to_parquet(tmp_path / "slice.parquet")
+
+    def score(*options):
+        assert samehand("score", tmp_path / "slice.parquet", "--out", tmp_path / "out", *options).status == 0
+        return score_links(pd.read_parquet(tmp_path / "out/links.parquet"), truth[truth.account_a.isin(posts.account)])
+
+    return score
+
+
+def test_link_finds_planted_pairs_as_well_as_the_release(scored):
+    figures = scored()
+    assert figures["mrr"] >= TRAINED["mrr"] - 0.02
+    assert figures["average_precision"] >= TRAINED["average_precision"] - 0.03
+
+
+def test_a_released_model_scores_as_it_did(scored, released):
+    assert scored("--model", released / "out/model.json")["mrr"] >= SAVED_MODEL_MRR - 0.02

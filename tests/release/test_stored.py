@@ -1,0 +1,49 @@
+"""What users stored with a release opens in this version."""
+
+import json
+import tomllib
+
+import pandas as pd
+import pytest
+
+ENDS = ["account_a", "account_b"]
+
+
+def table(folder, name):
+    return pd.read_parquet(folder / f"{name}.parquet").set_index(ENDS).sort_index()
+
+
+def settled(folder):
+    return table(folder, "links").query("status in ('confirmed', 'ruled out')").status.to_dict()
+
+
+def test_explain_reads_a_released_folder(command, released):
+    a, b = table(released / "out", "links").query("status == 'lead'").probability.idxmax()
+    assert b in command("explain", released / "out", a).out
+    assert "How they type" in command("explain", released / "out", a, b).out
+
+
+def test_later_stages_go_on_from_a_released_folder(samehand, released):
+    out = released / "out"
+    before = table(out, "links")
+    assert samehand("report", "--out", out).status == 0
+    assert samehand("score", "--out", out).status == 0
+    pd.testing.assert_frame_equal(table(out, "links").drop(columns="change"), before.drop(columns="change"))
+
+
+def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(samehand, released, tmp_path):
+    out, conf = released / "out", released / "settings.toml"
+    verdicts, pairs, model = settled(out), table(out, "pairs").query("world == 0"), tmp_path / "model.json"
+    model.write_bytes((out / "model.json").read_bytes())
+    assert samehand("link", released / "posts.parquet", "--out", out, "--conf", conf, "--model", model).status == 0
+    assert (settled(out), len(verdicts)) == (verdicts, 2)
+    assert (out / "changes.csv").exists()
+    used = json.loads((out / "run.json").read_text())["settings"]
+    for section, stored in tomllib.loads(conf.read_text()).items():
+        assert stored.items() <= used[section].items() if isinstance(stored, dict) else stored == used[section]
+
+    # A measure that came to mean something else would be weighed wrongly by every stored model.
+    now = table(out, "pairs").reindex(pairs.index).dropna(subset="world")
+    assert len(now) > 0.95 * len(pairs)
+    for name in json.loads(model.read_text())["curves"]:
+        assert (now[name] - pairs[name]).abs().mean() == pytest.approx(0, abs=0.15 * pairs[name].std()), name
