@@ -8,27 +8,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from samehand.evaluation.ranking import ENDS, SURE, score_links
-from samehand.linkage.crowd import CONTEXT
-from samehand.linkage.examples import Examples
-from samehand.linkage.judging import judge
-from samehand.linkage.model import INPUTS, LinkModel
-from samehand.linkage.paper_measures import PAPER_MEASURES
+from samehand.evaluation.ranking import SURE, score_links
+from samehand.linkage.measures.registry import COHORT_MEASURES, INPUTS, PAPER_MEASURES
+from samehand.linkage.scoring.model import LinkModel
+from samehand.linkage.scoring.probability import judge
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.training import trained
-from samehand.linkage.worlds import REAL
+from samehand.linkage.tables import CORPUS, ENDS
+from samehand.linkage.training.examples import Examples
+from samehand.linkage.training.fit import trained
 
+_KINDS = dict.fromkeys(entry.evidence for entry in INPUTS.values())
 _LEFT_OUT = {
-    "the crowd": [*CONTEXT],
+    "the cohort": [*COHORT_MEASURES],
     "the paper's features": [*PAPER_MEASURES],
-    **{kind: [name for name in INPUTS if INPUTS[name] == kind] for kind in dict.fromkeys(INPUTS.values())},
+    **{kind: [name for name in INPUTS if INPUTS[name].evidence == kind] for kind in _KINDS},
 }
 
 
 class Trial:
     def __init__(self, folder: Path, truth: pd.DataFrame) -> None:
         pairs = pd.read_parquet(folder / "pairs.parquet")
-        self.real, self.split = pairs[pairs["world"] == REAL], pairs[pairs["world"] != REAL]
+        self.real, self.split = pairs[pairs["world"] == CORPUS], pairs[pairs["world"] != CORPUS]
         self.truth = truth.assign(account_a=truth[ENDS].min(axis=1), account_b=truth[ENDS].max(axis=1))
         self.accounts = self.real[ENDS].stack().nunique()
 
@@ -41,11 +41,11 @@ class Trial:
         examples = Examples.of(self.split)
         yield "as it is", self.links(model)
         yield "untrained: likeness", self.real.assign(probability=self.real["likeness"] / 10)
-        yield "untrained: over the crowd", self.real.assign(probability=self.real["likeness_over_crowd"] / 10)
+        yield "untrained: over the cohort", self.real.assign(probability=self.real["likeness_over_crowd"] / 10)
         examples.pairs["settled"] = True
         yield "all unknown pairs taken as false", self.links(trained(examples))
         for words, names in _LEFT_OUT.items():
-            if {*names} <= {*self.split} or words in INPUTS.values():
+            if {*names} <= {*self.split} or words in _KINDS:
                 blinded = self.split.assign(**dict.fromkeys(names, np.nan))
                 yield f"without {words}", self.links(trained(Examples.of(blinded)))
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from samehand.runtime.section import Section
-from samehand.runtime.settings import Settings
+from samehand.settings import Settings
 
 _OPENING = """\
 # Settings

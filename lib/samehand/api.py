@@ -10,18 +10,17 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError, raise_input_error_within
-from samehand.linkage import groups as grouping
-from samehand.linkage.examples import Examples
-from samehand.linkage.links import judged, links, settled
-from samehand.linkage.pairing import pair_up
-from samehand.linkage.roster import COMPARED
-from samehand.linkage.second_opinion import check_second_opinion, with_second_opinion
-from samehand.linkage.training import trained
-from samehand.linkage.verdicts import Verdict
-from samehand.linkage.worlds import REAL
+from samehand.linkage.scoring import groups as grouping
+from samehand.linkage.tables import ENDS, Verdict
+from samehand.linkage.training.second_opinion import check_second_opinion
+from samehand.runtime.memory_store import MemoryStage, MemoryStore
 from samehand.runtime.session import SQL_RULES, start_session
-from samehand.runtime.settings import Settings, load_settings
+from samehand.settings import Settings, load_settings
 from samehand.sources.conform import posts_from_frame
+from samehand.steps.ingest import IngestFacts, described
+from samehand.steps.link import link_posts
+from samehand.steps.linking import Linking
+from samehand.steps.score import LINKS
 
 Table = TypeVar("Table", pd.DataFrame, DataFrame)
 
@@ -43,15 +42,9 @@ def link(
         raise InputError("link.known, link.exclude, link.model and ingest.pseudonymise are for the command line.")
     check_second_opinion(chosen.link, split=True)
     with _session(chosen) as spark:
-        pairing = pair_up(_usable(_on_spark(spark, posts), chosen), exclude or [], chosen, _keep, training=True)
-        examples = Examples.collect(pairing.pairs, pairing.accounts, verdicts)
-        examples.check(chosen.link.fewest_posts)
-        real = pairing.pairs.where(F.col("world") == REAL)
-        scored = judged(real, trained(examples), pairing.statuses[COMPARED], chosen.link).localCheckpoint()
-        found = links(scored, settled(verdicts, pairing.accounts) if verdicts else None, chosen.link.partners)
-        if chosen.link.second_opinion:
-            found = with_second_opinion(found, real, examples, chosen.link.second_opinion, chosen.seed)
-        return _like(posts, found.orderBy(F.desc("probability"), "account_a", "account_b"))
+        job = Linking(MemoryStore(), chosen, verdicts, excluded=exclude or [])
+        *_, scored = link_posts(job, _ingested(_on_spark(spark, posts), chosen))
+        return _like(posts, scored.table(LINKS).drop("change").orderBy(F.desc("probability"), *ENDS))
 
 
 def groups(links: Table, *, threshold: float = 0.9) -> Table:
@@ -98,15 +91,15 @@ def _on_spark(spark: SparkSession, table: pd.DataFrame | DataFrame) -> DataFrame
     return spark.createDataFrame(filled.assign(**blanked))
 
 
-def _usable(table: DataFrame, settings: Settings) -> DataFrame:
-    posts = posts_from_frame(table, settings.ingest).localCheckpoint()
-    if unused := table.count() - posts.count():
+def _ingested(table: DataFrame, settings: Settings) -> MemoryStage[IngestFacts]:
+    stage, read = MemoryStage[IngestFacts]("ingest"), table.count()
+    contents = described(stage.write_table("posts.parquet", posts_from_frame(table, settings.ingest)))
+    if unused := read - contents["rows_kept"]:
         warnings.warn(f"Rows left out: {unused:,}. `samehand ingest` lists each with its reason.", stacklevel=3)
-    return posts
-
-
-def _keep(_: str, table: DataFrame) -> DataFrame:
-    return table.localCheckpoint()
+    stage.facts = IngestFacts(
+        **contents, rows_read=read, rows_rejected=unused, rejected_by_reason={}, pseudonymised=False, synthetic=False
+    )
+    return stage
 
 
 def _like(given: Table, result: DataFrame) -> Table:

@@ -81,8 +81,8 @@ def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> 
 
 
 def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
-    from samehand.runtime.run import Run
-    from samehand.runtime.settings import load_settings, parse_assignment
+    from samehand.settings import load_settings, parse_assignment
+    from samehand.steps.run import Run
 
     flags = [(key, value) for key, value in vars(args).items() if ("." in key or key == "seed") and value is not None]
     settings = load_settings(args.conf, [*map(parse_assignment, args.set), *flags])
@@ -93,11 +93,16 @@ def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
     except InputError:
         raise
     except Exception as error:
-        return _report_failure(error, run.log)
+        return _report_failure(error, run.engine.log, "the last results are untouched")
+    for stage, failure in run.failures.items():
+        print(f"samehand: the links are published, but the `{stage}` stage failed.", file=sys.stderr)
+        if isinstance(failure, InputError):
+            raise failure
+        return _report_failure(failure, run.engine.log, "the links are kept")
     return 0
 
 
-def _report_failure(error: Exception, log: Path | None) -> int:
+def _report_failure(error: Exception, log: Path | None, harm: str) -> int:
     raise_input_error_within(error)
     if "No space left on device" in str(error):
         cause = "the disk is full. Free some space"
@@ -106,5 +111,5 @@ def _report_failure(error: Exception, log: Path | None) -> int:
     else:
         traceback.print_exception(error)
         cause = f"the run failed; Spark's log is {log}. Mend the cause" if log else "the run failed. Mend the cause"
-    print(f"samehand: {cause}, then run again: it resumes, and the last results are untouched.", file=sys.stderr)
+    print(f"samehand: {cause}, then run again: it resumes, and {harm}.", file=sys.stderr)
     return 1

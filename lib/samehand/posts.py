@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType, TimestampType
 
-from samehand.text import normalise
+from samehand.text.documents import normalise
 
 POSTS = StructType(
     [

@@ -5,8 +5,8 @@ from statistics import pstdev
 import pytest
 
 from samehand.features.catalogue import COUNTED, FEATURES, NETWORK
+from samehand.features.counts import Post
 from samehand.features.measuring import Recipe, measure_account
-from samehand.features.tally import Post
 from samehand.features.word_lists import load_lexicons
 
 SECOND = 1_000_000

@@ -6,7 +6,7 @@ import pytest
 from samehand.features.accounts import account_features
 from samehand.features.catalogue import FEATURES, NETWORK
 from samehand.features.settings import FeaturesSettings
-from samehand.features.tokens import prose, tokenise
+from samehand.text.sentences import prose, tokenise
 
 SENTENCES = {
     "": [],

@@ -1,6 +1,7 @@
 import pytest
 
 from samehand.errors import InputError
+from samehand.features.counts import AccountCounts, Post
 from samehand.features.measuring import Measurement, Recipe, measure_account
 from samehand.features.settings import FeaturesSettings
 from samehand.features.syntax.accuracy import accuracy, agreement
@@ -9,7 +10,6 @@ from samehand.features.syntax.parser import Parser
 from samehand.features.syntax.sample import Sample
 from samehand.features.syntax.training import read_sentence
 from samehand.features.syntax.trees import Node
-from samehand.features.tally import Post, Tally
 
 
 def nodes(analysis):
@@ -19,10 +19,10 @@ def nodes(analysis):
 
 
 def measured(*trees):
-    tally = Tally({})
+    counts = AccountCounts({})
     for tree in trees:
-        tally.trees.add(tree)
-    return {feature.name: feature.measure(tally) for feature in SYNTAX}
+        counts.trees.add(tree)
+    return {feature.name: feature.measure(counts) for feature in SYNTAX}
 
 
 def zero_but(**values):

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from samehand.errors import InputError
+from samehand.features.counts import Post
 from samehand.features.measuring import Recipe, measure_account
 from samehand.features.settings import FeaturesSettings
-from samehand.features.tally import Post
 from samehand.features.word_lists import load_lexicons
 
 

@@ -3,14 +3,16 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from samehand.linkage.marks import Marks, code_of
-from samehand.linkage.model import INPUTS
-from samehand.linkage.paper_measures import PAPER_MEASURES
-from samehand.linkage.writing import Writing
+from samehand.demo.community import generate
+from samehand.linkage.encoding.features import Features, code_of
+from samehand.linkage.encoding.history import SAMPLE_KEYS, History
+from samehand.linkage.encoding.space import Space
+from samehand.linkage.encoding.views import FeatureCounts
+from samehand.linkage.measures.registry import INPUTS, NEEDS, PAPER_MEASURES
 
 
 @pytest.fixture(scope="session")
-def writing():
+def history():
     """An account from (second, text) posts, all addressed to `contacts`."""
 
     def make(account, posts, *, thread="t", contacts=(), callers=()):
@@ -25,9 +27,9 @@ def writing():
             "contacts": names,
             "company": names,
         }
-        called = Marks.of(np.array([code_of(name) for name in callers], int), np.zeros(len(callers), int))
+        called = Features.of(np.array([code_of(name) for name in callers], int), np.zeros(len(callers), int))
         rows = pa.StructArray.from_arrays(list(columns.values()), list(columns))
-        return Writing(account, account, code_of(account), rows, called)
+        return History(account, account, code_of(account) % SAMPLE_KEYS, rows, called)
 
     return make
 
@@ -48,3 +50,18 @@ def measured_pairs():
         return pairs.assign(world=1, words_a=500, words_b=500, oddness=0.0, likeness=likeness)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def histories(history):
+    posts = generate(40, seed=1)[0]
+    posts["second"] = posts.time.astype("int64") // 10**6
+    return [
+        history(name, list(zip(own.second, own.text, strict=True))[:60], contacts=set(own.mentions.head(9).sum()))
+        for name, own in posts.groupby("account")
+    ]
+
+
+@pytest.fixture(scope="session")
+def space(histories):
+    return Space.fit([FeatureCounts.of(account, NEEDS) for account in histories], NEEDS)

@@ -6,7 +6,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.groups import STRONG, groups, groups_among
+from samehand.linkage.scoring.groups import STRONG, groups, groups_among
 
 COLUMNS = ["account_a", "account_b", "probability", "status"]
 SCHEMA = "account_a string, account_b string, probability double, status string"
@@ -79,6 +79,6 @@ def test_spark_agrees_with_one_process(spark):
 
 
 def test_lone_pairs_give_an_empty_table_without_graphframes(spark, monkeypatch):
-    monkeypatch.delattr("samehand.linkage.groups.GraphFrame")
+    monkeypatch.delattr("samehand.linkage.scoring.groups.GraphFrame")
     found = groups(spark.createDataFrame(pairs("ab cd") + pairs("bc", 0.5), SCHEMA), 0.9)
     assert (found.dtypes, found.collect()) == ([("group", "int"), ("account", "string"), ("size", "int")], [])

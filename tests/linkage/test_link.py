@@ -11,7 +11,11 @@ import samehand as package
 from samehand.cli import main
 from samehand.demo.community import generate
 from samehand.evaluation.ranking import score_links
-from samehand.linkage.judging import EVIDENCE_COLUMNS
+from samehand.linkage.index.blocks import StoredIndex
+from samehand.linkage.measures.registry import measure
+from samehand.linkage.tables import EVIDENCE_COLUMNS
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.stages import published_stage
 
 ENDS = ["account_a", "account_b"]
 FORMULA = "=HYPERLINK(1)"
@@ -184,9 +188,49 @@ def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, ou
     assert links_in(out).status[[wrong, missed]].tolist() == ["lead", "confirmed"]
 
 
-def test_verdicts_on_nobody_are_refused_and_harm_nothing(samehand, out, finished, tmp_path):
+def test_verdicts_given_to_train_are_remembered(samehand, out, tmp_path):
+    first, second = links_in(out).index[:2]
+    for pair in (first, second):
+        pd.DataFrame([pair], columns=ENDS).to_csv(tmp_path / "known.csv", index=False)
+        assert samehand("train", "--out", out, "--known", tmp_path / "known.csv").status == 0
+    assert samehand("score", "--out", out).status == 0
+    assert links_in(out).query("status == 'confirmed'").index.tolist() == [first, second]
+
+
+def test_a_new_prior_gets_the_self_check_that_training_would_give_it(samehand, out, finished):
+    assert samehand("score", "--out", out, "--prior", "0.005").status == 0
+    check = record(out)["stages"]["score"]["facts"]["self_check"]
+    assert check != record(finished)["stages"]["score"]["facts"]["self_check"]
+    assert samehand("train", "--out", out, "--prior", "0.005").status == 0
+    assert check == record(out)["stages"]["train"]["facts"]["self_check"]
+
+
+def test_links_are_published_though_graph_and_features_fail(samehand, export, out, monkeypatch):
+    (out / "links.csv").unlink()
+    monkeypatch.setattr("samehand.steps.graph.measure_edges", lambda *_: 1 / 0)
+    done = samehand("link", export, "--out", out, "--set", "graph.max_rounds=7", "--set", "features.language=xx")
+    assert (done.status, "the links are published, but the `graph` stage failed" in done.err) == (1, True)
+    assert (out / "links.csv").exists()
+    assert sum("stage failed" in note for note in record(out)["notes"]) == 2
+
+
+def test_the_index_gives_a_lone_process_the_measures_that_spark_found(finished):
+    index = StoredIndex.open(LocalPlace(published_stage(finished, "pairs") / "index"))
+    accounts = pd.read_parquet(finished / "accounts.parquet")
+    held = index.signatures(accounts.account)
+    assert sorted(held.accounts) == sorted(accounts.query("posts >= 3").account)
+    assert held["posts"].min() < 10
+    pairs = pd.read_parquet(finished / "pairs.parquet").query("world == 0").reset_index(drop=True)
+    found = pd.DataFrame(measure(held, *(pd.Index(held.accounts).get_indexer(pairs[end]) for end in ENDS)))
+    pd.testing.assert_frame_equal(found, pairs[found.columns], check_exact=True)
+    near = index.nearest(held.take(np.flatnonzero(held["compared"])), 30)
+    assert {*map(frozenset, zip(near.account, near.partner, strict=True))} == {*map(frozenset, pairs[ENDS].values)}
+
+
+@pytest.mark.parametrize("stage", ["train", "score"])
+def test_verdicts_on_nobody_are_refused_and_harm_nothing(samehand, out, finished, tmp_path, stage):
     (tmp_path / "known.csv").write_text("account_a,account_b\nx,y\n")
-    done = samehand("score", "--out", out, "--known", tmp_path / "known.csv")
+    done = samehand(stage, "--out", out, "--known", tmp_path / "known.csv")
     assert (done.status, "Spell the names" in done.err) == (2, True)
     assert links_in(out).equals(links_in(finished))
     assert not (out / "verdicts.json").exists()
@@ -214,6 +258,9 @@ def test_the_python_api_takes_bare_text_and_can_weigh_the_paper_s_features(spark
         links = package.link(bare, known=known, settings={"link.paper_features": True})
     assert links.query("status == 'confirmed'")[ENDS].values.tolist() == [sorted(known.iloc[0])]
     assert score_links(links, truth)["mrr"] >= 0.7
+    with pytest.warns(UserWarning, match="Rows left out: 1"):
+        both = links.merge(package.link(bare, known=known), on=ENDS)
+    assert (both.log10_likelihood_ratio_x - both.log10_likelihood_ratio_y).abs().median() > 0.01
     chain = pd.DataFrame({"account_a": ["a", "b"], "account_b": ["b", "c"], "probability": 0.95, "status": "lead"})
     assert package.groups(chain).account.tolist() == ["a", "b", "c"]
     assert package.groups(package.session().createDataFrame(chain)).count() == 3

@@ -7,13 +7,14 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from samehand.errors import InputError
-from samehand.linkage.examples import Examples
-from samehand.linkage.judging import EVIDENCE_COLUMNS, judge
-from samehand.linkage.model import Curve, LinkModel
-from samehand.linkage.regression import regress
-from samehand.linkage.self_check import cllr, self_check
+from samehand.evaluation.self_check import cllr, self_check
+from samehand.linkage.scoring.model import Curve, LinkModel
+from samehand.linkage.scoring.probability import judge
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.training import trained
+from samehand.linkage.tables import EVIDENCE_COLUMNS
+from samehand.linkage.training.examples import Examples
+from samehand.linkage.training.fit import trained
+from samehand.linkage.training.regression import regress
 from samehand.runtime.places import LocalPlace
 
 STORED = {
@@ -80,8 +81,9 @@ def test_a_model_of_format_1_opens(tmp_path):
         (json.dumps(STORED | {"curves": {"likeness": {"values": [1, 0], "weights": [0, 0]}}}), "is not a model.json"),
         (json.dumps(STORED | {"curves": {"luck": STORED["curves"]["rooms"]}}), "luck"),
         (json.dumps({"format": 2}), "Upgrade"),
+        (json.dumps(STORED | {"curves": {"rooms": STORED["curves"]["rooms"] | {"version": 9}}}), "rooms as another"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_model_is_refused(tmp_path, content, cause):
     (tmp_path / "model.json").write_text(content)

@@ -4,9 +4,9 @@ import pytest
 
 from samehand.graph.measures import MEASURES
 from samehand.graph.settings import GraphSettings
-from samehand.linkage.paper_measures import with_paper_measures
-from samehand.linkage.paper_network import network_features, world_edges
-from samehand.linkage.worlds import World
+from samehand.linkage.pairing.paper_features import with_paper_measures
+from samehand.linkage.pairing.paper_network import edges_in_copies, network_features
+from samehand.linkage.training.copies import CorpusCopy
 
 # (writer, the part that wrote it in world 1, whom it addresses), in order of time.
 POSTS = [
@@ -24,9 +24,9 @@ def test_a_split_account_is_addressed_as_the_part_that_posted_last(spark):
         for time, (writer, part, _) in enumerate(POSTS)
         for world in (0, 1)
     ]
-    in_worlds = spark.createDataFrame(rows, "world int, owner string, account string, post_id string, time long")
+    in_copies = spark.createDataFrame(rows, "world int, owner string, account string, post_id string, time long")
     addressed = [(str(9 - time), names) for time, (_, _, names) in enumerate(POSTS)]
-    arcs = world_edges(in_worlds, spark.createDataFrame(addressed, "post_id string, contacts array<string>"))
+    arcs = edges_in_copies(in_copies, spark.createDataFrame(addressed, "post_id string, contacts array<string>"))
     arcs = arcs.localCheckpoint()
     assert sorted(arcs.drop("world").collect()) == [
         ("0 ann", "0 cy", 1),
@@ -38,7 +38,7 @@ def test_a_split_account_is_addressed_as_the_part_that_posted_last(spark):
         ("1 bob", "1 cy", 1),
     ]
 
-    found = network_features(arcs, [World(number, 1, 2, 1, 0) for number in (0, 1)], GraphSettings()).collect()
+    found = network_features(arcs, [CorpusCopy(number, 1, 2, 1, 0) for number in (0, 1)], GraphSettings()).collect()
     clustering = {account: network[MEASURES.index("clustering")] for account, network in found}
     whole = {"0 ann": 1, "0 bob": 1, "0 cy": 1}
     assert clustering == pytest.approx(whole | {"1 ann0": 0, "1 ann1": 1, "1 bob": 1 / 3, "1 cy": 1})

@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.splitting import DROPPED, sitting_gap, sittings, split
-from samehand.linkage.worlds import REAL, World, worlds
+from samehand.linkage.encoding.sittings import sitting_gap, sittings
+from samehand.linkage.tables import CORPUS
+from samehand.linkage.training.copies import CorpusCopy, corpus_copies
+from samehand.linkage.training.splitting import DROPPED, split
 
 
 def test_a_sitting_ends_after_an_hour_or_without_times_with_its_thread():
@@ -45,10 +47,10 @@ def test_splits_are_as_varied_as_real_second_accounts():
     assert max(switches) > 100
 
 
-def test_the_parts_of_an_account_share_no_post_and_the_real_world_splits_nobody(writing):
-    whole = writing("ann", [(n * 40_000, f"post {n}") for n in range(100)])
-    assert list(World(REAL, 1, 1, 10, 0).accounts_of(whole)) == [whole]
-    made = [list(World(number, 1, 1, 10, 0).accounts_of(whole)) for number in range(1, 9)]
+def test_the_parts_of_an_account_share_no_post_and_the_corpus_splits_nobody(history):
+    whole = history("ann", [(n * 40_000, f"post {n}") for n in range(100)])
+    assert list(CorpusCopy(CORPUS, 1, 1, 10, 0).accounts_of(whole)) == [whole]
+    made = [list(CorpusCopy(number, 1, 1, 10, 0).accounts_of(whole)) for number in range(1, 9)]
     assert max(map(len, made)) > 1
     for parts in made:
         texts = [text for part in parts for text in part.texts()]
@@ -56,6 +58,6 @@ def test_the_parts_of_an_account_share_no_post_and_the_real_world_splits_nobody(
         assert {part.owner for part in parts} == {"ann"}
 
 
-def test_training_worlds_stay_small_however_large_the_corpus():
-    assert [world.accounts for world in worlds(5_000_000, 10, 0, training=True)] == [5_000_000, 10_000]
-    assert len(worlds(100, 10, 0, training=False)) == 1
+def test_training_copies_stay_small_however_large_the_corpus():
+    assert [copy.accounts for copy in corpus_copies(5_000_000, 10, 0, training=True)] == [5_000_000, 10_000]
+    assert len(corpus_copies(100, 10, 0, training=False)) == 1

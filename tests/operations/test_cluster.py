@@ -7,7 +7,7 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-from samehand.sources.pseudonyms import Key
+from samehand.privacy.pseudonyms import Key
 
 # Runs jobs/neighbours.py. The first task to find neighbours kills its executor before it has handed them over.
 KILLED_WITHIN_THE_KERNEL = """

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from samehand import cli
-from samehand.runtime.settings import load_settings
+from samehand.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 

@@ -15,10 +15,10 @@ import regex
 
 from samehand.demo.community import generate
 from samehand.demo.conversations import BOT
-from samehand.linkage.evidence import EVIDENCE
-from samehand.report.habits import tally
+from samehand.linkage.tables import EVIDENCE
+from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
-from samehand.report.manners import MANNERS
+from samehand.report.typing_style import TYPING_STYLE
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import PUBLISHED, STAGES, Stage, write_json
 
@@ -51,13 +51,13 @@ def _samples(posts):
     for post in posts:
         by_account[post["account"]].append(post)
     habits = {
-        name: tally([post["own_text"] for post in own], [post["time"].date() for post in own])
+        name: count_habits([post["own_text"] for post in own], [post["time"].date() for post in own])
         for name, own in by_account.items()
     }
     contacts = {name: Counter(c for post in own for c in post["contacts"]) for name, own in by_account.items()}
     users = Counter(habit.habit for own in habits.values() for habit in own)
     speakers = Counter(contact for own in contacts.values() for contact in own)
-    patterns = [re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), java) for java in MANNERS.values()]
+    patterns = [re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), java) for java in TYPING_STYLE.values()]
     return {
         name: {
             "account": name,
@@ -186,7 +186,7 @@ def selection(scored):
         .agg(accounts=("posts", "size"), posts=("posts", "sum"))
         .to_dict("records"),
         set_apart=[account for account in scored.accounts if account["status"] == "bot"],
-        manners=list(pd.DataFrame([sample["manners"] for sample in scored.samples.values()]).mean()),
+        typing=list(pd.DataFrame([sample["manners"] for sample in scored.samples.values()]).mean()),
     )
 
 
@@ -205,7 +205,7 @@ def finished(scored, tmp_path_factory):
         table = folder / STAGES / "score" / "fixture" / f"{name}.parquet"
         table.mkdir(parents=True)
         pq.write_table(pa.Table.from_pylist(rows), table / "part-0.parquet")
-    stage.facts, stage.notes = scored.facts, scored.notes
-    stage.complete()
+    stage.notes = scored.notes
+    stage.complete(scored.facts)
     write_json(LocalPlace(folder) / STAGES / PUBLISHED, {"stages": {"score": "fixture"}})
     return folder

@@ -103,11 +103,11 @@ def test_every_pair_opens_and_only_leads_show_a_number(page, scored):
     standings = page.evaluate(
         """[...document.querySelectorAll("#list tbody tr")].map(row => {
             row.click();
-            return document.querySelector(".standing").textContent;
+            return document.querySelector(".label").textContent;
         })"""
     )
     assert len(standings) == len(scored.links)
-    assert all(standing.endswith("%") for standing in standings[:-3])
+    assert all(label.endswith("%") for label in standings[:-3])
     assert standings[-3:] == ["confirmed", "not enough evidence", "ruled out"]
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.report.comparison import EXCERPT_LENGTH, TIMELINE_BARS, compare, marked
-from samehand.report.habits import Habit, habits_in, tally
+from samehand.report.habits import Habit, count_habits, habits_in
 from samehand.report.wording import factor, one_in, percent
 
 
@@ -34,7 +34,7 @@ def test_habits_in_any_script(text, expected):
 
 
 def test_a_phrase_counts_from_its_second_post():
-    assert sorted(tally(["oh", "my my word", "my word"], ["monday", "friday", "friday"])) == [
+    assert sorted(count_habits(["oh", "my my word", "my word"], ["monday", "friday", "friday"])) == [
         Habit("my", uses=2, occasions=1, example=1),
         Habit("my word", uses=2, occasions=1, example=1),
         Habit("oh", uses=1, occasions=1, example=0),

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from samehand.linkage.evidence import EVIDENCE
+from samehand.linkage.tables import EVIDENCE
 from samehand.report.wording import factor, percent
 
 

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from samehand.report.selection import select
-from samehand.report.stage import report
-from samehand.runtime.run import Run
-from samehand.runtime.settings import Settings
+from samehand.settings import Settings
+from samehand.steps.report import report
+from samehand.steps.run import Run
 
 
 def page_data(page):
@@ -16,13 +16,13 @@ def page_data(page):
 
 def test_the_stage_writes_the_page_of_the_plain_reference(spark, finished, links_html, tmp_path):
     with Run("report", shutil.copytree(finished, tmp_path / "out"), Settings()).opened() as run:
-        page = report(run, run.require("score")).read_bytes("report.html").decode()
+        page = report(run, run.store.published("score")).read_bytes("report.html").decode()
     assert page_data(page) == page_data(links_html)
     assert page == links_html
 
 
 def test_only_the_top_reaches_the_driver_but_counts_cover_the_whole_run(spark, finished, scored):
-    stage = Run("report", finished, Settings()).published("score")
+    stage = Run("report", finished, Settings()).store.published("score")
     chosen = select(*(stage.table(f"{name}.parquet") for name in ("links", "groups", "accounts", "samples")), pairs=3)
     assert sorted(chosen.links, key=lambda link: -link["probability"]) == scored.links[:3] + scored.links[-3:]
     assert set(chosen.samples) == {link[side] for link in chosen.links for side in ("account_a", "account_b")}

@@ -1,7 +1,7 @@
 import pytest
 
-from samehand.runtime.run import Run
-from samehand.runtime.settings import Settings
+from samehand.settings import Settings
+from samehand.steps.run import Run
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +16,8 @@ def job():
             stage.write_text("word.txt", word)
             if extra:
                 stage.write_text("extra.txt", word)
-            stage.facts["letters"] = len(word)
             stage.note(f"the word is {word}")
+            return {"letters": len(word)}
 
         def second(stage):
             built.append("second")
@@ -27,9 +27,9 @@ def job():
                 raise fail
 
         with Run("job", out, Settings(**settings)).opened() as run:
-            earlier = run.stage("first", 1, first, inputs=[word, extra])
-            run.publish(earlier, *filter(earlier.has, ["word.txt", "extra.txt"]))
-            run.publish(run.stage("second", 1, second, needs=[earlier]), "table.parquet")
+            earlier = run.store.stage("first", 1, first, inputs=[word, extra])
+            run.outputs.add(earlier, *filter(earlier.has, ["word.txt", "extra.txt"]))
+            run.outputs.add(run.store.stage("second", 1, second, needs=[earlier]), "table.parquet")
         return built
 
     return job

@@ -12,8 +12,8 @@ import pytest
 from samehand.errors import InputError
 from samehand.runtime.lock import lease, lock
 from samehand.runtime.places import LocalPlace
-from samehand.runtime.run import Run
-from samehand.runtime.settings import Settings
+from samehand.settings import Settings
+from samehand.steps.run import Run
 
 HOLDER = "import fcntl, sys; f = open(sys.argv[1], 'w'); fcntl.flock(f, fcntl.LOCK_EX); print(flush=True); input()"
 
@@ -110,6 +110,6 @@ def test_a_run_that_was_taken_over_touches_nothing_more(mount_without_locks, cla
         stage.write_text("theirs", "the other run is building the same stage")
 
     with pytest.raises(InputError, match="another took over"), Run("job", tmp_path, Settings()).opened() as run:
-        run.stage("first", 1, stall)
+        run.store.stage("first", 1, stall)
     assert [path.name for path in tmp_path.glob("stages/first/*/*")] == ["theirs"]
     assert not (tmp_path / "run.json").exists()

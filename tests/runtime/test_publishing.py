@@ -10,9 +10,9 @@ import sys
 
 import pytest
 
-from samehand.runtime.run import Run
-from samehand.runtime.settings import Settings
 from samehand.runtime.stages import published_stage
+from samehand.settings import Settings
+from samehand.steps.run import Run
 
 OLD = dict.fromkeys(["word.txt", "extra.txt", "table.parquet/part-a", "table.parquet/part-b"], "old")
 NEW = {name: "new" for name in OLD if name != "extra.txt"}
@@ -94,7 +94,7 @@ def test_an_earlier_command_s_output_follows_its_stage(job, outputs, tmp_path):
     job(tmp_path, "old", extra=True)
     (tmp_path / "verdicts.csv").write_text("mine")
     with Run("other", tmp_path, Settings()).opened() as run:
-        run.stage("first", 1, lambda stage: stage.write_text("word.txt", "new"), inputs="another")
+        run.store.stage("first", 1, lambda stage: stage.write_text("word.txt", "new"), inputs="another")
     expected = {name: word for name, word in OLD.items() if name != "extra.txt"}
     assert outputs(tmp_path) == expected | {"word.txt": "new", "verdicts.csv": "mine"}
 
@@ -107,7 +107,7 @@ def test_a_table_may_change_between_a_file_and_a_folder(outputs, tmp_path):
                 stage.write_text(f"t.parquet/{part}", part)
 
         with Run("job", tmp_path, Settings()).opened() as run:
-            run.publish(run.stage("table", 1, build, inputs=parts), "t.parquet")
+            run.outputs.add(run.store.stage("table", 1, build, inputs=parts), "t.parquet")
         assert outputs(tmp_path) == dict(zip(expected, parts, strict=True))
 
 

@@ -3,7 +3,7 @@ from functools import reduce
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.settings import Settings, load_settings, parse_assignment, setting_names
+from samehand.settings import Settings, load_settings, parse_assignment, setting_names
 
 
 def load(*assignments, conf=None):

@@ -3,9 +3,11 @@ import json
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.run import Run
-from samehand.runtime.settings import Settings, SparkSettings
+from samehand.runtime.settings import SparkSettings
 from samehand.runtime.stages import fingerprint, published_stage
+from samehand.settings import Settings
+from samehand.steps.resuming import earlier_stage
+from samehand.steps.run import Run
 
 
 def stored(out, name):
@@ -60,17 +62,18 @@ def test_failed_runs_never_prune_what_is_published(job, tmp_path):
         with pytest.raises(ZeroDivisionError):
             job(tmp_path, word, fail=ZeroDivisionError(), keep_stages=1)
     run = Run("job", tmp_path, Settings())
-    assert [stage.read_bytes("word.txt") for stage in (run.published("first"), run.previous("first"))] == [
+    assert [stage.read_bytes("word.txt") for stage in (run.store.published("first"), run.store.previous("first"))] == [
         b"good",
         b"c",
     ]
 
 
-def test_a_stage_alone_needs_what_an_earlier_command_left(job, tmp_path):
-    with pytest.raises(InputError, match="Run `samehand first` on it first"):
-        Run("second", tmp_path, Settings()).require("first")
-    job(tmp_path, "tea")
-    assert Run("second", tmp_path, Settings()).require("first").facts == {"letters": 3}
+def test_a_stage_alone_needs_what_an_earlier_command_left(tmp_path):
+    with pytest.raises(InputError, match="Run `samehand ingest` on it first"):
+        earlier_stage(Run("second", tmp_path, Settings()), "ingest")
+    with Run("ingest", tmp_path, Settings()).opened() as run:
+        run.store.stage("ingest", 1, lambda _: {"letters": 3})
+    assert earlier_stage(Run("second", tmp_path, Settings()), "ingest").facts == {"letters": 3}
 
 
 @pytest.mark.parametrize(("losses", "survives"), [(2, True), (3, False)])
@@ -86,10 +89,10 @@ def test_a_stage_starts_again_when_an_executor_took_a_checkpoint_with_it(tmp_pat
 
     run = Run("job", tmp_path, Settings())
     if survives:
-        assert run.stage("first", 1, build).notes == ["once"]
+        assert run.store.stage("first", 1, build).notes == ["once"]
     else:
         with pytest.raises(RuntimeError):
-            run.stage("first", 1, build)
+            run.store.stage("first", 1, build)
     assert attempts == [False] * 3
 
 

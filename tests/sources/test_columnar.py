@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.sources.batches import batches
+from samehand.sources.columnar import table_rows
 from samehand.sources.readers.tabular import Columns
 from samehand.sources.rules import Row, Rules
 from samehand.sources.settings import IngestSettings
-from samehand.sources.wholesale import table_rows
 
 IDS = st.sampled_from(
     [None, "", " ", "\x1f", "a", "b", " a ", "7", "7.0", "1,234", "1.2E+18", "NA", "[deleted]", "٣ ٤"]

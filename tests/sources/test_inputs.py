@@ -7,9 +7,9 @@ import pytest
 
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace
-from samehand.runtime.run import Run
-from samehand.runtime.settings import load_settings
+from samehand.settings import load_settings
 from samehand.sources.discovery import discover, versions
+from samehand.steps.run import Run
 
 POSTS = "account,text\nana,hello\n"
 
@@ -87,9 +87,9 @@ def test_outputs_are_never_written_over_the_input(command, tmp_path, given):
 def test_a_side_file_is_never_written_over(tmp_path):
     (tmp_path / "accounts.parquet").write_text("the only copy")
     run = Run("link", tmp_path, load_settings(overrides=[("link.exclude", str(tmp_path / "accounts.parquet"))]))
-    run.check_outputs("links.parquet")
+    run.outputs.check("links.parquet")
     with pytest.raises(InputError, match="written over the input"):
-        run.check_outputs("accounts.parquet")
+        run.outputs.check("accounts.parquet")
 
 
 @pytest.mark.parametrize("pattern", ["*", "**/*.csv", "**/*"])

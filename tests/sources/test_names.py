@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.errors import InputError
-from samehand.runtime.privacy import Forgotten
-from samehand.sources.disguise import Disguise
-from samehand.sources.forgetting import Forgetting
-from samehand.sources.pseudonyms import Key, find_key, make_key, stored_name
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.forgetting import Forgetting
+from samehand.privacy.pseudonyms import Key, find_key, make_key, stored_name
+from samehand.privacy.terms import Forgotten
 from samehand.sources.settings import IngestSettings
 
 KEY = Key("a key for these tests")

@@ -6,10 +6,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from samehand.runtime.privacy import Privacy
-from samehand.sources.disguise import Disguise
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.pseudonyms import Key
+from samehand.privacy.terms import Privacy
 from samehand.sources.identifiers import digest
-from samehand.sources.pseudonyms import Key
 
 KEY = Key("a key for these tests")
 CHAT = """post_id,account,text,time,thread,reply_to

@@ -12,6 +12,7 @@ from samehand.authorship.open_set import fit_threshold, margins
 from samehand.authorship.representations import SHORTEST_TEXT, Kernels, Spectrum, StyleProfile, local_kernels
 from samehand.authorship.settings import AttributeSettings, Centre
 from samehand.errors import InputError
+from samehand.text.documents import spaced
 
 MOST_KNOWN_TEXTS = 10_000
 MOST_COMPARISONS = 200_000_000
@@ -37,7 +38,7 @@ class Attribution:
 
 
 def is_usable(text: str) -> bool:
-    return len(" ".join(text.split())) >= SHORTEST_TEXT
+    return len(spaced(text)) >= SHORTEST_TEXT
 
 
 def attribute(

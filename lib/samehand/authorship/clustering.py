@@ -11,7 +11,7 @@ from samehand.authorship.spectral import neighbour_graph, spectral
 from samehand.authorship.support import Reading, consensus
 from samehand.errors import InputError
 from samehand.kernel.dense import kernel_matrix
-from samehand.text import normalise
+from samehand.text.documents import normalise
 
 FEWEST_PARAGRAPHS, MOST_PARAGRAPHS = 4, 2000
 _PAPER_AUTHORS = 2

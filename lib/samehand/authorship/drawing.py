@@ -1,17 +1,12 @@
-"""A clustering as a picture, and as a page that shows the text in its authors' colours."""
-
-from collections.abc import Sequence
+"""A clustering as a picture."""
 
 import numpy as np
-from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from samehand.authorship.clustering import Clustering
-from samehand.authorship.vocabulary import Vocabulary
-from samehand.report.page import render_page
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat, so a number always goes with them.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#555555")
@@ -30,20 +25,7 @@ def draw(clustering: Clustering) -> Figure:
     return figure
 
 
-def page(paragraphs: Sequence[str], clustering: Clustering, picture: Markup) -> str:
-    clusters = clustering.clusters
-    words = Vocabulary(paragraphs).telling_words(clusters - 1)
-    return render_page(
-        "cluster.html",
-        picture=picture,
-        notes=clustering.notes,
-        readings=clustering.readings,
-        authors=[(_colour(number), np.sum(clusters == number), own) for number, own in enumerate(words, 1)],
-        paragraphs=[(number, _colour(number), text) for number, text in zip(clusters, paragraphs, strict=True)],
-    )
-
-
-def _colour(cluster: int) -> str:
+def colour(cluster: int) -> str:
     return _COLOURS[(cluster - 1) % len(_COLOURS)]
 
 
@@ -51,7 +33,7 @@ def _lanes(axes: Axes, clusters: np.ndarray) -> None:
     numbers = range(1, clusters.max() + 1)
     for number in numbers:
         cells = [(place + 0.55, 0.9) for place in np.flatnonzero(clusters == number)]
-        axes.broken_barh(cells, (number - 0.4, 0.8), color=_colour(number))
+        axes.broken_barh(cells, (number - 0.4, 0.8), color=colour(number))
     axes.set(xlabel="paragraph", xlim=(0.5, len(clusters) + 0.5), ylim=(len(numbers) + 0.5, 0.5))
     axes.set_yticks(numbers, [f"author {number}" for number in numbers])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -65,7 +47,7 @@ def _matrix(axes: Axes, clusters: np.ndarray, likeness: np.ndarray) -> None:
     axes.imshow(cells, cmap="Greys", vmin=low, vmax=high)
     sizes = np.bincount(clusters)[1:]
     for number, (start, size) in enumerate(zip(np.cumsum(sizes) - sizes - 0.5, sizes, strict=True), 1):
-        axes.add_patch(Rectangle((start, start), size, size, fill=False, lw=2.5, ec=_colour(number), clip_on=False))
+        axes.add_patch(Rectangle((start, start), size, size, fill=False, lw=2.5, ec=colour(number), clip_on=False))
     numbered = order + 1 if len(order) <= _MOST_NUMBERED else order[:0]
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(range(len(numbered)), [str(number) for number in numbered], fontsize=6)

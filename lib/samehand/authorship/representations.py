@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from samehand.kernel.dense import GramTable, cosines, count_grams, gram_keys
-from samehand.text import normalise
+from samehand.kernel.dense import GramTable, cosines, count_grams
+from samehand.text.documents import normalise, spaced
+from samehand.text.grams import gram_keys
 
 SHORTEST_TEXT = 6
 _GRAM_LENGTHS = (4, 5, 6)
@@ -55,15 +56,15 @@ class StyleProfile:
     def __init__(self, known: Sequence[str]) -> None:
         size = sum(map(len, known))
         step = max(-(-len(known) // _PROFILE_TEXTS), -(-size // _PROFILE_CHARACTERS))
-        sample = [" ".join(text.split()) for text in known[::step]]
+        sample = [spaced(text) for text in known[::step]]
         self._norms = [_norm(sample, p) for p in _GRAM_LENGTHS]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """A text with none of the grams is the zero vector: like nothing."""
         vectors = np.zeros((len(texts), sum(len(norm.keys) for norm in self._norms)), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
-            spaced = " ".join(text.split())
-            vector[:] = np.concatenate([_departure(spaced, norm) for norm in self._norms])
+            plain = spaced(text)
+            vector[:] = np.concatenate([_departure(plain, norm) for norm in self._norms])
         return vectors
 
     def compare(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

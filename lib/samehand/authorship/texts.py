@@ -9,6 +9,7 @@ import chardet
 
 from samehand.errors import InputError
 from samehand.runtime.places import Place
+from samehand.text.documents import spaced
 
 LARGEST_FILE = 50_000_000
 _TEXT_SUFFIXES = {"", "txt", "text", "md"}
@@ -70,7 +71,7 @@ def paragraphs(text: str) -> list[str]:
     """Blank lines part paragraphs. In a text without any, each line is one."""
     lines = "\n".join(line.strip() for line in re.split(r"\r\n|[\r\n]", text.replace("\u2029", "\n\n"))).strip()
     parts = re.split(r"\n{2,}" if "\n\n" in lines else r"\n", lines)
-    return [" ".join(part.split()) for part in parts if part]
+    return [spaced(part) for part in parts if part]
 
 
 def _files(folder: Place, prefix: str) -> Iterator[tuple[str, Place]]:

@@ -7,9 +7,8 @@ import regex
 from scipy import sparse
 from scipy.special import gammaln
 
-# In scripts that put no space between words, a character stands for a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_TOKEN = regex.compile(rf"[^\W{_UNSPACED}]+|\S")
+from samehand.text.words import pieces
+
 _MID_SENTENCE_CAPITAL = regex.compile(r"(?<=[\w,;] )\p{Lu}\w*")
 # A mark is about as much a matter of habit as a word of this many letters.
 _LENGTH_OF_A_MARK = 6
@@ -19,7 +18,7 @@ class Vocabulary:
     """Words and punctuation marks. Nothing here knows a language: a word is as telling as it is long, or a name."""
 
     def __init__(self, paragraphs: Sequence[str]) -> None:
-        tokens = [_TOKEN.findall(paragraph) for paragraph in paragraphs]
+        tokens = [pieces(paragraph) for paragraph in paragraphs]
         self.counts, self.words = _count([token.lower() for token in own] for own in tokens)
         self.capitals, _ = _count([token for token in own if token[0].isupper()] for own in tokens)
         names = {word.lower() for paragraph in paragraphs for word in _MID_SENTENCE_CAPITAL.findall(paragraph)}

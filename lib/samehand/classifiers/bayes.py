@@ -8,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import MISSING, Bins, Standardiser
 from samehand.classifiers.splits import best_cut, bits, entropy_table
-from samehand.kernel.compiler import cached
+from samehand.runtime.compiler import cached
 
 
 class NaiveBayes(BinaryClassifier):

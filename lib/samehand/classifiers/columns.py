@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from samehand.kernel.compiler import cached
+from samehand.runtime.compiler import cached
 
 MISSING = 255
 CUTS = 254

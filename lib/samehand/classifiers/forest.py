@@ -6,7 +6,7 @@ from sklearn.utils import check_random_state
 from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import MISSING, Bins
 from samehand.classifiers.splits import NO_FEATURE, NOISE, best_cut, entropy_table, goes_left
-from samehand.kernel.compiler import cached
+from samehand.runtime.compiler import cached
 
 FEATURE, CODE, MISSING_LEFT, LEFT_CHILD = range(4)  # The right child follows the left.
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import MISSING, Bins
 from samehand.classifiers.splits import NO_FEATURE, left_of
-from samehand.kernel.compiler import cached
+from samehand.runtime.compiler import cached
 
 LARGEST_RESPONSE = 3.0  # The authors advise a limit between 2 and 4.
 

@@ -10,7 +10,7 @@ from samehand.classifiers.binary import BinaryClassifier
 from samehand.classifiers.columns import Bins, Standardiser
 from samehand.classifiers.logitboost import working_response
 from samehand.classifiers.splits import NO_FEATURE, entropy_table, gain_ratio_split, left_of
-from samehand.kernel.compiler import cached
+from samehand.runtime.compiler import cached
 
 LEAST_TO_SPLIT = 15  # Both from Landwehr and others.
 LEAST_TO_BOOST = 5

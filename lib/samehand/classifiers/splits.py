@@ -6,7 +6,7 @@ A split is (feature, code, missing_left): codes up to `code` go left, and missin
 import numpy as np
 
 from samehand.classifiers.columns import MISSING
-from samehand.kernel.compiler import cached
+from samehand.runtime.compiler import cached
 
 NO_FEATURE = -1
 NOISE = 1e-7

@@ -2,20 +2,16 @@
 
 import argparse
 
-from samehand.graph.stage import graph
-from samehand.linkage.arguments import add_link_arguments
-from samehand.linkage.standing import standing
-from samehand.runtime.run import Run
-from samehand.sources.arguments import add_input_arguments
-from samehand.sources.stage import ingest
+from samehand.commands.link_arguments import add_stage_arguments
+from samehand.runtime.progress import say
+from samehand.steps.graph import graph
+from samehand.steps.resuming import ingested_stage
+from samehand.steps.run import Run
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser, nargs="*")
-    add_link_arguments(parser)
+add_arguments = add_stage_arguments
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    ingested = ingest(run, args.inputs) if args.inputs else standing(run, "ingest")
-    run.publish(graph(run, ingested), "graph.parquet")
-    run.say(f"graph.parquet is in {run.folder}")
+    ingested = ingested_stage(run, args.inputs)
+    run.outputs.add(graph(run, ingested), "graph.parquet")
+    say(f"graph.parquet is in {run.folder}")

@@ -2,10 +2,11 @@
 
 import argparse
 
-from samehand.linkage.arguments import add_link_arguments
-from samehand.runtime.run import Run
+from samehand.commands.link_arguments import add_link_arguments
+from samehand.runtime.progress import say
 from samehand.sources.arguments import add_input_arguments
-from samehand.sources.stage import OUTPUTS, ingest
+from samehand.steps.ingest import OUTPUTS, ingest
+from samehand.steps.run import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,5 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(run: Run, args: argparse.Namespace) -> None:
     stage = ingest(run, args.inputs)
-    run.publish(stage, *filter(stage.has, OUTPUTS))
-    run.say(f"{stage.facts['rows_kept']:,} posts by {stage.facts['accounts']:,} accounts are in {run.folder}")
+    run.outputs.add(stage, *filter(stage.has, OUTPUTS))
+    say(f"{stage.facts['rows_kept']:,} posts by {stage.facts['accounts']:,} accounts are in {run.folder}")

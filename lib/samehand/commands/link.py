@@ -2,10 +2,10 @@
 
 import argparse
 
-from samehand.linkage.arguments import add_link_arguments
-from samehand.linkage.job import link
-from samehand.runtime.run import Run
+from samehand.commands.link_arguments import add_link_arguments
 from samehand.sources.arguments import add_input_arguments
+from samehand.steps.link import link
+from samehand.steps.run import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

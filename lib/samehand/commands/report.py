@@ -2,20 +2,17 @@
 
 import argparse
 
-from samehand.linkage.arguments import add_link_arguments
-from samehand.linkage.job import scored_stage
-from samehand.linkage.standing import standing
-from samehand.report.stage import report
-from samehand.runtime.run import Run
-from samehand.sources.arguments import add_input_arguments
+from samehand.commands.link_arguments import add_stage_arguments
+from samehand.runtime.progress import say
+from samehand.steps.link import scored_stage
+from samehand.steps.report import report
+from samehand.steps.resuming import earlier_stage
+from samehand.steps.run import Run
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser, nargs="*")
-    add_link_arguments(parser)
+add_arguments = add_stage_arguments
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    scored = scored_stage(run, args.inputs) if args.inputs else standing(run, "score")
-    run.publish(report(run, scored), "report.html")
-    run.say(f"report.html is in {run.folder}")
+    scored = scored_stage(run, args.inputs) if args.inputs else earlier_stage(run, "score")
+    run.outputs.add(report(run, scored), "report.html")
+    say(f"report.html is in {run.folder}")

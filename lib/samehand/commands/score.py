@@ -2,18 +2,16 @@
 
 import argparse
 
-from samehand.linkage.arguments import add_link_arguments
-from samehand.linkage.job import publish_links, scored_stage, summary
-from samehand.runtime.run import Run
-from samehand.sources.arguments import add_input_arguments
+from samehand.commands.link_arguments import add_stage_arguments
+from samehand.runtime.progress import say
+from samehand.steps.link import scored_stage, summary
+from samehand.steps.run import Run
+from samehand.steps.score import OUTPUTS
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser, nargs="*")
-    add_link_arguments(parser)
+add_arguments = add_stage_arguments
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
     scored = scored_stage(run, args.inputs)
-    publish_links(run, scored)
-    run.say(f"{summary(scored)}\nlinks.csv is in {run.folder}")
+    run.outputs.add(scored, *filter(scored.has, OUTPUTS))
+    say(f"{summary(scored)}\nlinks.csv is in {run.folder}")

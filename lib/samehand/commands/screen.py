@@ -4,16 +4,17 @@ import argparse
 from typing import get_args
 
 from samehand.errors import InputError
-from samehand.runtime.run import Run
-from samehand.screening import stages
+from samehand.privacy.pseudonyms import stored_name
+from samehand.runtime.progress import say
 from samehand.screening.participants import check_classes
 from samehand.screening.settings import Method
 from samehand.sources.arguments import add_input_arguments
 from samehand.sources.discovery import discover
 from samehand.sources.identifiers import digest
-from samehand.sources.pseudonyms import stored_name
 from samehand.sources.side_tables import read_labels
-from samehand.sources.stage import ingest
+from samehand.steps import screen
+from samehand.steps.ingest import ingest
+from samehand.steps.run import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,21 +42,21 @@ def execute(run: Run, args: argparse.Namespace) -> None:
         raise InputError("--beta and a budget each choose the threshold. Give one of them.")
     if args.training and run.settings.ingest.format in ("table", "spark"):
         raise InputError("--training takes files. With Spark's tables, give the negatives in --labels.")
-    run.protect(run.place(args.labels))
+    run.outputs.protect(run.place(args.labels))
     labels = read_labels(run.place(args.labels), run.settings.ingest)
     labels["account"] = labels["account"].map(stored_name(run.settings.ingest))
-    labels = labels.drop(labels.index[labels["account"].map(digest).isin(run.forgotten)])
+    labels = labels.drop(labels.index[labels["account"].map(digest).isin(run.privacy.forgotten.accounts)])
     negatives_implied = labels.attrs["positives_only"] or args.training
     check_classes(labels["label"], args.labels, (1,) if negatives_implied else (1, 0))
 
     ingested = ingest(run, [*args.inputs, *args.training])
     training = discover(args.training, run.place, run.folder)
     inputs = discover(args.inputs, run.place, run.folder) if args.training else []
-    learnt = stages.learn(run, ingested, labels, inputs, training)
-    flagged = stages.flag(run, ingested, learnt, stages.rank(run, ingested, learnt))
-    run.publish(flagged, *filter(flagged.has, stages.OUTPUTS))
+    learnt = screen.learn(run, ingested, labels, inputs, training)
+    flagged = screen.flag(run, ingested, learnt, screen.rank(run, ingested, learnt))
+    run.outputs.add(flagged, *filter(flagged.has, screen.OUTPUTS))
     facts = flagged.facts
-    run.say(
+    say(
         f"Flagged {facts['flagged']:,} of {facts['screened']:,} participants. In cross-validation this threshold had "
-        f"precision {facts['precision']:.2f} and recall {facts['recall']:.2f}. See {run.folder / stages.REPORT}"
+        f"precision {facts['precision']:.2f} and recall {facts['recall']:.2f}. See {run.folder / screen.REPORT}"
     )

@@ -2,18 +2,14 @@
 
 import argparse
 
-from samehand.linkage.arguments import add_link_arguments
-from samehand.linkage.job import paired_stage
-from samehand.linkage.stages import train
-from samehand.runtime.run import Run
-from samehand.sources.arguments import add_input_arguments
+from samehand.commands.link_arguments import add_stage_arguments
+from samehand.runtime.progress import say
+from samehand.steps.link import trained_stage
+from samehand.steps.run import Run
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser, nargs="*")
-    add_link_arguments(parser)
+add_arguments = add_stage_arguments
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    run.publish(train(run, paired_stage(run, args.inputs)), "model.json")
-    run.say(f"model.json is in {run.folder}")
+    run.outputs.add(trained_stage(run, args.inputs), "model.json")
+    say(f"model.json is in {run.folder}")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from samehand.errors import InputError
-from samehand.evaluation.ranking import ENDS
 from samehand.evaluation.settings import FEWEST_USERS, PAPER_FALSE_PAIRS
+from samehand.linkage.tables import ENDS
 
 FALSE_PER_TRUE = 9
 FIRST, SECOND = "\x1fa", "\x1fb"  # Appended to an account's name; the control character keeps halves from real names.
@@ -33,10 +33,10 @@ def stratified_order(counts: pd.Series, seed: int) -> list[str]:
     """
     accounts = pd.DataFrame({"account": counts.index, "posts": counts.to_numpy()})
     accounts["stratum"] = np.where(accounts["posts"] > 60, 12, np.minimum(accounts["posts"], 59) // 5)
-    accounts["lot"] = [_lot(account, seed) for account in accounts["account"]]
-    strata = accounts.sort_values("lot").groupby("stratum")
-    accounts["turn"] = (strata.cumcount() + 0.5) / strata["lot"].transform("size")
-    return accounts.sort_values(["turn", "lot"])["account"].tolist()
+    accounts["sample_key"] = [_sample_key(account, seed) for account in accounts["account"]]
+    strata = accounts.sort_values("sample_key").groupby("stratum")
+    accounts["turn"] = (strata.cumcount() + 0.5) / strata["sample_key"].transform("size")
+    return accounts.sort_values(["turn", "sample_key"])["account"].tolist()
 
 
 def sample_pairs(accounts: Sequence[str], false_pairs: int, seed: int) -> pd.DataFrame:
@@ -94,7 +94,7 @@ def truth_design(order: list[str], truth: pd.DataFrame, users: int, queries: int
             "Add posts of other accounts, or lower evaluate.min_posts."
         )
     users = min(users, len(others) // 2)
-    asked = set(sorted(known, key=lambda account: _lot(account, seed))[:queries])
+    asked = set(sorted(known, key=lambda account: _sample_key(account, seed))[:queries])
     pairs = sorted(truth[ENDS].itertuples(index=False, name=None))
     return Design(
         split=others[:users],
@@ -105,5 +105,5 @@ def truth_design(order: list[str], truth: pd.DataFrame, users: int, queries: int
     )
 
 
-def _lot(account: str, seed: int) -> str:
+def _sample_key(account: str, seed: int) -> str:
     return hashlib.sha256(f"{seed} {account}".encode()).hexdigest()

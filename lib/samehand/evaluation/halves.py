@@ -25,12 +25,12 @@ def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int,
     Otherwise the cut falls anywhere from a fifth to four fifths, and under the rule "time" in a break if there is one.
 
     A reply follows the post that it answers. A mention of a split account goes to the half of its time under the
-    rule "time", and otherwise to either by lot.
+    rule "time", and otherwise to either at random.
     """
     order = [F.xxhash64("post_id", F.lit(seed))] if rule == "random" else [F.col("time")]
     place, size = F.col("place"), F.col("size")
-    lot = F.pmod(F.xxhash64("account", F.lit(seed)), F.lit(1000)) / 1000
-    share = F.lit(0.5) if even else _SMALLEST_SHARE + lot * (1 - 2 * _SMALLEST_SHARE)
+    draw = F.pmod(F.xxhash64("account", F.lit(seed)), F.lit(1000)) / 1000
+    share = F.lit(0.5) if even else _SMALLEST_SHARE + draw * (1 - 2 * _SMALLEST_SHARE)
     in_first = F.least(F.ceil(share * size), F.greatest(size - 1, F.lit(1)))
     if rule == "time" and not even:
         breaks = F.when(F.col("returns"), F.struct(F.abs(place - 1 - in_first), (place - 1).alias("before")))
@@ -42,8 +42,8 @@ def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int,
         F.min(F.when(F.col("second"), F.col("time"))).alias("turn")
     )
 
-    by_lot = F.xxhash64("post_id", "name", F.lit(seed)) < 0
-    to_second = F.coalesce(F.col("time") >= F.col("turn"), by_lot) if rule == "time" else by_lot
+    at_random = F.xxhash64("post_id", "name", F.lit(seed)) < 0
+    to_second = F.coalesce(F.col("time") >= F.col("turn"), at_random) if rule == "time" else at_random
     renamed = (
         posts.select("post_id", "time", F.explode("mentions").alias("name"))
         .join(turns, "name", "inner")

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-ENDS = ["account_a", "account_b"]
+from samehand.linkage.tables import ENDS
+
 SURE = 0.9
 
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from samehand.classifiers.settings import Classifier
 from samehand.runtime.section import Section
 
-Classifier = Literal["naive_bayes", "bayes_net", "c45", "logitboost", "model_tree", "forest", "neural"]
 Method = Literal[
     "activity",
     "linguistic",

@@ -12,11 +12,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.features.catalogue import COUNTED
+from samehand.features.counts import Post
 from samehand.features.measuring import Measurement, Recipe
 from samehand.features.profile import PROFILE, TYPED_IN
 from samehand.features.settings import FeaturesSettings
-from samehand.features.tally import Post
-from samehand.features.tokens import HASHTAG, LINK, prose, tokenise
+from samehand.text.sentences import HASHTAG, LINK, prose, tokenise
 
 NEEDS_COLUMN = {"replies": "reply_to", "reposts": "repost_of"}
 """Features that would read 0 for everyone if the export had no such column."""

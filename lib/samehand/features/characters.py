@@ -5,26 +5,26 @@ from functools import cache
 
 import regex
 
+from samehand.features.counts import AccountCounts
 from samehand.features.feature import Counted, ratio
-from samehand.features.spelling import ARABIC_VOWEL_MARKS, TATWEEL
-from samehand.features.tally import Tally
+from samehand.text.spelling import ARABIC_VOWEL_MARKS, TATWEEL
 
 _CASED = r"[\p{Lu}\p{Ll}]"
 _ARABIC = r"[\p{Arabic}&&\p{L}]"
 
 
-def _counter(pattern: str) -> Callable[[Tally], int]:
+def _counter(pattern: str) -> Callable[[AccountCounts], int]:
     compiled = regex.compile(pattern, regex.VERSION1)
     belongs = cache(lambda character: compiled.match(character) is not None)
-    return lambda tally: sum(map(tally.characters.__getitem__, filter(belongs, tally.characters)))
+    return lambda counts: sum(map(counts.characters.__getitem__, filter(belongs, counts.characters)))
 
 
 def _share(name: str, words: str, pattern: str, needs: str | None = None) -> Counted:
     """`needs` matches the letters without which the writer never had the choice."""
     count, possible = _counter(pattern), _counter(needs) if needs else None
 
-    def measure(tally: Tally) -> float | None:
-        return ratio(count(tally), tally.character_count) if possible is None or possible(tally) else None
+    def measure(counts: AccountCounts) -> float | None:
+        return ratio(count(counts), counts.character_count) if possible is None or possible(counts) else None
 
     return Counted(name, "linguistic", "characters", f"{words} per character", measure)
 

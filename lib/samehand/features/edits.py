@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from samehand.features.meaning import plain_text
+from samehand.text.sentences import plain_text
 
 LONGEST_POST = 1000  # A comparison costs the product of both lengths.
 PAIRS_A_BLOCK = 100_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from samehand.features.tally import Tally
+    from samehand.features.counts import AccountCounts
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Feature:
 class Counted(Feature):
     """A feature that follows from one account's own posts."""
 
-    measure: Callable[["Tally"], float | None]
+    measure: Callable[["AccountCounts"], float | None]
 
 
 def ratio(part: float, whole: float) -> float | None:

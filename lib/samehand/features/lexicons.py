@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from samehand.features.counts import AccountCounts, Phrases
 from samehand.features.feature import Counted, ratio
-from samehand.features.tally import Phrases, Tally
 
 WordLists = Mapping[str, frozenset[str]]
 LEAST_COVERAGE = 0.15
@@ -46,11 +46,11 @@ def _occurrences(counts: Counter[str], entries: frozenset[str]) -> int:
 
 
 def _share(name: str, words: str) -> Counted:
-    def measure(tally: Tally) -> float | None:
-        if name not in tally.lists:
+    def measure(counts: AccountCounts) -> float | None:
+        if name not in counts.lists:
             return None
-        entries = tally.lists[name]
-        return ratio(_occurrences(tally.words, entries) + _occurrences(tally.phrases, entries), tally.word_count)
+        entries = counts.lists[name]
+        return ratio(_occurrences(counts.words, entries) + _occurrences(counts.phrases, entries), counts.word_count)
 
     return Counted(name, "linguistic", "lexicons", f"{words} per word", measure)
 

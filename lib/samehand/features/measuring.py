@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from samehand.errors import InputError
 from samehand.features.catalogue import COUNTED
+from samehand.features.counts import AccountCounts, Post
 from samehand.features.lexicons import Lexicons
 from samehand.features.settings import FeaturesSettings
-from samehand.features.spelling import fold
 from samehand.features.syntax.models import SUFFIX, read_models
 from samehand.features.syntax.parser import load_parser
 from samehand.features.syntax.sample import Sample
-from samehand.features.tally import Post, Tally
 from samehand.features.word_lists import load_lexicons
+from samehand.text.spelling import fold
 
 
 @dataclass(frozen=True)
@@ -51,35 +51,35 @@ class Measurement:
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._tally = Tally(recipe.lexicons.phrases)
+        self._counts = AccountCounts(recipe.lexicons.phrases)
         self._sample = Sample(recipe.syntax_words)
 
     def add(self, post: Post, written: Sequence[str] | None) -> None:
         """`written` holds the post's sentences as they were written, for the parser."""
-        self._tally.add(post)
+        self._counts.add(post)
         if written:  # Each language has its own sample, since the account's is known only at the end.
             language = self._language(Counter(filter(None, map(fold, " ".join(post.sentences).split()))))
             if language in self._recipe.models:
                 self._sample.add(language, written)
 
     def state(self) -> str:
-        return json.dumps([self._tally.state(), self._sample.state()], ensure_ascii=False, separators=(",", ":"))
+        return json.dumps([self._counts.state(), self._sample.state()], ensure_ascii=False, separators=(",", ":"))
 
     def resume(self, state: str) -> None:
-        counts, sentences = json.loads(state)
-        self._tally.resume(counts)
+        counted, sentences = json.loads(state)
+        self._counts.resume(counted)
         self._sample.resume(sentences)
 
     def finish(self) -> tuple[str | None, dict[str, float | None]]:
         """The account's language and features."""
-        tally, recipe = self._tally, self._recipe
-        language = self._language(tally.words)
-        tally.lists = recipe.lexicons.languages.get(language or "", {})
+        counts, recipe = self._counts, self._recipe
+        language = self._language(counts.words)
+        counts.lists = recipe.lexicons.languages.get(language or "", {})
         if language in recipe.models:
             parser = load_parser(recipe.models[language], f"{language}{SUFFIX}")
             for tree in self._sample.parsed(language, parser.parse):
-                tally.trees.add(tree)
-        return language, {feature.name: feature.measure(tally) for feature in COUNTED}
+                counts.trees.add(tree)
+        return language, {feature.name: feature.measure(counts) for feature in COUNTED}
 
     def _language(self, words: Counter[str]) -> str | None:
         return self._recipe.language or self._recipe.lexicons.language_of(words)

@@ -10,16 +10,13 @@ import regex
 
 from samehand.errors import InputError
 from samehand.features.lexicons import LEXICONS, Lexicons
-from samehand.features.spelling import fold
+from samehand.text.spelling import entry_tokens, fold
 
 PREFIXES = "prefixes"
 """Not a feature: what a language writes joined to the front of a word, as Arabic does with "and" and "the"."""
 _NAMES = (*(feature.name for feature in LEXICONS), PREFIXES)
 _SHORTEST_STEM = 3  # A prefix and a shorter stem too often spell another word.
 _CLEAR_VALENCE = 1.0  # On VADER's scale of -4 to 4.
-_ALONE = r"\p{Han}\p{Hiragana}\p{Katakana}"  # Each is a token, as in the posts.
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c]--[{_ALONE}]]"
-_WORD = regex.compile(rf"(?V1)[{_ALONE}]|{_LETTER}+(?:['’.]{_LETTER}+)*")
 
 
 def load_lexicons(folder: Path | None) -> Lexicons:
@@ -82,7 +79,7 @@ def _read_list(file: Traversable) -> frozenset[str]:
 
 
 def _entries(written: Iterable[str]) -> frozenset[str]:
-    return frozenset(" ".join(filter(None, map(fold, _WORD.findall(entry)))) for entry in written) - {""}
+    return frozenset(" ".join(filter(None, map(fold, entry_tokens(entry)))) for entry in written) - {""}
 
 
 def _with_prefixes(lists: dict[str, frozenset[str]]) -> dict[str, frozenset[str]]:

@@ -1,4 +1,4 @@
-"""Compiles loops for the CPU at hand, once per machine."""
+"""Compiles loops that allocate nothing, as the kernel's are."""
 
 import zlib
 from collections.abc import Callable
@@ -7,23 +7,12 @@ from typing import Any
 
 import numba
 
+from samehand.runtime.compiler import cached
+
 # The loops never allocate: NumPy hands them every array. Without reference counts, passing one on costs nothing.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 # Numba looks for changes only in a loop's own file, but the kernel's loops take in steps from the others.
 _REVISION = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
-
-
-def cached(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Numba's `njit`, keeping the machine code on disk, under the CPU's name and features."""
-
-    def compile_(function: Callable[..., Any]) -> Callable[..., Any]:
-        try:
-            return numba.njit(cache=True, **options)(function)
-        except RuntimeError:
-            # A container with nowhere to write compiles once per Python worker instead.
-            return numba.njit(**options)(function)
-
-    return compile_
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:

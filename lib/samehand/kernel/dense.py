@@ -1,4 +1,4 @@
-"""Whole kernel matrices, for sets small enough to hold one. NumPy only, so that nothing waits for a compiler."""
+"""Whole kernel matrices, for sets small enough to hold one."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -6,22 +6,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+from samehand.text.grams import gram_keys
 
 
 class GramTable(NamedTuple):
     counts: sparse.csr_array  # (texts, grams)
     keys: np.ndarray  # uint64 (grams), ascending
-
-
-def gram_keys(text: str, p: int) -> np.ndarray:
-    """A 64-bit hash of each run of p code points, in order. A text shorter than p has none."""
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    keys = np.zeros(max(len(points) - p + 1, 0), np.uint64)
-    for offset in range(p):
-        keys *= _GOLDEN_RATIO
-        keys += points[offset : offset + len(keys)]
-    return keys
 
 
 def count_grams(texts: Sequence[str], p: int) -> GramTable:

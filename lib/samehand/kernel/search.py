@@ -16,13 +16,13 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.kernel import parcels
+from samehand.kernel import payloads
 from samehand.kernel.plan import Blocks, task_memory
 from samehand.kernel.settings import NeighboursSettings
 from samehand.kernel.shape import Kernel, longest_document
 
 NEIGHBOURS = "account string, neighbour string, rank int, similarity double"
-_HALVES = f"{parcels.SCHEMA}, band string, whole boolean"
+_HALVES = f"{payloads.SCHEMA}, band string, whole boolean"
 
 # One band to a file, so that a reader holds one at a time. Compressing costs every task more than it saves.
 _BAND_FILES = {"maxRecordsPerFile": "1", "compression": "none", "parquet.enable.dictionary": "false"}
@@ -109,12 +109,12 @@ def _with_bands(
         folder = Path(mounted[1])
         saved = columns.mapInArrow(_task("save_bands", kernel, p, blocks, folder), "name string")
         return rows, [folder / band.name for band in saved.collect()]
-    bands = _store(columns.mapInArrow(_task("pack_bands", kernel, p, blocks), parcels.SCHEMA), uri, **_BAND_FILES)
-    return _rows_then_bands(rows.mapInArrow(_task("pack_rows"), parcels.SCHEMA), bands), []
+    bands = _store(columns.mapInArrow(_task("pack_bands", kernel, p, blocks), payloads.SCHEMA), uri, **_BAND_FILES)
+    return _rows_then_bands(rows.mapInArrow(_task("pack_rows"), payloads.SCHEMA), bands), []
 
 
 def _rows_then_bands(rows: DataFrame, bands: DataFrame) -> DataFrame:
-    """For each partition of `rows`, which is one parcel: its pieces, and then those of every band.
+    """For each partition of `rows`, which is one payload: its pieces, and then those of every band.
 
     A Cartesian product has each task read the bands from storage. A join would shuffle a copy for each task, and a
     broadcast would pass through the driver.

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from samehand.kernel.parcels import Unpacker, strings_as_arrays
+from samehand.kernel.payloads import Unpacker, strings_as_arrays
 from samehand.kernel.ranking import Best, Names, absorb, sort_heaps
 
 
@@ -24,8 +24,8 @@ class Shortlists:
         return cls(accounts, Best(np.zeros((len(accounts), k)), np.zeros((len(accounts), k), np.int32)), names)
 
     @classmethod
-    def read(cls, parcels: Unpacker) -> Shortlists:
-        return cls(parcels.strings(), Best(parcels.array(), parcels.array()), parcels.strings())
+    def read(cls, payloads: Unpacker) -> Shortlists:
+        return cls(payloads.strings(), Best(payloads.array(), payloads.array()), payloads.strings())
 
     def arrays(self) -> list[np.ndarray]:
         return [*strings_as_arrays(self.accounts), *self.best, *strings_as_arrays(self.names)]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from samehand.kernel.band import Band, aligned_zeros, index
 from samehand.kernel.block import RowBlock
-from samehand.kernel.parcels import Unpacker, pack, save, strings_as_arrays
+from samehand.kernel.payloads import Unpacker, pack, save, strings_as_arrays
 from samehand.kernel.plan import Blocks
 from samehand.kernel.shape import Kernel
 from samehand.kernel.shortlists import Shortlists
@@ -19,7 +19,7 @@ Bands = Iterator[tuple[pa.Array, Band]]
 
 
 def pack_bands(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> Batches:
-    """(account, document), shortest first, to one parcel a band."""
+    """(account, document), shortest first, to one payload a band."""
     return map(pack, _band_arrays(batches, kernel, p, blocks))
 
 
@@ -35,7 +35,7 @@ def _band_arrays(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> It
 
 
 def pack_rows(batches: Batches) -> Batches:
-    """(account, document) to one parcel. Text is a quarter the size of its grams, and quick to count again."""
+    """(account, document) to one payload. Text is a quarter the size of its grams, and quick to count again."""
     if held := list(batches):
         accounts, documents = (column.combine_chunks() for column in pa.Table.from_batches(held).columns)
         yield pack([*strings_as_arrays(accounts), *strings_as_arrays(documents)])
@@ -44,7 +44,7 @@ def pack_rows(batches: Batches) -> Batches:
 def search_bands(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int) -> Batches:
     """A block of rows to their neighbours.
 
-    With the bands' `files`, the batches are (account, document). Without, they are the pieces of one parcel of rows
+    With the bands' `files`, the batches are (account, document). Without, they are the pieces of one payload of rows
     and then of every band.
     """
     for rows, bands in _arrived(batches, files, kernel, k, p):
@@ -54,7 +54,7 @@ def search_bands(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int
 
 
 def search_longer(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int) -> Batches:
-    """As `search_bands`, but each pair is met once: to parcels of shortlists, under their band's first account."""
+    """As `search_bands`, but each pair is met once: to payloads of shortlists, under their band's first account."""
     for rows, bands in _arrived(batches, files, kernel, k, p):
         for band, whole, lists in shortlists_by_band(rows, bands):
             yield pack(lists.arrays()).append_column("band", [band]).append_column("whole", [whole])
@@ -62,8 +62,8 @@ def search_longer(batches: Batches, files: Sequence[Path], kernel: Kernel, k: in
 
 def merge_shortlists(batches: Batches) -> Batches:
     """The pieces of shortlists, band after band and whole bands first, to neighbours."""
-    parcels = Unpacker.of_pieces(batches)
-    arriving = (Shortlists.read(parcels) for _ in iter(parcels.more, False))
+    payloads = Unpacker.of_pieces(batches)
+    arriving = (Shortlists.read(payloads) for _ in iter(payloads.more, False))
     for lists in merged(arriving):
         yield from _neighbours(lists)
 
@@ -96,10 +96,10 @@ def _arrived(
 ) -> Iterator[tuple[RowBlock, Bands]]:
     """Nothing if the partition is empty."""
     if not files:
-        parcels = Unpacker.of_pieces(batches)
-        if parcels.more():
-            rows = RowBlock(parcels.strings(), parcels.strings().to_pylist(), kernel=kernel, k=k, p=p)
-            yield rows, _unpacked_bands(parcels)
+        payloads = Unpacker.of_pieces(batches)
+        if payloads.more():
+            rows = RowBlock(payloads.strings(), payloads.strings().to_pylist(), kernel=kernel, k=k, p=p)
+            yield rows, _unpacked_bands(payloads)
     elif held := list(batches):
         table = pa.Table.from_batches(held)
         rows = RowBlock(table["account"].combine_chunks(), table["document"].to_pylist(), kernel=kernel, k=k, p=p)
@@ -107,9 +107,9 @@ def _arrived(
         yield rows, _unpacked_bands(Unpacker.of_files(files))
 
 
-def _unpacked_bands(parcels: Unpacker) -> Bands:
-    while parcels.more():
-        accounts, band = parcels.strings(), Band(*(parcels.array() for _ in Band._fields))
+def _unpacked_bands(payloads: Unpacker) -> Bands:
+    while payloads.more():
+        accounts, band = payloads.strings(), Band(*(payloads.array() for _ in Band._fields))
         bits = aligned_zeros(len(band.bits), band.bits.dtype.type)
         bits[:] = band.bits
         yield accounts, band._replace(bits=bits)

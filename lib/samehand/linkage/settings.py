@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from samehand.evaluation.settings import Classifier
+from samehand.classifiers.settings import Classifier
 from samehand.runtime.section import Section
 
 # The settings that shape the `pairs` and the `score` stage.

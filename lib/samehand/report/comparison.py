@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date, timedelta
 from typing import Any
 
-from samehand.linkage.evidence import EVIDENCE
+from samehand.linkage.tables import EVIDENCE
 from samehand.report.habits import habits_in, occurrences
 from samehand.report.wording import Row, factor
 

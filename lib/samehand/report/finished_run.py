@@ -49,8 +49,8 @@ class FinishedRun:
         return sorted(member["account"] for member in members if member["account"] != name)
 
     def _pseudonym(self, name: str) -> str:
-        from samehand.runtime.privacy import PRIVACY  # Slow to import, and seldom needed.
-        from samehand.sources.pseudonyms import find_key
+        from samehand.privacy.pseudonyms import find_key
+        from samehand.privacy.terms import PRIVACY  # Slow to import, and seldom needed.
 
         privacy = LocalPlace(self.folder / PRIVACY)
         key = find_key() if privacy.exists() and read_json(privacy)["key"] else None

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[\w--[{_UNSPACED}\ufe0f\u200d]]"
+from samehand.text.words import WORD
+
 _TOKEN = regex.compile(
-    # Scripts without spaces are read a character at a time, so that their phrases stand in for words.
-    rf"(?P<word>{_LETTER}+(?:['’]{_LETTER}+)*|(?=[{_UNSPACED}])\X)"
+    rf"(?P<word>{WORD})"
     r"|[:;=]-?[DPpO3]\b"
     r"|(?:(?<=\w) (?=[?!,.;؟،]+(?:\s|$)))?[\p{P}\p{S}][\p{P}\p{S}\ufe0f\u200d]*",
     regex.VERSION1,
@@ -51,7 +50,7 @@ def habits_in(text: str) -> set[str]:
     return {habit for habit, *_ in occurrences(text)}
 
 
-def tally(texts: Sequence[str], occasions: Sequence[object]) -> list[Habit]:
+def count_habits(texts: Sequence[str], occasions: Sequence[object]) -> list[Habit]:
     """One account's habits. A phrase counts from its second post, since nearly every phrase is used just once.
 
     Posts of one occasion, such as a day, share a topic, so a habit is more telling the more occasions it spans.

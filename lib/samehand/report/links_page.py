@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from samehand.linkage.measures.registry import measured_by_kind
+from samehand.linkage.tables import LEAD
 from samehand.report.comparison import active_span, compare, evidence
-from samehand.report.manners import MANNERS
 from samehand.report.page import render_page
 from samehand.report.pictures import group_pictures, reliability_plot
-from samehand.report.wording import LEAD, REMINDER, Row, one_in, percent, standing, weight_of_evidence
+from samehand.report.typing_style import TYPING_STYLE
+from samehand.report.wording import REMINDER, Row, label, one_in, percent, weight_of_evidence
 from samehand.runtime.spreadsheet import guard
 
 _VERDICTS = {"confirmed": "same", "ruled out": "different"}
@@ -28,7 +30,7 @@ class Selection:
     groups: int
     accounts: Sequence[Row]  # status, accounts, posts
     set_apart: Sequence[Row]  # account, posts, status, reason
-    manners: Sequence[float | None]  # of the average account
+    typing: Sequence[float | None]  # of the average account
 
 
 def links_page(selection: Selection, facts: Row, notes: Sequence[str], *, identity: str, synthetic: bool) -> str:
@@ -41,7 +43,7 @@ def links_page(selection: Selection, facts: Row, notes: Sequence[str], *, identi
         "accounts": _accounts(selection),
         "known": sorted([row["account_a"], row["account_b"], _VERDICTS[row["status"]]] for row in selection.known),
         "cells": _guarded_names([*links, *selection.known]),
-        "manners": [[words, _share(share)] for words, share in zip(MANNERS, selection.manners, strict=True)],
+        "typing": [[words, _share(share)] for words, share in zip(TYPING_STYLE, selection.typing, strict=True)],
         "everyone": facts["accounts_compared"],
         "prior": {"log_odds": _log_odds(facts["prior"]), "words": one_in(facts["prior"])},
         "at_least": at_least,
@@ -67,6 +69,7 @@ def links_page(selection: Selection, facts: Row, notes: Sequence[str], *, identi
         groups=group_pictures(selection.members, selection.member_links, facts["threshold"]),
         reliability=reliability_plot(self_check["reliability"]) if self_check else None,
         percent=percent,
+        measured=measured_by_kind(),
     )
 
 
@@ -83,7 +86,7 @@ def _pair(link: Row, samples: dict[str, Row], everyone: int) -> dict[str, Any]:
     return {
         "names": names,
         "status": link["status"],
-        "standing": standing(link),
+        "label": label(link),
         "level": min(math.floor(link["probability"] * 100), 99) if is_lead else None,
         "log_odds": _log_odds(link["probability"]) if is_lead else None,
         "weight": weight_of_evidence(link),
@@ -97,7 +100,7 @@ def _pair(link: Row, samples: dict[str, Row], everyone: int) -> dict[str, Any]:
 def _accounts(selection: Selection) -> list[dict[str, Any]]:
     partners = defaultdict(list)
     for row in sorted(selection.partners, key=lambda row: (row["rank"], row["partner"])):
-        partners[row["account"]].append([row["partner"], standing(row)])
+        partners[row["account"]].append([row["partner"], label(row)])
     groups = {member["account"]: member["group"] for member in selection.members}
     return [
         {
@@ -105,7 +108,7 @@ def _accounts(selection: Selection) -> list[dict[str, Any]]:
             "posts": sample["posts"],
             "span": active_span(sample),
             "hours": sample["hours"],
-            "manners": [_share(share) for share in sample["manners"]],
+            "typing": [_share(share) for share in sample["manners"]],
             "partners": partners[name],
             "group": groups.get(name),
         }

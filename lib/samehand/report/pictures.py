@@ -10,8 +10,9 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from samehand.linkage.tables import LEAD
 from samehand.report.plots import svg
-from samehand.report.wording import LEAD, Row, standing
+from samehand.report.wording import Row, label
 
 _LABELLED_UP_TO = 5
 
@@ -31,7 +32,7 @@ def group_pictures(members: Sequence[Row], links: Sequence[Row], threshold: floa
             for row, angle in zip(rows, angles, strict=True)
         ]
         edges = [
-            {"a": a, "b": b, "words": standing(link), "counts": _counts(link, threshold)}
+            {"a": a, "b": b, "words": label(link), "counts": _counts(link, threshold)}
             for a, b in combinations(nodes, 2)
             if (link := by_pair.get((a["name"], b["name"])))
         ]

@@ -6,8 +6,8 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from samehand.report.habits import tally
-from samehand.report.manners import MANNERS
+from samehand.report.habits import count_habits
+from samehand.report.typing_style import TYPING_STYLE
 
 POSTS_READ = 1000
 CHARACTERS_READ = 1000
@@ -28,7 +28,7 @@ def samples(posts: DataFrame, seed: int) -> DataFrame:
     posts     how many it wrote
     hours     posts in each UTC hour
     days      [(day since 1970, posts)]
-    manners   the share of its posts that show each of `MANNERS`
+    manners   the share of its posts that show each of `TYPING_STYLE`
     habits    [(habit, uses, occasions, accounts that have it, example)]: the most telling, from a seeded sample
     excerpts  [(place, time, thread, text, own_text)]: each habit's example, by place, and the first few posts
     contacts  [(contact, posts, accounts that address it)]
@@ -55,13 +55,13 @@ def _sampled(posts: DataFrame, seed: int) -> DataFrame:
     cut = posts.select(
         "account",
         "post_id",
-        F.xxhash64(F.lit(seed), "post_id").alias("lot"),
+        F.xxhash64(F.lit(seed), "post_id").alias("sample_key"),
         F.date_format("time", "yyyy-MM-dd HH:mm").alias("time"),
         "thread",
         *(F.substring(name, 1, CHARACTERS_READ).alias(name) for name in ("text", "own_text")),
     )
-    by_lot = Window.partitionBy("account").orderBy("lot", "post_id", "text")
-    drawn = cut.withColumn("draw", F.row_number().over(by_lot)).where(F.col("draw") <= POSTS_READ)
+    by_key = Window.partitionBy("account").orderBy("sample_key", "post_id", "text")
+    drawn = cut.withColumn("draw", F.row_number().over(by_key)).where(F.col("draw") <= POSTS_READ)
     awkward = (F.length("text") > _SHORT_POST) | (F.length("own_text") < 20)
     place = F.row_number().over(Window.partitionBy("account").orderBy(awkward, "draw")) - 1
     post = F.struct("place", "time", "thread", "text", "own_text")
@@ -73,7 +73,7 @@ def _habits(sampled: DataFrame, posts: DataFrame) -> DataFrame:
         "sampled", lambda post: F.coalesce(F.substring(post.time, 1, 10), post.thread, post.place.cast("string"))
     )
     texts = sampled.select("account", F.col("sampled.own_text").alias("texts"), occasions.alias("occasions"))
-    used = texts.mapInArrow(_tallied, "account string, habit string, uses int, occasions int, example int")
+    used = texts.mapInArrow(_counted_habits, "account string, habit string, uses int, occasions int, example int")
     everyone = posts.agg(F.countDistinct("account").alias("everyone"))
     counted = used.withColumn("accounts", F.count("*").over(Window.partitionBy("habit"))).crossJoin(everyone)
     # Nobody can share a habit of one account, and a habit of many says nothing.
@@ -83,10 +83,10 @@ def _habits(sampled: DataFrame, posts: DataFrame) -> DataFrame:
     return _best(rare, [telling.desc(), F.col("habit")], HABITS_KEPT, habit, "habits")
 
 
-def _tallied(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _counted_habits(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         for account, texts, occasions in zip(*batch.columns, strict=True):
-            if habits := tally(texts.as_py(), occasions.as_py()):
+            if habits := count_habits(texts.as_py(), occasions.as_py()):
                 columns = [[account.as_py()] * len(habits), *zip(*habits, strict=True)]
                 yield pa.record_batch(columns, schema=_HABIT_ROWS)
 
@@ -96,12 +96,12 @@ def _activity(posts: DataFrame) -> DataFrame:
     marked = posts.select(
         "account",
         F.hour("time").alias("hour"),
-        *(opening.rlike(pattern).cast("int").alias(f"manner_{n}") for n, pattern in enumerate(MANNERS.values())),
+        *(opening.rlike(pattern).cast("int").alias(f"typing_{n}") for n, pattern in enumerate(TYPING_STYLE.values())),
     )
     return marked.groupBy("account").agg(
         F.count("*").alias("posts"),
         F.array(*(F.count_if(F.col("hour") == hour) for hour in range(24))).alias("hours"),
-        F.array(*(F.avg(f"manner_{n}") for n in range(len(MANNERS)))).alias("manners"),
+        F.array(*(F.avg(f"typing_{n}") for n in range(len(TYPING_STYLE)))).alias("manners"),
     )
 
 

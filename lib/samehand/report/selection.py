@@ -6,9 +6,9 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from samehand.linkage.tables import LEAD
 from samehand.report.links_page import Selection
-from samehand.report.manners import MANNERS
-from samehand.report.wording import LEAD
+from samehand.report.typing_style import TYPING_STYLE
 
 PARTNERS_SHOWN = 5
 GROUPS_SHOWN = 60
@@ -42,7 +42,7 @@ def select(links: DataFrame, groups: DataFrame, accounts: DataFrame, samples: Da
         groups=group_members[0]["groups"] if group_members else 0,
         accounts=_rows(accounts.groupBy("status").agg(F.count("*").alias("accounts"), F.sum("posts").alias("posts"))),
         set_apart=_rows(_set_apart(accounts)),
-        manners=list(samples.agg(*(F.avg(F.col("manners")[n]) for n in range(len(MANNERS)))).collect()[0]),
+        typing=list(samples.agg(*(F.avg(F.col("manners")[n]) for n in range(len(TYPING_STYLE)))).collect()[0]),
     )
 
 

@@ -8,10 +8,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from samehand.linkage.tables import LEAD
 from samehand.report.comparison import active_span, compare, evidence
 from samehand.report.finished_run import FinishedRun
-from samehand.report.manners import MANNERS
-from samehand.report.wording import LEAD, REMINDER, Row, counted, one_in, standing, weight_of_evidence
+from samehand.report.typing_style import TYPING_STYLE
+from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
 
 PARTNERS_SHOWN = 10
 
@@ -37,7 +38,7 @@ def account_view(run: FinishedRun, account: Row) -> View:
         # The baseline is what every candidate starts from, so it sets no partner apart.
         strongest = max(evidence(link)[1:], key=lambda item: abs(item["weight"]), default=None)
         words = f"{strongest['words']} {strongest['factor']}" if strongest else ""
-        table.add_row(_plain(link["partner"]), standing(link), words, _plain(link["caution"] or ""))
+        table.add_row(_plain(link["partner"]), label(link), words, _plain(link["caution"] or ""))
     yield from _section("Likeliest partners", table)
     yield Text(f"\n{REMINDER} Add a partner's name to see the evidence.", "dim")
 
@@ -58,7 +59,7 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
     runners_up = _table("for", "partner", ">one person?")
     for letter, own in zip("AB", links, strict=True):
         for other in [other for other in own if other["partner"] not in names][:3]:
-            runners_up.add_row(letter, _plain(other["partner"]), standing(other))
+            runners_up.add_row(letter, _plain(other["partner"]), label(other))
     if runners_up.rows:
         yield from _section("Runners-up", runners_up)
     yield Text(f"\n{REMINDER}", "dim")
@@ -72,7 +73,7 @@ def _heading(account: Row, sample: Row | None, style: str) -> Text:
 
 
 def _evidence(link: Row, prior: float) -> View:
-    yield Text.assemble("\n", (f"One person? {standing(link)}.", "bold"), f" {weight_of_evidence(link)}")
+    yield Text.assemble("\n", (f"One person? {label(link)}.", "bold"), f" {weight_of_evidence(link)}")
     if link["status"] == LEAD:
         yield f"For any two accounts the chance is {one_in(prior)}."
     if link["caution"]:
@@ -103,11 +104,11 @@ def _comparison(a: Row, b: Row, everyone: int) -> View:
             posts.add_row(Text(letter, colour), Text.assemble(*pieces))
     yield from _section("In their own posts", posts)
 
-    manners = _table("share of posts", ">A", ">B")
-    for words, *shares in zip(MANNERS, a["manners"], b["manners"], strict=True):
+    typing = _table("share of posts", ">A", ">B")
+    for words, *shares in zip(TYPING_STYLE, a["manners"], b["manners"], strict=True):
         if any(shares):
-            manners.add_row(words, *(f"{share:.0%}" for share in shares))
-    yield from _section("How they type", manners)
+            typing.add_row(words, *(f"{share:.0%}" for share in shares))
+    yield from _section("How they type", typing)
 
     if timeline := common["timeline"]:
         activity = _table("", f"{timeline['first']} to {timeline['last']}", "0 to 24 h UTC")

@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from samehand.linkage.tables import LEAD
+
 Row = Mapping[str, Any]
 
-LEAD = "lead"
 REMINDER = "A link is a lead to look into, not proof."
 
 
-def standing(link: Row) -> str:
+def label(link: Row) -> str:
     """The probability of a lead; of any other link, its status."""
     return percent(link["probability"]) if link["status"] == LEAD else link["status"]
 

@@ -80,8 +80,8 @@ def _outwait(claim: "_Claim", folder: Place, seconds: float) -> None:
     if patience > 0:
         say(f"{folder} is claimed by another run. Waiting up to {patience:.0f} s to see whether it is alive.")
     deadline = time.monotonic() + min(patience, seconds)
-    while standing := {rival.name for rival in claim.rivals()}:
-        if standing - {rival.name for rival in rivals}:
+    while remaining := {rival.name for rival in claim.rivals()}:
+        if remaining - {rival.name for rival in rivals}:
             raise _busy(folder)
         if time.monotonic() > deadline:
             break

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from samehand.errors import InputError
 from samehand.runtime.places import Place
 from samehand.runtime.stages import PUBLISHED, STAGES, Stage, published_stages, read_json, write_json
 
@@ -11,6 +12,33 @@ RECORD = "run.json"
 _JOURNAL, _INCOMING, _OUTGOING = ".publishing.json", ".incoming", ".outgoing"
 
 Plan = dict[str, Any]
+
+
+class Outputs:
+    """The results that a run will publish, none of which may be written over one of its inputs."""
+
+    def __init__(self, folder: Place) -> None:
+        self.stages: dict[str, Stage] = {}
+        self._folder = folder
+        self._inputs: list[Place] = []
+
+    def protect(self, *inputs: Place) -> None:
+        self._inputs += inputs
+
+    def check(self, *names: str) -> None:
+        """Refuses outputs of these names if one would replace a protected input."""
+        ours = published_outputs(self._folder)
+        taken = [self._folder / name for name in names if name not in ours]
+        for output in (output.identity for output in taken if output.exists()):
+            if lost := [given for given in self._inputs if f"{given.identity}/".startswith(f"{output}/")]:
+                raise InputError(
+                    f"The outputs in {self._folder} would be written over the input {lost[0]}. Choose another --out."
+                )
+
+    def add(self, stage: Stage, *names: str) -> None:
+        """Has these files of `stage` published when the run ends well."""
+        self.check(*names)
+        self.stages |= dict.fromkeys(names, stage)
 
 
 def published_outputs(folder: Place) -> dict[str, str]:
@@ -30,15 +58,15 @@ def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], 
     fresh = {name: stage for name, stage in stale.items() if stage.has(name)} | dict(outputs)
     withdrawn = stale.keys() - fresh.keys()
     origins = earlier | {name: stage.name for name, stage in fresh.items()}
-    standing = {name: origin for name, origin in origins.items() if name not in withdrawn}
+    remaining = {name: origin for name, origin in origins.items() if name not in withdrawn}
     plan = {
         "sources": {name: f"{stage.name}/{stage.fingerprint}/{name}" for name, stage in fresh.items()},
         "withdrawn": sorted(withdrawn),
         "index": {
             "stages": fingerprints | {name: stage.fingerprint for name, stage in latest.items()},
-            "outputs": standing,
+            "outputs": remaining,
         },
-        "record": record | {"outputs": sorted(fresh), "origins": standing},
+        "record": record | {"outputs": sorted(fresh), "origins": remaining},
     }
     try:
         _copy(folder, plan)  # All that can fail on a full disk comes before the first rename.

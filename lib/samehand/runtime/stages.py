@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace, Place
 
 if TYPE_CHECKING:
+    import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
 FORMAT = 1
@@ -20,6 +22,10 @@ STAGES = "stages"
 MARKER = "stage.json"
 _ASKED = "asked.json"
 PUBLISHED = "published.json"
+_SCRATCH = "scratch"
+
+Facts = TypeVar("Facts")
+"""What a stage tells later stages and run.json: a TypedDict of plain values, or None."""
 
 
 def fingerprint(name: str, version: int, needs: Sequence[Stage], inputs: Any) -> str:
@@ -49,20 +55,23 @@ def published_stages(folder: Place) -> dict[str, str]:
 
 
 def published_stage(folder: Path, name: str) -> Path:
-    """Where the stage behind a local folder's outputs lies. Needs no Spark."""
+    """Returns where the stage `name` behind a local folder's outputs lies. Needs no Spark."""
     found = published_stages(LocalPlace(folder)).get(name)
     if found is None or not (folder / STAGES / name / found / MARKER).exists():
         raise InputError(f"{folder} holds no finished `{name}` stage. Run `samehand link INPUT --out {folder}` first.")
     return folder / STAGES / name / found
 
 
-class Stage:
+class Stage(Generic[Facts]):
+    facts: Facts
+    is_stored = True
+    """False where a result ends with the process, and nothing need be made for later commands."""
+
     def __init__(self, folder: Place, name: str, fingerprint: str, spark: Callable[[], SparkSession]) -> None:
         self.name = name
         self.fingerprint = fingerprint
         self.place = folder / STAGES / name / fingerprint
-        self.scratch = self.place / "scratch"
-        self.facts: dict[str, Any] = {}
+        self.scratch = self.place / _SCRATCH
         self.notes: list[str] = []
         self._schemas: dict[str, Any] = {}
         self._spark = spark
@@ -72,6 +81,19 @@ class Stage:
         table.write.mode("overwrite").parquet((self.place / name).uri)
         self._schemas[name] = table.schema.jsonValue()
         return self.table(name)
+
+    def keep(self, name: str, table: DataFrame) -> DataFrame:
+        """Computes a table that is read more than once, and holds it until the stage is complete."""
+        return self.write_table(f"{_SCRATCH}/{name}", table)
+
+    def write_frame(self, name: str, frame: pd.DataFrame) -> None:
+        """Stores a small table as one Parquet file, which `frame` reads back without Spark."""
+        self.write_bytes(name, frame.to_parquet())
+
+    def frame(self, name: str) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.read_parquet(io.BytesIO(self.read_bytes(name)))
 
     def write_bytes(self, name: str, content: bytes) -> None:
         (self.place / name).write_bytes(content)
@@ -112,9 +134,9 @@ class Stage:
         self.facts, self.notes, self._schemas = marker["facts"], marker["notes"], marker["schemas"]
         return True
 
-    def complete(self) -> None:
+    def complete(self, facts: Facts) -> None:
         self.scratch.remove()
-        write_json(self.place / MARKER, {"facts": self.facts, "notes": self.notes, "schemas": self._schemas})
+        write_json(self.place / MARKER, {"facts": facts or {}, "notes": self.notes, "schemas": self._schemas})
         self.load()  # A fresh result and a reused one must look the same.
 
     def discard(self) -> None:

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from samehand.kernel.search import nearest_neighbours
 from samehand.screening.text_model import TextModel
-from samehand.text import normalise
+from samehand.text.documents import normalise
 
 _CASES = 3
 

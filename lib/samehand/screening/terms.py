@@ -7,39 +7,30 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
+from samehand.text.grams import buckets, code_points, hashed_grams
+from samehand.text.words import pieces
+
 # Bounds the memory that one participant can take. About a novel's length.
 LONGEST_READ = 500_000
 
-_GRAM_LENGTHS = range(2, 6)
 _GRAM_BITS, _WORD_BITS = 20, 18
 _CHARACTERS_AT_ONCE = 500_000
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 def gram_counts(documents: Sequence[str]) -> sparse.csr_matrix:
     """(documents, buckets): the runs of 2 to 5 code points, with a space added at both ends of a document."""
-    padded = [f" {document} " for document in documents]
-    points = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), np.uint32)
-    firsts = np.arange(len(padded) + 1) << _GRAM_BITS
-    owners = np.repeat(firsts[:-1], [len(text) for text in padded])
-    keys, cells = np.zeros(len(points), np.uint64), []
-    for length in range(1, _GRAM_LENGTHS.stop):
-        ends = points[length - 1 :]
-        keys = (keys[: len(ends)] + ends + np.uint64(1)) * _GOLDEN_RATIO
-        keys ^= keys >> np.uint64(29)
-        if length in _GRAM_LENGTHS:
-            buckets = (keys * _GOLDEN_RATIO >> np.uint64(64 - _GRAM_BITS)).view(np.int64)
-            cells.append((owners[: len(ends)] | buckets)[owners[: len(ends)] == owners[length - 1 :]])
-    filled, counts = np.unique(np.concatenate(cells), return_counts=True)
+    keys, owners = hashed_grams(*code_points([f" {document} " for document in documents]), 2, 5)
+    cells = owners.astype(np.int64) << _GRAM_BITS | buckets(keys, _GRAM_BITS).view(np.int64)
+    filled, counts = np.unique(cells, return_counts=True)
+    firsts = np.arange(len(documents) + 1) << _GRAM_BITS
     arrays = counts.astype(np.float32), filled & (2**_GRAM_BITS - 1), np.searchsorted(filled, firsts)
-    return sparse.csr_matrix(arrays, shape=(len(padded), 2**_GRAM_BITS))
+    return sparse.csr_matrix(arrays, shape=(len(documents), 2**_GRAM_BITS))
 
 
 def word_counts(documents: Sequence[str]) -> sparse.csr_matrix:
     """(documents, buckets): words, and each punctuation mark or symbol."""
     return HashingVectorizer(
-        token_pattern=r"\w+|[^\w\s]",
-        lowercase=False,
+        analyzer=pieces,
         n_features=2**_WORD_BITS,
         alternate_sign=False,
         norm=None,

@@ -11,12 +11,12 @@ from pyspark.sql.types import StructType
 
 from samehand.posts import POSTS
 from samehand.sources.batches import ROWS, batches
+from samehand.sources.columnar import table_rows
 from samehand.sources.columns import POST_COLUMNS
 from samehand.sources.readers.tabular import Columns
 from samehand.sources.records import Reason
 from samehand.sources.rules import Rules
 from samehand.sources.settings import IngestSettings
-from samehand.sources.wholesale import table_rows
 
 ROW_TYPE = from_arrow_schema(ROWS)
 

@@ -3,21 +3,15 @@
 import json
 import re
 
-import regex
-
 from samehand.sources.identifiers import identifier
+from samehand.text.mentions import handles, leading_nick
 
-# Not after a letter or a slash, which leaves out e-mail addresses and links.
-AT_NAME = regex.compile(r"(?<![A-Za-z0-9_@/])[@＠](\w(?:[\w.-]{0,62}\w)?)")
-LEADING_NICK = re.compile(r"\s*@?([^\s:,@]{1,64}) ?[:,،，：](?!//)")
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
 def written(text: str) -> tuple[list[str], str | None]:
     """The `@name`s of a text, and its leading `nick:`, which is a mention only if such an account exists."""
-    names = AT_NAME.findall(text) if "@" in text or "＠" in text else []
-    lead = LEADING_NICK.match(text)
-    return _distinct(names), lead[1] if lead and not lead[1].isdigit() else None
+    return _distinct(handles(text)), leading_nick(text)
 
 
 def listed(cell: object, *, typed: bool = False) -> list[str]:

@@ -16,12 +16,12 @@ from pyspark.sql import DataFrame, SparkSession
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace, Place
 from samehand.sources.batches import batches, file_rows
+from samehand.sources.columnar import export_rows
 from samehand.sources.conform import ROW_TYPE, frame_rows
 from samehand.sources.discovery import InputFile
 from samehand.sources.exports import LONGEST_LINE, Export
 from samehand.sources.formats import divisible, is_json_lines
 from samehand.sources.rules import Rules
-from samehand.sources.wholesale import export_rows
 
 SMALLEST_RANGE = 1 << 21
 LARGEST_RANGE = 1 << 26

@@ -67,7 +67,7 @@ RELATIONS = {
 
 
 def _feature(name: str, words: str, measure: Callable[[Trees], float | None]) -> Counted:
-    return Counted(name, "linguistic", "syntax", words, lambda tally: measure(tally.trees))
+    return Counted(name, "linguistic", "syntax", words, lambda counts: measure(counts.trees))
 
 
 def _per_sentence(name: str, words: str, count: Callable[[Trees], int]) -> Counted:

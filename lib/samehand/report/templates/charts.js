@@ -29,7 +29,7 @@ function evidenceChart(pair) {
   return html("div", { class: "waterfall" },
     isLead && row("end", "Any two accounts", point(start), report.prior.words),
     steps.map((step) => row(direction(step), step.words, bar(step), step.factor)),
-    isLead && row("end", "This pair", point(pair.log_odds), pair.standing),
+    isLead && row("end", "This pair", point(pair.log_odds), pair.label),
     isLead && html("div", { class: "step axis", "aria-hidden": true }, html("span"), html("span", { class: "track" },
       ticks.map(([at, words]) => html("small", { style: `left:${share(at - low)}` }, words)))));
 }
@@ -59,12 +59,12 @@ function activityCharts(timeline, hours) {
     mirroredBars(hours, ["0 h", "12 h UTC", "24 h"], (hour) => `${hour}:00 to ${hour + 1}:00 UTC`));
 }
 
-// On a square-root scale, which leaves room for the manners that are rare in everyone's posts.
+// On a square-root scale, which leaves room for the ways of typing that are rare in everyone's posts.
 function mannersChart(both) {
   const percent = (share) => `${Math.round(share * 100)}%`;
   const at = (share) => 100 * Math.sqrt(share);
-  const rows = report.manners.map(([words, average], place) => {
-    const shares = both.map((account) => account.manners[place]);
+  const rows = report.typing.map(([words, average], place) => {
+    const shares = both.map((account) => account.typing[place]);
     const [left, right] = [Math.min(...shares), Math.max(...shares)].map(at);
     return right > 0 && html("div", { class: "step" },
       html("span", {}, words),
@@ -74,5 +74,5 @@ function mannersChart(both) {
         shares.map((share, side) => html("i", { class: `point ${SIDES[side]}`, style: `left:${at(share)}%` }))),
       shares.map((share, side) => html("span", { class: `number ${SIDES[side]}` }, percent(share))));
   });
-  return html("div", { class: "manners" }, rows);
+  return html("div", { class: "typing" }, rows);
 }

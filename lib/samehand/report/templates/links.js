@@ -28,7 +28,7 @@ function listRow(pair) {
     html("td", { class: "number muted" },
       pair.names.map((name) => html("div", {}, accounts.has(name) ? thousands(accounts.get(name).posts) : "–"))),
     html("td", { class: "number" },
-      html("div", { class: pair.level === null ? "muted words" : "level", style: `--level:${pair.level ?? 0}%` }, pair.standing),
+      html("div", { class: pair.level === null ? "muted words" : "level", style: `--level:${pair.level ?? 0}%` }, pair.label),
       pair.change && html("span", { class: "tag" }, pair.change),
       pair.cautions.length && html("span", { class: "tag warning", title: pair.cautions.join("; ") }, "caution"),
       html("span", { class: "tag judged" })));

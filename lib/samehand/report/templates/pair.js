@@ -30,7 +30,7 @@ function pairHeading(pair, both, actions) {
     click: () => actions.judge(verdict),
   }, words);
   return html("header", {},
-    html("div", { class: pair.status === "lead" ? "standing" : "standing words" }, pair.standing),
+    html("div", { class: pair.status === "lead" ? "label" : "label words" }, pair.label),
     html("h2", {}, pair.names.map((name, side) => html("div", {},
       accountName(name, side),
       html("small", { class: "muted" }, about(both[side])),
@@ -79,14 +79,14 @@ function contactsSection(pair) {
 function runnersUpSection(pair, both, actions) {
   const column = (account, side) => html("table", {},
     html("tr", {}, html("th", { colspan: 2 }, accountName(account.name, side))),
-    account.partners.map(([partner, standing]) => {
+    account.partners.map(([partner, label]) => {
       const names = [account.name, partner];
       const isThisPair = partner === pair.names[1 - side];
       const name = !isThisPair && actions.has(names)
         ? html("button", { type: "button", class: "link", click: () => actions.open(names) }, accountName(partner))
         : accountName(partner);
       return html("tr", { class: isThisPair ? "this" : null },
-        html("td", {}, name), html("td", { class: "number" }, standing));
+        html("td", {}, name), html("td", { class: "number" }, label));
     }));
   return section("Runners-up", "Each account’s likeliest partners.", html("div", { class: "partners" }, both.map(column)));
 }

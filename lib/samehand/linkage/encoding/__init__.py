@@ -1,0 +1,1 @@
+"""From an account's posts to its signature, as plain array code."""

@@ -1,0 +1,105 @@
+"""Signatures: all that comparing needs of an account, in a size that does not grow with its posts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from samehand.linkage.encoding.history import History
+from samehand.linkage.encoding.space import Space, unit
+from samehand.linkage.encoding.views import FeatureCounts, Series, View
+
+_ABOUT = {"account": pa.string(), "owner": pa.string(), "posts": pa.int32(), "words": pa.int32()}
+_RARE_FEATURE = np.dtype([("code", "<u4"), ("weight", "<f2")])
+_MOST_RARE_FEATURES = 1500
+
+
+def signature_schema(needs: Sequence[View | Series]) -> pa.Schema:
+    """Returns the columns of a signature that holds `needs`. Each array is the bytes of one cell."""
+    views = [need for need in needs if isinstance(need, View)]
+    arrays = [f"common_{view.name}" for view in views if view.common]
+    arrays += [f"rare_{view.name}" for view in views if view.rare]
+    arrays += [need.name for need in needs if isinstance(need, Series)]
+    return pa.schema(_ABOUT | {"oddness": pa.float32()} | dict.fromkeys(arrays, pa.binary()))
+
+
+def encode(history: History, counts: FeatureCounts, space: Space, needs: Sequence[View | Series]) -> dict[str, object]:
+    """Returns an account's signature, as a row of `signature_schema(needs)`. `counts` are those of `history`."""
+    arrays = {f"common_{view}": _quantised(axes.embed(view, counts)) for view, axes in space.axes.items()}
+    arrays |= {f"rare_{view}": _rare_features(view, counts, space) for view in space.rarity}
+    arrays |= {need.name: need.read(history).astype(need.dtype) for need in needs if isinstance(need, Series)}
+    about = {"account": history.account, "owner": history.owner, "posts": len(history), "words": history.words()}
+    return {**about, "oddness": space.oddness(counts), **{name: array.tobytes() for name, array in arrays.items()}}
+
+
+@dataclass(frozen=True)
+class Signatures:
+    """Accounts' signatures, read as arrays where they lie. Row i's share of a flat array is `starts[i:i + 2]`."""
+
+    rows: pa.RecordBatch
+
+    @classmethod
+    def of(cls, histories: Sequence[History], space: Space, needs: Sequence[View | Series]) -> Signatures:
+        """Encodes these accounts."""
+        rows = [encode(history, FeatureCounts.of(history, needs), space, needs) for history in histories]
+        return cls(pa.RecordBatch.from_pylist(rows, signature_schema(needs)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Signatures]) -> Signatures:
+        """Returns the rows of all `parts`, of which one at least has any, in their order."""
+        return cls(pa.Table.from_batches([part.rows for part in parts]).combine_chunks().to_batches()[0])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """Returns a column with one plain value an account, such as `words`."""
+        return self.rows[name].to_numpy(zero_copy_only=False)
+
+    @cached_property
+    def accounts(self) -> np.ndarray:
+        return self["account"]
+
+    def take(self, rows: np.ndarray | Sequence[int]) -> Signatures:
+        return Signatures(self.rows.take(pa.array(rows, pa.int64())))
+
+    def common(self, view: View) -> np.ndarray:
+        """Returns (accounts, features), as int8. Only a row's direction counts, and it is zero without any feature."""
+        values, starts = self._flat(f"common_{view.name}", np.dtype(np.int8))
+        return values.reshape(len(self), starts[1])
+
+    def rare(self, view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns (codes, weights, starts). Each account's codes rise, and its weights have length 1."""
+        features, starts = self._flat(f"rare_{view.name}", _RARE_FEATURE)
+        return features["code"].copy(), features["weight"].astype(np.float32), starts
+
+    def series(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
+        """Returns (values, starts)."""
+        return self._flat(series.name, np.dtype(series.dtype))
+
+    def _flat(self, name: str, kind: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+        column = self.rows[name]
+        _, offsets, content = column.buffers()
+        bounds = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset).astype(np.int64)
+        values = np.frombuffer(content or b"", kind, (bounds[-1] - bounds[0]) // kind.itemsize, bounds[0])
+        values.flags.writeable = False  # So that compiled loops meet one type, wherever the bytes lie.
+        return values, (bounds - bounds[0]) // kind.itemsize
+
+
+def _quantised(vector: np.ndarray) -> np.ndarray:
+    """Only its direction matters, so a vector takes the whole range. Integer products are the same on any machine."""
+    return np.rint(vector * (127 / np.abs(vector).max(initial=1e-12))).astype(np.int8)
+
+
+def _rare_features(view: str, counts: FeatureCounts, space: Space) -> np.ndarray:
+    weights = space.rarity[view].weigh(counts.views[view])
+    kept = np.flatnonzero(weights)
+    if len(kept) > _MOST_RARE_FEATURES:
+        kept = np.sort(kept[np.argsort(-weights[kept], kind="stable")[:_MOST_RARE_FEATURES]])
+    features = np.empty(len(kept), _RARE_FEATURE)
+    features["code"], features["weight"] = counts.views[view].codes[kept], unit(weights[kept])
+    return features

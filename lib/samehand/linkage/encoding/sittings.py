@@ -1,0 +1,22 @@
+"""Sittings: the stretches in which an account posts without a long pause."""
+
+import numpy as np
+
+SITTING_GAP = 3600
+"""Seconds of silence that end a sitting."""
+_UNDATED_SITTING = 10
+
+
+def sitting_gap(span: float) -> float:
+    """For a corpus of `span` seconds. In the chat of one evening, nobody is silent for an hour."""
+    return min(SITTING_GAP, span / 100)
+
+
+def sittings(seconds: np.ndarray | None, threads: np.ndarray, gap: float = SITTING_GAP) -> np.ndarray:
+    """Each post's sitting, counted from 0. Without times, it is up to ten posts in one thread; thread -1 is none."""
+    if seconds is not None and gap:
+        return np.r_[0, np.cumsum(np.diff(seconds) > gap)]
+    place = np.arange(len(threads))
+    opens = np.r_[True, (threads[1:] != threads[:-1]) | (threads[1:] < 0)]
+    in_thread = place - np.maximum.accumulate(np.where(opens, place, 0))
+    return np.cumsum(in_thread % _UNDATED_SITTING == 0) - 1

@@ -1,0 +1,194 @@
+"""The space in which accounts are compared. It is fitted to a sample of the corpus, without labels."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from samehand.linkage.encoding.features import Counts
+from samehand.linkage.encoding.views import VOCABULARY, FeatureCounts, Series, View
+from samehand.runtime.compiler import cached
+
+COMMON_FEATURES = 3000
+_DRIFT_DIRECTIONS = 60
+_FEWEST_POSTS_IN_HALF = 4
+_MOST_HALVES = 3000
+_FEWEST_SPEAKERS = 10
+
+
+@dataclass(frozen=True)
+class Axes:
+    """Turns counts of one view's common features into a unit vector in which what is steady in a writer stands out."""
+
+    codes: np.ndarray
+    usual: np.ndarray
+    """(4, features): the average account, as a cubic in the log of the amount written."""
+    sizes: np.ndarray
+    """The range of that log in the sample."""
+    steadiness: np.ndarray
+    """For each feature, the root of its correlation between two halves of one account."""
+    drift: np.ndarray
+    """(directions, features): the ways in which one account's halves differ most, such as topic; scaled for removal."""
+
+    @classmethod
+    def fit(cls, view: str, sample: Sequence[FeatureCounts], codes: np.ndarray) -> Axes:
+        counts = spread([account.views[view] for account in sample], codes)
+        characters, posts = np.array([t.characters for t in sample]), np.array([t.posts for t in sample])
+        even_enough = np.minimum(posts, posts[:, :1] - posts) >= _FEWEST_POSTS_IN_HALF
+        by_cut = [np.flatnonzero(even_enough[:, cut])[: _MOST_HALVES // 2] for cut in (1, 2)]
+        rows, cuts = np.concatenate(by_cut), np.repeat([1, 2], [len(halved) for halved in by_cut])
+
+        def with_halves(table: np.ndarray) -> np.ndarray:
+            return np.concatenate([table[:, 0], table[rows, cuts], table[rows, 0] - table[rows, cuts]])
+
+        rates, written = _rates(with_halves(counts)), with_halves(characters)
+        (_, first, second), (_, first_size, second_size) = (
+            np.split(table, [len(sample), len(sample) + len(rows)]) for table in (rates, written)
+        )
+        bounds = np.log1p([written.min(), written.max()])
+        powers = _powers(written, bounds)
+        ridge = np.diag(np.array([1e-6, 0.1, 0.1, 0.1], np.float32))
+        usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ rates)
+        plain = cls(codes, usual, bounds, np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32))
+        if not len(first) or not len(codes):
+            return plain
+        first, second = plain.place(first, first_size), plain.place(second, second_size)
+        correlation = (first * second).sum(0) / ((first**2 + second**2).sum(0) / 2 + 1e-12)
+        steadiness = np.sqrt(np.clip(correlation, 0.02, 1))
+        return cls(codes, usual, bounds, steadiness, _drift(unit(first * steadiness) - unit(second * steadiness)))
+
+    def place(self, rates: np.ndarray, characters: np.ndarray) -> np.ndarray:
+        departures = (rates - _powers(characters, self.sizes) @ self.usual) * self.steadiness
+        departures -= (departures @ self.drift.T) @ self.drift
+        return unit(departures) * rates.any(1, keepdims=True)
+
+    def embed(self, view: str, account: FeatureCounts) -> np.ndarray:
+        """Zeros for an account without any feature. One account at a time, since BLAS rounds by a row's place."""
+        return self.place(_rates(spread([account.views[view]], self.codes)[:, 0]), account.characters[:1])[0]
+
+
+@dataclass(frozen=True)
+class Rarity:
+    """How telling each feature of one view is."""
+
+    codes: np.ndarray
+    weights: np.ndarray
+    """One more than `codes`: the last is for features that the sample held once or never."""
+
+    def weigh(self, counts: Counts) -> np.ndarray:
+        return unit(np.log1p(counts.posts[:, 0], dtype=np.float32) * self.weights[find(self.codes, counts.codes)])
+
+
+@dataclass(frozen=True)
+class Space:
+    axes: dict[str, Axes]
+    rarity: dict[str, Rarity]
+    everyday: np.ndarray
+    """The words that enough accounts use for their language not to be rare."""
+    everyday_share: float
+    """How much of the median account's writing they make up."""
+
+    @classmethod
+    def fit(cls, sample: Sequence[FeatureCounts], needs: Sequence[View | Series]) -> Space:
+        """Fits the views among `needs` to a sample of accounts, whose features were counted in them."""
+        axes, rarity = {}, {}
+        for view in (need for need in (*needs, VOCABULARY) if isinstance(need, View)):
+            everyones = np.concatenate([account.views[view.name].codes for account in sample])
+            codes, accounts = np.unique(everyones, return_counts=True)
+            codes, accounts = codes[accounts > 1], accounts[accounts > 1]
+            weights = np.log((len(sample) + 1) / np.r_[accounts, 2]).astype(np.float32)
+            if view.common:
+                common = np.sort(np.argsort(-accounts, kind="stable")[:COMMON_FEATURES])
+                axes[view.name] = Axes.fit(view.name, sample, codes[common])
+                weights[common] = 0
+            if view.rare:
+                rarity[view.name] = Rarity(codes, weights)
+            if view == VOCABULARY:
+                everyday = codes[accounts >= min(_FEWEST_SPEAKERS, max(len(sample) // 4, 3))]
+        return cls(axes, rarity, everyday, float(np.median([_share(account, everyday) for account in sample])))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Space:
+        """Reads what `to_bytes` wrote. It holds arrays alone, so no code can run from it."""
+        parts: dict[str, dict[str, dict[str, Any]]] = {"axes": {}, "rarity": {}}
+        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+            for kind, view, name in (key.split("/") for key in arrays if "/" in key):
+                parts[kind].setdefault(view, {})[name] = arrays[f"{kind}/{view}/{name}"]
+            axes = {view: Axes(**own) for view, own in parts["axes"].items()}
+            rarity = {view: Rarity(**own) for view, own in parts["rarity"].items()}
+            return cls(axes, rarity, arrays["everyday"], float(arrays["everyday_share"]))
+
+    def to_bytes(self) -> bytes:
+        arrays: dict[str, Any] = {"everyday": self.everyday, "everyday_share": self.everyday_share}
+        for kind in ("axes", "rarity"):
+            for view, fitted in getattr(self, kind).items():
+                arrays |= {f"{kind}/{view}/{name}": array for name, array in vars(fitted).items()}
+        np.savez(content := io.BytesIO(), **arrays)
+        return content.getvalue()
+
+    def oddness(self, account: FeatureCounts) -> float:
+        """From 0, for an account that uses everyday words as much as the median one, to 1 for one that uses none."""
+        return max(1 - _share(account, self.everyday) / self.everyday_share, 0) if self.everyday_share else 0
+
+
+@cached()
+def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Where each code stands in `known`; `len(known)` if it is not there. Both are sorted."""
+    places = np.full(len(codes), len(known))
+    at = 0
+    for number, code in enumerate(codes):
+        for stride in (256, 16, 1):
+            while at + stride <= len(known) and known[at + stride - 1] < code:
+                at += stride
+        if at < len(known) and known[at] == code:
+            places[number] = at
+    return places
+
+
+def spread(counts: Sequence[Counts], codes: np.ndarray) -> np.ndarray:
+    """(accounts, 3, features): the counts of these features alone."""
+    table = np.zeros((len(counts), 3, len(codes)), np.int32)
+    for row, held in zip(table, counts, strict=True):
+        _scatter(held.posts, find(codes, held.codes), row)
+    return table
+
+
+@cached()
+def _scatter(counts: np.ndarray, places: np.ndarray, row: np.ndarray) -> None:
+    for feature, place in enumerate(places):
+        if place < row.shape[1]:
+            for subset in range(3):
+                row[subset, place] = counts[feature, subset]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def _share(account: FeatureCounts, words: np.ndarray) -> float:
+    used = account.views[VOCABULARY.name]
+    return used.posts[find(words, used.codes) < len(words), 0].sum() / max(used.posts[:, 0].sum(), 1)
+
+
+def _rates(counts: np.ndarray) -> np.ndarray:
+    return unit(np.log1p(counts, dtype=np.float32))
+
+
+def _powers(characters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    scaled = (np.clip(np.log1p(characters), *bounds) - bounds.mean()) / 2
+    return np.vander(scaled, 4, increasing=True).astype(np.float32)
+
+
+def _drift(differences: np.ndarray) -> np.ndarray:
+    """Applied as `x -= (x @ drift.T) @ drift`, it damps each direction to the strength of the weakest of them."""
+    from sklearn.utils.extmath import randomized_svd  # Slow to import, and only a fit needs it.
+
+    count = min(_DRIFT_DIRECTIONS, min(differences.shape) // 16)
+    if count < 2 or not differences.any():
+        return np.zeros((0, differences.shape[1]), np.float32)
+    _, strengths, directions = randomized_svd(differences, count, n_iter=3, random_state=0)
+    return directions * np.sqrt(1 - strengths[-1] / np.maximum(strengths, max(strengths[-1], 1e-12)))[:, None]

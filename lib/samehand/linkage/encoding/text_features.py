@@ -1,0 +1,70 @@
+"""The features of an account's own words. A post without any has none."""
+
+import unicodedata
+import zlib
+from functools import cache
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from samehand.linkage.encoding.features import Features
+from samehand.linkage.encoding.history import History
+from samehand.text.grams import code_points
+from samehand.text.words import is_letter, tokens
+
+_START, _END = "\x02", "\x03"
+_SHAPES = {"Lu": "A", "Lt": "A", "Nd": "0"}
+
+
+def characters(history: History) -> Features:
+    """Returns the 1- to 4-grams, with case kept and each post's start and end marked."""
+    return Features.grams(*history.once(_code_points), 1, 4)
+
+
+def shapes(history: History) -> Features:
+    """Returns the 1- to 6-grams once each run of letters or digits is cut to its class: `Ok... 42!` is `Aa... 0!`."""
+    points, posts = history.once(_code_points)
+    classes = _ASCII_SHAPES[np.minimum(points, 127)]
+    beyond, places = np.unique(points[points > 127], return_inverse=True)
+    classes[points > 127] = np.array([_shape(point) for point in beyond.tolist()], np.uint32)[places]
+    in_run = ((classes == ord("a")) | (classes == ord("A")) | (classes == ord("0"))) & (classes == np.roll(classes, 1))
+    return Features.grams(classes[~in_run], posts[~in_run], 1, 6)
+
+
+def single_tokens(history: History) -> Features:
+    """Returns the lower-cased words and the runs of symbols."""
+    codes, posts, _ = history.once(_tokens)
+    return Features.of(codes, posts)
+
+
+def token_pairs(history: History) -> Features:
+    codes, posts, _ = history.once(_tokens)
+    return Features.grams(codes, posts, 2, 2)
+
+
+def vocabulary(history: History) -> Features:
+    """Returns the words alone, without numbers or symbols."""
+    codes, posts, spelt = history.once(_tokens)
+    return Features.of(codes[spelt], posts[spelt])
+
+
+def _code_points(history: History) -> tuple[np.ndarray, np.ndarray]:
+    return code_points([text and f"{_START}{text}{_END}" for text in history.once(History.texts)])
+
+
+def _tokens(history: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    by_post = [tokens(text and f"{_START} {text.lower()} {_END}") for text in history.once(History.texts)]
+    in_a_row = list(chain.from_iterable(by_post))
+    codes = np.fromiter(map(zlib.crc32, map(str.encode, in_a_row)), np.uint32, len(in_a_row))
+    posts = np.repeat(np.arange(len(by_post), dtype=np.int32), [len(post) for post in by_post])
+    return codes, posts, np.fromiter(map(is_letter, map(itemgetter(0), in_a_row)), bool, len(in_a_row))
+
+
+@cache
+def _shape(point: int) -> int:
+    character = chr(point)
+    return ord(_SHAPES.get(unicodedata.category(character)) or ("a" if is_letter(character) else character))
+
+
+_ASCII_SHAPES = np.array([_shape(point) for point in range(128)], np.uint32)

@@ -1,0 +1,1 @@
+"""Stored signatures, and the search over them, as plain array code."""

@@ -1,0 +1,81 @@
+"""Finds each account's nearest others among blocks of signatures."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samehand.linkage.encoding.signatures import Signatures
+from samehand.linkage.encoding.space import unit
+from samehand.linkage.encoding.views import View
+from samehand.linkage.measures.registry import NEEDS
+
+SEARCHED = [need for need in NEEDS if isinstance(need, View) and need.search_weight]
+SEARCHED_COLUMNS = [f"{'common' if view.common else 'rare'}_{view.name}" for view in SEARCHED]
+
+_SKETCH_WIDTH = 256
+_LENGTH = 2**10
+"""Of a search vector. Its entries are whole, so float32 sums their products exactly, in any order."""
+_CENTRE_ACCOUNTS = 12
+
+
+class Nearest(NamedTuple):
+    """Parallel arrays: `account[i]` has `partner[i]` among its nearest."""
+
+    account: np.ndarray
+    partner: np.ndarray
+    closeness: np.ndarray
+
+
+def search_vectors(signatures: Signatures) -> np.ndarray:
+    """Returns (accounts, dimensions). The product of two rows is the weighted sum of their views' cosines."""
+    parts = [signatures.common(view) if view.common else _sketches(*signatures.rare(view)) for view in SEARCHED]
+    vectors = np.concatenate(parts, axis=1, dtype=np.float32)
+    for view, part in zip(SEARCHED, np.split(vectors, np.cumsum([p.shape[1] for p in parts[:-1]]), 1), strict=True):
+        lengths = np.sqrt(np.einsum("ij,ij->i", part, part, dtype=np.float64))
+        part *= (_LENGTH * view.search_weight**0.5 / np.maximum(lengths, 1e-12)).astype(np.float32)[:, None]
+    return np.rint(vectors, out=vectors)
+
+
+def nearest(one: Signatures, other: Signatures | None, count: int, *, both_ways: bool = True) -> Nearest:
+    """Returns for each account of `one` its `count` nearest in `other`, or without that, within `one`.
+
+    With `both_ways`, the accounts of `other` get theirs too. No account is its own partner.
+    """
+    vectors, partners = search_vectors(one), one.accounts if other is None else other.accounts
+    products = vectors @ (vectors if other is None else search_vectors(other)).T
+    products[np.intersect1d(one.accounts, partners, assume_unique=True, return_indices=True)[1:]] = -np.inf
+    ways = [_best(products, one.accounts, partners, count)]
+    if both_ways and other is not None:
+        ways.append(_best(products.T, partners, one.accounts, count))
+    return Nearest(*map(np.concatenate, zip(*ways, strict=True)))
+
+
+def centres(sample: np.ndarray, count: int) -> np.ndarray:
+    """Of cells: the first `count` vectors, each averaged with its nearest, which cancels much of its own noise."""
+    products = sample[:count] @ sample.T
+    around = np.argsort(-products, axis=1, kind="stable")[:, :_CENTRE_ACCOUNTS]
+    return np.rint(unit(np.array([sample[rows].sum(0) for rows in around])) * _LENGTH).astype(np.int16)
+
+
+def cells_of(vectors: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
+    """(vectors, count): the nearest centres."""
+    return np.argsort(-(vectors @ centres.T), axis=1, kind="stable")[:, :count]
+
+
+def _sketches(codes: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Count sketches of one view's rare features, which keep their cosines on average."""
+    accounts = len(starts) - 1
+    cells = np.repeat(np.arange(accounts) * _SKETCH_WIDTH, np.diff(starts)) + (codes >> 1) % _SKETCH_WIDTH
+    return np.bincount(cells, np.where(codes & 1, -weights, weights), accounts * _SKETCH_WIDTH).reshape(accounts, -1)
+
+
+def _best(products: np.ndarray, accounts: np.ndarray, partners: np.ndarray, count: int) -> Nearest:
+    """Ties go to the partner whose name comes first."""
+    count, order = min(count, len(partners)), np.argsort(partners)
+    columns = np.empty((len(accounts), count), int)
+    for row, own in enumerate(products[:, order]):
+        reaching = np.flatnonzero(own >= np.partition(own, -count)[-count])
+        columns[row] = order[reaching[np.argsort(-own[reaching], kind="stable")[:count]]]
+    at = np.repeat(np.arange(len(accounts)), count), columns.ravel()
+    others = np.isfinite(products[at])
+    return Nearest(accounts[at[0]][others], partners[at[1]][others], products[at][others] / _LENGTH**2)

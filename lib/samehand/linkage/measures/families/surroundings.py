@@ -1,0 +1,19 @@
+"""With whom and where two accounts post."""
+
+from samehand.linkage.encoding.views import View
+from samehand.linkage.measures.cosines import rare_measure
+
+# Their search weights are small, or everyone in the same conversation would push the true partner out.
+CONTACTS = View("contacts", lambda history: history.people("contacts"), rare=True)
+COMPANY = View("company", lambda history: history.people("company"), rare=True, search_weight=0.08)
+CALLERS = View("callers", lambda history: history.callers, rare=True)
+THREADS = View("threads", lambda history: history.places("thread"), rare=True)
+ROOMS = View("rooms", lambda history: history.places("room"), rare=True, search_weight=0.08)
+
+MEASURES = (
+    rare_measure("contacts", "contacts", "people whom both address", CONTACTS, normalised=True),
+    rare_measure("company", "contacts", "people who post just before or after both", COMPANY, normalised=True),
+    rare_measure("callers", "contacts", "people who address both", CALLERS, normalised=True),
+    rare_measure("threads", "places", "threads in which both post", THREADS),
+    rare_measure("rooms", "places", "rooms in which both post", ROOMS, normalised=True),
+)

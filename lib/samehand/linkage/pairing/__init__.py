@@ -1,0 +1,1 @@
+"""Spreads encoding, searching and measuring over Spark, from posts to the table of candidate pairs."""

@@ -1,0 +1,75 @@
+"""Readies posts for linkage: whose words they are, whom they address, and who is writing around them."""
+
+import re
+from collections.abc import Iterator
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
+
+from samehand.text.own_words import own_words
+
+# How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
+_RELAYED = re.compile(
+    r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S"
+)
+_OWN_WORDS = pa.schema(
+    {"own_text": pa.string(), "words": pa.int32(), "shingles": pa.list_(pa.int64())}
+    | {"opening": pa.int64(), "ending": pa.int64(), "relays": pa.string()}
+)
+
+
+def prepared(posts: DataFrame) -> DataFrame:
+    """Returns each post's account, post_id, time, thread and text, the fields of `OwnWords`, and these:
+
+    contacts  the accounts that it mentions, answers or reposts
+    company   who wrote the two posts before it and the two after it, in its thread on its day
+    relays    the name under which it passes on someone else's words, if it looks that way
+    """
+    authors = posts.select(F.col("post_id").alias("parent"), F.col("account").alias("answered"))
+    # A post without a parent joins under its own id, or all of those would meet in one task.
+    answering = posts.withColumn("parent", F.coalesce("reply_to", "repost_of", "post_id")).join(
+        authors, "parent", "left"
+    )
+    addressed = F.concat(F.coalesce("mentions", F.array()), F.array("answered"))
+    placed = F.col("thread").isNotNull() | F.col("time").isNotNull()
+    in_thread = Window.partitionBy("thread", F.to_date("time"), F.when(~placed, F.col("post_id")))
+    around = F.array(*(F.lag("account", step).over(in_thread.orderBy("time", "post_id")) for step in (-2, -1, 1, 2)))
+    described = answering.withColumn("around", around).select(
+        "account",
+        "post_id",
+        "time",
+        "thread",
+        F.when(F.col("repost_of").isNull(), F.col("text")).otherwise("").alias("text"),
+        _others(addressed).alias("contacts"),
+        _others(F.col("around")).alias("company"),
+    )
+    return described.mapInArrow(_with_own_words, StructType([*described.schema, *from_arrow_schema(_OWN_WORDS)]))
+
+
+def without_pasted(posts: DataFrame) -> DataFrame:
+    """Empties `own_text` where half of a post's word runs also stand in another account's posts.
+
+    The first to write a passage loses it too: who copied whom, or whether both copied a manual, cannot be told.
+    """
+    runs = posts.select("post_id", "account", F.explode("shingles").alias("shingle"))
+    writers = Window.partitionBy("shingle")
+    shared = runs.withColumn("shared", F.min("account").over(writers) != F.max("account").over(writers))
+    copies = shared.groupBy("post_id").agg(F.avg(F.col("shared").cast("int")).alias("share")).where("share >= 0.5")
+    own = {name: F.when(F.isnull("share"), F.col(name)).otherwise(no) for name, no in (("own_text", ""), ("words", 0))}
+    return posts.join(copies, "post_id", "left").withColumns(own).drop("share", "shingles")
+
+
+def _others(accounts: Column) -> Column:
+    return F.array_sort(F.array_distinct(F.filter(accounts, lambda name: name != F.col("account"))))
+
+
+def _with_own_words(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        texts = batch["text"].to_pylist()
+        relays = [found and found[found.lastindex or 0] for found in map(_RELAYED.match, texts)]
+        read = zip(*map(own_words, texts, batch["contacts"].to_pylist()), strict=True)
+        added = map(pa.array, [*read, relays], _OWN_WORDS.types)
+        yield pa.record_batch([*batch.columns, *added], names=batch.schema.names + _OWN_WORDS.names)

@@ -1,0 +1,1 @@
+"""From measured pairs to probabilities, links, groups and changes."""

@@ -1,0 +1,25 @@
+"""The columns and values that the linker's tables share."""
+
+ENDS = ["account_a", "account_b"]
+"""A pair's two accounts, in the order of their names."""
+CORPUS = 0
+"""In the column `world`, the corpus as it is. Any other number is one of its training copies."""
+COMPARED, TOO_FEW_POSTS, BOT, EXCLUDED = "compared", "too few posts", "bot", "excluded"
+"""An account's `status`."""
+LEAD, TOO_LITTLE, CONFIRMED, RULED_OUT = "lead", "not enough evidence", "confirmed", "ruled out"
+"""A link's `status`."""
+EVIDENCE = {
+    "baseline": "If they were no more alike than usual",
+    "style": "Spelling, punctuation and phrasing",
+    "words": "Choice of words",
+    "contacts": "People they talk with",
+    "places": "Rooms and threads",
+    "timing": "When they post, and how much at a time",
+    "conversation": "Talking with or alongside each other",
+    "guard": "Held back, for a short text or a rare language",
+}
+"""The kinds of evidence behind a link, in the words that a moderator reads."""
+EVIDENCE_COLUMNS = [f"evidence_{kind}" for kind in EVIDENCE]
+
+Verdict = tuple[str, str, bool]
+"""account_a < account_b, and whether they are one person."""

@@ -1,0 +1,1 @@
+"""Split copies of the corpus, the examples that they give, and the fit."""

@@ -1,0 +1,85 @@
+"""Keyed hashes that stand for account names, and the key, which is never stored with them."""
+
+import hmac
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from samehand.errors import InputError
+from samehand.sources.identifiers import digest
+from samehand.sources.settings import IngestSettings
+from samehand.text.names import PSEUDONYM
+
+VARIABLE = "SAMEHAND_KEY"
+SHORTEST_KEY = 16
+
+
+@dataclass(frozen=True)
+class Key:
+    secret: str = field(repr=False)
+
+    @property
+    def identity(self) -> str:
+        """Tells keys apart without giving one away."""
+        return self.hashed("identity")[:16]
+
+    def hashed(self, text: str) -> str:
+        return hmac.digest(self.secret.encode(errors="surrogateescape"), text.encode(), "sha256").hex()
+
+    def pseudonym(self, name: str) -> str:
+        """A pseudonym stands for itself."""
+        return name if PSEUDONYM.fullmatch(name) else self.pseudonym_of_digest(digest(name))
+
+    def pseudonym_of_digest(self, name_digest: str) -> str:
+        """By way of the digest, so that an account that was forgotten by name stays so under its pseudonym."""
+        return f"anon_{self.hashed(name_digest)[:16]}"
+
+
+def stored_name(settings: IngestSettings) -> Callable[[str], str]:
+    """From a name that a user gives, real or already a pseudonym, to the name in the stored posts."""
+    return required_key().pseudonym if settings.pseudonymise else str
+
+
+def key_file() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "samehand" / "key"
+
+
+def find_key() -> Key | None:
+    """The environment's, else the key file's."""
+    source, secret = VARIABLE, os.environ.get(VARIABLE)
+    if secret is None:
+        try:
+            source, secret = str(key_file()), key_file().read_text(encoding="utf-8-sig", errors="surrogateescape")
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InputError(f"Cannot read the key in {key_file()}: {error.strerror}.") from None
+    if len(secret.strip()) < SHORTEST_KEY:
+        raise InputError(
+            f"The key in {source} has fewer than {SHORTEST_KEY} characters, so it could be guessed. "
+            "`openssl rand -hex 32` prints a good one."
+        )
+    return Key(secret.strip())
+
+
+def required_key() -> Key:
+    if key := find_key():
+        return key
+    raise InputError(f"Pseudonyms need the key that made them: set {VARIABLE}, or put it in {key_file()}.")
+
+
+def make_key() -> Key:
+    """Writes a key file that only its owner can read. Of two runs that do so at once, both get the first one's."""
+    try:
+        key_file().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=key_file().parent) as draft, suppress(FileExistsError):
+            print(secrets.token_hex(32), file=draft, flush=True)
+            os.fsync(draft.fileno())
+            key_file().hardlink_to(draft.name)
+    except OSError as error:
+        raise InputError(f"Cannot write a key to {key_file()}: {error.strerror}. Set {VARIABLE} instead.") from None
+    return required_key()

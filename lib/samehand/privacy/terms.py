@@ -1,0 +1,121 @@
+"""What a folder must not hold: real names once it is pseudonymised, and anything of a forgotten account."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from samehand.errors import InputError
+from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file, make_key, required_key
+from samehand.runtime.engine import LOG
+from samehand.runtime.places import LocalPlace, Place
+from samehand.runtime.publishing import RECORD, published_outputs
+from samehand.runtime.stages import PUBLISHED, STAGES, Stage, fingerprint, read_json, write_json
+from samehand.sources.identifiers import digest
+from samehand.text import names
+
+FORGOTTEN, PRIVACY, VERDICTS = "forgotten.json", "privacy.json", "verdicts.json"
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """Digests of accounts, and of how their names are typed; `lengths` lets those be found in a text."""
+
+    accounts: frozenset[str] = frozenset()
+    spellings: frozenset[str] = frozenset()
+    lengths: frozenset[int] = frozenset()
+
+    def adding(self, name: str) -> Forgotten:
+        typed = names.spellings(name)
+        lengths = self.lengths.union(*map(names.lengths, typed))
+        return Forgotten(self.accounts | {digest(name)}, self.spellings | set(map(digest, typed)), lengths)
+
+
+class Privacy:
+    def __init__(self, folder: Place, *, pseudonymise: bool, say: Callable[[str], None]) -> None:
+        """A folder that was pseudonymised once stays so, under the same key."""
+        self._folder, self._say = folder, say
+        state = read_json(folder / PRIVACY) if (folder / PRIVACY).exists() else {}
+        self._cleared = state.get("cleared")
+        self.key = self._key(state.get("key")) if pseudonymise or state.get("key") else None
+        self.forgotten = self._listed()
+        if state and self.terms is None:  # forgotten.json was removed, so its accounts are about to come back.
+            self._cleared = None
+            (folder / PRIVACY).remove()
+
+    @property
+    def terms(self) -> str | None:
+        """Changes whenever results that were stored before may hold what they must not."""
+        asked = [self.key and self.key.identity, self.forgotten.accounts]
+        return fingerprint("privacy", 1, (), asked) if any(asked) else None
+
+    @property
+    def is_met(self) -> bool:
+        return self.terms in (None, self._cleared)
+
+    def forget(self, name: str) -> None:
+        """`name` is as the stored posts spell it."""
+        self.forgotten = self.forgotten.adding(name)
+        self._save()
+
+    def clear(self, kept: Stage | None) -> None:
+        """Removes all results but `kept`. That it is done is written last, so the next run finishes a killed one's."""
+        self._save()
+        self._clear_verdicts()
+        stages = self._folder / STAGES
+        for name in [*published_outputs(self._folder), RECORD]:
+            (self._folder / name).remove()
+        write_json(stages / PUBLISHED, {"stages": {kept.name: kept.fingerprint} if kept else {}, "outputs": {}})
+        for stage in stages.children():
+            if kept and stage.name == kept.name:
+                for stored in stage.children():
+                    if stored.name != kept.fingerprint:
+                        stored.remove()
+            elif stage.is_folder() and not stage.name.startswith("."):
+                stage.remove()
+        self._cleared = self.terms
+        self._save()
+        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, LOG)
+        if others := [child.name for child in self._folder.children() if child.name not in ours]:
+            self._say(f"Check these in {self._folder} yourself, as no stored stage wrote them: {', '.join(others)}")
+
+    def _key(self, identity: str | None) -> Key:
+        if isinstance(self._folder, LocalPlace) and key_file().resolve().is_relative_to(self._folder.path.resolve()):
+            raise InputError(f"{self._folder} would hold the key file, {key_file()}. Choose another --out.")
+        key = required_key() if identity else find_key()
+        if key is None:
+            key = make_key()
+            self._say(f"A new key is in {key_file()}. Keep it safe: later runs on {self._folder} need it.")
+        if identity not in (None, key.identity):
+            raise InputError(
+                f"{self._folder} was pseudonymised with another key. Give that one in {VARIABLE} or {key_file()}, "
+                "or choose another --out."
+            )
+        return key
+
+    def _listed(self) -> Forgotten:
+        if not (self._folder / FORGOTTEN).exists():
+            return Forgotten()
+        listed = read_json(self._folder / FORGOTTEN)
+        if listed.get("key") not in (None, self.key and self.key.identity):
+            raise InputError(f"{self._folder / FORGOTTEN} lists pseudonyms. Use --pseudonymise, with the same key.")
+        if self.key and not listed.get("key"):  # A plain digest confirms a guess at the name.
+            forgotten = Forgotten()
+            for account in listed["accounts"]:
+                forgotten = forgotten.adding(self.key.pseudonym_of_digest(account))
+            return forgotten
+        return Forgotten(*(frozenset(listed.get(part, ())) for part in ("accounts", "spellings", "lengths")))
+
+    def _save(self) -> None:
+        identity = self.key and self.key.identity
+        write_json(self._folder / PRIVACY, {"key": identity, "cleared": self._cleared})
+        if self.forgotten.accounts:
+            write_json(self._folder / FORGOTTEN, {"key": identity, **vars(self.forgotten)})
+
+    def _clear_verdicts(self) -> None:
+        if not (self._folder / VERDICTS).exists():
+            return
+        name = self.key.pseudonym if self.key else str
+        pairs = [(*sorted([name(a), name(b)]), same) for a, b, same in read_json(self._folder / VERDICTS)["pairs"]]
+        kept = [pair for pair in pairs if self.forgotten.accounts.isdisjoint(map(digest, pair[:2]))]
+        write_json(self._folder / VERDICTS, {"pairs": sorted(kept)})

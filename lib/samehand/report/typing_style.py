@@ -1,0 +1,15 @@
+"""Everyday ways of typing. Unlike shared habits, they are fixed beforehand, so they show differences too."""
+
+# The words a moderator reads, and a Java pattern that finds it in a post. Stored samples follow this order.
+TYPING_STYLE = {
+    "Starts with a capital": r"^[^\p{L}]*\p{Lu}",
+    "Ends with a full stop": r"[^.][.。][\s\uE000\uE001]*$",
+    "Commas": r"[\p{L}\p{M}] ?[,،，]",
+    "Exclamation marks": r"[!！]",
+    "Trailing dots": r"\.\.|…",
+    "Space before punctuation": r"[\p{L}\p{M}] [?!,؟،](?:\W|$)",
+    "No space after a comma": r"[\p{L}\p{M}][,،]\p{L}",
+    "Small “i” for “I”": r"(?:^|\s)i[\s'’]",
+    "Drops apostrophes": r"(?i)\b(?:dont|cant|didnt|doesnt|isnt|thats|youre|im|ive)\b",
+    "Emoji or smileys": r"[\x{1F300}-\x{1FAFF}\x{2600}-\x{27BF}]|(?:^|\s)(?:[:;=]-?[()DPp3]|\^_?\^|xD)(?:\s|$)",
+}

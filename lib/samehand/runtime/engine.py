@@ -1,0 +1,58 @@
+"""Spark for one run. It starts on first use, so that a run with nothing to compute never waits for it."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from samehand.runtime import progress
+from samehand.runtime.executors import check_executors
+from samehand.runtime.lock import LOCK_FILE
+from samehand.runtime.places import LocalPlace, is_remote, place
+from samehand.runtime.settings import SparkSettings
+from samehand.runtime.stages import STAGES
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+LOG = "spark.log"
+
+
+class Engine:
+    def __init__(self, settings: SparkSettings, out: str | Path, *, light: bool) -> None:
+        """`out` is the output folder, which gets Spark's log. `light` is as `start_session` takes it."""
+        self.log: Path | None = None
+        self.description: dict[str, str] | None = None
+        self._settings, self._out, self._light = settings, out, light
+        self._spark: SparkSession | None = None
+
+    def session(self) -> SparkSession:
+        if self._spark is None:
+            from pyspark.sql import SparkSession
+
+            self._spark = SparkSession.getActiveSession() or self._start()
+            self.description = {"version": self._spark.version, "master": str(self._spark.sparkContext.master)}
+        return self._spark
+
+    def task_count(self) -> tuple[int, int]:
+        """Returns the finished and the total tasks of the Spark stages that are running."""
+        if self._spark is None:
+            return 0, 0
+        tracker = self._spark.sparkContext.statusTracker()
+        active = [info for known in tracker.getActiveStageIds() if (info := tracker.getStageInfo(known))]
+        return sum(info.numCompletedTasks for info in active), sum(info.numTasks for info in active)
+
+    def _start(self) -> SparkSession:
+        from samehand.runtime.session import is_local, is_submitted, start_session
+
+        # A remote folder cannot be opened before there is a session.
+        folder = None if is_remote(self._out) else place(self._out, self.session)
+        path = folder.path if isinstance(folder, LocalPlace) else None
+        if not is_submitted():
+            self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / LOG
+        spark = start_session(self._settings, self.log, progress.say, light=self._light)
+        if not is_local(str(spark.sparkContext.master)):
+            with progress.working("waiting for executors", self.task_count):
+                check_executors(spark.sparkContext, path and path / STAGES / LOCK_FILE)
+        return spark

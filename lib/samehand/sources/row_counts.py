@@ -1,0 +1,93 @@
+"""What became of the rows: the counts, and the faults that stop a run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.errors import InputError
+from samehand.sources.records import FAULTS, Reason
+
+# A handful of bad rows says nothing about a small file.
+ALWAYS_TOLERATED = 10
+ADVICE = FAULTS | {
+    Reason.OUTSIDE_WINDOW: "Widen --since and --until.",
+    Reason.NO_TIME: "--since and --until need times: name their column with --column time=NAME.",
+}
+
+
+@dataclass
+class RowCounts:
+    discreet: bool = False
+    """Whether notes, which are stored, must not quote a row or a file's name."""
+    read: int = 0
+    profiles: int = 0
+    written_names: int | None = None
+    """The bytes of the names that posts mention in their text. None if all mentions come from a column."""
+    repeated_ids: bool = False
+    """False only if no two usable rows share an id."""
+    rejected: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def usable(self) -> int:
+        return self.read - self.rejected.total()
+
+    def add(self, rows: DataFrame, *, first_pass: bool = True) -> None:
+        """Counts rows in one job. After the first pass, only new rejections are added."""
+        remark = F.when(F.col("kind") == "remark", F.col("detail")).alias("remark")
+        example = F.min(F.struct("source", F.length("where").alias("digits"), "where", "detail")).alias("example")
+        size, usable = F.count("*").alias("rows"), (F.col("kind") == "post") & F.col("reason").isNull()
+        # Apart, since finding an example takes a sort, and nearly all rows need none.
+        odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example)
+        ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
+        names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
+        sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids)
+        counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
+        groups = {(group.kind, group.reason or group.remark or ""): group for group in counted}
+        for (kind, key), group in sorted(groups.items()):
+            source, _, where, detail = group.example or [None] * 4
+            if kind == "fatal":
+                raise InputError(detail)
+            if kind == "skipped":
+                if not any(other == "post" for other, _ in groups):
+                    raise InputError(detail)
+                first = "" if self.discreet else f" The first: {detail}"
+                self.notes.append(f"skipped {group.rows:,} of the files, as they hold no posts.{first}")
+            elif kind == "remark":
+                self.notes.append(key)
+            elif kind == "profile":
+                self.profiles += group.rows
+            else:
+                self.read += group.rows if first_pass else 0
+                if key:
+                    self.rejected[key] += group.rows
+                    self.examples[key] = ", ".join(filter(None, [source, where, detail]))
+                else:
+                    self.written_names, self.repeated_ids = group.written, group.ids < group.rows
+
+    def check(self, inputs: str, max_share: float) -> None:
+        if not self.read:
+            raise InputError(f"{inputs} holds no posts: it is empty, or has only a header.")
+        if not self.usable:
+            raise InputError(f"None of the {self.read:,} rows of {inputs} is usable. {self._cause(self.rejected)}")
+        faults = self._faults()
+        if faults.total() > max(max_share * self.read, ALWAYS_TOLERATED if max_share else 0):
+            raise InputError(
+                f"{faults.total():,} of {self.read:,} rows were rejected as faulty, more than the share of "
+                f"{max_share:g} that ingest.max_rejected_share allows. {self._cause(faults)}"
+            )
+
+    def summary(self) -> str:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in self.rejected.most_common())
+        cause = self._cause(self._faults()) if self._faults() and not self.discreet else ""
+        return f"{self.rejected.total():,} of {self.read:,} rows are in rejected.parquet ({counts}). {cause}".strip()
+
+    def _faults(self) -> Counter[str]:
+        return Counter({reason: count for reason, count in self.rejected.items() if reason in FAULTS})
+
+    def _cause(self, among: Counter[str]) -> str:
+        ((reason, count),) = among.most_common(1)
+        return f"{reason}: {count:,}, as in {self.examples[reason]}. {ADVICE.get(Reason(reason), '')}".strip()

@@ -1,0 +1,1 @@
+"""What each stage reads, computes and stores. Nothing else orchestrates a job."""

@@ -1,0 +1,40 @@
+"""Runs `link` on a generated community."""
+
+import io
+
+from samehand.demo.community import generate
+from samehand.evaluation.ranking import SURE, score_links
+from samehand.linkage.tables import ENDS
+from samehand.privacy.pseudonyms import stored_name
+from samehand.runtime.progress import say
+from samehand.runtime.spreadsheet import to_csv
+from samehand.runtime.stages import Stage
+from samehand.steps.link import link
+from samehand.steps.run import Run
+
+_POSTS = "synthetic-posts.parquet"
+
+
+def demo(run: Run, accounts: int) -> None:
+    """Links a community of that many `accounts`, and says how many of its planted pairs were found."""
+    posts, truth = generate(accounts, run.settings.seed)
+
+    def build(stage: Stage) -> None:
+        content = io.BytesIO()
+        posts.to_parquet(content, index=False, row_group_size=100_000)
+        stage.write_bytes(_POSTS, content.getvalue())
+        stage.write_text("truth.csv", to_csv(truth))
+        stage.note("these accounts and posts are synthetic, and easier to link than real ones.")
+
+    generated = run.store.stage("demo", 1, build, inputs=[accounts, run.settings.seed])
+    run.outputs.add(generated, _POSTS, "truth.csv")
+    scored = link(run, [str(generated.place / _POSTS)], synthetic=True)
+
+    links = scored.table("links.parquet").select(*ENDS, "probability").toPandas()
+    truth[ENDS] = truth[ENDS].map(stored_name(run.settings.ingest))
+    figures, sure = score_links(links, truth), int((links["probability"] >= SURE).sum())
+    found = round(figures["recall_at_p90"] * len(truth))
+    say(
+        f"Found {found} of the {len(truth)} planted pairs at 90% or more, with {sure - found} false. "
+        f"The true partner came first for {figures['recall_at_1']:.0%} of them."
+    )

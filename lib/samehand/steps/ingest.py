@@ -1,0 +1,227 @@
+"""The `ingest` stage: exports in, posts.parquet and rejected.parquet out."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import islice
+from typing import TypedDict
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.errors import InputError
+from samehand.privacy.disguise import disguise_for
+from samehand.privacy.forgetting import Forgetting
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.stages import Stage
+from samehand.sources import conform, spark_tables
+from samehand.sources.batches import PROFILE, file_rows
+from samehand.sources.discovery import InputFile, discover, fixed_part, versions
+from samehand.sources.readers.stack_exchange import check_one_site
+from samehand.sources.row_counts import RowCounts
+from samehand.sources.rules import Row, Rules
+from samehand.sources.side_tables import read_profiles
+from samehand.sources.tasks import export_of, read_files
+from samehand.steps.run import Run
+
+VERSION = 1
+OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet")
+OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
+PROBED_FILES, PROBED_ROWS = 20, 200
+BROADCAST_NAME_BYTES = 1 << 22
+
+
+class _Contents(TypedDict):
+    rows_kept: int
+    accounts: int
+    columns: list[str]
+    """The optional ones that hold data."""
+
+
+class _Rejections(TypedDict):
+    rows_rejected: int
+    rejected_by_reason: dict[str, int]
+
+
+class IngestFacts(_Contents, _Rejections):
+    rows_read: int
+    pseudonymised: bool
+    synthetic: bool
+
+
+Ingested = Stage[IngestFacts]
+
+
+def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Ingested:
+    """Reads `inputs`, which are files, folders, globs or tables. `synthetic` marks the demo's posts as such."""
+    settings, names = run.settings.ingest, [str(name) for name in inputs]
+    if not names:
+        raise InputError("Name at least one input: a file, a folder or a glob.")
+    rules = Rules(settings)
+    read: Callable[[Stage], DataFrame]
+    state: object
+    if settings.format in ("table", "spark"):
+        tables = {name: spark_tables.open_table(run.engine.session(), name, settings) for name in sorted(set(names))}
+        state = {name: spark_tables.version(table, rules, name) for name, table in tables.items()}
+        read = partial(_read_tables, tables, rules)
+    else:
+        _refuse_to_search_the_output(run, names)
+        files = discover(names, run.place, run.folder)
+        run.outputs.protect(*(file.place for file in files))
+        if not files:
+            raise InputError(f"{', '.join(names)} holds no files.")
+        check_one_site(file.place.uri for file in files)
+        state, read = versions(files), partial(_read_files, run, files, rules)
+    profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
+    run.outputs.check(*OUTPUTS)
+    asked = {"settings": settings, "inputs": state, "profiles": profiles, "privacy": run.privacy.terms}
+    label = names[0] if len(names) == 1 else "the input"
+
+    build = partial(_build, run, read, rules, label, synthetic)
+    stage = run.store.stage("ingest", VERSION, build, inputs=[asked, synthetic])
+    if not run.privacy.is_met:
+        run.clear(stage)
+    return stage
+
+
+def without_forgotten(run: Run, earlier: Ingested) -> Ingested:
+    """The stage as `ingest` would now build it, but from its stored tables: the exports may be gone."""
+
+    def build(stage: Stage) -> IngestFacts:
+        forgetting, posts = Forgetting(run.privacy.forgotten), earlier.table("posts.parquet")
+        contents = described(stage.write_table("posts.parquet", forgetting.posts(posts)))
+        rejected = forgetting.rejected_with(earlier.table("rejected.parquet"), posts)
+        rejections = _rejections(_reasons(stage.write_table("rejected.parquet", rejected)))
+        if earlier.has("profiles.parquet"):
+            stage.write_table("profiles.parquet", forgetting.profiles(earlier.table("profiles.parquet")))
+        return {**earlier.facts, **contents, **rejections}
+
+    return run.store.stage("ingest", VERSION, build, needs=[earlier], inputs=run.privacy.terms)
+
+
+def _refuse_to_search_the_output(run: Run, names: list[str]) -> None:
+    """The next run would read this one's outputs as posts."""
+    for name in filter(str.strip, names):
+        if run.place(fixed_part(name)).identity == run.folder.identity:
+            raise InputError(
+                f"The outputs in {run.folder} would be written over the input {name}. Choose another --out."
+            )
+
+
+def _read_tables(tables: dict[str, DataFrame], rules: Rules, _: Stage) -> DataFrame:
+    return reduce(DataFrame.unionByName, [conform.frame_rows(table, rules, name) for name, table in tables.items()])
+
+
+def _read_files(run: Run, files: list[InputFile], rules: Rules, stage: Stage) -> DataFrame:
+    _probe(files, rules)
+    return read_files(run.engine.session(), files, rules, stage.scratch)
+
+
+def _probe(files: list[InputFile], rules: Rules) -> None:
+    """Reads the top of the first files here, so that the commonest faults are told before Spark starts."""
+    local = [file for file in files[:PROBED_FILES] if isinstance(file.place, LocalPlace)]
+    rows: list[Row] = []
+    for file in local:
+        rows += islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)
+        pa.default_memory_pool().release_unused()  # Or the driver grows with every file.
+    faults = [row for row in rows if row.kind == "fatal"]
+    if len(local) == len(files) and not any(row.kind in ("post", "profile") for row in rows):
+        faults += [row for row in rows if row.kind == "skipped"]
+        if not faults:
+            raise InputError(f"{files[0].place} holds no posts: it is empty, or has only a header.")
+    if faults:
+        raise InputError(faults[0].detail)
+
+
+def _build(
+    run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: str, synthetic: bool, stage: Stage
+) -> IngestFacts:
+    settings, privacy = rules.settings, run.privacy
+    given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
+    rows = read(stage).persist()
+    try:
+        counts = RowCounts(discreet=privacy.terms is not None)
+        counts.add(rows)
+        counts.check(label, settings.max_rejected_share)
+        disguise = disguise_for(privacy.key, rows, given or ()) if privacy.key else None
+        forgetting = Forgetting(privacy.forgotten) if privacy.forgotten.accounts else None
+
+        unique = conform.with_unique_ids(rows) if counts.repeated_ids else conform.usable_of(rows)
+        names = counts.written_names
+        everyones = conform.posts_of(unique, rows, resolve=names is not None, few=(names or 0) <= BROADCAST_NAME_BYTES)
+        everyones = disguise.posts(everyones) if disguise else everyones
+        if disguise or forgetting:  # An export sorted by name would give the names away by its order.
+            everyones = everyones.repartition("post_id").sortWithinPartitions("post_id")
+        posts = stage.write_table("posts.parquet", forgetting.posts(everyones) if forgetting else everyones)
+        contents = described(posts)
+        if not contents["rows_kept"]:
+            raise InputError(f"All usable posts of {label} are by accounts that were given to `samehand forget`.")
+
+        rejected = conform.rejected_of(rows)
+        if contents["rows_kept"] < counts.usable:
+            repeats = unique.where(F.col("reason").isNotNull())
+            counts.add(repeats, first_pass=False)
+            counts.check(label, settings.max_rejected_share)
+            rejected = rejected.unionByName(conform.rejected_of(repeats))
+        rejected = rejected if counts.rejected else rejected.limit(0)
+        rejected = disguise.rejected(rejected) if disguise else rejected
+        if forgetting:
+            rejected = forgetting.rejected_with(rejected, everyones)
+            counts.rejected = _reasons(stage.write_table("rejected.parquet", rejected))
+        else:
+            stage.write_table("rejected.parquet", rejected)
+
+        profiles = conform.profiles_of(rows, unique.where(F.col("reason").isNull())) if counts.profiles else None
+        if given is not None:
+            profiles = _with_given_profiles(run, profiles, given)
+        if profiles is not None:
+            for redaction in filter(None, [disguise, forgetting]):
+                profiles = redaction.profiles(profiles)
+            profiles = stage.write_table("profiles.parquet", profiles)
+            if given is not None and (unmatched := profiles.join(posts, "account", "left_anti").count()):
+                stage.note(f"{unmatched:,} of the {len(given):,} profiles name an account that has no posts.")
+    finally:
+        rows.unpersist()
+    for note in [*counts.notes, *([counts.summary()] if counts.rejected else [])]:
+        stage.note(note)
+    if "reply_to" in contents["columns"]:
+        _note_stray_replies(stage, posts)
+    rejections = _rejections(counts.rejected)
+    return {**contents, **rejections, "rows_read": counts.read, "pseudonymised": bool(disguise), "synthetic": synthetic}
+
+
+def _note_stray_replies(stage: Stage, posts: DataFrame) -> None:
+    """Some are normal. If most are, the two columns probably spell their ids differently."""
+    parents = posts.select(F.col("post_id").alias("reply_to"), F.lit(True).alias("held"))
+    replies = posts.select("reply_to").dropna().join(parents, "reply_to", "left")
+    total, held = replies.agg(F.count("*"), F.count("held")).collect()[0]
+    if 2 * held < total:
+        stage.note(
+            f"{total - held:,} of {total:,} replies answer a post that is not in the input, and so give no contact. "
+            "If that is a surprise, check that reply_to and post_id spell ids alike."
+        )
+
+
+def described(posts: DataFrame) -> _Contents:
+    """Counts the posts and accounts of a posts table, and tells which optional columns hold data."""
+    filled = [F.size(name) > 0 if name == "mentions" else F.col(name).isNotNull() for name in OPTIONAL_COLUMNS]
+    kept, accounts, *held = posts.agg(F.count("*"), F.count_distinct("account"), *map(F.max, filled)).collect()[0]
+    columns = [name for name, holds in zip(OPTIONAL_COLUMNS, held, strict=True) if holds]
+    return {"rows_kept": kept, "accounts": accounts, "columns": columns}
+
+
+def _reasons(rejected: DataFrame) -> Counter[str]:
+    return Counter({row.reason: row["count"] for row in rejected.groupBy("reason").count().orderBy("reason").collect()})
+
+
+def _rejections(reasons: Counter[str]) -> _Rejections:
+    return {"rows_rejected": reasons.total(), "rejected_by_reason": dict(sorted(reasons.items()))}
+
+
+def _with_given_profiles(run: Run, exported: DataFrame | None, given: list[dict]) -> DataFrame:
+    """A profile from `--profiles` replaces the export's own."""
+    shape = conform.ROW_TYPE["profile"].dataType.simpleString().replace("struct<", "struct<account:string,")
+    names = ["account", *PROFILE.names]
+    profiles = run.engine.session().createDataFrame([tuple(row[name] for name in names) for row in given], shape)
+    return profiles if exported is None else profiles.unionByName(exported.join(profiles, "account", "left_anti"))

@@ -1,0 +1,85 @@
+"""The main job: all its stages in order, or any one of them alone."""
+
+from collections.abc import Callable, Sequence
+
+from samehand.report.wording import REMINDER, counted
+from samehand.runtime.progress import say
+from samehand.runtime.stages import Stage
+from samehand.steps import ingest
+from samehand.steps.features import features
+from samehand.steps.graph import graph
+from samehand.steps.linking import Linking
+from samehand.steps.pairs import PAIRS, PairsFacts, pairs
+from samehand.steps.report import report
+from samehand.steps.resuming import earlier_stage, ingested_stage
+from samehand.steps.run import Run
+from samehand.steps.score import OUTPUTS, ScoreFacts, score
+from samehand.steps.side_files import linking, remember
+from samehand.steps.train import MODEL, TrainFacts, train
+
+
+def link_posts(
+    job: Linking, ingested: ingest.Ingested
+) -> tuple[Stage[PairsFacts], Stage[TrainFacts], Stage[ScoreFacts]]:
+    """Runs the stages from posts to links. The command line and the Python API differ only in the job's store."""
+    paired = pairs(job, ingested)
+    trained = train(job, paired)
+    return paired, trained, score(job, paired, trained)
+
+
+def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[ScoreFacts]:
+    """Runs and publishes every stage on `inputs`, and returns the score stage. `synthetic` is as `ingest` takes it."""
+    job = linking(run)
+    ingested = ingest.ingest(run, inputs, synthetic=synthetic)
+    paired, trained, scored = link_posts(job, ingested)
+    remember(run, job.known)
+    run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
+    run.outputs.add(paired, PAIRS)
+    run.outputs.add(trained, MODEL)
+    run.outputs.add(scored, *filter(scored.has, OUTPUTS))
+    run.outputs.add(report(run, scored), "report.html")
+    # No link depends on these, so none waits for them to be mended.
+    further: dict[str, Callable[..., Stage]] = {"graph": graph, "features": features}
+    for name, measured in further.items():
+        try:
+            run.outputs.add(measured(run, ingested), f"{name}.parquet")
+        except Exception as error:
+            run.failures[name] = error
+    say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}. {REMINDER}")
+    return scored
+
+
+def paired_stage(run: Run, inputs: Sequence[str]) -> Stage[PairsFacts]:
+    """Returns the pairs of `inputs`, or without any, of the posts that the folder holds."""
+    job = linking(run)
+    return pairs(job, ingested_stage(run, inputs))
+
+
+def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
+    """Returns the model for `inputs`, or without any, for the pairs that the folder holds."""
+    paired = paired_stage(run, inputs) if inputs else earlier_stage(run, "pairs")
+    job = linking(run)
+    trained = train(job, paired)
+    remember(run, job.known)
+    return trained
+
+
+def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
+    """Returns the links of `inputs`, or without any, of the pairs and the model that the folder holds."""
+    earlier = [] if inputs else [earlier_stage(run, name) for name in ("pairs", "train")]
+    job = linking(run)
+    scored = score(job, *earlier) if earlier else link_posts(job, ingest.ingest(run, inputs))[-1]
+    remember(run, job.known)
+    return scored
+
+
+def summary(scored: Stage[ScoreFacts]) -> str:
+    facts = scored.facts
+    sure = next(row for row in facts["expected_false_links"] if row["threshold"] == 0.9)
+    words = (
+        f"{facts['accounts_compared']:,} accounts compared: {counted(sure['links'], 'lead')} of 90% or more, "
+        f"of which {sure['expected_false']:.1f} should be false."
+    )
+    if changed := facts.get("changes"):
+        words += f" Since the last run: {', '.join(f'{count:,} {change}' for change, count in changed.items())}."
+    return words

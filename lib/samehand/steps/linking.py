@@ -1,0 +1,22 @@
+"""What the linker's stages work with, be it for a command or for the Python API."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from samehand.linkage.scoring.model import LinkModel
+from samehand.linkage.tables import Verdict
+from samehand.runtime.store import Store
+from samehand.settings import Settings
+
+
+@dataclass(frozen=True)
+class Linking:
+    store: Store
+    settings: Settings
+    known: Sequence[Verdict] = ()
+    """All settled pairs, in order."""
+    given: Sequence[Verdict] = ()
+    """Those of them that `--known` lists."""
+    excluded: Sequence[str] = ()
+    saved: LinkModel | None = None
+    """The model to use in place of training."""

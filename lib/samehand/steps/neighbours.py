@@ -1,0 +1,39 @@
+"""The stored `neighbours` stage."""
+
+from typing import TypedDict
+
+from samehand.errors import InputError
+from samehand.kernel.search import nearest_neighbours
+from samehand.posts import documents
+from samehand.runtime.stages import Stage
+from samehand.steps.ingest import Ingested
+from samehand.steps.run import Run
+
+OUTPUT = "neighbours.parquet"
+
+
+class NeighboursFacts(TypedDict):
+    accounts: int
+    accounts_with_neighbours: int
+
+
+def neighbours(run: Run, ingested: Ingested) -> Stage[NeighboursFacts]:
+    settings = run.settings.neighbours
+    accounts = ingested.facts["accounts"]
+    if accounts < 2:
+        raise InputError(
+            "The input holds a single account, and neighbours need at least two. Check the account column."
+        )
+
+    def build(stage: Stage) -> NeighboursFacts:
+        texts = documents(ingested.table("posts.parquet"))
+        found = nearest_neighbours(texts, kernel=settings.kernel, k=settings.k, p=settings.p, scratch=stage.scratch.uri)
+        served = stage.write_table(OUTPUT, found).where("rank = 1").count()
+        if served < accounts:
+            stage.note(
+                f"{accounts - served:,} of {accounts:,} accounts have no neighbour: "
+                f"they share no run of {settings.p} characters with another."
+            )
+        return {"accounts": accounts, "accounts_with_neighbours": served}
+
+    return run.store.stage("neighbours", 1, build, needs=[ingested], inputs=settings)

@@ -1,0 +1,28 @@
+"""The stored `report` stage."""
+
+from typing import TypedDict
+
+from samehand.report.links_page import links_page
+from samehand.report.selection import select
+from samehand.runtime.stages import Stage
+from samehand.steps.run import Run
+from samehand.steps.score import ScoreFacts
+
+
+class ReportFacts(TypedDict):
+    pairs_shown: int
+
+
+def report(run: Run, scored: Stage[ScoreFacts]) -> Stage[ReportFacts]:
+    """Writes report.html from the score stage alone, so it can reveal no name that the stage has hidden."""
+    settings, facts = run.settings.report, scored.facts
+
+    def build(stage: Stage) -> ReportFacts:
+        tables = {name: scored.table(f"{name}.parquet") for name in ("links", "groups", "accounts", "samples")}
+        selection = select(**tables, pairs=settings.pairs)
+        notes = [*facts.get("earlier_notes", ()), *scored.notes]
+        page = links_page(selection, facts, notes, identity=scored.fingerprint, synthetic=facts["synthetic"])
+        stage.write_text("report.html", page)
+        return {"pairs_shown": len(selection.links)}
+
+    return run.store.stage("report", 2, build, needs=[scored], inputs=settings)

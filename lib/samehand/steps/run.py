@@ -1,0 +1,69 @@
+"""One command's hold on one output folder, from taking its lock to publishing."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from samehand.privacy.terms import Privacy
+from samehand.runtime.engine import LOG, Engine
+from samehand.runtime.lock import lock
+from samehand.runtime.places import Place, place
+from samehand.runtime.progress import say
+from samehand.runtime.publishing import Outputs, finish_publishing, publish
+from samehand.runtime.stages import Stage, published_stages
+from samehand.runtime.store import FolderStore
+from samehand.settings import Settings
+from samehand.steps.record import record
+
+
+class Run:
+    def __init__(self, command: str, out: str | Path, settings: Settings, inputs: Sequence[str] = ()) -> None:
+        self.settings = settings
+        self.engine = Engine(settings.spark, out, light=command == "neighbours")
+        self.folder = self.place(out)
+        self.store = FolderStore(
+            self.folder, self.engine, lambda: self.settings.model_dump(mode="json", include={"ingest", "link"})
+        )
+        self.outputs = Outputs(self.folder)
+        self.failures: dict[str, Exception] = {}
+        """By stage, the errors that did not keep the other results from being published."""
+        self._command, self._inputs = command, inputs
+        named = [settings.ingest.profiles, settings.link.known, settings.link.exclude, settings.link.model]
+        self.outputs.protect(*map(self.place, filter(None, named)))
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self.folder, pseudonymise=self.settings.ingest.pseudonymise, say=say)
+
+    def place(self, location: str | Path) -> Place:
+        return place(location, self.engine.session)
+
+    @contextmanager
+    def opened(self) -> Iterator[Run]:
+        """Holds the folder. Outputs and run.json are replaced only if the block ends without an error."""
+        started, clock = datetime.now(UTC), time.monotonic()
+        with lock(self.folder) as self.store.check_lock:
+            published_stages(self.folder)  # Refuses a folder of a later format before anything in it is touched.
+            finish_publishing(self.folder)
+            if self.privacy.key:  # Also without the flag, which is easily left off.
+                ingest = self.settings.ingest.model_copy(update={"pseudonymise": True})
+                self.settings = self.settings.model_copy(update={"ingest": ingest})
+            yield self
+            self.store.check_lock()
+            told = record(self._command, self._inputs, self.settings, self.engine, self.store)
+            told["notes"] += [f"the `{name}` stage failed, so its result was not renewed." for name in self.failures]
+            told |= {"started": started.isoformat(timespec="seconds"), "seconds": round(time.monotonic() - clock, 2)}
+            publish(self.folder, self.outputs.stages, self.store.used, told)
+            self.store.prune(self.settings.keep_stages)
+
+    def clear(self, kept: Stage | None) -> None:
+        """Deletes all but `kept` that was stored or published before the folder's privacy terms changed."""
+        self.store.check_lock()
+        if self.engine.log is None:  # Otherwise this run has already started it afresh.
+            (self.folder / LOG).remove()
+        self.privacy.clear(kept)

@@ -1,0 +1,64 @@
+"""What of a post is its writer's own, with the parts that say nothing of style masked."""
+
+import re
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+import regex
+
+from samehand.text.mentions import without_names
+from samehand.text.words import half_words, is_unspaced, words
+
+LINK = "\ue000"
+"""Stands where a link stood."""
+LONGEST = 2000
+"""Characters kept of a post, so that one essay or log cannot outweigh the rest."""
+
+_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_QUOTE = regex.compile(r"^([ \t]*(?:>|&gt;))[ \t>]*[\w\ue000\ue001\"'*\[].*$", re.MULTILINE)
+_LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"\])]+", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+")
+_TEMPLATE_CHARACTERS = 28
+_SHINGLE_WORDS = 8
+_SHINGLE_SAMPLING = 3
+
+
+class OwnWords(NamedTuple):
+    own_text: str
+    words: int
+    shingles: list[int]
+    """Hashes of runs of words too long to be written twice by chance."""
+    opening: int | None
+    """With `ending`: hashes that a template keeps from post to post."""
+    ending: int | None
+
+
+def own_words(text: str, addressed: Iterable[str]) -> OwnWords:
+    """Reads one post, which addresses these accounts. Code and quotations are cut down to their marks."""
+    plain = without_names(_LINK.sub(LINK, _CODE.sub("```", text[: 10 * LONGEST])[:LONGEST]), addressed)
+    own = _QUOTE.sub(r"\1", plain) if ">" in plain or "&gt;" in plain else plain
+    found = words(own.lower())
+    reached = [0, *accumulate(half_words(found))]
+    return OwnWords(own, (reached[-1] + 1) // 2, _shingles(found, reached), *_template(plain))
+
+
+def _shingles(found: list[str], reached: list[int]) -> list[int]:
+    """They are thinned by their own value, so two copies of a passage keep the same ones wherever it starts."""
+    ends = (bisect_left(reached, start + 2 * _SHINGLE_WORDS) for start in reached)
+    runs = (" ".join(found[start:end]).encode() for start, end in enumerate(ends) if end <= len(found))
+    hashed = ((zlib.crc32(run), run) for run in runs)
+    return sorted({code << 31 ^ zlib.adler32(run) for code, run in hashed if code % _SHINGLE_SAMPLING == 0})
+
+
+def _template(text: str) -> tuple[int, int] | tuple[None, None]:
+    """Hashes how a post opens and ends, numbers aside; but not a post so short that people repeat it too."""
+    plain = _NUMBER.sub("0", text.strip())
+    shortest = _TEMPLATE_CHARACTERS // (3 if is_unspaced(plain) else 1)
+    if len(plain) < shortest:
+        return None, None
+    # At least a quarter of the post, or a person's signature would pass for a template.
+    size = max(shortest, 1 << (len(plain) // 4).bit_length())
+    return zlib.crc32(plain[:size].encode()), zlib.crc32(plain[-size:].encode())
