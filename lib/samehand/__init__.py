@@ -6,9 +6,10 @@ from samehand.errors import InputError
 
 if TYPE_CHECKING:
     from samehand.api import groups, link, session
+    from samehand.review.index import Index
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "__version__", "groups", "link", "session"]
+__all__ = ["Index", "InputError", "__version__", "groups", "link", "session"]
 
 
 def __getattr__(name: str) -> Any:
@@ -17,4 +18,8 @@ def __getattr__(name: str) -> Any:
         from samehand import api
 
         return getattr(api, name)
+    if name == "Index":
+        from samehand.review.index import Index
+
+        return Index
     raise AttributeError(f"module 'samehand' has no attribute {name!r}")

@@ -14,6 +14,7 @@ from samehand.errors import InputError, raise_input_error_within
 
 COMMANDS = {
     "link": "rank the pairs of accounts most likely written by one person",
+    "check": "tell which earlier or watched account a new one may be",
     "demo": "run link on a generated community with known second accounts",
     "explain": "show an account's likeliest partners, or the evidence for one pair",
     "neighbours": "find every account's exact nearest neighbours under a string kernel",
@@ -71,21 +72,21 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> None:
+    from samehand.commands.common_arguments import add_settings_arguments
+
     flags = parser.add_argument_group("common options")
     if not getattr(command, "NAMES_ITS_FOLDER", False):
         flags.add_argument("--out", metavar="DIR", default="out", help="output folder or URI (default: out)")
-    flags.add_argument("--conf", metavar="FILE", type=Path, help="settings, in TOML")
-    flags.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="one setting; repeatable")
+    add_settings_arguments(flags)
     flags.add_argument("--seed", type=int, help="seeds every sample, split and model (default: 0)")
     flags.add_argument("--master", dest="spark.master", metavar="URL", help="Spark master (default: local[*])")
 
 
 def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
-    from samehand.settings import load_settings, parse_assignment
+    from samehand.commands.common_arguments import settings_of
     from samehand.steps.run import Run
 
-    flags = [(key, value) for key, value in vars(args).items() if ("." in key or key == "seed") and value is not None]
-    settings = load_settings(args.conf, [*map(parse_assignment, args.set), *flags])
+    settings = settings_of(args)
     run = Run(name, args.out, settings, [str(source) for source in getattr(args, "inputs", None) or ()])
     try:
         with run.opened():

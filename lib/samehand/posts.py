@@ -5,7 +5,8 @@ from itertools import chain, groupby, islice
 from operator import itemgetter
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType, TimestampType
 
 from samehand.text.documents import normalise
@@ -24,6 +25,11 @@ POSTS = StructType(
 )
 _DOCUMENTS = pa.schema([("account", pa.string()), ("document", pa.string())])
 _ACCOUNTS_PER_BATCH = 2000
+
+
+def content_hash() -> Column:
+    """Tells one post from another across exports, whose ids need not be stable."""
+    return F.xxhash64("account", "time", "text")
 
 
 def documents(posts: DataFrame) -> DataFrame:

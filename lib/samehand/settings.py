@@ -15,7 +15,7 @@ from samehand.evaluation.settings import EvaluateSettings
 from samehand.features.settings import FeaturesSettings
 from samehand.graph.settings import GraphSettings
 from samehand.kernel.settings import NeighboursSettings
-from samehand.linkage.settings import LinkSettings
+from samehand.linkage.settings import CheckSettings, LinkSettings
 from samehand.report.settings import ReportSettings
 from samehand.runtime.section import Section
 from samehand.runtime.settings import SparkSettings
@@ -31,6 +31,7 @@ class Settings(Section):
     graph: GraphSettings = Field(default_factory=GraphSettings)
     features: FeaturesSettings = Field(default_factory=FeaturesSettings)
     link: LinkSettings = Field(default_factory=LinkSettings)
+    check: CheckSettings = Field(default_factory=CheckSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     neighbours: NeighboursSettings = Field(default_factory=NeighboursSettings)
     attribute: AttributeSettings = Field(default_factory=AttributeSettings)

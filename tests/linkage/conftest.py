@@ -1,14 +1,75 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
+from samehand.cli import main
 from samehand.demo.community import generate
+from samehand.demo.conversations import BOT
 from samehand.linkage.encoding.features import Features, code_of
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts
 from samehand.linkage.measures.registry import INPUTS, NEEDS, PAPER_MEASURES
+from samehand.text.own_words import own_words
+
+FORMULA = "=HYPERLINK(1)"
+SCRIPT = "<script>alert(1)</script>"
+FINNISH = "kiitos paljon avusta kokeilen huomenna uudestaan koska tämä ei toimi minun koneella vielä mutta ehkä sitten"
+
+
+def awkward(rng):
+    manual = [" ".join(f"step{rng.integers(10**6)}" for _ in range(60)) for _ in range(12)]
+    texts = {
+        "relay": [f"<visitor{n}> hello there {n}" for n in range(15)],
+        "paster1": manual,
+        "paster2": manual,
+        "finn1": [" ".join(rng.choice(FINNISH.split(), 7)) for _ in range(15)],
+        "finn2": [" ".join(rng.choice(FINNISH.split(), 7)) for _ in range(15)],
+        "passer-by": ["hello"],
+    }
+    rows = [(f"{name}-{n}", name, text) for name, own in texts.items() for n, text in enumerate(own)]
+    times = pd.Timestamp("2024-02-01", tz="UTC") + pd.to_timedelta(rng.integers(0, 10**7, len(rows)), unit="s")
+    return pd.DataFrame(rows, columns=["post_id", "account", "text"]).assign(time=times.as_unit("us"))
+
+
+@pytest.fixture(scope="session")
+def held_back():
+    """The last twelve posts of the six busiest accounts without a second one, which `community` lacks."""
+    posts, truth = generate(70, seed=3)
+    single = posts[~posts.account.isin([*truth.account_a, *truth.account_b, BOT])]
+    return single[single.account.isin(single.account.value_counts().index[:6])].groupby("account").tail(12)
+
+
+@pytest.fixture(scope="session")
+def community(held_back):
+    posts, truth = generate(70, seed=3)
+    posts = posts.drop(held_back.index)
+    marked = truth.account_a[0]
+    posts.loc[posts.index[posts.account == marked][::4], "text"] += f" {SCRIPT}"
+    posts = pd.concat([posts, awkward(np.random.default_rng(0))], ignore_index=True)
+    return posts.replace({"account": {marked: FORMULA}}), truth.replace(marked, FORMULA)
+
+
+@pytest.fixture(scope="session")
+def export(community, tmp_path_factory):
+    path = tmp_path_factory.mktemp("export") / "posts.parquet"
+    community[0].to_parquet(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def finished(spark, export, tmp_path_factory):
+    out = tmp_path_factory.mktemp("finished")
+    assert main(["link", str(export), "--out", str(out)]) == 0
+    return out
+
+
+@pytest.fixture
+def out(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "out")
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +85,7 @@ def history():
             "room": pa.array([-1] * len(posts)),
             "text": pa.array([text for _, text in posts]),
             "words": pa.array([len(text.split()) for _, text in posts]),
+            "shingles": pa.array([own_words(text, []).shingles for _, text in posts], pa.list_(pa.int64())),
             "contacts": names,
             "company": names,
         }

@@ -1,17 +1,16 @@
 """`samehand link` and its stages, end to end, on a generated community with some awkward accounts added."""
 
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import samehand as package
-from samehand.cli import main
 from samehand.demo.community import generate
 from samehand.evaluation.ranking import score_links
-from samehand.linkage.index.blocks import StoredIndex
+from samehand.linkage.index import pairs as index_pairs
+from samehand.linkage.index.stored import StoredIndex
 from samehand.linkage.measures.registry import measure
 from samehand.linkage.tables import EVIDENCE_COLUMNS
 from samehand.runtime.places import LocalPlace
@@ -20,50 +19,6 @@ from samehand.runtime.stages import published_stage
 ENDS = ["account_a", "account_b"]
 FORMULA = "=HYPERLINK(1)"
 SCRIPT = "<script>alert(1)</script>"
-FINNISH = "kiitos paljon avusta kokeilen huomenna uudestaan koska tämä ei toimi minun koneella vielä mutta ehkä sitten"
-
-
-def awkward(rng):
-    manual = [" ".join(f"step{rng.integers(10**6)}" for _ in range(60)) for _ in range(12)]
-    texts = {
-        "relay": [f"<visitor{n}> hello there {n}" for n in range(15)],
-        "paster1": manual,
-        "paster2": manual,
-        "finn1": [" ".join(rng.choice(FINNISH.split(), 7)) for _ in range(15)],
-        "finn2": [" ".join(rng.choice(FINNISH.split(), 7)) for _ in range(15)],
-        "passer-by": ["hello"],
-    }
-    rows = [(f"{name}-{n}", name, text) for name, own in texts.items() for n, text in enumerate(own)]
-    times = pd.Timestamp("2024-02-01", tz="UTC") + pd.to_timedelta(rng.integers(0, 10**7, len(rows)), unit="s")
-    return pd.DataFrame(rows, columns=["post_id", "account", "text"]).assign(time=times.as_unit("us"))
-
-
-@pytest.fixture(scope="module")
-def community():
-    posts, truth = generate(70, seed=3)
-    marked = truth.account_a[0]
-    posts.loc[posts.index[posts.account == marked][::4], "text"] += f" {SCRIPT}"
-    posts = pd.concat([posts, awkward(np.random.default_rng(0))], ignore_index=True)
-    return posts.replace({"account": {marked: FORMULA}}), truth.replace(marked, FORMULA)
-
-
-@pytest.fixture(scope="module")
-def export(community, tmp_path_factory):
-    path = tmp_path_factory.mktemp("export") / "posts.parquet"
-    community[0].to_parquet(path)
-    return path
-
-
-@pytest.fixture(scope="module")
-def finished(spark, export, tmp_path_factory):
-    out = tmp_path_factory.mktemp("finished")
-    assert main(["link", str(export), "--out", str(out)]) == 0
-    return out
-
-
-@pytest.fixture
-def out(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "out")
 
 
 def links_in(folder):
@@ -130,7 +85,9 @@ def test_a_rerun_and_each_stage_alone_reuse_everything(samehand, export, out):
         assert record(out)["rows_kept"] == len(pd.read_parquet(export))
 
 
-def test_the_same_links_whatever_the_row_order_partitions_and_files(samehand, spark, community, finished, tmp_path):
+def test_the_same_links_whatever_the_row_order_partitions_and_files(
+    samehand, spark, community, held_back, finished, tmp_path
+):
     posts, usual = community[0].sample(frac=1, random_state=0), spark.conf.get("spark.sql.shuffle.partitions")
     posts[:700].to_parquet(tmp_path / "a.parquet")
     posts[700:].to_parquet(tmp_path / "b.parquet", row_group_size=499)
@@ -140,6 +97,7 @@ def test_the_same_links_whatever_the_row_order_partitions_and_files(samehand, sp
     finally:
         spark.conf.set("spark.sql.shuffle.partitions", usual)
     pd.testing.assert_frame_equal(links_in(tmp_path / "out"), links_in(finished), rtol=1e-6, atol=1e-9)
+    pd.testing.assert_frame_equal(*(package.Index.open(run).check(held_back) for run in (tmp_path / "out", finished)))
 
 
 @pytest.mark.parametrize(
@@ -173,8 +131,9 @@ def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, ou
     done = samehand("score", "--out", out, "--known", tmp_path / "known.csv")
     assert "1 new, 0 changed, 1 gone" in done.out + done.err
     assert "1 of the 3 settled pairs" in done.out + done.err
-    changes = pd.read_parquet(out / "changes.parquet").set_index(ENDS).change
-    assert changes.to_dict() == {wrong: "gone", missed: "new"}
+    changes = pd.read_parquet(out / "changes.parquet").set_index(ENDS)
+    assert changes.change.to_dict() == {wrong: "gone", missed: "new"}
+    assert set(changes.reason) == {"a verdict"}
 
     assert samehand("score", "--out", out, "--prior", "0.01").status == 0
     after = links_in(out)
@@ -223,6 +182,8 @@ def test_the_index_gives_a_lone_process_the_measures_that_spark_found(finished):
     pairs = pd.read_parquet(finished / "pairs.parquet").query("world == 0").reset_index(drop=True)
     found = pd.DataFrame(measure(held, *(pd.Index(held.accounts).get_indexer(pairs[end]) for end in ENDS)))
     pd.testing.assert_frame_equal(found, pairs[found.columns], check_exact=True)
+    both = index_pairs.normalised(found)
+    pd.testing.assert_frame_equal(both, pairs[both.columns], atol=1e-6)
     near = index.nearest(held.take(np.flatnonzero(held["compared"])), 30)
     assert {*map(frozenset, zip(near.account, near.partner, strict=True))} == {*map(frozenset, pairs[ENDS].values)}
 

@@ -4,7 +4,6 @@ import json
 import tomllib
 
 import pandas as pd
-import pytest
 
 ENDS = ["account_a", "account_b"]
 
@@ -23,6 +22,11 @@ def test_explain_reads_a_released_folder(command, released):
     assert "How they type" in command("explain", released / "out", a, b).out
 
 
+def test_check_says_that_a_released_folder_has_no_index(command, released):
+    done = command("check", released / "out", released / "posts.parquet")
+    assert (done.status, "has no index" in done.err, "samehand link" in done.err) == (2, True, True)
+
+
 def test_later_stages_go_on_from_a_released_folder(samehand, released):
     out = released / "out"
     before = table(out, "links")
@@ -35,7 +39,11 @@ def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(
     out, conf = released / "out", released / "settings.toml"
     verdicts, pairs, model = settled(out), table(out, "pairs").query("world == 0"), tmp_path / "model.json"
     model.write_bytes((out / "model.json").read_bytes())
-    assert samehand("link", released / "posts.parquet", "--out", out, "--conf", conf, "--model", model).status == 0
+    assert (
+        samehand("link", released / "posts.parquet", "--out", out, "--conf", conf, "--model", model, "--update").status
+        == 0
+    )
+    assert samehand("check", out, released / "posts.parquet").status == 0
     assert (settled(out), len(verdicts)) == (verdicts, 2)
     assert (out / "changes.csv").exists()
     used = json.loads((out / "run.json").read_text())["settings"]
@@ -46,4 +54,4 @@ def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(
     now = table(out, "pairs").reindex(pairs.index).dropna(subset="world")
     assert len(now) > 0.95 * len(pairs)
     for name in json.loads(model.read_text())["curves"]:
-        assert (now[name] - pairs[name]).abs().mean() == pytest.approx(0, abs=0.15 * pairs[name].std()), name
+        assert (now[name] - pairs[name]).abs().mean() <= 0.15 * pairs[name].std(), name

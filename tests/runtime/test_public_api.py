@@ -1,7 +1,7 @@
 """What a program written against a release may call. Entries are added here, and never changed."""
 
-import importlib
 import inspect
+import pkgutil
 
 import pytest
 
@@ -10,6 +10,9 @@ PUBLIC = {
     "link": ("posts", "known exclude settings"),
     "groups": ("links", "threshold"),
     "session": ("settings", ""),
+    "Index.open": ("folder", ""),
+    "Index.check": ("self posts", "watch prior settings"),
+    "Index.compare": ("self account other", ""),
     "cli.main": ("arguments", ""),
     "posts.documents": ("posts", ""),
     "kernel.search.nearest_neighbours": ("documents", "kernel k p among scratch"),
@@ -30,8 +33,7 @@ PUBLIC = {
 
 @pytest.mark.parametrize("path", PUBLIC)
 def test_a_released_call_still_binds_and_is_documented(path, pytestconfig):
-    module, name = f"samehand.{path}".rsplit(".", 1)
-    signature = inspect.signature(getattr(importlib.import_module(module), name))
+    name, signature = path.rpartition(".")[2], inspect.signature(pkgutil.resolve_name(f"samehand.{path}"))
     positional, keywords = (names.split() for names in PUBLIC[path])
     bound = signature.bind(*positional, **{keyword: keyword for keyword in keywords})
     assert bound.arguments == {name: name for name in positional + keywords}

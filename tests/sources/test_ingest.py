@@ -145,7 +145,9 @@ def test_a_row_that_was_cut_short_gives_way_to_its_whole_copy(ingest, tmp_path):
 
 def test_all_sample_exports_at_once(ingest, data, tmp_path):
     posts, _, record = ingest(data / "exports")
-    assert record["notes"][0].startswith(f"{record['rows_rejected']:,} of")
+    # Before it, a note may tell of the samples in formats that samehand does not read.
+    skipped = record["notes"][0].startswith("skipped") and "/telegram/" in record["notes"][0]
+    assert record["notes"][skipped].startswith(f"{record['rows_rejected']:,} of")
     assert record["rejected_by_reason"]["malformed"] == 1
     assert (posts.text[posts.repost_of.notna()] == "").all()
     profiles = pd.read_parquet(tmp_path / "out/profiles.parquet")

@@ -1,13 +1,10 @@
 """`samehand explain`: an account's likeliest partners, or the evidence for one pair. Starts no Spark."""
 
 import argparse
-from pathlib import Path
-
-from rich.console import Console
 
 from samehand.errors import InputError
-from samehand.report.finished_run import FinishedRun
-from samehand.report.terminal import account_view, pair_view
+from samehand.review.finished_run import FinishedRun
+from samehand.review.terminal import account_view, pair_view, show
 
 WRITES_OUTPUT = False
 
@@ -19,9 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    if "://" in args.folder:
-        raise InputError(f"explain starts no Spark, so it cannot read {args.folder}. Copy that folder here first.")
-    run = FinishedRun(Path(args.folder))
+    run = FinishedRun.open(args.folder)
     account = run.account(args.account)
     if args.other is None:
         view = account_view(run, account)
@@ -30,7 +25,4 @@ def execute(args: argparse.Namespace) -> None:
         if other["account"] == account["account"]:
             raise InputError(f"{args.account!r} is given twice. Name two accounts, or one to list its partners.")
         view = pair_view(run, account, other)
-    # Nothing that users wrote may be read as markup or as an emoji code.
-    console = Console(markup=False, emoji=False, highlight=False)
-    for block in view:
-        console.print(block)
+    show(view)

@@ -11,6 +11,13 @@ from samehand.steps.run import Run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_link_arguments(parser)
+    parser.add_argument(
+        "--update",
+        dest="link.update",
+        action="store_const",
+        const=True,
+        help="keep the last full run's model, and rescore only the accounts that have new posts",
+    )
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:

@@ -20,6 +20,12 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         help="settled pairs: account_a, account_b, and optionally a verdict of same or different",
     )
     flags.add_argument("--exclude", dest="link.exclude", metavar="FILE", help="accounts to leave out, one a line")
+    flags.add_argument(
+        "--watch",
+        dest="link.watch",
+        metavar="FILE",
+        help="accounts to watch for, one a line; it replaces the folder's list",
+    )
     flags.add_argument("--model", dest="link.model", metavar="FILE", help="a saved model.json, in place of training")
     flags.add_argument(
         "--prior",

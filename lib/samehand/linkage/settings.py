@@ -1,4 +1,4 @@
-"""The `link` settings."""
+"""The `link` and `check` settings."""
 
 from pydantic import Field
 
@@ -16,6 +16,8 @@ class LinkSettings(Section):
     model: str | None = Field(
         None, description="A saved model.json to use in place of training, as `--model` gives it."
     )
+    watch: str | None = Field(None, description="A list of accounts to watch, as `--watch` gives it.")
+    update: bool = Field(False, description="Bring the last full run up to date, as `--update` asks.")
     prior: float = Field(
         0.1, gt=0, le=1, description="The share of accounts that you expect to have a second account in the corpus."
     )
@@ -36,3 +38,25 @@ class LinkSettings(Section):
         None, description="One of the linkage paper's classifiers, whose score becomes a further column of the links."
     )
     csv_rows: int = Field(1000, ge=1, le=1_000_000, description="The likeliest links that links.csv lists.")
+
+
+class CheckSettings(Section):
+    prior: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="The share of new accounts that you expect to be one of the candidates. Unless set, it is 0.1, or "
+        "0.02 where only watched accounts are candidates.",
+    )
+    candidates: int = Field(
+        20, ge=10, le=10_000, description="Earlier accounts listed for each new one, without a watch list."
+    )
+    fewest_words: int = Field(
+        10, ge=0, description="With fewer words of its own, an account has too little text to tell."
+    )
+    alert_probability: float = Field(
+        0.5, gt=0, lt=1, description="The probability from which a match is in alerts.csv."
+    )
+    alert_days: int = Field(
+        90, ge=1, description="Alerts are of accounts that first posted in this many last days of the data."
+    )

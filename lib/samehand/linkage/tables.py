@@ -20,6 +20,15 @@ EVIDENCE = {
 }
 """The kinds of evidence behind a link, in the words that a moderator reads."""
 EVIDENCE_COLUMNS = [f"evidence_{kind}" for kind in EVIDENCE]
+MATCH_EVIDENCE = {
+    **{kind: EVIDENCE[kind] for kind in ("baseline", "style", "words")},
+    "timing": "The hours at which they post",
+    "others": "How well unwatched accounts fit",
+    "guard": EVIDENCE["guard"],
+}
+"""The kinds of evidence behind a match of `check`."""
+TOO_LITTLE_TO_TELL = "too little text to tell"
+"""The first caution of a match whose probability means nothing."""
 
 Verdict = tuple[str, str, bool]
 """account_a < account_b, and whether they are one person."""

@@ -1,20 +1,13 @@
 """`--pseudonymise`: puts each account's pseudonym wherever its name stands."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-
-import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+from collections.abc import Iterable, Sequence
 
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
 from samehand.text.mentions import handles
 from samehand.text.names import ATOM, FEATURELESS, lengths, replaced, spellings
 
-# An account called `help` must not take that word from everyone; its pseudonym would then give it away, too.
-_FEWEST_WRITERS, _WRITERS_PER_CALLER = 20, 10
 # The digest in an id that samehand made, against which a guess at the author could be checked.
 _CONTENT_DIGEST = re.compile(r"^[0-9a-f]{24}(?=$|-\d+$)|(?<=T\d\d:\d\d-\d{6}-)[0-9a-f]{12}$")
 
@@ -72,50 +65,12 @@ class Disguise(Redaction):
     def avatar(self, avatar: str) -> str:
         return self._key.hashed(avatar)[:24]
 
-    def profiles(self, profiles: DataFrame) -> DataFrame:
-        return super().profiles(profiles.withColumn("name", F.lit(None).cast("string")))
-
     def words(self, text: str) -> set[str]:
         """The names in a text that could be ordinary words."""
         return {word for word in ATOM.findall(text.lower()) if word in self._owners and word.isalpha()}
 
     def _candidates(self, atom: str) -> tuple[int, ...]:
         return self._lengths.get(atom.lower(), ())
-
-
-def disguise_for(key: Key, rows: DataFrame, profiles: Sequence[Mapping] = ()) -> Disguise:
-    """From the readers' rows, rejected ones included, and the profiles that the user gave."""
-    named = rows.where(F.col("account").isNotNull()).select("account", "profile.name").distinct().collect()
-    pairs = [(row["name"], row["account"]) for table in (named, profiles) for row in table]
-    disguise = Disguise(key, (account for _, account in pairs), (pair for pair in pairs if pair[0]))
-    disguise.spare(_ordinary_words(disguise, rows.where((F.col("kind") == "post") & F.col("reason").isNull())))
-    return disguise
-
-
-def _ordinary_words(disguise: Disguise, posts: DataFrame) -> list[str]:
-    """Names that many accounts write, and hardly any address."""
-    called = F.transform(F.concat(F.array("leading_nick"), "mentions"), lambda name: F.lower(name)).alias("called")
-    uses = posts.select("account", "text", called).mapInArrow(
-        partial(_uses, disguise), "word string, account string, calls boolean"
-    )
-    writers, callers = F.count("*"), F.count_if("calls")
-    by_account = uses.groupBy("word", "account").agg(F.max("calls").alias("calls"))
-    judged = by_account.groupBy("word").agg(
-        ((writers >= _FEWEST_WRITERS) & (writers > _WRITERS_PER_CALLER * callers)).alias("ordinary")
-    )
-    return [row.word for row in judged.where("ordinary").collect()]
-
-
-def _uses(disguise: Disguise, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        posts = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        uses = {
-            (word, account, word in called or disguise.owner(word).lower() in called)
-            for account, text, called in posts
-            for word in disguise.words(text)
-        }
-        if uses:
-            yield pa.record_batch(list(zip(*uses, strict=True)), names=["word", "account", "calls"])
 
 
 def _by_opening(names: Iterable[str]) -> dict[str, tuple[int, ...]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from samehand.errors import InputError
@@ -14,7 +14,7 @@ from samehand.runtime.stages import PUBLISHED, STAGES, Stage, fingerprint, read_
 from samehand.sources.identifiers import digest
 from samehand.text import names
 
-FORGOTTEN, PRIVACY, VERDICTS = "forgotten.json", "privacy.json", "verdicts.json"
+FORGOTTEN, PRIVACY, VERDICTS, WATCH = "forgotten.json", "privacy.json", "verdicts.json", "watch.json"
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,6 @@ class Privacy:
         self._cleared = state.get("cleared")
         self.key = self._key(state.get("key")) if pseudonymise or state.get("key") else None
         self.forgotten = self._listed()
-        if state and self.terms is None:  # forgotten.json was removed, so its accounts are about to come back.
-            self._cleared = None
-            (folder / PRIVACY).remove()
 
     @property
     def terms(self) -> str | None:
@@ -53,6 +50,24 @@ class Privacy:
     def is_met(self) -> bool:
         return self.terms in (None, self._cleared)
 
+    def readmit(self) -> None:
+        """Takes note if forgotten.json was removed, since its accounts are then about to come back."""
+        if self.terms is None:
+            self._cleared = None
+            (self._folder / PRIVACY).remove()
+
+    def stored_names(self, given: Iterable[str]) -> list[str]:
+        """Returns the accounts `given` as the folder's posts name them, sorted, and without the forgotten."""
+        stored = {name: self.key.pseudonym(name) if self.key else name for name in given}
+        return sorted(
+            {stored[name] for name in stored if self.forgotten.accounts.isdisjoint(map(digest, (name, stored[name])))}
+        )
+
+    def watched(self) -> list[str]:
+        """Returns the folder's watch list."""
+        listed = self._folder / WATCH
+        return self.stored_names(read_json(listed)["accounts"]) if listed.exists() else []
+
     def forget(self, name: str) -> None:
         """`name` is as the stored posts spell it."""
         self.forgotten = self.forgotten.adding(name)
@@ -62,6 +77,8 @@ class Privacy:
         """Removes all results but `kept`. That it is done is written last, so the next run finishes a killed one's."""
         self._save()
         self._clear_verdicts()
+        if (self._folder / WATCH).exists():
+            write_json(self._folder / WATCH, {"accounts": self.watched()})
         stages = self._folder / STAGES
         for name in [*published_outputs(self._folder), RECORD]:
             (self._folder / name).remove()
@@ -75,7 +92,7 @@ class Privacy:
                 stage.remove()
         self._cleared = self.terms
         self._save()
-        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, LOG)
+        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, WATCH, LOG)
         if others := [child.name for child in self._folder.children() if child.name not in ours]:
             self._say(f"Check these in {self._folder} yourself, as no stored stage wrote them: {', '.join(others)}")
 

@@ -1,13 +1,14 @@
 """Two accounts side by side, from their rows of the samples table."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 from typing import Any
 
 from samehand.linkage.tables import EVIDENCE
 from samehand.report.habits import habits_in, occurrences
 from samehand.report.wording import Row, factor
+from samehand.text.markup import readable
 
 HABITS_SHOWN = 10
 POSTS_SHOWN = 4
@@ -16,11 +17,11 @@ TIMELINE_BARS = 90
 EXCERPT_LENGTH = 260
 
 
-def evidence(link: Row) -> list[dict[str, Any]]:
+def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, Any]]:
     """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
-    if link["status"] == "not enough evidence":
+    if link.get("status") == "not enough evidence":
         return []
-    weights = {words: link.get(f"evidence_{key}") for key, words in EVIDENCE.items()}
+    weights = {words: link.get(f"evidence_{key}") for key, words in kinds.items()}
     if factor(weights[EVIDENCE["guard"]] or 0) == factor(0):
         del weights[EVIDENCE["guard"]]
     return [
@@ -41,6 +42,11 @@ def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
         "contacts": _shared_contacts(a, b),
         "addressed": [_times_addressed(a, b), _times_addressed(b, a)],
     }
+
+
+def accounts_sampled(facts: Row) -> int:
+    """Returns among how many accounts habits were counted, by the `facts` of a score stage of any release."""
+    return facts.get("accounts_indexed") or facts["accounts_compared"]
 
 
 def active_span(sample: Row) -> str:
@@ -84,7 +90,11 @@ def _marked_posts(sample: Row, wanted: list[str]) -> list[dict[str, Any]]:
         if len(chosen) < POSTS_SHOWN - 1:
             chosen.setdefault(place, habits_in(excerpts[place]["own_text"]).intersection(wanted))
     return [
-        {"time": excerpts[at]["time"], "thread": excerpts[at]["thread"], "parts": marked(excerpts[at]["text"], held)}
+        {
+            "time": excerpts[at]["time"],
+            "thread": excerpts[at]["thread"],
+            "parts": marked(readable(excerpts[at]["text"]), held),
+        }
         for at, held in chosen.items()
     ]
 

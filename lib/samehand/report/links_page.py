@@ -8,7 +8,7 @@ from typing import Any
 
 from samehand.linkage.measures.registry import measured_by_kind
 from samehand.linkage.tables import LEAD
-from samehand.report.comparison import active_span, compare, evidence
+from samehand.report.comparison import accounts_sampled, active_span, compare, evidence
 from samehand.report.page import render_page
 from samehand.report.pictures import group_pictures, reliability_plot
 from samehand.report.typing_style import TYPING_STYLE
@@ -37,14 +37,15 @@ def links_page(selection: Selection, facts: Row, notes: Sequence[str], *, identi
     """`identity` names the run, so that a browser keeps each run's verdicts apart."""
     links = sorted(selection.links, key=_in_reading_order)
     at_least = _leads_at_least(selection.tallies)
+    everyone = accounts_sampled(facts)
     page_data = {
         "identity": identity,
-        "pairs": [_pair(link, selection.samples, facts["accounts_compared"]) for link in links],
+        "pairs": [_pair(link, selection.samples, everyone) for link in links],
         "accounts": _accounts(selection),
         "known": sorted([row["account_a"], row["account_b"], _VERDICTS[row["status"]]] for row in selection.known),
         "cells": _guarded_names([*links, *selection.known]),
         "typing": [[words, _share(share)] for words, share in zip(TYPING_STYLE, selection.typing, strict=True)],
-        "everyone": facts["accounts_compared"],
+        "everyone": everyone,
         "prior": {"log_odds": _log_odds(facts["prior"]), "words": one_in(facts["prior"])},
         "at_least": at_least,
     }

@@ -22,7 +22,7 @@ _HABIT_ROWS = pa.schema(
 )
 
 
-def samples(posts: DataFrame, seed: int) -> DataFrame:
+def samples(posts: DataFrame, seed: int, earlier: DataFrame | None = None) -> DataFrame:
     """One row per account of `posts` (account, post_id, time, thread, text, own_text, contacts), sorted by account.
 
     posts     how many it wrote
@@ -32,12 +32,14 @@ def samples(posts: DataFrame, seed: int) -> DataFrame:
     habits    [(habit, uses, occasions, accounts that have it, example)]: the most telling, from a seeded sample
     excerpts  [(place, time, thread, text, own_text)]: each habit's example, by place, and the first few posts
     contacts  [(contact, posts, accounts that address it)]
+
+    Where `posts` are of a few accounts only, everyone's `earlier` samples tell how many have a habit or a contact.
     """
     # Everything is grouped by account, so one exchange does for all of it.
     posts = posts.withColumn("own_text", F.coalesce("own_text", F.lit(""))).repartition("account")
     sampled = _sampled(posts, seed).localCheckpoint(eager=False)
-    whole = _activity(posts).join(_days(posts), "account", "left").join(_contacts(posts), "account", "left")
-    whole = whole.join(sampled, "account", "inner").join(_habits(sampled, posts), "account", "left")
+    whole = _activity(posts).join(_days(posts), "account", "left").join(_contacts(posts, earlier), "account", "left")
+    whole = whole.join(sampled, "account", "inner").join(_habits(sampled, posts, earlier), "account", "left")
 
     def or_empty(name: str) -> Column:
         return F.coalesce(name, F.array()).alias(name)
@@ -68,14 +70,14 @@ def _sampled(posts: DataFrame, seed: int) -> DataFrame:
     return drawn.withColumn("place", place).groupBy("account").agg(F.sort_array(F.collect_list(post)).alias("sampled"))
 
 
-def _habits(sampled: DataFrame, posts: DataFrame) -> DataFrame:
+def _habits(sampled: DataFrame, posts: DataFrame, earlier: DataFrame | None) -> DataFrame:
     occasions = F.transform(
         "sampled", lambda post: F.coalesce(F.substring(post.time, 1, 10), post.thread, post.place.cast("string"))
     )
     texts = sampled.select("account", F.col("sampled.own_text").alias("texts"), occasions.alias("occasions"))
     used = texts.mapInArrow(_counted_habits, "account string, habit string, uses int, occasions int, example int")
-    everyone = posts.agg(F.countDistinct("account").alias("everyone"))
-    counted = used.withColumn("accounts", F.count("*").over(Window.partitionBy("habit"))).crossJoin(everyone)
+    everyone = (earlier or posts).agg(F.countDistinct("account").alias("everyone"))
+    counted = _with_accounts(used, "habit", earlier).crossJoin(everyone)
     # Nobody can share a habit of one account, and a habit of many says nothing.
     rare = counted.where(F.col("accounts").between(2, F.greatest(F.col("everyone") / 5, F.lit(3))))
     telling = F.log1p("occasions") * F.log(F.col("everyone") / F.col("accounts"))
@@ -111,13 +113,24 @@ def _days(posts: DataFrame) -> DataFrame:
     return daily.groupBy("account").agg(F.sort_array(F.collect_list(F.struct("day", "posts"))).alias("days"))
 
 
-def _contacts(posts: DataFrame) -> DataFrame:
+def _contacts(posts: DataFrame, earlier: DataFrame | None) -> DataFrame:
     addressed = posts.select("account", F.explode(F.array_distinct("contacts")).alias("contact"))
     others = addressed.where(F.col("contact") != F.col("account"))
     ties = others.groupBy("account", "contact").agg(F.count("*").alias("posts"))
-    counted = ties.withColumn("accounts", F.count("*").over(Window.partitionBy("contact")))
+    counted = _with_accounts(ties, "contact", earlier)
     contact = F.struct("contact", "posts", "accounts")
     return _best(counted, [F.desc("posts"), F.col("accounts"), F.col("contact")], CONTACTS_KEPT, contact, "contacts")
+
+
+def _with_accounts(rows: DataFrame, key: str, earlier: DataFrame | None) -> DataFrame:
+    """Adds how many `accounts` have each row's habit or contact."""
+    counted = rows.withColumn("accounts", F.count("*").over(Window.partitionBy(key)))
+    if earlier is None:
+        return counted
+    known = earlier.select(F.inline(f"{key}s")).groupBy(key).agg(F.max("accounts").alias("known"))
+    if key == "habit":  # One that no sample kept may as well be everybody's.
+        return rows.join(known.withColumnRenamed("known", "accounts"), key, "inner")
+    return counted.join(known, key, "left").withColumn("accounts", F.greatest("accounts", "known"))
 
 
 def _best(rows: DataFrame, order: list[Column], count: int, item: Column, name: str) -> DataFrame:

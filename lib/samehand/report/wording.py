@@ -33,7 +33,7 @@ def factor(log10_ratio: float) -> str:
 
 
 def weight_of_evidence(link: Row) -> str:
-    if link["status"] == "not enough evidence":
+    if link.get("status") == "not enough evidence":
         return "These accounts wrote too little for a probability to mean anything."
     ratio = link["log10_likelihood_ratio"]
     if ratio is None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from samehand.runtime import progress
 from samehand.runtime.executors import check_executors
 from samehand.runtime.lock import LOCK_FILE
-from samehand.runtime.places import LocalPlace, is_remote, place
+from samehand.runtime.places import is_remote, local_place
 from samehand.runtime.settings import SparkSettings
 from samehand.runtime.stages import STAGES
 
@@ -47,8 +47,7 @@ class Engine:
         from samehand.runtime.session import is_local, is_submitted, start_session
 
         # A remote folder cannot be opened before there is a session.
-        folder = None if is_remote(self._out) else place(self._out, self.session)
-        path = folder.path if isinstance(folder, LocalPlace) else None
+        path = None if is_remote(self._out) else local_place(self._out).path
         if not is_submitted():
             self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / LOG
         spark = start_session(self._settings, self.log, progress.say, light=self._light)

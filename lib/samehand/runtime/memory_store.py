@@ -24,6 +24,9 @@ class MemoryStage(Stage[Facts]):
     def write_bytes(self, name: str, content: bytes) -> None:
         self._held[name] = content
 
+    def has(self, name: str) -> bool:
+        return name in self._held
+
     def table(self, name: str) -> DataFrame:
         return self._held[name]
 

@@ -227,10 +227,15 @@ def is_remote(location: str | Path) -> bool:
 
 def place(location: str | Path, spark: Callable[[], SparkSession]) -> Place:
     """A plain path is always local, whatever the cluster's default file system is."""
+    return _reached(str(location), spark()) if is_remote(location) else local_place(location)
+
+
+def local_place(location: str | Path) -> LocalPlace:
+    """Returns the place of a path or a `file:` URI, for a command that starts no Spark."""
+    if is_remote(location):
+        raise InputError(f"Only Spark can reach {location}, and this command starts no Spark. Copy it here first.")
     text = str(location)
-    if text.startswith("file:"):
-        return LocalPlace(Path("/" + text.removeprefix("file:").lstrip("/")))
-    return _reached(text, spark()) if is_remote(text) else LocalPlace(Path(text))
+    return LocalPlace(Path("/" + text.removeprefix("file:").lstrip("/") if text.startswith("file:") else text))
 
 
 def _reached(uri: str, spark: SparkSession) -> HadoopPlace:

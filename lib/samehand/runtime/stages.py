@@ -20,7 +20,7 @@ FORMAT = 1
 """The version of an output folder's layout, of its markers and of run.json."""
 STAGES = "stages"
 MARKER = "stage.json"
-_ASKED = "asked.json"
+ASKED = "asked.json"
 PUBLISHED = "published.json"
 _SCRATCH = "scratch"
 
@@ -120,11 +120,11 @@ class Stage(Generic[Facts]):
         return (self.place / name).read_bytes()
 
     def record_asked(self, settings: dict[str, Any]) -> None:
-        write_json(self.place / _ASKED, settings)
+        write_json(self.place / ASKED, settings)
 
     def asked(self) -> dict[str, Any]:
         """The settings of the last run that built or reused this result."""
-        return read_json(self.place / _ASKED) if self.has(_ASKED) else {}
+        return read_json(self.place / ASKED) if self.has(ASKED) else {}
 
     def load(self) -> bool:
         """Whether a complete result is stored; if so, its facts and notes are read."""

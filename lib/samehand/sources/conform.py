@@ -15,6 +15,7 @@ from samehand.sources.columnar import table_rows
 from samehand.sources.columns import POST_COLUMNS
 from samehand.sources.readers.tabular import Columns
 from samehand.sources.records import Reason
+from samehand.sources.row_counts import Group
 from samehand.sources.rules import Rules
 from samehand.sources.settings import IngestSettings
 
@@ -105,6 +106,20 @@ def _resolved(lists: DataFrame, accounts: DataFrame) -> DataFrame:
     in_order = F.sort_array(F.collect_list(F.struct("place", account.alias("account"))))["account"]
     names = F.array_distinct(F.filter(in_order, lambda found: found.isNotNull()))
     return matched.groupBy("names").agg(names.alias("resolved"))
+
+
+def grouped(rows: DataFrame) -> list[Group]:
+    """Counts the readers' rows by what became of them, in one job."""
+    remark = F.when(F.col("kind") == "remark", F.col("detail")).alias("remark")
+    example = F.min(F.struct("source", F.length("where").alias("digits"), "where", "detail")).alias("example")
+    size, usable = F.count("*").alias("rows"), (F.col("kind") == "post") & F.col("reason").isNull()
+    # Apart, since finding an example takes a sort, and nearly all rows need none.
+    odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example)
+    ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
+    names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
+    sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids)
+    counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
+    return [Group(*(group[name] for name in Group._fields)) for group in counted]
 
 
 def rejected_of(rows: DataFrame) -> DataFrame:

@@ -1,10 +1,9 @@
 """What became of the rows: the counts, and the faults that stop a run."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+from typing import NamedTuple
 
 from samehand.errors import InputError
 from samehand.sources.records import FAULTS, Reason
@@ -15,6 +14,19 @@ ADVICE = FAULTS | {
     Reason.OUTSIDE_WINDOW: "Widen --since and --until.",
     Reason.NO_TIME: "--since and --until need times: name their column with --column time=NAME.",
 }
+
+
+class Group(NamedTuple):
+    """The rows of one kind that share a reason, or a remark."""
+
+    kind: str
+    reason: str | None
+    remark: str | None
+    rows: int
+    example: tuple[str, int, str | None, str | None] | None
+    """The first one's source, the length of its position, that position, and its detail."""
+    written: int | None = None
+    ids: int = 0
 
 
 @dataclass
@@ -35,20 +47,11 @@ class RowCounts:
     def usable(self) -> int:
         return self.read - self.rejected.total()
 
-    def add(self, rows: DataFrame, *, first_pass: bool = True) -> None:
-        """Counts rows in one job. After the first pass, only new rejections are added."""
-        remark = F.when(F.col("kind") == "remark", F.col("detail")).alias("remark")
-        example = F.min(F.struct("source", F.length("where").alias("digits"), "where", "detail")).alias("example")
-        size, usable = F.count("*").alias("rows"), (F.col("kind") == "post") & F.col("reason").isNull()
-        # Apart, since finding an example takes a sort, and nearly all rows need none.
-        odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example)
-        ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
-        names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
-        sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids)
-        counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
+    def add(self, counted: Iterable[Group], *, first_pass: bool = True) -> None:
+        """Takes in the rows' `Group`s. After the first pass, only new rejections are added."""
         groups = {(group.kind, group.reason or group.remark or ""): group for group in counted}
         for (kind, key), group in sorted(groups.items()):
-            source, _, where, detail = group.example or [None] * 4
+            source, _, where, detail = group.example or (None, 0, None, None)
             if kind == "fatal":
                 raise InputError(detail)
             if kind == "skipped":

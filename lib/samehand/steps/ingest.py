@@ -4,15 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import islice
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.privacy.disguise import disguise_for
-from samehand.privacy.forgetting import Forgetting
+from samehand.privacy.tables import WithoutForgotten, pseudonymised
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import Stage
 from samehand.sources import conform, spark_tables
@@ -24,9 +23,10 @@ from samehand.sources.rules import Row, Rules
 from samehand.sources.side_tables import read_profiles
 from samehand.sources.tasks import export_of, read_files
 from samehand.steps.run import Run
+from samehand.steps.watching import WATCHED, Watched, WatchList, keep_watched, remember_watched, watch_list
 
-VERSION = 1
-OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet")
+VERSION = 2
+OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet", WATCHED)
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
 BROADCAST_NAME_BYTES = 1 << 22
@@ -48,6 +48,7 @@ class IngestFacts(_Contents, _Rejections):
     rows_read: int
     pseudonymised: bool
     synthetic: bool
+    watched: NotRequired[Watched]
 
 
 Ingested = Stage[IngestFacts]
@@ -78,8 +79,12 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Inges
     asked = {"settings": settings, "inputs": state, "profiles": profiles, "privacy": run.privacy.terms}
     label = names[0] if len(names) == 1 else "the input"
 
-    build = partial(_build, run, read, rules, label, synthetic)
-    stage = run.store.stage("ingest", VERSION, build, inputs=[asked, synthetic])
+    watch = watch_list(run, asked)
+    build = partial(_build, run, read, rules, watch, label, synthetic)
+    stage = run.store.stage(
+        "ingest", VERSION, build, inputs=[asked, synthetic, *([watch.facts] if watch.accounts else [])]
+    )
+    remember_watched(run, watch)
     if not run.privacy.is_met:
         run.clear(stage)
     return stage
@@ -89,10 +94,12 @@ def without_forgotten(run: Run, earlier: Ingested) -> Ingested:
     """The stage as `ingest` would now build it, but from its stored tables: the exports may be gone."""
 
     def build(stage: Stage) -> IngestFacts:
-        forgetting, posts = Forgetting(run.privacy.forgotten), earlier.table("posts.parquet")
+        forgetting, posts = WithoutForgotten(run.privacy.forgotten), earlier.table("posts.parquet")
         contents = described(stage.write_table("posts.parquet", forgetting.posts(posts)))
         rejected = forgetting.rejected_with(earlier.table("rejected.parquet"), posts)
         rejections = _rejections(_reasons(stage.write_table("rejected.parquet", rejected)))
+        if earlier.has(WATCHED):
+            stage.write_table(WATCHED, forgetting.posts(earlier.table(WATCHED)))
         if earlier.has("profiles.parquet"):
             stage.write_table("profiles.parquet", forgetting.profiles(earlier.table("profiles.parquet")))
         return {**earlier.facts, **contents, **rejections}
@@ -135,17 +142,29 @@ def _probe(files: list[InputFile], rules: Rules) -> None:
 
 
 def _build(
-    run: Run, read: Callable[[Stage], DataFrame], rules: Rules, label: str, synthetic: bool, stage: Stage
+    run: Run,
+    read: Callable[[Stage], DataFrame],
+    rules: Rules,
+    watch: WatchList,
+    label: str,
+    synthetic: bool,
+    stage: Stage,
 ) -> IngestFacts:
     settings, privacy = rules.settings, run.privacy
     given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
     rows = read(stage).persist()
     try:
         counts = RowCounts(discreet=privacy.terms is not None)
-        counts.add(rows)
+        counts.add(conform.grouped(rows))
         counts.check(label, settings.max_rejected_share)
-        disguise = disguise_for(privacy.key, rows, given or ()) if privacy.key else None
-        forgetting = Forgetting(privacy.forgotten) if privacy.forgotten.accounts else None
+        disguise = (
+            pseudonymised(
+                privacy.key, rows, [*(given or ()), *({"account": name, "name": None} for name in watch.given)]
+            )
+            if privacy.key
+            else None
+        )
+        forgetting = WithoutForgotten(privacy.forgotten) if privacy.forgotten.accounts else None
 
         unique = conform.with_unique_ids(rows) if counts.repeated_ids else conform.usable_of(rows)
         names = counts.written_names
@@ -161,7 +180,7 @@ def _build(
         rejected = conform.rejected_of(rows)
         if contents["rows_kept"] < counts.usable:
             repeats = unique.where(F.col("reason").isNotNull())
-            counts.add(repeats, first_pass=False)
+            counts.add(conform.grouped(repeats), first_pass=False)
             counts.check(label, settings.max_rejected_share)
             rejected = rejected.unionByName(conform.rejected_of(repeats))
         rejected = rejected if counts.rejected else rejected.limit(0)
@@ -188,7 +207,17 @@ def _build(
     if "reply_to" in contents["columns"]:
         _note_stray_replies(stage, posts)
     rejections = _rejections(counts.rejected)
-    return {**contents, **rejections, "rows_read": counts.read, "pseudonymised": bool(disguise), "synthetic": synthetic}
+    facts: IngestFacts = {
+        **contents,
+        **rejections,
+        "rows_read": counts.read,
+        "pseudonymised": bool(disguise),
+        "synthetic": synthetic,
+    }
+    if watch.accounts:
+        keep_watched(run, stage, watch, disguise, forgetting)
+        facts["watched"] = watch.facts
+    return facts
 
 
 def _note_stray_replies(stage: Stage, posts: DataFrame) -> None:

@@ -6,6 +6,7 @@ from samehand.report.wording import REMINDER, counted
 from samehand.runtime.progress import say
 from samehand.runtime.stages import Stage
 from samehand.steps import ingest
+from samehand.steps.alerts import ALERTS, alerts
 from samehand.steps.features import features
 from samehand.steps.graph import graph
 from samehand.steps.linking import Linking
@@ -16,6 +17,7 @@ from samehand.steps.run import Run
 from samehand.steps.score import OUTPUTS, ScoreFacts, score
 from samehand.steps.side_files import linking, remember
 from samehand.steps.train import MODEL, TrainFacts, train
+from samehand.steps.update import FullRunNeededError, carry_settings_over, updated
 
 
 def link_posts(
@@ -29,18 +31,26 @@ def link_posts(
 
 def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[ScoreFacts]:
     """Runs and publishes every stage on `inputs`, and returns the score stage. `synthetic` is as `ingest` takes it."""
+    obstacle = carry_settings_over(run) if run.settings.link.update else None
     job = linking(run)
     ingested = ingest.ingest(run, inputs, synthetic=synthetic)
-    paired, trained, scored = link_posts(job, ingested)
+    kept = None
+    if run.settings.link.update:
+        try:
+            kept = updated(run, job, ingested, obstacle)
+        except FullRunNeededError as reason:
+            say(f"This is a full run, not an update: {reason}.")
+    paired, trained, scored = (*kept, score(job, *kept)) if kept else link_posts(job, ingested)
     remember(run, job.known)
+    _add_alerts(run, job, ingested, paired)
     run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
     run.outputs.add(paired, PAIRS)
     run.outputs.add(trained, MODEL)
     run.outputs.add(scored, *filter(scored.has, OUTPUTS))
     run.outputs.add(report(run, scored), "report.html")
-    # No link depends on these, so none waits for them to be mended.
+    # No link depends on these, so none waits for them to be mended, and an update leaves them as they are.
     further: dict[str, Callable[..., Stage]] = {"graph": graph, "features": features}
-    for name, measured in further.items():
+    for name, measured in ({} if kept else further).items():
         try:
             run.outputs.add(measured(run, ingested), f"{name}.parquet")
         except Exception as error:
@@ -68,9 +78,21 @@ def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     """Returns the links of `inputs`, or without any, of the pairs and the model that the folder holds."""
     earlier = [] if inputs else [earlier_stage(run, name) for name in ("pairs", "train")]
     job = linking(run)
-    scored = score(job, *earlier) if earlier else link_posts(job, ingest.ingest(run, inputs))[-1]
+    ingested = ingested_stage(run, inputs)
+    paired, _, scored = (*earlier, score(job, *earlier)) if earlier else link_posts(job, ingested)
     remember(run, job.known)
+    _add_alerts(run, job, ingested, paired)
     return scored
+
+
+def _add_alerts(run: Run, job: Linking, ingested: ingest.Ingested, paired: Stage[PairsFacts]) -> None:
+    """Without a watch list, the stage only withdraws the alerts of an earlier one."""
+    if "full_run" in paired.facts and (job.watched or run.store.published("alerts")):
+        alerted = alerts(job, ingested, paired)
+        if alerted.has(ALERTS):
+            run.outputs.add(alerted, ALERTS)
+            found, checked = counted(alerted.facts["alerts"], "alert"), counted(alerted.facts["checked"], "new account")
+            say(f"{found} among {checked}: {run.folder / ALERTS}")
 
 
 def summary(scored: Stage[ScoreFacts]) -> str:

@@ -18,5 +18,6 @@ class Linking:
     given: Sequence[Verdict] = ()
     """Those of them that `--known` lists."""
     excluded: Sequence[str] = ()
+    watched: Sequence[str] = ()
     saved: LinkModel | None = None
     """The model to use in place of training."""

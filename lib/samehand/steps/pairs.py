@@ -1,42 +1,63 @@
 """The stored `pairs` stage, which also holds the index."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.features.measuring import Recipe
-from samehand.linkage.index import blocks
+from samehand.linkage.index import stored
+from samehand.linkage.index.blocks import block_count
 from samehand.linkage.measures.registry import code_digest
 from samehand.linkage.pairing.histories import histories
+from samehand.linkage.pairing.indexing import encoded_blocks, fetched, fit_index
 from samehand.linkage.pairing.paper_features import paper_profiles, posts_in_copies, with_paper_measures
 from samehand.linkage.pairing.paper_network import edges_in_copies, network_features
 from samehand.linkage.pairing.pipeline import Pairing, pair_up
-from samehand.linkage.pairing.signatures import index_blocks, signatures
 from samehand.linkage.settings import PAIRING
-from samehand.linkage.tables import COMPARED, CORPUS, EXCLUDED
+from samehand.linkage.tables import COMPARED, EXCLUDED
+from samehand.posts import content_hash
 from samehand.report.samples import samples
-from samehand.runtime.stages import Stage
+from samehand.runtime.stages import Stage, fingerprint
 from samehand.settings import Settings
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
+from samehand.steps.watching import all_posts
 
 PAIRS, ACCOUNTS, SAMPLES = "pairs.parquet", "accounts.parquet", "samples.parquet"
+ACTIVE, _SEEN = "active.parquet", "seen.parquet"
 _NEEDS_COLUMN = {"time": "when accounts are active", "thread": "rooms and threads"}
 
 
+class FullRun(TypedDict):
+    fingerprint: str
+    code: str
+    compared: int
+    last_post: int | None
+    encoded_since: int
+    """How many accounts the updates after it have encoded."""
+
+
 class PairsFacts(TypedDict):
+    """Those that are not required come with the index."""
+
     accounts: dict[str, int]
     """How many have each status."""
     search_recall: dict[str, float] | None
     split: bool
     """Whether the pairs include those of training copies."""
     synthetic: bool
+    accounts_indexed: NotRequired[int]
+    accounts_with_new_posts: NotRequired[int]
+    read: NotRequired[str]
+    full_run: NotRequired[FullRun]
 
 
 def pairs(job: Linking, ingested: Ingested) -> Stage[PairsFacts]:
-    """Holds PAIRS and ACCOUNTS; and where it is stored, SAMPLES and the index."""
+    """Holds PAIRS and ACCOUNTS; and where it is stored, SAMPLES, ACTIVE and the index."""
     chosen, training = job.settings, job.saved is None
     paper = [Recipe.from_settings(chosen.features).digest(), chosen.graph] if chosen.link.paper_features else None
     inputs = [chosen.link.model_dump(include=PAIRING), chosen.seed, job.excluded, training, paper, code_digest()]
@@ -47,13 +68,11 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
     def keep(name: str, table: DataFrame) -> DataFrame:
         return stage.write_table(ACCOUNTS, table) if name == "accounts" else stage.keep(name, table)
 
-    settings, posts, training = job.settings.link, ingested.table("posts.parquet"), job.saved is None
+    settings, posts, training = job.settings.link, all_posts(ingested), job.saved is None
     pairing = pair_up(posts, job.excluded, settings, job.settings.seed, keep, training=training)
     stage.write_table(
         PAIRS, _with_paper(stage, posts, pairing, job.settings) if settings.paper_features else pairing.pairs
     )
-    if stage.is_stored:
-        _write_index(stage, pairing, job.settings)
     if bots := pairing.statuses.get("bot"):
         stage.note(f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why.")
     if unknown := len(job.excluded) - pairing.statuses.get("excluded", 0):
@@ -66,13 +85,33 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         )
     for column in sorted(_NEEDS_COLUMN.keys() - ingested.facts["columns"]):
         stage.note(f"evidence from {_NEEDS_COLUMN[column]} was left out: the posts have no {column}.")
-    synthetic = ingested.facts["synthetic"]
-    return {
-        "accounts": pairing.statuses,
-        "search_recall": pairing.search_recall,
-        "split": training,
-        "synthetic": synthetic,
-    }
+    facts = PairsFacts(
+        accounts=pairing.statuses,
+        search_recall=pairing.search_recall,
+        split=training,
+        synthetic=ingested.facts["synthetic"],
+    )
+    if stage.is_stored:
+        facts["accounts_with_new_posts"] = note_new_posts(stage, posts, job.store.published("pairs"))
+        facts["accounts_indexed"], facts["read"] = _write_index(stage, pairing, job), read_from(job, ingested)
+        facts["full_run"] = FullRun(
+            fingerprint=stage.fingerprint,
+            code=code_digest(),
+            compared=pairing.statuses[COMPARED],
+            last_post=last_post(pairing.accounts),
+            encoded_since=0,
+        )
+    return facts
+
+
+def read_from(job: Linking, ingested: Ingested) -> str:
+    """Returns a fingerprint of the posts and of the accounts to leave out."""
+    return fingerprint("read", 1, [ingested], job.excluded)
+
+
+def accounts_in_prior(paired: Stage[PairsFacts]) -> int:
+    """Returns over how many accounts the prior is spread: those that the last full run compared."""
+    return paired.facts["full_run"]["compared"] if "full_run" in paired.facts else paired.facts["accounts"][COMPARED]
 
 
 def _with_paper(stage: Stage, posts: DataFrame, pairing: Pairing, settings: Settings) -> DataFrame:
@@ -83,17 +122,44 @@ def _with_paper(stage: Stage, posts: DataFrame, pairing: Pairing, settings: Sett
     return with_paper_measures(stage.keep("placed", pairing.pairs), profiles)
 
 
-def _write_index(stage: Stage, pairing: Pairing, settings: Settings) -> None:
-    """The index also holds the accounts that were not compared, unless they were excluded or hardly wrote."""
-    status = F.col("status")
-    indexed = pairing.accounts.where(
-        (status == COMPARED) | (status != EXCLUDED) & (F.col("posts") >= blocks.FEWEST_POSTS)
-    )
-    others = histories(pairing.posts, indexed.where(status != COMPARED), settings.link, settings.seed)
-    further = signatures(others, pairing.copies[:1], {CORPUS: pairing.space}).withColumn("compared", F.lit(False))
-    compared = pairing.signatures.where(F.col("world") == CORPUS).withColumn("compared", F.lit(True))
-    count = blocks.block_count(indexed.count())
-    blocks.write_index(stage.place / blocks.FOLDER, pairing.space, count, index_blocks(compared.union(further), count))
-    stage.write_table(
-        SAMPLES, samples(pairing.posts.join(indexed.where(status == COMPARED), "account", "semi"), settings.seed)
-    )
+def _write_index(stage: Stage, pairing: Pairing, job: Linking) -> int:
+    """Returns how many accounts it holds."""
+    settings, seed = job.settings.link, job.settings.seed
+    held = indexed(pairing.accounts, job.watched)
+    others = histories(pairing.posts, held.where("NOT compared"), settings, seed).withColumn("compared", F.lit(False))
+    # The fit is one long task, beside which the samples take the other cores.
+    with ThreadPoolExecutor(1) as pool:
+        fitting = pool.submit(fit_index, pairing.histories, pairing.copies[0], pairing.space)
+        stage.write_table(SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed))
+        others, accounts = stage.keep("others", others), held.count()
+        fitted, count = fitting.result(), block_count(accounts)
+    encoded = encoded_blocks(pairing.histories.withColumn("compared", F.lit(True)).unionByName(others), fitted, count)
+    stored.write_index(stage.place / stored.FOLDER, fitted, count, fetched(encoded))
+    return accounts
+
+
+def indexed(accounts: DataFrame, watched: Sequence[str]) -> DataFrame:
+    """Returns (account, compared) for those of `accounts`, with their statuses, that belong in the index."""
+    compared, listed = F.col("status") == COMPARED, F.col("account").isin(list(watched))
+    wanted = compared | (F.col("status") != EXCLUDED) & (listed | (F.col("posts") >= stored.FEWEST_POSTS))
+    return accounts.where(wanted).select("account", compared.alias("compared"))
+
+
+def note_new_posts(stage: Stage, posts: DataFrame, earlier: Stage | None) -> int:
+    """Stores as ACTIVE the accounts with `posts` that the `earlier` stage did not see, and returns their number.
+
+    If there are none, ACTIVE stays as it was, so that running again loses no alert.
+    """
+    hashed = posts.select("account", content_hash().alias("content"))
+    stage.write_table(_SEEN, hashed.select("content"))
+    seen = earlier if earlier and earlier.has(_SEEN) else None
+    unseen = hashed.join(seen.table(_SEEN), "content", "anti") if seen else hashed
+    count = stage.write_table(ACTIVE, unseen.select("account").distinct()).count()
+    if seen and not count:
+        stage.write_table(ACTIVE, seen.table(ACTIVE))
+    return count
+
+
+def last_post(accounts: DataFrame) -> int | None:
+    """Returns the second of the latest post of `accounts`, with their statuses."""
+    return accounts.agg(F.unix_seconds(F.max("last"))).collect()[0][0]

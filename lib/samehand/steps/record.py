@@ -23,7 +23,7 @@ def record(
     behind = store.used
     if not inputs and not any(stage.name == "ingest" for stage in behind):
         behind = [*filter(None, [store.published("ingest")]), *behind]
-    ingested: dict[str, Any] = next((stage.facts for stage in behind if stage.name == "ingest"), {})
+    ingested: dict[str, Any] = next((stage.facts for stage in behind if "rows_read" in stage.facts), {})
     return {
         "version": __version__,
         "python": sys.version.split()[0],

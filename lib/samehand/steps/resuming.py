@@ -12,10 +12,10 @@ from samehand.steps.run import Run
 
 # In order, each stage with the settings that take effect in it and no later.
 _APPLIED_IN = {
-    "ingest": ("ingest", IngestSettings.model_fields.keys() - {"pseudonymise"}),
-    "pairs": ("link", {*PAIRING, "exclude"}),
-    "train": ("link", {"model"}),
-    "score": ("link", {*SCORING, "known"}),
+    "ingest": {"ingest": IngestSettings.model_fields.keys() - {"pseudonymise"}, "link": {"watch"}},
+    "pairs": {"link": {*PAIRING, "exclude"}},
+    "train": {"link": {"model"}},
+    "score": {"link": {*SCORING, "known"}},
 }
 
 
@@ -37,8 +37,8 @@ def earlier_stage(run: Run, name: str) -> Stage[Any]:
             f"The stages in {run.folder} still hold names that are to be pseudonymised or forgotten. "
             "Run `samehand ingest INPUT` on it first, with the same options."
         )
-    for earlier in list(_APPLIED_IN)[: list(_APPLIED_IN).index(name) + 1]:
-        section, keys = _APPLIED_IN[earlier]
+    so_far = list(_APPLIED_IN)[: list(_APPLIED_IN).index(name) + 1]
+    for earlier, section, keys in ((step, *applied) for step in so_far for applied in _APPLIED_IN[step].items()):
         given, done = getattr(run.settings, section), run.store.published(earlier)
         wanted = given.model_dump(mode="json", include=given.model_fields_set & keys)
         used = done.asked().get(section, wanted) if done and wanted else wanted

@@ -24,7 +24,7 @@ from samehand.steps.record import record
 class Run:
     def __init__(self, command: str, out: str | Path, settings: Settings, inputs: Sequence[str] = ()) -> None:
         self.settings = settings
-        self.engine = Engine(settings.spark, out, light=command == "neighbours")
+        self.engine = Engine(settings.spark, out, light=command == "neighbours" or settings.link.update)
         self.folder = self.place(out)
         self.store = FolderStore(
             self.folder, self.engine, lambda: self.settings.model_dump(mode="json", include={"ingest", "link"})
@@ -33,7 +33,13 @@ class Run:
         self.failures: dict[str, Exception] = {}
         """By stage, the errors that did not keep the other results from being published."""
         self._command, self._inputs = command, inputs
-        named = [settings.ingest.profiles, settings.link.known, settings.link.exclude, settings.link.model]
+        named = [
+            settings.ingest.profiles,
+            settings.link.known,
+            settings.link.exclude,
+            settings.link.model,
+            settings.link.watch,
+        ]
         self.outputs.protect(*map(self.place, filter(None, named)))
 
     @cached_property
@@ -50,6 +56,7 @@ class Run:
         with lock(self.folder) as self.store.check_lock:
             published_stages(self.folder)  # Refuses a folder of a later format before anything in it is touched.
             finish_publishing(self.folder)
+            self.privacy.readmit()
             if self.privacy.key:  # Also without the flag, which is easily left off.
                 ingest = self.settings.ingest.model_copy(update={"pseudonymise": True})
                 self.settings = self.settings.model_copy(update={"ingest": ingest})

@@ -6,7 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.linkage.scoring.changes import changes
+from samehand.linkage.scoring.changes import changes, with_reasons
 from samehand.linkage.scoring.groups import groups
 from samehand.linkage.scoring.links import expected_false, judged, links
 from samehand.linkage.scoring.model import LinkModel
@@ -17,12 +17,20 @@ from samehand.linkage.training.second_opinion import check_second_opinion, with_
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage, fingerprint
 from samehand.steps.linking import Linking
-from samehand.steps.pairs import ACCOUNTS, SAMPLES, PairsFacts
+from samehand.steps.pairs import ACCOUNTS, ACTIVE, SAMPLES, PairsFacts, accounts_in_prior
 from samehand.steps.train import MODEL, SELF_CHECKED, TrainFacts, examples, real_pairs, self_checked, usable_verdicts
 
 VERSION = 2
 LINKS = "links.parquet"
 OUTPUTS = (LINKS, "links.csv", "groups.parquet", ACCOUNTS, "changes.parquet", "changes.csv")
+
+
+class Basis(TypedDict):
+    """What the probabilities rest on, so that a later run can tell what moved one."""
+
+    pairs: str
+    model: str
+    settings: dict[str, Any]
 
 
 class ScoreFacts(TypedDict):
@@ -37,6 +45,9 @@ class ScoreFacts(TypedDict):
     """Of any one pair."""
     prior_words: str
     accounts_compared: int
+    accounts_in_prior: int
+    accounts_indexed: int | None
+    basis: Basis
     pairs: int
     threshold: float
     self_check: dict[str, Any] | None
@@ -47,7 +58,7 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
     """Holds LINKS; and where it is stored, all OUTPUTS and what the report and `explain` read."""
     if trained.facts["pairs"] != paired.fingerprint:
         raise InputError("The folder's model is older than its pairs. Run `samehand train` on it first.")
-    settings, compared = job.settings.link, paired.facts["accounts"][COMPARED]
+    settings, compared = job.settings.link, accounts_in_prior(paired)
     check_second_opinion(settings, split=paired.facts["split"])
     inputs = [settings.model_dump(include=SCORING), job.known]
     content = fingerprint("score", VERSION, [paired, trained], inputs)
@@ -66,7 +77,14 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         table = links(scored, verdicts, settings.partners)
         if name := settings.second_opinion:
             table = with_second_opinion(table, real_pairs(paired), examples(job, paired), name, job.settings.seed)
-        table, counts = _with_changes(table, earlier, stage, settings.csv_rows)
+        space = paired.facts["full_run"]["fingerprint"] if "full_run" in paired.facts else paired.fingerprint
+        fitted = fingerprint("model", 1, (), [space, model])
+        basis = Basis(pairs=paired.fingerprint, model=fitted, settings=settings.model_dump(include=SELF_CHECKED))
+        counts: dict[str, int] = {}
+        if earlier:
+            table, counts = _with_changes(table, earlier, paired, basis, stage, settings.csv_rows)
+        else:
+            table = table.withColumn("change", F.lit(None).cast("string"))
         table, prior = stage.write_table(LINKS, table), pair_prior(settings.prior, compared)
         if stage.is_stored:
             for file in (ACCOUNTS, SAMPLES):
@@ -84,7 +102,10 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
                 f"The probabilities assume that {settings.prior * 100:g}% of the accounts have a second account here, "
                 f"which makes 1 pair in {1 / prior:,.0f}. Set your own share with --prior."
             ),
-            "accounts_compared": compared,
+            "accounts_compared": paired.facts["accounts"][COMPARED],
+            "accounts_in_prior": compared,
+            "accounts_indexed": paired.facts.get("accounts_indexed"),
+            "basis": basis,
             "pairs": scored.count(),
             "threshold": settings.threshold,
             "self_check": _self_check(job, paired, trained, model),
@@ -106,13 +127,23 @@ def _self_check(
 
 
 def _with_changes(
-    table: DataFrame, earlier: Stage | None, stage: Stage, csv_rows: int
+    table: DataFrame, earlier: Stage, paired: Stage[PairsFacts], basis: Basis, stage: Stage, csv_rows: int
 ) -> tuple[DataFrame, dict[str, int]]:
-    if earlier is None:
-        return table.withColumn("change", F.lit(None).cast("string")), {}
+    before = earlier.facts.get("basis", {})
+    posted = before.get("pairs") != basis["pairs"] and paired.facts.get("accounts_with_new_posts")
+    general = ["a new model"] * (before.get("model") != basis["model"])
+    general += ["other settings"] * (before.get("settings", basis["settings"]) != basis["settings"])
     table = stage.keep("links", table)
     followed = changes(table, earlier.table(LINKS))
-    listed = stage.write_table("changes.parquet", followed.where(F.col("change") != "same"))
+    listed = stage.write_table(
+        "changes.parquet",
+        with_reasons(
+            followed.where(F.col("change") != "same"),
+            paired.table(ACCOUNTS),
+            paired.table(ACTIVE) if posted and before else None,
+            general,
+        ),
+    )
     first = listed.orderBy(F.desc(F.greatest("probability", "earlier_probability")), *ENDS).limit(csv_rows)
     stage.write_text("changes.csv", to_csv(first.toPandas().round(4)))
     counts = {row.change: row["count"] for row in listed.groupBy("change").count().collect()}

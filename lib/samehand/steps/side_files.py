@@ -1,4 +1,4 @@
-"""What users tell the linker: settled pairs, which a folder remembers; accounts to leave out; a saved model."""
+"""What users tell the linker: settled pairs, which a folder keeps; accounts to leave out or watch; a saved model."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ from samehand.sources.identifiers import digest
 from samehand.sources.side_tables import read_accounts, read_pairs
 from samehand.steps.linking import Linking
 from samehand.steps.run import Run
+from samehand.steps.watching import given_watch_list
 
 
 def linking(run: Run) -> Linking:
@@ -24,7 +25,9 @@ def linking(run: Run) -> Linking:
     latest |= {(a, b): same for a, b, same in given}
     known, saved = sorted((a, b, same) for (a, b), same in latest.items()), _saved_model(run)
     check_second_opinion(run.settings.link, split=saved is None)
-    return Linking(run.store, run.settings, known, given, _excluded(run), saved)
+    return Linking(
+        run.store, run.settings, known, given, _excluded(run), run.privacy.stored_names(given_watch_list(run)), saved
+    )
 
 
 def remember(run: Run, known: Sequence[Verdict]) -> None:

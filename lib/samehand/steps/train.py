@@ -9,12 +9,12 @@ from samehand.errors import InputError
 from samehand.evaluation.self_check import self_check
 from samehand.linkage.scoring.links import LIKELY, judged, settled
 from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.tables import COMPARED, CORPUS
+from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import trained
 from samehand.runtime.stages import Stage
 from samehand.steps.linking import Linking
-from samehand.steps.pairs import ACCOUNTS, PAIRS, PairsFacts
+from samehand.steps.pairs import ACCOUNTS, PAIRS, PairsFacts, accounts_in_prior
 
 MODEL = "model.json"
 SELF_CHECKED = {"prior", "fewest_words"}
@@ -62,7 +62,7 @@ def real_pairs(paired: Stage[PairsFacts]) -> DataFrame:
 
 def self_checked(job: Linking, paired: Stage[PairsFacts], found: Examples, model: LinkModel) -> dict[str, Any]:
     """Returns the self-check on the examples `found`, leaving out the real pairs that `model` finds likely."""
-    scored = judged(real_pairs(paired), model, paired.facts["accounts"][COMPARED], job.settings.link)
+    scored = judged(real_pairs(paired), model, accounts_in_prior(paired), job.settings.link)
     return self_check(found, found.among_owners(scored.where(F.col("probability") >= LIKELY)), job.settings.link)
 
 

@@ -3,12 +3,11 @@
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
-import regex
-
+from samehand.text.markup import prose
 from samehand.text.mentions import without_names
 from samehand.text.words import half_words, is_unspaced, words
 
@@ -16,9 +15,9 @@ LINK = "\ue000"
 """Stands where a link stood."""
 LONGEST = 2000
 """Characters kept of a post, so that one essay or log cannot outweigh the rest."""
+PASTED_SHARE = 0.5
+"""A post is nobody's own if this share of its shingles also stands in another account's posts."""
 
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_QUOTE = regex.compile(r"^([ \t]*(?:>|&gt;))[ \t>]*[\w\ue000\ue001\"'*\[].*$", re.MULTILINE)
 _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"\])]+", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _TEMPLATE_CHARACTERS = 28
@@ -36,13 +35,20 @@ class OwnWords(NamedTuple):
     ending: int | None
 
 
-def own_words(text: str, addressed: Iterable[str]) -> OwnWords:
+def own_words(text: str, addressed: Collection[str]) -> OwnWords:
     """Reads one post, which addresses these accounts. Code and quotations are cut down to their marks."""
-    plain = without_names(_LINK.sub(LINK, _CODE.sub("```", text[: 10 * LONGEST])[:LONGEST]), addressed)
-    own = _QUOTE.sub(r"\1", plain) if ">" in plain or "&gt;" in plain else plain
+    text = text[: 10 * LONGEST]
+    typed = prose(text)
+    own = _masked(typed, addressed)
     found = words(own.lower())
     reached = [0, *accumulate(half_words(found))]
-    return OwnWords(own, (reached[-1] + 1) // 2, _shingles(found, reached), *_template(plain))
+    # A bot may set all that it says as a quotation or a log, so a post without own words is taken as it stands.
+    opening, ending = _template(own if found or typed == text else _masked(text, addressed))
+    return OwnWords(own, (reached[-1] + 1) // 2, _shingles(found, reached), opening, ending)
+
+
+def _masked(text: str, addressed: Collection[str]) -> str:
+    return without_names(_LINK.sub(LINK, text[:LONGEST]), addressed)
 
 
 def _shingles(found: list[str], reached: list[int]) -> list[int]:

@@ -11,11 +11,17 @@ import pyarrow as pa
 
 from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.sittings import SITTING_GAP, sittings
+from samehand.text.own_words import OwnWords
 
 SAMPLE_KEYS = 2**31
 """Each account has a sample key below this, hashed from its name and the seed. Every sample takes the lowest keys."""
 
 _COLUMNS = ("account", "sample_key", "posts", "calls")
+_POST = pa.struct(
+    {"text": pa.string()}
+    | dict.fromkeys(("second", "thread", "room", "words"), pa.int64())
+    | dict.fromkeys(("shingles", "contacts", "company"), pa.list_(pa.int64()))
+)
 T = TypeVar("T")
 
 
@@ -26,7 +32,7 @@ class History:
     """The real account: for a part of a split account, the one that it was split from."""
     sample_key: int
     posts: pa.StructArray
-    """In time order, the undated first: second, thread, post_id, room, text, words, contacts, company."""
+    """In time order, the undated first: second, thread, post_id, room, text, words, shingles, contacts, company."""
     callers: Features
     """Who addressed it, each call put to the post that came last before."""
     split_from: tuple[History, np.ndarray] | None = None
@@ -43,6 +49,14 @@ class History:
                 answered = undated + np.searchsorted(seconds[undated:], _numbers(calls.values, "second"), "right") - 1
                 callers = Features.of(_numbers(calls.values, "caller"), np.maximum(answered, 0))
                 yield cls(account.as_py(), account.as_py(), key.as_py(), posts.values, callers)
+
+    @classmethod
+    def alone(cls, account: str, posts: Iterable[tuple[int | None, OwnWords]]) -> History:
+        """Returns an account of which only each post's second and own words are known."""
+        ordered = sorted(posts, key=lambda post: (post[0] is not None, post[0] or 0, post[1].own_text))
+        nowhere = {"thread": -1, "room": -1, "contacts": [], "company": []}
+        rows = [{"second": second, "text": own.own_text, **own._asdict(), **nowhere} for second, own in ordered]
+        return cls(account, account, 0, pa.array(rows, _POST), Features.of(np.zeros(0), np.zeros(0)))
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -63,6 +77,14 @@ class History:
 
     def words(self) -> int:
         return int(_numbers(self.posts, "words").sum())
+
+    def lengths(self) -> np.ndarray:
+        """Returns the characters of each post's own text."""
+        return np.array([len(text) for text in self.once(History.texts)], int)
+
+    def shingles(self) -> np.ndarray:
+        """Returns the distinct shingles of all posts, also of those that were emptied as pasted."""
+        return np.unique(self.posts.field("shingles").flatten().to_numpy())
 
     def seconds(self) -> np.ndarray | None:
         """Returns the posts' times, or None unless every post has one."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from samehand.linkage.encoding.arrays import fields_of
 from samehand.linkage.encoding.features import Counts
 from samehand.linkage.encoding.views import VOCABULARY, FeatureCounts, Series, View
 from samehand.runtime.compiler import cached
@@ -50,7 +49,7 @@ class Axes:
             np.split(table, [len(sample), len(sample) + len(rows)]) for table in (rates, written)
         )
         bounds = np.log1p([written.min(), written.max()])
-        powers = _powers(written, bounds)
+        powers = size_powers(written, bounds)
         ridge = np.diag(np.array([1e-6, 0.1, 0.1, 0.1], np.float32))
         usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ rates)
         plain = cls(codes, usual, bounds, np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32))
@@ -62,7 +61,7 @@ class Axes:
         return cls(codes, usual, bounds, steadiness, _drift(unit(first * steadiness) - unit(second * steadiness)))
 
     def place(self, rates: np.ndarray, characters: np.ndarray) -> np.ndarray:
-        departures = (rates - _powers(characters, self.sizes) @ self.usual) * self.steadiness
+        departures = (rates - size_powers(characters, self.sizes) @ self.usual) * self.steadiness
         departures -= (departures @ self.drift.T) @ self.drift
         return unit(departures) * rates.any(1, keepdims=True)
 
@@ -113,22 +112,10 @@ class Space:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Space:
-        """Reads what `to_bytes` wrote. It holds arrays alone, so no code can run from it."""
-        parts: dict[str, dict[str, dict[str, Any]]] = {"axes": {}, "rarity": {}}
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            for kind, view, name in (key.split("/") for key in arrays if "/" in key):
-                parts[kind].setdefault(view, {})[name] = arrays[f"{kind}/{view}/{name}"]
-            axes = {view: Axes(**own) for view, own in parts["axes"].items()}
-            rarity = {view: Rarity(**own) for view, own in parts["rarity"].items()}
-            return cls(axes, rarity, arrays["everyday"], float(arrays["everyday_share"]))
-
-    def to_bytes(self) -> bytes:
-        arrays: dict[str, Any] = {"everyday": self.everyday, "everyday_share": self.everyday_share}
-        for kind in ("axes", "rarity"):
-            for view, fitted in getattr(self, kind).items():
-                arrays |= {f"{kind}/{view}/{name}": array for name, array in vars(fitted).items()}
-        np.savez(content := io.BytesIO(), **arrays)
-        return content.getvalue()
+        stored = fields_of(content)
+        axes = {view: Axes(**fields) for view, fields in stored["axes"].items()}
+        rarity = {view: Rarity(**fields) for view, fields in stored["rarity"].items()}
+        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]))
 
     def oddness(self, account: FeatureCounts) -> float:
         """From 0, for an account that uses everyday words as much as the median one, to 1 for one that uses none."""
@@ -178,7 +165,8 @@ def _rates(counts: np.ndarray) -> np.ndarray:
     return unit(np.log1p(counts, dtype=np.float32))
 
 
-def _powers(characters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+def size_powers(characters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Returns (accounts, 4): the terms of a cubic in the log of the `characters` written, held within `bounds`."""
     scaled = (np.clip(np.log1p(characters), *bounds) - bounds.mean()) / 2
     return np.vander(scaled, 4, increasing=True).astype(np.float32)
 

@@ -43,6 +43,15 @@ def token_pairs(history: History) -> Features:
     return Features.grams(codes, posts, 2, 2)
 
 
+def cased_tokens(history: History) -> Features:
+    """Returns the words as they are written, and the runs of symbols."""
+    return Features.of(*history.once(_cased_tokens)[:2])
+
+
+def cased_token_pairs(history: History) -> Features:
+    return Features.grams(*history.once(_cased_tokens)[:2], 2, 2)
+
+
 def vocabulary(history: History) -> Features:
     """Returns the words alone, without numbers or symbols."""
     codes, posts, spelt = history.once(_tokens)
@@ -54,7 +63,16 @@ def _code_points(history: History) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _tokens(history: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    by_post = [tokens(text and f"{_START} {text.lower()} {_END}") for text in history.once(History.texts)]
+    return _hashed_tokens([text.lower() for text in history.once(History.texts)])
+
+
+def _cased_tokens(history: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return _hashed_tokens(history.once(History.texts))
+
+
+def _hashed_tokens(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each token's code, its post, and whether it is a word."""
+    by_post = [tokens(text and f"{_START} {text} {_END}") for text in texts]
     in_a_row = list(chain.from_iterable(by_post))
     codes = np.fromiter(map(zlib.crc32, map(str.encode, in_a_row)), np.uint32, len(in_a_row))
     posts = np.repeat(np.arange(len(by_post), dtype=np.int32), [len(post) for post in by_post])

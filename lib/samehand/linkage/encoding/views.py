@@ -62,4 +62,4 @@ class FeatureCounts:
         subsets = np.stack(halves, 1).astype(np.int32)
         views = (need for need in (*needs, VOCABULARY) if isinstance(need, View))
         counts = {view.name: view.features(history).counts(subsets) for view in views}
-        return cls(counts, subsets.sum(0), np.array([len(text) for text in history.once(History.texts)]) @ subsets)
+        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets)

@@ -1,100 +1,125 @@
-"""The index on disk: a manifest, the fitted space, and the signatures in blocks that are read by memory mapping."""
+"""Blocks: all that the index holds of about a thousand accounts, in files that are read by memory mapping."""
 
 from __future__ import annotations
 
-import json
+import io
 import math
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from samehand.errors import InputError
 from samehand.linkage.encoding.features import code_of
-from samehand.linkage.encoding.signatures import Signatures
+from samehand.linkage.encoding.history import History
+from samehand.linkage.encoding.signatures import Signatures, encode, signature_schema
 from samehand.linkage.encoding.space import Space
-from samehand.linkage.index.search import Nearest, nearest
-from samehand.linkage.measures.registry import MEASURES
+from samehand.linkage.encoding.views import FeatureCounts
+from samehand.linkage.matching.excerpts import Excerpt
+from samehand.linkage.matching.space import MatchSpace
+from samehand.linkage.matching.writers import Writers
+from samehand.linkage.measures.registry import NEEDS
 from samehand.runtime.places import LocalPlace, Place
 
-FORMAT = 1
-FOLDER = "index"
-FEWEST_POSTS = 3
-"""An account with fewer is not in the index."""
-
-_MANIFEST, _SPACE = "index.json", "space.npz"
-_BLOCK_ACCOUNTS = 1000
+_ACCOUNTS = 1000
+_SIGNATURE = signature_schema(NEEDS).append(pa.field("compared", pa.bool_()))
+_ARRAYS = ("weights", "numbers", "shingles")
 
 
 def block_count(accounts: int) -> int:
-    """Returns how many blocks an index of that many accounts has. An account's is its name's code, modulo this."""
-    return math.ceil(accounts / _BLOCK_ACCOUNTS)
+    return math.ceil(accounts / _ACCOUNTS)
 
 
-def block_bytes(signatures: Signatures) -> bytes:
-    """Returns a block as an uncompressed Arrow file, in the order of the accounts' names."""
-    rows, stream = signatures.take(np.argsort(signatures.accounts)).rows, pa.BufferOutputStream()
-    with pa.ipc.new_file(stream, rows.schema) as writer:
-        writer.write_batch(rows)
-    return stream.getvalue().to_pybytes()
-
-
-def write_index(folder: Place, space: Space, count: int, blocks: Iterable[tuple[int, bytes]]) -> None:
-    """Stores an index of `count` blocks, from each (number, `block_bytes`) that has any account."""
-    written = []
-    for number, content in blocks:
-        (folder / _block_name(number)).write_bytes(content)
-        written.append(number)
-    (folder / _SPACE).write_bytes(space.to_bytes())
-    versions = {name: entry.version for name, entry in MEASURES.items()}
-    manifest = {"format": FORMAT, "measures": versions, "block_count": count, "blocks": sorted(written)}
-    (folder / _MANIFEST).write_bytes(json.dumps(manifest, indent=1).encode())
+def block_of(account: str, count: int) -> int:
+    """Returns which of `count` blocks holds an account."""
+    return code_of(account) % count
 
 
 @dataclass(frozen=True)
-class StoredIndex:
-    """An open index. It never changes, so threads can share it, and it outlives the removal of its files."""
+class Block:
+    """Its accounts are in the order of their names."""
 
-    space: Space
-    block_count: int
-    blocks: dict[int, Signatures]
-    """By number. Beside the signature, a row says whether `link` `compared` the account."""
+    signatures: Signatures
+    """A further column says whether `link` `compared` the account."""
+    writers: Writers
+    shingles: np.ndarray
+    """(2, shingles): their hashes in order, and beside each the row of an account that wrote it."""
 
     @classmethod
-    def open(cls, folder: Place) -> StoredIndex:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT:
-            raise InputError(f"{folder} has format {manifest['format']}; this samehand reads up to {FORMAT}.")
-        if any(manifest["measures"].get(name) != entry.version for name, entry in MEASURES.items()):
-            raise InputError(f"{folder} was made with other measures. Run `samehand link` again to renew it.")
-        blocks = {number: _mapped(folder / _block_name(number)) for number in manifest["blocks"]}
-        return cls(Space.from_bytes((folder / _SPACE).read_bytes()), manifest["block_count"], blocks)
+    def of(cls, accounts: Iterable[tuple[History, bool]], space: Space, match_space: MatchSpace) -> Block:
+        """Encodes one or more accounts, each given with whether it is compared."""
+        encoded = {}
+        for history, compared in accounts:
+            signature = encode(history, FeatureCounts.of(history, NEEDS), space, NEEDS) | {"compared": compared}
+            encoded[history.account] = signature, Writers.of([Excerpt.of(history)], match_space), history.shingles()
+        rows, writers, shingles = zip(*(encoded[account] for account in sorted(encoded)), strict=True)
+        owners = np.repeat(np.arange(len(rows)), [len(own) for own in shingles])
+        signatures = Signatures(pa.RecordBatch.from_pylist(list(rows), _SIGNATURE))
+        return cls(signatures, Writers.joined(writers), _in_order(np.stack([np.concatenate(shingles), owners])))
 
-    def find(self, account: str) -> Signatures | None:
-        """Returns the signature of one account, if the index has it."""
-        block = self.blocks.get(code_of(account) % self.block_count)
-        row = 0 if block is None else int(np.searchsorted(block.accounts, account))
-        return Signatures(block.rows.slice(row, 1)) if block and account in block.accounts[row : row + 1] else None
+    @classmethod
+    def open(cls, folder: Place, number: int) -> Block:
+        with tempfile.TemporaryDirectory() as scratch:  # A mapping outlives its file.
+            table, *arrays = (_local(folder / name, Path(scratch)) for name in file_names(number))
+            weights, numbers, shingles = (np.asarray(np.load(file, "r", allow_pickle=False)) for file in arrays)
+            return cls(
+                Signatures(pa.ipc.open_file(pa.memory_map(str(table))).get_batch(0)),
+                Writers(weights, numbers),
+                shingles,
+            )
 
-    def signatures(self, accounts: Sequence[str]) -> Signatures:
-        """Returns the signatures of those of `accounts` that the index has, of which there must be one."""
-        return Signatures.joined([found for found in map(self.find, accounts) if found])
+    @cached_property
+    def accounts(self) -> np.ndarray:
+        return self.signatures.accounts
 
-    def nearest(self, asked: Signatures, count: int) -> Nearest:
-        """Returns for each of the `asked` accounts its `count` nearest among those that `link` compared."""
-        compared = (block.take(np.flatnonzero(block["compared"])) for block in self.blocks.values())
-        by_block = (nearest(asked, block, count, both_ways=False) for block in compared if block)
-        account, partner, closeness = map(np.concatenate, zip(*by_block, strict=True))
-        order = np.lexsort([partner, -closeness, account])
-        best = order[np.arange(len(order)) - np.searchsorted(account[order], account[order]) < count]
-        return Nearest(account[best], partner[best], closeness[best])
+    def contents(self) -> list[bytes]:
+        """Returns what the block's `file_names` hold: an uncompressed Arrow file, and NumPy's arrays."""
+        streams = [io.BytesIO() for _ in range(1 + len(_ARRAYS))]
+        with pa.ipc.new_file(streams[0], self.signatures.rows.schema) as writer:
+            writer.write_batch(self.signatures.rows)
+        for stream, array in zip(streams[1:], (self.writers.weights, self.writers.numbers, self.shingles), strict=True):
+            np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
+        return [stream.getvalue() for stream in streams]
+
+    def writers_of(self, shingles: np.ndarray) -> list[tuple[str, int]]:
+        """Returns an (account, shingle) for each account here that wrote one of `shingles`."""
+        starts, ends = (np.searchsorted(self.shingles[0], shingles, side) for side in ("left", "right"))
+        places = (
+            at
+            for start, end in zip(starts[starts < ends], ends[starts < ends], strict=True)
+            for at in range(start, end)
+        )
+        return [(self.accounts[self.shingles[1, at]], int(self.shingles[0, at])) for at in places]
 
 
-def _block_name(number: int) -> str:
-    return f"block-{number:05}.arrow"
+def merged(parts: Sequence[tuple[Block, Collection[str]]]) -> Block | None:
+    """Returns one block of the named accounts of each part, or None if there are none."""
+    kept = [(block, np.flatnonzero([account in names for account in block.accounts])) for block, names in parts]
+    if not any(len(rows) for _, rows in kept):
+        return None
+    signatures = Signatures.joined([block.signatures.take(rows) for block, rows in kept])
+    order = np.argsort(signatures.accounts)
+    shingles = []
+    for block, rows in kept:
+        hashes, owners = block.shingles[:, np.isin(block.shingles[1], rows)]
+        shingles.append(np.stack([hashes, np.searchsorted(signatures.accounts[order], block.accounts)[owners]]))
+    writers = Writers.joined([block.writers.take(rows) for block, rows in kept]).take(order)
+    return Block(signatures.take(order), writers, _in_order(np.hstack(shingles)))
 
 
-def _mapped(file: Place) -> Signatures:
-    source = pa.memory_map(str(file.path)) if isinstance(file, LocalPlace) else pa.py_buffer(file.read_bytes())
-    return Signatures(pa.ipc.open_file(source).get_batch(0))
+def file_names(number: int) -> list[str]:
+    return [f"block-{number:05}.{name}" for name in ("signatures.arrow", *(f"{array}.npy" for array in _ARRAYS))]
+
+
+def _in_order(shingles: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(shingles[:, np.lexsort(shingles[::-1])])
+
+
+def _local(file: Place, scratch: Path) -> Path:
+    if isinstance(file, LocalPlace):
+        return file.path
+    (scratch / file.name).write_bytes(file.read_bytes())
+    return scratch / file.name

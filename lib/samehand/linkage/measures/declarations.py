@@ -73,3 +73,15 @@ class PaperMeasure(Input):
     """Is computed only under `link.paper_features`, from the paper's features of the accounts `a` and `b`."""
 
     sql: str
+
+
+@dataclass(frozen=True)
+class MatchMeasure(Input):
+    """Is what `check` measures of a new account's few posts against an earlier account, in one view."""
+
+    view: View
+    features: int
+    """How many of the view's commonest features are kept."""
+    comparison: Literal["cosine", "likelihood"]
+    usual_weight: float
+    """What it weighs where a corpus offers nothing to learn from."""

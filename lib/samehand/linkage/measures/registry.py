@@ -11,7 +11,7 @@ import numpy as np
 
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.measures import families
-from samehand.linkage.measures.declarations import CohortMeasure, Input, Measure, Pairs, PaperMeasure
+from samehand.linkage.measures.declarations import CohortMeasure, Input, MatchMeasure, Measure, Pairs, PaperMeasure
 from samehand.linkage.tables import EVIDENCE
 
 COHORT_SIZE = 10
@@ -29,8 +29,11 @@ def _declared() -> dict[str, Input]:
     return by_name
 
 
-INPUTS = _declared()
-"""By name, all that a model can weigh."""
+DECLARED = _declared()
+MATCH_MEASURES = {name: entry for name, entry in DECLARED.items() if isinstance(entry, MatchMeasure)}
+"""By name, what `check` measures."""
+INPUTS = {name: entry for name, entry in DECLARED.items() if name not in MATCH_MEASURES}
+"""By name, all that the model of `link` can weigh."""
 MEASURES = {name: entry for name, entry in INPUTS.items() if isinstance(entry, Measure)}
 COHORT_MEASURES = {name: entry for name, entry in INPUTS.items() if isinstance(entry, CohortMeasure)}
 PAPER_MEASURES = {name: entry for name, entry in INPUTS.items() if isinstance(entry, PaperMeasure)}
@@ -57,7 +60,10 @@ def measured_by_kind() -> dict[str, list[str]]:
 
 def code_digest() -> str:
     """Returns a digest of all code that shapes a measure, so that no stage computed by other code is reused."""
-    packages = ("text", *(f"linkage.{name}" for name in ("encoding", "measures", "index", "pairing", "training")))
+    packages = (
+        "text",
+        *(f"linkage.{name}" for name in ("encoding", "measures", "matching", "index", "pairing", "training")),
+    )
     sources = (source for package in packages for source in _sources(files(f"samehand.{package}")))
     return hashlib.sha256(b"".join(sources)).hexdigest()
 

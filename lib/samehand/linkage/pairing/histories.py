@@ -11,10 +11,12 @@ _MOST_NAMES = 20
 """Contacts read of one post."""
 
 
-def histories(posts: DataFrame, accounts: DataFrame, settings: LinkSettings, seed: int) -> DataFrame:
+def histories(
+    posts: DataFrame, accounts: DataFrame, settings: LinkSettings, seed: int, callers: DataFrame | None = None
+) -> DataFrame:
     """Returns (account, posts, calls, sample_key) for `accounts`, as `History.rows` reads them, from prepared `posts`.
 
-    Names become their CRC-32.
+    Names become their CRC-32. `callers` has everyone's posts with their contacts, where `posts` has only some.
     """
     thread = F.col("thread")
     own = posts.join(accounts, "account", "left_semi").select(
@@ -25,18 +27,23 @@ def histories(posts: DataFrame, accounts: DataFrame, settings: LinkSettings, see
         F.coalesce(F.crc32(F.regexp_replace(thread, r"/[^/]*$", "")), F.lit(-1)).alias("room"),
         F.col("own_text").alias("text"),
         "words",
+        "shingles",
         _codes("contacts").alias("contacts"),
         _codes("company").alias("company"),
     )
     # Whole days are drawn, since a sample of single posts would blur the account's rhythm.
     day_key = F.xxhash64(F.lit(seed), F.coalesce(F.floor(F.col("second") / 86400).cast("string"), "post_id"))
-    post = F.struct("second", "thread", "post_id", "room", "text", "words", "contacts", "company")
+    post = F.struct("second", "thread", "post_id", "room", "text", "words", "shingles", "contacts", "company")
     written = _first(own, [day_key, F.col("second"), F.col("post_id")], settings.most_posts, post, "posts")
 
-    calls = posts.where(F.col("time").isNotNull()).select(
-        F.unix_seconds("time").alias("second"),
-        F.crc32("account").alias("caller"),
-        F.explode("contacts").alias("account"),
+    calls = (
+        (callers or posts)
+        .where(F.col("time").isNotNull())
+        .select(
+            F.unix_seconds("time").alias("second"),
+            F.crc32("account").alias("caller"),
+            F.explode("contacts").alias("account"),
+        )
     )
     call = F.struct("second", "caller")
     called = _first(calls, [F.xxhash64(F.lit(seed), call), call], settings.most_posts, call, "calls")

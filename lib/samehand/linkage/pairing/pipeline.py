@@ -14,7 +14,7 @@ from samehand.linkage.pairing.candidates import candidate_pairs, exact_nearest, 
 from samehand.linkage.pairing.histories import histories
 from samehand.linkage.pairing.measuring import measured
 from samehand.linkage.pairing.normalisation import normalised
-from samehand.linkage.pairing.preparation import prepared, without_pasted
+from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
 from samehand.linkage.pairing.signatures import fit_spaces, signatures
 from samehand.linkage.pairing.statuses import account_statuses
 from samehand.linkage.settings import LinkSettings
@@ -41,7 +41,6 @@ class Pairing:
     copies: list[CorpusCopy]
     space: Space
     """Of the corpus as it is."""
-    signatures: DataFrame
     pairs: DataFrame
     """Of all copies, with MEASURES and COHORT_MEASURES. Not yet computed."""
     search_recall: dict[str, float] | None
@@ -52,7 +51,7 @@ def pair_up(
     posts: DataFrame, excluded: Sequence[str], settings: LinkSettings, seed: int, keep: Keep, *, training: bool
 ) -> Pairing:
     """Finds and measures the candidate pairs among all accounts but the `excluded`. Only `training` splits any."""
-    ready = keep("own", without_pasted(keep("prepared", prepared(posts))))
+    ready = keep("own", without_pasted(keep("prepared", prepared(in_context(posts)))))
     accounts = keep("accounts", account_statuses(ready, excluded, settings))
     span = F.coalesce(F.unix_seconds(F.max("last")) - F.unix_seconds(F.min("first")), F.lit(0))
     kinds = {
@@ -68,12 +67,12 @@ def pair_up(
     encoded = keep("signatures", signatures(written, copies, spaces))
     candidates, search_recall = _candidates(encoded, copies, settings, keep)
     pairs = normalised(keep("measured", measured(candidates, encoded, copies)), statuses[COMPARED])
-    return Pairing(ready, accounts, statuses, written, copies, spaces[CORPUS], encoded, pairs, search_recall)
+    return Pairing(ready, accounts, statuses, written, copies, spaces[CORPUS], pairs, search_recall)
 
 
 def compare_pairs(posts: DataFrame, pairs: DataFrame, settings: LinkSettings, seed: int) -> DataFrame:
     """Returns (account_a, account_b, MEASURES) for the given `pairs` of accounts of `posts`."""
-    ready = without_pasted(prepared(posts).localCheckpoint())
+    ready = without_pasted(prepared(in_context(posts)).localCheckpoint())
     paired = pairs.select(F.explode(F.array(*ENDS)).alias("account"))
     active = posts.groupBy("account").count().where(F.col("count") >= settings.fewest_posts).select("account")
     written = histories(ready, active.union(paired), settings, seed).localCheckpoint()

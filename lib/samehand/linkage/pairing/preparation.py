@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from samehand.text.own_words import own_words
+from samehand.text.own_words import PASTED_SHARE, own_words
 
 # How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
 _RELAYED = re.compile(
@@ -21,12 +21,11 @@ _OWN_WORDS = pa.schema(
 )
 
 
-def prepared(posts: DataFrame) -> DataFrame:
-    """Returns each post's account, post_id, time, thread and text, the fields of `OwnWords`, and these:
+def in_context(posts: DataFrame) -> DataFrame:
+    """Returns each post's account, post_id, time, thread and text, and these:
 
     contacts  the accounts that it mentions, answers or reposts
     company   who wrote the two posts before it and the two after it, in its thread on its day
-    relays    the name under which it passes on someone else's words, if it looks that way
     """
     authors = posts.select(F.col("post_id").alias("parent"), F.col("account").alias("answered"))
     # A post without a parent joins under its own id, or all of those would meet in one task.
@@ -37,7 +36,7 @@ def prepared(posts: DataFrame) -> DataFrame:
     placed = F.col("thread").isNotNull() | F.col("time").isNotNull()
     in_thread = Window.partitionBy("thread", F.to_date("time"), F.when(~placed, F.col("post_id")))
     around = F.array(*(F.lag("account", step).over(in_thread.orderBy("time", "post_id")) for step in (-2, -1, 1, 2)))
-    described = answering.withColumn("around", around).select(
+    return answering.withColumn("around", around).select(
         "account",
         "post_id",
         "time",
@@ -46,20 +45,30 @@ def prepared(posts: DataFrame) -> DataFrame:
         _others(addressed).alias("contacts"),
         _others(F.col("around")).alias("company"),
     )
-    return described.mapInArrow(_with_own_words, StructType([*described.schema, *from_arrow_schema(_OWN_WORDS)]))
 
 
-def without_pasted(posts: DataFrame) -> DataFrame:
+def prepared(posts: DataFrame) -> DataFrame:
+    """Adds to posts `in_context` the fields of `OwnWords`, and the name under which a post `relays` another's words."""
+    return posts.mapInArrow(_with_own_words, StructType([*posts.schema, *from_arrow_schema(_OWN_WORDS)]))
+
+
+def without_pasted(posts: DataFrame, elsewhere: DataFrame | None = None) -> DataFrame:
     """Empties `own_text` where half of a post's word runs also stand in another account's posts.
 
     The first to write a passage loses it too: who copied whom, or whether both copied a manual, cannot be told.
+    `elsewhere` has the (account, shingle) of accounts whose posts are not given.
     """
     runs = posts.select("post_id", "account", F.explode("shingles").alias("shingle"))
+    runs = runs if elsewhere is None else runs.unionByName(elsewhere, allowMissingColumns=True)
     writers = Window.partitionBy("shingle")
     shared = runs.withColumn("shared", F.min("account").over(writers) != F.max("account").over(writers))
-    copies = shared.groupBy("post_id").agg(F.avg(F.col("shared").cast("int")).alias("share")).where("share >= 0.5")
+    copies = (
+        shared.groupBy("post_id")
+        .agg(F.avg(F.col("shared").cast("int")).alias("share"))
+        .where(F.col("share") >= PASTED_SHARE)
+    )
     own = {name: F.when(F.isnull("share"), F.col(name)).otherwise(no) for name, no in (("own_text", ""), ("words", 0))}
-    return posts.join(copies, "post_id", "left").withColumns(own).drop("share", "shingles")
+    return posts.join(copies, "post_id", "left").withColumns(own).drop("share")
 
 
 def _others(accounts: Column) -> Column:

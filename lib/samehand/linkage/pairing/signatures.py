@@ -11,27 +11,30 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from samehand.linkage.encoding.arrays import to_bytes
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
 from samehand.linkage.encoding.signatures import Signatures, encode, signature_schema
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts
-from samehand.linkage.index.blocks import block_bytes
 from samehand.linkage.measures.registry import NEEDS
 from samehand.linkage.training.copies import CorpusCopy
 
 _SAMPLED_ACCOUNTS = 3000
-_SIGNATURE = signature_schema(NEEDS)
-_ROWS = _SIGNATURE.append(pa.field("world", pa.int32()))
+_ROWS = signature_schema(NEEDS).append(pa.field("world", pa.int32()))
 _ROWS_PER_BATCH = 256
+
+
+def sample_of(histories: DataFrame, copy: CorpusCopy) -> DataFrame:
+    """Returns, in one partition, as many of a copy's accounts as a fit takes."""
+    share = copy.share * min(_SAMPLED_ACCOUNTS / copy.accounts, 1)
+    return histories.where(F.col("sample_key") < share * SAMPLE_KEYS).coalesce(1)
 
 
 def fit_spaces(histories: DataFrame, copies: Sequence[CorpusCopy]) -> dict[int, Space]:
     """Returns each copy's space, fitted in one task. A space that had seen the whole accounts would flatter parts."""
 
     def fitted(copy: CorpusCopy) -> DataFrame:
-        share = copy.share * min(_SAMPLED_ACCOUNTS / copy.accounts, 1)
-        sample = histories.where(F.col("sample_key") < share * SAMPLE_KEYS).coalesce(1)
-        return sample.mapInArrow(partial(_fit, copy), "world int, space binary")
+        return sample_of(histories, copy).mapInArrow(partial(_fit, copy), "world int, space binary")
 
     return {row.world: Space.from_bytes(row.space) for row in reduce(DataFrame.union, map(fitted, copies)).collect()}
 
@@ -42,28 +45,16 @@ def signatures(histories: DataFrame, copies: Sequence[CorpusCopy], spaces: dict[
     return histories.mapInArrow(partial(_encode, copies, shared), from_arrow_schema(_ROWS))
 
 
-def index_blocks(encoded: DataFrame, count: int) -> Iterator[tuple[int, bytes]]:
-    """Yields the (number, content) of each of the `count` blocks that `encoded` fills. The driver holds a few."""
-    placed = encoded.withColumn("block", F.crc32("account") % count).repartition(count, "block")
-    packed = placed.groupBy("block").applyInPandas(_pack, "block long, content binary")
-    return ((row.block, bytes(row.content)) for row in packed.toLocalIterator(prefetchPartitions=True))
-
-
 def signatures_in(rows: pd.DataFrame) -> Signatures:
     """Reads the rows that a task was handed. They may lack some of a signature's columns."""
     return Signatures(pa.RecordBatch.from_pandas(rows, preserve_index=False).replace_schema_metadata())
-
-
-def _pack(rows: pd.DataFrame) -> pd.DataFrame:
-    content = block_bytes(signatures_in(rows[[*_SIGNATURE.names, "compared"]]))
-    return pd.DataFrame({"block": rows["block"][:1], "content": [content]})
 
 
 def _fit(copy: CorpusCopy, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     parts = (part for history in History.rows(batches) for part in copy.accounts_of(history))
     counts = {(part.sample_key, part.account): FeatureCounts.of(part, NEEDS) for part in parts}
     space = Space.fit([counts[key] for key in sorted(counts)], NEEDS)
-    yield pa.record_batch({"world": pa.array([copy.number], pa.int32()), "space": [space.to_bytes()]})
+    yield pa.record_batch({"world": pa.array([copy.number], pa.int32()), "space": [to_bytes(space)]})
 
 
 def _encode(

@@ -1,4 +1,4 @@
-"""From a pair's measures to its likelihood ratio and probability, under the guards."""
+"""From a pair's measures to its likelihood ratio and probability."""
 
 import math
 
@@ -6,15 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from samehand.linkage.scoring.guards import RARE_LANGUAGE, guarded, may_share_a_rare_language
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS, LEAD, TOO_LITTLE
 
-_RATIO_PER_WORD = 0.5
-"""Times the accounts. Under the default prior, it takes 180 words to reach 90%, and 2,000 to reach 99%."""
-_ODD = (0.35, 0.55)
-"""The oddness from which two accounts may share a rare language, and that from which they surely do."""
-_RARE_LANGUAGE = "both write a language that few here use, which makes any two of its speakers look alike"
 _CONVERSATION = "they address each other or take turns, and people in one conversation share its words"
 _MANY_TURNS = math.log1p(5)
 
@@ -32,18 +28,17 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     evidence = model.evidence(pairs, accounts)
     unguarded = evidence.sum(axis=1).to_numpy()
     words = pairs[["words_a", "words_b"]].min(axis=1).to_numpy()
-    # A short account is about one thing, and a stranger who is about the same thing can match it closely.
-    ratio = _capped(unguarded, np.log10(accounts * _RATIO_PER_WORD * np.maximum(words, 1)))
-    # A rare language singles out its speakers among all accounts, and the model cannot tell one from the next.
-    foreign = np.interp(pairs["oddness"], _ODD, [0, 1])
-    ratio = ratio + foreign * (_capped(ratio, math.log10(2 * accounts)) - ratio)
-    too_little = words < settings.fewest_words
-    ratio = np.where(too_little, _capped(ratio, 0), ratio)
+    oddness, too_little = pairs["oddness"].to_numpy(), words < settings.fewest_words
+    ratio = guarded(unguarded, words, oddness, too_little, accounts, accounts)
     evidence["guard"] = ratio - unguarded
 
     prior = pair_prior(settings.prior, accounts)
     talking = (pairs["addressed"] > 0) | (pairs["turns"] >= _MANY_TURNS)
-    cautions = zip(np.where(foreign > 0, _RARE_LANGUAGE, ""), np.where(talking, _CONVERSATION, ""), strict=True)
+    cautions = zip(
+        np.where(may_share_a_rare_language(oddness), RARE_LANGUAGE, ""),
+        np.where(talking, _CONVERSATION, ""),
+        strict=True,
+    )
     judged = {
         "probability": expit(ratio * math.log(10) + math.log(prior / (1 - prior))),
         "log10_likelihood_ratio": ratio,
@@ -51,8 +46,3 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
         "caution": ["; ".join(filter(None, both)) or None for both in cautions],
     }
     return pd.DataFrame(judged, index=pairs.index).join(evidence.add_prefix("evidence_")[EVIDENCE_COLUMNS])
-
-
-def _capped(log10_ratio: np.ndarray, cap: np.ndarray | float) -> np.ndarray:
-    """Nears the cap without reaching it, so that the order of pairs is kept."""
-    return cap - np.logaddexp(0, (cap - log10_ratio) * math.log(10)) / math.log(10)

@@ -28,7 +28,7 @@ def _hours(history: History) -> Features:
 def _rhythm(history: History) -> Features:
     """How long its posts are, and how soon one follows another within a sitting, on log scales."""
     posts, seconds = history.dated()
-    lengths, pauses = np.array([len(text) for text in history.once(History.texts)]), np.diff(seconds)
+    lengths, pauses = history.once(History.lengths), np.diff(seconds)
     within = pauses <= SITTING_GAP
     codes = np.concatenate([np.log1p(lengths[lengths > 0]) * 2, 100 + np.log1p(pauses[within]) * 1.5])
     return Features.of(codes, np.concatenate([np.flatnonzero(lengths), posts[1:][within]]))

@@ -1,18 +1,18 @@
-"""What `explain` prints."""
+"""What `explain` and `check` print."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from samehand.linkage.tables import LEAD
-from samehand.report.comparison import active_span, compare, evidence
-from samehand.report.finished_run import FinishedRun
+from samehand.linkage.tables import COMPARED, LEAD
+from samehand.report.comparison import accounts_sampled, active_span, compare, evidence
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
+from samehand.review.finished_run import FinishedRun
 
 PARTNERS_SHOWN = 10
 
@@ -24,21 +24,52 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 View = Iterator[RenderableType]
 
 
+def show(view: View) -> None:
+    # Nothing that users wrote may be read as markup or as an emoji code.
+    console = Console(markup=False, emoji=False, highlight=False)
+    for block in view:
+        console.print(block)
+
+
+def check_view(findings: Sequence[Row], notes: Sequence[str]) -> View:
+    for finding in findings:
+        yield Text.assemble(_plain(finding["account"], "bold"), "  ", _plain(finding["about"]))
+        yield finding["outcome"]
+        table = _table("earlier account", ">one person?", ">odds", "strongest evidence", "caution")
+        for match in finding["candidates"]:
+            table.add_row(
+                _plain(match["name"]),
+                match["label"],
+                match["ratio"],
+                _strongest(match["evidence"]),
+                _plain(match["caution"]),
+            )
+        if table.rows:
+            yield Padding(table, (0, 0, 0, 2), expand=False)
+        if finding["common"] and (habits := finding["common"]["habits"]):
+            shared = "  ".join(f"“{habit['habit']}”" for habit in habits)
+            yield _plain(f"  Rare habits shared with {finding['candidates'][0]['name']}: {shared}")
+        yield ""
+    yield from (_plain(words, "dim") for words in [*notes, REMINDER])
+
+
 def account_view(run: FinishedRun, account: Row) -> View:
     name = account["account"]
     yield _heading(account, run.samples(name).get(name), "bold")
     links = run.links(name)
+    if account["status"] != COMPARED and _is_indexed(run, name):
+        from samehand.review.any_pair import nearest_partners  # Slow to import, and most accounts are listed.
+
+        settled = {link["partner"] for link in links}
+        links += [link for link in nearest_partners(run, name) if link["partner"] not in settled]
     if group := run.group(name):
         yield _plain(f"In a group with {', '.join(group)}.")
     if not links:
-        yield "No other account came close enough to be scored." if account["status"] == "compared" else ""
+        yield "No other account came close enough to be scored." if account["status"] == COMPARED else ""
         return
     table = _table("partner", ">one person?", "strongest evidence", "caution")
     for link in links[:PARTNERS_SHOWN]:
-        # The baseline is what every candidate starts from, so it sets no partner apart.
-        strongest = max(evidence(link)[1:], key=lambda item: abs(item["weight"]), default=None)
-        words = f"{strongest['words']} {strongest['factor']}" if strongest else ""
-        table.add_row(_plain(link["partner"]), label(link), words, _plain(link["caution"] or ""))
+        table.add_row(_plain(link["partner"]), label(link), _strongest(evidence(link)), _plain(link["caution"] or ""))
     yield from _section("Likeliest partners", table)
     yield Text(f"\n{REMINDER} Add a partner's name to see the evidence.", "dim")
 
@@ -50,12 +81,17 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
         yield Text(f"{letter}  ", colour) + _heading(account, samples.get(account["account"]), f"bold {colour}")
     links = [run.links(name) for name in names]
     link = next((link for link in links[0] if link["partner"] == names[1]), None)
+    if link is None and all(_is_indexed(run, name) for name in names):
+        from samehand.review.any_pair import link_between
+
+        link = link_between(run, *names)
     if link is not None:
         yield from _evidence(link, run.facts["prior"])
     elif len(samples) == 2:
         yield "\nThis pair has no probability: neither is among the other's likeliest partners."
+        yield "The next `samehand link` on this folder builds an index, from which any pair can be scored."
     if len(samples) == 2:
-        yield from _comparison(samples[names[0]], samples[names[1]], run.facts["accounts_compared"])
+        yield from _comparison(samples[names[0]], samples[names[1]], accounts_sampled(run.facts))
     runners_up = _table("for", "partner", ">one person?")
     for letter, own in zip("AB", links, strict=True):
         for other in [other for other in own if other["partner"] not in names][:3]:
@@ -65,9 +101,19 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
     yield Text(f"\n{REMINDER}", "dim")
 
 
+def _is_indexed(run: FinishedRun, name: str) -> bool:
+    return run.has_index and name in run.stored[0].numbers
+
+
+def _strongest(items: Sequence[Row]) -> str:
+    # The baseline is what every candidate starts from, so it sets none apart.
+    strongest = max(items[1:], key=lambda item: abs(item["weight"]), default=None)
+    return f"{strongest['words']} {strongest['factor']}" if strongest else ""
+
+
 def _heading(account: Row, sample: Row | None, style: str) -> Text:
     about = [counted(account["posts"], "post"), active_span(sample) if sample else ""]
-    if account["status"] != "compared":
+    if account["status"] != COMPARED:
         about.append(f"not compared: {account['status']}" + (f" ({account['reason']})" if account["reason"] else ""))
     return Text.assemble(_plain(account["account"], style), "  ", _plain(", ".join(filter(None, about))))
 
@@ -94,7 +140,7 @@ def _comparison(a: Row, b: Row, everyone: int) -> View:
         habits = _table("habit", ">A's posts", ">B's posts", ">other accounts")
         for habit in common["habits"]:
             written = re.sub("^ ", "␣", habit["habit"])
-            habits.add_row(_plain(written), *map(str, habit["uses"]), str(habit["accounts"] - 2))
+            habits.add_row(_plain(written), *map(str, habit["uses"]), str(max(habit["accounts"] - 2, 0)))
         yield from _section("Rare habits they share (strangers share a few by chance)", habits)
 
     posts = _table("", "", header=False)
@@ -119,7 +165,7 @@ def _comparison(a: Row, b: Row, everyone: int) -> View:
 
     contacts = _table("contact", ">A's posts", ">B's posts", ">other accounts")
     for contact in common["contacts"]:
-        contacts.add_row(_plain(contact["contact"]), *map(str, contact["posts"]), str(contact["accounts"] - 2))
+        contacts.add_row(_plain(contact["contact"]), *map(str, contact["posts"]), str(max(contact["accounts"] - 2, 0)))
     if contacts.rows:
         yield from _section("Shared contacts", contacts)
     for direction, count in zip(("A addressed B", "B addressed A"), common["addressed"], strict=True):

@@ -1,0 +1,56 @@
+"""`samehand check`: which earlier or watched account a new one may be. Starts no Spark."""
+
+import argparse
+
+from samehand.commands.common_arguments import add_settings_arguments, settings_of
+from samehand.report.wording import REMINDER, counted
+from samehand.review.checking import Checker
+from samehand.review.findings import findings, prior_words
+from samehand.review.finished_run import FinishedRun
+from samehand.review.terminal import check_view, show
+from samehand.runtime.places import local_place
+from samehand.runtime.progress import say
+from samehand.sources.arguments import add_input_arguments
+
+WRITES_OUTPUT = False
+_DETAILED_ON_TERMINAL = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="the local output folder of a finished `link`")
+    add_input_arguments(parser, stored=False)
+    parser.add_argument(
+        "--watch",
+        nargs="?",
+        const=True,
+        metavar="FILE",
+        help="look only for these accounts; without FILE, for DIR's own list",
+    )
+    parser.add_argument(
+        "--prior",
+        dest="check.prior",
+        metavar="SHARE",
+        help="the share of new accounts expected to be one of the candidates (default: 0.1; 0.02 with --watch)",
+    )
+    parser.add_argument("--out", metavar="OUT", help="write the matches and a page there, in place of printing")
+    add_settings_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> None:
+    settings, run, watch = settings_of(args), FinishedRun.open(args.folder), args.watch
+    checker = Checker(run)
+    # These two are slow to import, and a moderator waits for the plain answer.
+    if isinstance(watch, str):
+        from samehand.sources.side_tables import read_accounts
+
+        watch = read_accounts(local_place(watch), settings.ingest)
+    if args.out is None:
+        answer = checker.answer(args.inputs, watch, settings)
+        show(check_view(findings(answer, run, _DETAILED_ON_TERMINAL), [*answer.notes, prior_words(answer)]))
+        return
+    from samehand.review.check_folder import own_folder, write_answer
+
+    folder = own_folder(args.out, run)
+    answer = checker.answer(args.inputs, watch, settings)
+    write_answer(answer, run, folder, args.inputs, settings)
+    say(f"{counted(len(answer.newcomers), 'new account')} checked. Open {folder / 'report.html'}. {REMINDER}")

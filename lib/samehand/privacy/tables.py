@@ -1,0 +1,119 @@
+"""Applies pseudonyms and forgetting to the ingested tables, on Spark."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.forgetting import Forgetting
+from samehand.privacy.pseudonyms import Key
+from samehand.privacy.redaction import Redaction
+from samehand.privacy.terms import Forgotten
+from samehand.sources.records import Reason
+
+_IDS = ("post_id", "reply_to", "repost_of")
+# An account called `help` must not take that word from everyone; its pseudonym would then give it away, too.
+_FEWEST_WRITERS, _WRITERS_PER_CALLER = 20, 10
+
+
+@dataclass
+class Redacted:
+    """Rewrites each table wherever a name can stand in it."""
+
+    rules: Redaction
+
+    def posts(self, posts: DataFrame) -> DataFrame:
+        rules = self.rules
+        by_column = {"account": rules.account, "thread": rules.label, "mentions": rules.mentions}
+        return _rewritten(posts, by_column | dict.fromkeys(_IDS, rules.post_id), rules.text)
+
+    def rejected(self, rejected: DataFrame) -> DataFrame:
+        """A row that could not be taken apart may hold anything of anyone's, so none keeps its content."""
+        rules, blank = self.rules, rejected.withColumns(dict.fromkeys(("detail", "text"), F.lit(None).cast("string")))
+        return _rewritten(
+            blank, {"source": rules.label, "position": rules.label, "post_id": rules.post_id, "account": rules.account}
+        )
+
+    def profiles(self, profiles: DataFrame) -> DataFrame:
+        written = dict.fromkeys(("name", "bio", "location"), self.rules.text)
+        return _rewritten(profiles, {"account": self.rules.account, "avatar": self.rules.avatar, **written})
+
+
+class Pseudonymised(Redacted):
+    def profiles(self, profiles: DataFrame) -> DataFrame:
+        return super().profiles(profiles.withColumn("name", F.lit(None).cast("string")))
+
+
+class WithoutForgotten(Redacted):
+    def __init__(self, forgotten: Forgotten) -> None:
+        super().__init__(Forgetting(forgotten))
+        self._digests = sorted(forgotten.accounts)
+
+    def posts(self, posts: DataFrame) -> DataFrame:
+        return super().posts(posts.where(~self._theirs()))
+
+    def profiles(self, profiles: DataFrame) -> DataFrame:
+        return super().profiles(profiles.where(~self._theirs()))
+
+    def rejected_with(self, rejected: DataFrame, posts: DataFrame) -> DataFrame:
+        """Each of their rows, rejected or not, leaves one that holds only the reason, so that the counts add up."""
+        rows = rejected.select("account").unionByName(posts.select("account"))
+        traces = rows.where(self._theirs()).select(F.lit(Reason.FORGOTTEN.value).alias("reason"))
+        return self.rejected(rejected.where(~self._theirs())).unionByName(traces, allowMissingColumns=True)
+
+    def _theirs(self) -> Column:
+        return F.coalesce(F.sha2("account", 256).isin(self._digests), F.lit(False))
+
+
+def pseudonymised(key: Key, rows: DataFrame, profiles: Sequence[Mapping] = ()) -> Pseudonymised:
+    """Learns the names from the readers' `rows`, rejected ones included, and from further `profiles`."""
+    named = rows.where(F.col("account").isNotNull()).select("account", "profile.name").distinct().collect()
+    pairs = [(row["name"], row["account"]) for table in (named, profiles) for row in table]
+    disguise = Disguise(key, (account for _, account in pairs), (pair for pair in pairs if pair[0]))
+    disguise.spare(_ordinary_words(disguise, rows.where((F.col("kind") == "post") & F.col("reason").isNull())))
+    return Pseudonymised(disguise)
+
+
+def _ordinary_words(disguise: Disguise, posts: DataFrame) -> list[str]:
+    """Names that many accounts write, and hardly any address."""
+    called = F.transform(F.concat(F.array("leading_nick"), "mentions"), lambda name: F.lower(name)).alias("called")
+    uses = posts.select("account", "text", called).mapInArrow(
+        partial(_uses, disguise), "word string, account string, calls boolean"
+    )
+    writers, callers = F.count("*"), F.count_if("calls")
+    by_account = uses.groupBy("word", "account").agg(F.max("calls").alias("calls"))
+    judged = by_account.groupBy("word").agg(
+        ((writers >= _FEWEST_WRITERS) & (writers > _WRITERS_PER_CALLER * callers)).alias("ordinary")
+    )
+    return [row.word for row in judged.where("ordinary").collect()]
+
+
+def _uses(disguise: Disguise, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        posts = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        uses = {
+            (word, account, word in called or disguise.owner(word).lower() in called)
+            for account, text, called in posts
+            for word in disguise.words(text)
+        }
+        if uses:
+            yield pa.record_batch(list(zip(*uses, strict=True)), names=["word", "account", "calls"])
+
+
+def _rewritten(table: DataFrame, rules: dict[str, Callable], text: Callable | None = None) -> DataFrame:
+    """Each rule takes a cell of its column; `text` also takes the post's mentions, as they were."""
+    return table.mapInArrow(partial(_rewrite, rules, text), table.schema)
+
+
+def _rewrite(
+    rules: dict[str, Callable], text: Callable | None, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        cells = {name: [cell and rule(cell) for cell in batch[name].to_pylist()] for name, rule in rules.items()}
+        if text:
+            cells["text"] = list(map(text, batch["text"].to_pylist(), batch["mentions"].to_pylist()))
+        yield pa.record_batch([cells.get(name, batch[name]) for name in batch.schema.names], schema=batch.schema)

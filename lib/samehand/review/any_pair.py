@@ -1,0 +1,49 @@
+"""Scores pairs that `link` did not list, from the index and with that run's model and prior."""
+
+from collections.abc import Collection
+from typing import Any
+
+from samehand.errors import InputError
+from samehand.linkage.index import pairs as index_pairs
+from samehand.linkage.index.stored import FEWEST_POSTS
+from samehand.linkage.scoring.model import LinkModel
+from samehand.linkage.scoring.probability import judge
+from samehand.linkage.settings import LinkSettings
+from samehand.linkage.tables import ENDS
+from samehand.report.wording import Row
+from samehand.review.finished_run import FinishedRun
+
+_NOT_COMPARED = "`link` did not compare one of them, and its model has not learnt from such accounts"
+
+
+def link_between(run: FinishedRun, a: str, b: str) -> Row:
+    """Returns the row of links.parquet for two accounts as the run names them, or the row that they would have."""
+    if listed := [link for link in run.links(a) if link["partner"] == b]:
+        return listed[0]
+    if absent := [name for name in (a, b) if name not in run.stored[0].numbers]:
+        raise InputError(f"{absent[0]!r} cannot be scored: it was excluded, or has fewer than {FEWEST_POSTS} posts.")
+    return _scored(run, {(min(a, b), max(a, b))})[0] | {"partner": b}
+
+
+def nearest_partners(run: FinishedRun, account: str) -> list[dict[str, Any]]:
+    """Returns the links of an account of the index with its nearest, likeliest first, each with the `partner`."""
+    index, _, settings = run.stored
+    links = _scored(run, index_pairs.candidates_of(index, [account], settings["candidates"]))
+    found = [link | {"partner": link["account_a" if link["account_b"] == account else "account_b"]} for link in links]
+    return sorted(found, key=lambda link: (-link["probability"], link["partner"]))
+
+
+def _scored(run: FinishedRun, wanted: Collection[index_pairs.Pair]) -> list[dict[str, Any]]:
+    index, model, asked = run.stored
+    settings = LinkSettings.model_validate(asked)
+    cohorts = index_pairs.candidates_of(index, {name for pair in wanted for name in pair}, settings.candidates)
+    table = index_pairs.normalised(index_pairs.measured(index, cohorts.union(wanted)))
+    table = table[[pair in wanted for pair in zip(*(table[end] for end in ENDS), strict=True)]]
+    weighed = LinkModel.model_validate_json(model)
+    # The paper's features are not in the index, and a measure that is missing weighs nothing.
+    table = table.reindex(columns=[*table, *(weighed.curves.keys() - set(table))])
+    links = table[ENDS].join(judge(table, weighed, run.facts["accounts_in_prior"], settings)).to_dict("records")
+    for link in links:
+        if not all(index.compared[index.numbers[link[end]]] for end in ENDS):
+            link["caution"] = "; ".join(filter(None, [link["caution"], _NOT_COMPARED]))
+    return links

@@ -1,0 +1,116 @@
+"""Answers `check`, for the command and for the Python API alike."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+
+from samehand.errors import InputError
+from samehand.linkage.index.stored import FEWEST_POSTS
+from samehand.linkage.scoring.matches import MATCHES, Newcomer, matches, prior_share
+from samehand.privacy.redaction import Redaction
+from samehand.privacy.terms import FORGOTTEN, PRIVACY, Privacy
+from samehand.review.finished_run import FinishedRun
+from samehand.review.new_accounts import NewAccounts
+from samehand.runtime.places import LocalPlace, local_place
+from samehand.runtime.progress import say
+from samehand.settings import Settings
+from samehand.sources.discovery import discover
+from samehand.sources.exports import Export
+from samehand.sources.local import read_rows
+from samehand.sources.rules import Rules
+
+
+@dataclass(frozen=True)
+class Answer:
+    """All that one `check` found."""
+
+    matches: pa.Table
+    newcomers: dict[str, Newcomer]
+    watched: list[str] | None
+    """The watched accounts that could be scored; None if all earlier accounts were candidates."""
+    prior: float
+    rows_read: int
+    rejected: list[dict[str, object]]
+    notes: list[str]
+    shown: Redaction | None
+    """What a new post must pass through before it is shown."""
+
+
+class Checker:
+    def __init__(self, run: FinishedRun) -> None:
+        self._run, self._terms, self._stored = run, _terms_of(run.folder), run.stored[0]
+
+    def answer(self, source: Sequence[str] | bytes, watch: Iterable[str] | bool | None, settings: Settings) -> Answer:
+        """`source` is the inputs' paths, or a Parquet file's bytes. `watch` is as `Index.check` takes it."""
+        self.check_terms()
+        reader, notes = self._reader, list[str]()
+        watched = self._watched(watch, notes)
+        if settings.ingest.format in ("table", "spark"):
+            raise InputError("`check` starts no Spark, so it reads files, and not Spark's tables.")
+        if isinstance(source, bytes):
+            label, exports = "The DataFrame", [(Export("The DataFrame", source, settings.ingest), True)]
+        else:
+            files = discover(source, local_place, LocalPlace(self._run.folder))
+            exports = [
+                (Export(str(file.place), local_place(file.place.uri).path, settings.ingest), file.named)
+                for file in files
+            ]
+            label = source[0] if len(source) == 1 else "the input"
+        rows, counts = read_rows(exports, Rules(settings.ingest), label, discreet=reader.privacy.terms is not None)
+        new = {name: Newcomer.read(name, own, self._stored) for name, own in reader.posts(rows).items()}
+        if not new:
+            raise InputError(f"All usable posts of {label} are by accounts that were given to `samehand forget`.")
+        rejected = list(reader.rejected(rows))
+        if rejected:
+            reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(row["reason"] for row in rejected).most_common())
+            notes.append(f"{len(rejected):,} of {counts.read:,} rows were left out ({reasons}).")
+        table = pa.Table.from_batches(
+            [matches(own, self._stored, watched, settings.check) for own in new.values()], MATCHES
+        )
+        prior = prior_share(settings.check, watching=watched is not None)
+        return Answer(table, new, watched, prior, counts.read, rejected, [*counts.notes, *notes], reader.shown(rows))
+
+    def _watched(self, watch: Iterable[str] | bool | None, notes: list[str]) -> list[str] | None:
+        if watch is None or watch is False:
+            return None
+        privacy = self._reader.privacy
+        listed = privacy.watched() if watch is True else privacy.stored_names(map(str, watch))
+        if not listed and watch is True:
+            raise InputError(f"{self._run.folder} has no watch list. Name a file, or store one with `link --watch`.")
+        held = [name for name in listed if name in self._stored.numbers]
+        absent = ", ".join(repr(name) for name in sorted(set(listed) - set(held))[:5])
+        advice = f"Check the spelling. An account with under {FEWEST_POSTS} posts is kept once `link --watch` lists it."
+        if not held:
+            raise InputError(
+                f"None of the {len(listed):,} watched accounts is in the index of {self._run.folder}. {advice}"
+            )
+        if absent:
+            notes.append(
+                f"{len(listed) - len(held):,} watched accounts are not in the index, such as {absent}. {advice}"
+            )
+        return held
+
+    @cached_property
+    def _reader(self) -> NewAccounts:
+        return NewAccounts(self._run, Privacy(LocalPlace(self._run.folder), pseudonymise=False, say=say))
+
+    def check_terms(self) -> None:
+        """Refuses to go on with a run that holds names which the folder must no longer keep."""
+        if _terms_of(self._run.folder) != self._terms:
+            raise InputError(
+                f"Names were forgotten or pseudonymised in {self._run.folder} since it was opened. Open it again."
+            )
+        if any(self._terms) and not self._reader.privacy.is_met:
+            raise InputError(
+                f"{self._run.folder} still holds names that are to be removed. Run `samehand link` on it first."
+            )
+
+
+def _terms_of(folder: Path) -> list[bytes | None]:
+    return [file.read_bytes() if file.exists() else None for file in (folder / PRIVACY, folder / FORGOTTEN)]

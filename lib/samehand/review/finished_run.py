@@ -1,0 +1,143 @@
+"""Looks up single accounts in a finished run, without Spark."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from samehand.errors import InputError
+from samehand.report.wording import Row
+from samehand.runtime.places import LocalPlace, local_place
+from samehand.runtime.stages import ASKED, MARKER, STAGES, published_stages, read_json
+
+if TYPE_CHECKING:
+    from samehand.linkage.index.stored import StoredIndex
+
+
+_TABLES = ("accounts", "links", "samples", "groups")
+_ATTEMPTS = 3
+
+
+class FinishedRun:
+    """One run's results. All files are mapped or read at once, so a later run neither changes nor removes them."""
+
+    def __init__(self, folder: Path, stages: dict[str, str]) -> None:
+        """`stages` has the fingerprint of each published stage."""
+        self.folder = folder
+        scored, paired, trained = (
+            LocalPlace(folder / STAGES / name / stages.get(name, "-")) for name in ("score", "pairs", "train")
+        )
+        self.facts: Row = read_json(scored / MARKER)["facts"]
+        self._parts = {name: _mapped(scored.path / f"{name}.parquet") for name in _TABLES}
+        self._stored: tuple[StoredIndex, bytes, Row] | None = None
+        if "accounts_in_prior" in self.facts and self.facts["accounts_indexed"]:
+            from samehand.linkage.index.stored import FOLDER, StoredIndex  # Slow to import, and an old folder has none.
+
+            self._stored = (
+                StoredIndex.open(paired / FOLDER),
+                (trained / "model.json").read_bytes(),
+                read_json(scored / ASKED)["link"],
+            )
+
+    @classmethod
+    def open(cls, location: str | Path) -> FinishedRun:
+        """Opens the last finished run in a local folder, also while another run is at work there."""
+        folder = local_place(location).path
+        for _ in range(_ATTEMPTS):
+            stages = published_stages(LocalPlace(folder))
+            with suppress(FileNotFoundError):  # The run was replaced and pruned meanwhile, or there is none.
+                return cls(folder, stages)
+        raise InputError(f"{folder} holds no finished `score` stage. Run `samehand link INPUT --out {folder}` first.")
+
+    @property
+    def has_index(self) -> bool:
+        return self._stored is not None
+
+    @property
+    def stored(self) -> tuple[StoredIndex, bytes, Row]:
+        """The index, the model of `link` as JSON, and the `link` settings that the run was scored under."""
+        if self._stored is None:
+            raise InputError(
+                f"{self.folder} has no index, as an earlier samehand wrote it. The next `samehand link INPUT --out "
+                f"{self.folder}` builds one."
+            )
+        return self._stored
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of all accounts with posts."""
+        return [
+            name for part in self._parts["accounts"] for name in _file(part).read(["account"])["account"].to_pylist()
+        ]
+
+    def account(self, name: str) -> Row:
+        """The account of that name or pseudonym; else the only one that differs by letter case or a leading @."""
+        if found := self._rows("accounts", "account", name):
+            return found[0]
+        if found := self._rows("accounts", "account", self._pseudonym(name)):
+            return found[0]
+        alike = [known for known in self.names if known.casefold() == name.removeprefix("@").casefold()]
+        if len(alike) == 1:
+            return self.account(alike[0])
+        raise InputError(f"{self.folder} has no account {name!r}. {_suggestion(name, self.names)}")
+
+    def links(self, name: str) -> list[Row]:
+        """The account's links, likeliest first, each with the `partner` and the partner's `rank`."""
+        links = [*self._rows("links", "account_a", name), *self._rows("links", "account_b", name)]
+        for link in links:
+            own, other = ("a", "b") if link["account_a"] == name else ("b", "a")
+            link.update(partner=link[f"account_{other}"], rank=link[f"rank_{own}"])
+        return sorted(links, key=lambda link: (link["rank"] is None, link["rank"] or 0, link["partner"]))
+
+    def samples(self, *names: str) -> dict[str, Row]:
+        return {row["account"]: row for row in self._rows("samples", "account", *names)}
+
+    def group(self, name: str) -> list[str]:
+        """The other accounts of the account's group."""
+        found = self._rows("groups", "account", name)
+        members = self._rows("groups", "group", found[0]["group"]) if found else []
+        return sorted(member["account"] for member in members if member["account"] != name)
+
+    def _pseudonym(self, name: str) -> str:
+        from samehand.privacy.pseudonyms import find_key
+        from samehand.privacy.terms import PRIVACY  # Slow to import, and seldom needed.
+
+        privacy = LocalPlace(self.folder / PRIVACY)
+        key = find_key() if privacy.exists() and read_json(privacy)["key"] else None
+        return key.pseudonym(name) if key else name
+
+    def _rows(self, table: str, column: str, *values: object) -> list[dict[str, Any]]:
+        """The rows whose `column` has one of `values`. Only the row groups that hold any are read whole."""
+        rows = []
+        for file in map(_file, self._parts[table]):
+            for group in range(file.num_row_groups):
+                cells = file.read_row_group(group, [column])[column]
+                if pc.any(wanted := pc.is_in(cells, pa.array(values, cells.type))).as_py():
+                    rows += file.read_row_group(group).filter(wanted).to_pylist()
+        return rows
+
+
+def _mapped(table: Path) -> list[pa.Buffer]:
+    parts = sorted(part for part in table.iterdir() if part.suffix == ".parquet" and not part.name.startswith("."))
+    if not (table.parent / MARKER).exists():  # It goes first when a stage is pruned.
+        raise FileNotFoundError(table)
+    return [pa.memory_map(str(part)).read_buffer() for part in parts]
+
+
+def _file(part: pa.Buffer) -> pq.ParquetFile:
+    return pq.ParquetFile(pa.BufferReader(part))
+
+
+def _suggestion(name: str, names: list[str]) -> str:
+    from rapidfuzz import fuzz, process
+
+    close = process.extract(name, sorted(names), scorer=fuzz.ratio, processor=str.casefold, limit=3, score_cutoff=70)
+    if close:
+        return f"Did you mean {' or '.join(repr(match[0]) for match in close)}?"
+    return "Use a name as links.csv spells it: after --pseudonymise, that is the pseudonym."

@@ -1,0 +1,71 @@
+"""Reads a small input in this process, by the same readers and rules as `ingest`, and without Spark."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from samehand.errors import InputError
+from samehand.sources.batches import encodable, file_rows
+from samehand.sources.exports import Export
+from samehand.sources.records import Reason
+from samehand.sources.row_counts import Group, RowCounts
+from samehand.sources.rules import Row, Rules
+
+MOST_ROWS, MOST_CHARACTERS = 1_000_000, 500_000_000
+
+
+def read_rows(
+    exports: Iterable[tuple[Export, bool]], rules: Rules, label: str, *, discreet: bool
+) -> tuple[list[Row], RowCounts]:
+    """Returns the posts of `exports`, usable or not, and their counts.
+
+    With each export goes whether the user named it. `label` names them all in a message, and `discreet` is as in
+    `RowCounts`. A post's id is held against those of its own account alone.
+    """
+    rows = list(
+        _without_repeats(
+            _within_limits((row for export, named in exports for row in file_rows(export, rules, named)), label)
+        )
+    )
+    alike = defaultdict(list)
+    for row in rows:
+        alike[row.kind, row.reason, row.detail if row.kind == "remark" else None].append(row)
+    counts = RowCounts(discreet)
+    counts.add(Group(*key, len(own), (own[0].source, 0, own[0].where, own[0].detail)) for key, own in alike.items())
+    counts.check(label, rules.settings.max_rejected_share)
+    return [row for row in rows if row.kind == "post"], counts
+
+
+def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> list[str]:
+    """Returns whom a post addresses. `account_named` gives the account that a written name stands for, if any."""
+    if not row.written_mentions:
+        return list(row.mentions or ())
+    named = [
+        row.leading_nick and account_named(row.leading_nick),
+        *(account_named(name) or name for name in row.mentions or ()),
+    ]
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def _within_limits(rows: Iterable[Row], label: str) -> Iterator[Row]:
+    characters = 0
+    for number, row in enumerate(rows, 1):
+        characters += len(row.text or "")
+        if number > MOST_ROWS or characters > MOST_CHARACTERS:
+            raise InputError(
+                f"{label} has over {MOST_ROWS:,} rows or {MOST_CHARACTERS:,} characters, which is more than one "
+                "process reads. Give only the new accounts' posts, or give all to `samehand link --update --watch`."
+            )
+        yield Row(*map(encodable, row))
+
+
+def _without_repeats(rows: Iterable[Row]) -> Iterator[Row]:
+    """Of the rows that share an id, the earliest is kept. A copy that may have been cut short gives way."""
+    first: dict[tuple, Row] = {}
+    for row in sorted(rows, key=lambda row: (row.maybe_cut, row.time is None, row.time or 0, row.text or "")):
+        has_id = row.kind == "post" and not row.reason and not row.derived_id
+        kept = first.setdefault((row.account, row.post_id), row) if has_id else row
+        yield (
+            row
+            if kept is row
+            else row._replace(reason=Reason.DUPLICATE if kept.text == row.text else Reason.REPEATED_POST_ID)
+        )

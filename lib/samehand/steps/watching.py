@@ -1,0 +1,99 @@
+"""The folder's watch list, and the posts of its accounts, which are kept after they have left the exports."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, TypedDict
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.posts import POSTS, content_hash
+from samehand.privacy.tables import Redacted
+from samehand.privacy.terms import WATCH
+from samehand.runtime.publishing import RECORD, published_outputs
+from samehand.runtime.stages import Stage, fingerprint, read_json, write_json
+from samehand.sources.side_tables import read_accounts
+from samehand.steps.run import Run
+
+WATCHED = "watched.parquet"
+_POSTS, _KEPT = "posts.parquet", "kept-"
+
+
+class Watched(TypedDict):
+    asked: str
+    """The fingerprint of the inputs and the list."""
+    after: str | None
+    """The fingerprint of the ingest stage from which posts were taken over."""
+
+
+@dataclass(frozen=True)
+class WatchList:
+    given: list[str]
+    """As the user or the folder spells them."""
+    accounts: list[str]
+    """As the stored posts do."""
+    facts: Watched
+
+
+def given_watch_list(run: Run) -> list[str]:
+    """Returns the names of `--watch`, or else those of the folder's list."""
+    if file := run.settings.link.watch:
+        return read_accounts(run.place(file), run.settings.ingest)
+    return read_json(run.folder / WATCH)["accounts"] if (run.folder / WATCH).exists() else []
+
+
+def watch_list(run: Run, asked: Any) -> WatchList:
+    """Returns the run's watch list. `asked` describes the run's inputs."""
+    given = given_watch_list(run)
+    accounts, earlier = run.privacy.stored_names(given), run.store.published("ingest")
+    facts = Watched(
+        asked=fingerprint("watch", 1, (), [asked, accounts]), after=earlier.fingerprint if earlier else None
+    )
+    before = earlier and earlier.facts.get("watched")
+    return WatchList(given, accounts, before if before and before["asked"] == facts["asked"] else facts)
+
+
+def remember_watched(run: Run, watch: WatchList) -> None:
+    if run.settings.link.watch:
+        write_json(run.folder / WATCH, {"accounts": watch.accounts})
+
+
+def keep_watched(
+    run: Run, stage: Stage, watch: WatchList, disguise: Redacted | None, forgetting: Redacted | None
+) -> None:
+    """Stores WATCHED in the ingest `stage`: the posts of watched accounts that the folder had and the exports lack."""
+    spark, posts = run.engine.session(), stage.table(_POSTS)
+    earlier, was_pseudonymised = _earlier_posts(run)
+    kept = reduce(DataFrame.unionByName, earlier, posts.limit(0))
+    kept = kept.where(F.col("account").isin([*watch.given, *watch.accounts]))
+    for redaction in filter(None, [None if was_pseudonymised else disguise, forgetting]):
+        kept = redaction.posts(kept)
+    lost = kept.withColumn("content", content_hash()).join(
+        posts.select(content_hash().alias("content")), "content", "anti"
+    )
+    lost = lost.withColumn("post_id", F.regexp_replace("post_id", f"^{_KEPT}", ""))
+    unedited = lost.join(posts, ["post_id", "account", "time"], "anti")
+    # A later export may give the same id to another post.
+    kept = stage.write_table(
+        WATCHED, unedited.withColumn("post_id", F.concat(F.lit(_KEPT), "post_id")).select(POSTS.names)
+    )
+    listed = spark.createDataFrame([(name,) for name in watch.accounts], "account string")
+    if absent := listed.join(posts.union(kept), "account", "anti").count():
+        stage.note(
+            f"of the {len(watch.accounts):,} watched accounts, {absent:,} have no posts here. Check their spelling."
+        )
+
+
+def all_posts(ingested: Stage) -> DataFrame:
+    """Returns the posts of the exports, and those that are kept of watched accounts."""
+    posts = ingested.table(_POSTS)
+    return posts.unionByName(ingested.table(WATCHED)) if ingested.has(WATCHED) else posts
+
+
+def _earlier_posts(run: Run) -> tuple[list[DataFrame], bool]:
+    """The last run's tables of posts, and whether they hold pseudonyms. Their published copies outlive `stages/`."""
+    if earlier := run.store.published("ingest"):
+        return [all_posts(earlier)], earlier.facts["pseudonymised"]
+    files = [run.folder / name for name in (_POSTS, WATCHED) if name in published_outputs(run.folder)]
+    tables = [run.engine.session().read.schema(POSTS).parquet(file.pattern) for file in files if file.exists()]
+    return tables, bool(tables) and read_json(run.folder / RECORD)["settings"]["ingest"]["pseudonymise"]

@@ -1,0 +1,143 @@
+"""`link --update`, the watch list and its alerts, on the finished run of a generated community."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from samehand import Index, InputError
+from samehand.cli import main
+from samehand.linkage.index.stored import StoredIndex
+from samehand.privacy.pseudonyms import Key
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.stages import published_stage
+
+ENDS = ["account_a", "account_b"]
+KEY = "a key for these tests"
+
+
+@pytest.fixture(scope="module")
+def night(community, held_back, finished, tmp_path_factory):
+    """One account was banned and its posts deleted, and it came back. Another wrote on, and a third has left."""
+    folder = tmp_path_factory.mktemp("night")
+    banned, regular, left, quiet = held_back.account.value_counts().sort_index().index[:4]
+    returned = held_back[held_back.account == banned].assign(account="returner")
+    posts = pd.concat(
+        [community[0].query("account not in (@banned, @left)"), returned, held_back.query("account == @regular")]
+    )
+    posts.to_parquet(folder / "posts.parquet")
+    (folder / "watch.txt").write_text(f"{banned}\n{quiet}\npasser-by\n")
+    out = shutil.copytree(finished, folder / "out")
+    options = ["--update", "--watch", folder / "watch.txt", "--set", "check.alert_probability=0.2"]
+    assert main(list(map(str, ["link", folder / "posts.parquet", "--out", out, *options]))) == 0
+    return SimpleNamespace(**locals())
+
+
+@pytest.fixture
+def out(night, tmp_path):
+    return shutil.copytree(night.out, tmp_path / "out")
+
+
+def table(folder, name):
+    return pd.read_parquet(folder / f"{name}.parquet").set_index(ENDS).sort_index()
+
+
+def stages(folder):
+    return json.loads((folder / "run.json").read_text())["stages"]
+
+
+def stored(folder):
+    return StoredIndex.open(LocalPlace(published_stage(folder, "pairs") / "index"))
+
+
+def test_only_what_new_posts_touch_is_scored_again(night, finished):
+    assert (night.out / "model.json").read_bytes() == (finished / "model.json").read_bytes()
+    assert stages(night.out)["pairs"]["facts"]["accounts_with_new_posts"] == 2
+    both = table(night.out, "links").join(table(finished, "links"), how="inner", rsuffix="_before").reset_index()
+    touched = (both[ENDS] == night.regular).any(axis=1)
+    assert (~touched).sum() > 300
+    assert both.probability[~touched].equals(both.probability_before[~touched])
+    assert (both.probability != both.probability_before)[touched].all()
+    assert night.left not in set(table(night.out, "links").reset_index()[ENDS].stack())
+    assert night.left not in stored(night.out).numbers
+
+
+def test_the_new_account_meets_the_banned_one_whose_posts_are_gone(night, finished):
+    assert night.banned not in set(pd.read_parquet(night.out / "posts.parquet").account)
+    links = table(night.out, "links").query("account_b == 'returner' or account_a == 'returner'")
+    assert set(links.probability.idxmax()) == {night.banned, "returner"}
+    now, before = (stored(run).signatures([night.banned]).rows for run in (night.out, finished))
+    assert now.equals(before)
+
+
+def test_an_alert_is_what_check_answers(night):
+    alerts = pd.read_csv(night.out / "alerts.csv")
+    assert alerts[["account", "candidate"]].values.tolist() == [["returner", night.banned]]
+    matches = Index.open(night.out).check(night.returned, watch=True)
+    assert sorted(matches.candidate) == sorted([night.banned, night.quiet, "passer-by"])
+    assert list(alerts) == list(matches)
+    assert alerts.probability[0] == pytest.approx(matches.probability[0], abs=1e-4)
+
+
+def test_a_second_update_without_news_builds_nothing_and_keeps_the_alert(samehand, night, out):
+    assert (
+        samehand(
+            "link", night.folder / "posts.parquet", "--out", out, "--update", "--set", "check.alert_probability=0.2"
+        ).status
+        == 0
+    )
+    assert all(stage["reused"] for stage in stages(out).values())
+    assert "returner" in (out / "alerts.csv").read_text()
+
+
+def test_a_failed_update_leaves_the_last_index_and_the_next_one_tells_why_pairs_moved(
+    samehand, night, out, tmp_path, monkeypatch
+):
+    before, (a, b) = Index.open(out).check(night.returned), table(out, "links").probability.idxmax()
+    later = night.posts.query("account == 'finn1'").assign(
+        account="finn3", time=night.posts.time.max() + pd.Timedelta(days=9)
+    )
+    pd.concat([night.posts.query("account != @a"), later.assign(post_id=later.post_id + "x")]).to_parquet(
+        tmp_path / "posts.parquet"
+    )
+    (tmp_path / "watch.txt").write_text(night.quiet)
+    arguments = ["link", tmp_path / "posts.parquet", "--out", out, "--update", "--watch", tmp_path / "watch.txt"]
+    with monkeypatch.context() as patched:
+        patched.setattr("samehand.steps.link.report", lambda *_: 1 / 0)
+        assert samehand(*arguments).status == 1
+    pd.testing.assert_frame_equal(Index.open(out).check(night.returned), before)
+    done = samehand(*arguments)
+    assert "a full run is due" in done.err
+    assert table(out, "changes").loc[(a, b), ["change", "reason"]].tolist() == ["gone", f"no longer compared: {a}"]
+    assert night.banned not in stored(out).numbers
+
+
+def test_privacy_covers_the_index_the_watch_list_and_check(samehand, night, out, finished, tmp_path, monkeypatch):
+    monkeypatch.setenv("SAMEHAND_KEY", KEY)
+    opened, hidden = Index.open(out), Key(KEY).pseudonym
+    assert samehand("forget", out, night.quiet).status == 0
+    assert not list(out.rglob("*.arrow"))
+    with pytest.raises(InputError, match="Open it again"):
+        opened.check(night.returned)
+    options = ["--update", "--pseudonymise", "--model", finished / "model.json"]
+    assert "This is a full run" in samehand("link", night.folder / "posts.parquet", "--out", out, *options).err
+    assert json.loads((out / "watch.json").read_text())["accounts"] == sorted(map(hidden, [night.banned, "passer-by"]))
+
+    gossip = night.returned.assign(text=night.returned.text + f" {night.regular} {night.quiet} stranger_7")
+    others = [night.returned.assign(account=name) for name in (night.quiet, "stranger_7")]
+    pd.concat([gossip, *others]).to_parquet(tmp_path / "new.parquet")
+    assert (
+        samehand("check", out, tmp_path / "new.parquet", "--watch", "--prior", 0.5, "--out", tmp_path / "answer").status
+        == 0
+    )
+    matches = pd.read_parquet(tmp_path / "answer/matches.parquet").query("rank == 1")
+    assert matches[["account", "candidate"]].values.tolist() == sorted(
+        [hidden(name), hidden(night.banned)] for name in ("returner", "stranger_7")
+    )
+    assert "Posts by" in (tmp_path / "answer/report.html").read_text()
+    for file in (file for folder in (out, tmp_path / "answer") for file in folder.rglob("*") if file.is_file()):
+        content = pd.read_parquet(file).to_json().encode() if file.suffix == ".parquet" else file.read_bytes()
+        for name in (night.banned, night.regular, night.quiet, hidden(night.quiet), "returner", "stranger_7"):
+            assert name.encode() not in content, file
