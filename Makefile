@@ -3,10 +3,11 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-spark test-plain quick long lint bench paper models dist settings clean
+.PHONY: demo test test-spark test-plain quick long lint bench paper models dist docs settings clean
 
 demo: $(INSTALLED)
 	$(BIN)/samehand demo --out out/demo
+	$(BIN)/samehand check out/demo out/demo/new-posts.csv --watch out/demo/banned.txt
 
 # Side by side, since Spark's tests leave a core idle for a third of their time.
 test: $(INSTALLED)
@@ -42,8 +43,9 @@ models: $(INSTALLED)
 dist: $(INSTALLED)
 	$(BIN)/python scripts/dist.py
 
-settings: $(INSTALLED)
+docs settings: $(INSTALLED)
 	$(BIN)/python scripts/settings_page.py > docs/settings.md
+	$(BIN)/python scripts/measures_page.py > docs/measures.md
 
 clean:
 	rm -rf .venv build dist

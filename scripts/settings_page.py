@@ -19,7 +19,7 @@ seed = 7
 prior = 0.02
 ```
 
-`make settings` writes this page from the code.
+`make docs` writes this page from the code.
 """
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from samehand.linkage.encoding.signatures import Signatures
+from samehand.linkage.encoding.space import spread, unit
 from samehand.linkage.encoding.views import FeatureCounts, View
 from samehand.linkage.index.cohort import NORMALISED, over_cohort
 from samehand.linkage.index.search import SEARCHED, nearest, search_vectors
@@ -35,6 +36,14 @@ def test_cosines_equal_those_of_the_written_out_vectors(histories, space):
             assert pair[f"rare_{view.name}" if view.common else view.name] == pytest.approx(
                 expected, abs=1e-5, nan_ok=True
             )
+
+
+def test_one_account_is_embedded_as_the_fit_places_many(histories, space):
+    counts = [FeatureCounts.of(account, NEEDS) for account in histories[:5]]
+    for view, axes in space.axes.items():
+        rates = unit(np.log1p(spread([own.views[view] for own in counts], axes.codes)[:, 0], dtype=np.float32))
+        expected = axes.place(rates, np.array([own.characters[0] for own in counts]))
+        assert np.array([axes.embed(view, own) for own in counts]) == pytest.approx(expected, abs=1e-5)
 
 
 def test_timing_by_eye(history, space):

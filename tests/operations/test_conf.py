@@ -52,12 +52,14 @@ def test_settings_load(name):
     assert load_settings(ROOT / "conf" / name) != load_settings()
 
 
-def test_the_cron_line(recorder, tmp_path):
-    line = (ROOT / "conf/crontab").read_text().splitlines()[-1].split(maxsplit=5)[5]
+@pytest.mark.parametrize(("place", "days", "update"), [(-2, "1-6", True), (-1, "0", None)])
+def test_the_cron_lines(recorder, tmp_path, place, days, update):
+    *_, weekdays, line = (ROOT / "conf/crontab").read_text().splitlines()[place].split(maxsplit=5)
     assert not re.search(r"(?<!\\)%", line), "cron reads a bare % as the end of the command"
     subprocess.run(line.replace(r"\%", "%").replace("/srv/chat", str(tmp_path)), shell=True, check=True)
     ((name, arguments),) = recorder()
     assert (name, arguments["inputs"]) == ("link", [f"{tmp_path}/exports"])
+    assert (weekdays, arguments["link.update"]) == (days, update)
     assert 0 <= (datetime.now(UTC) - datetime.fromisoformat(arguments["ingest.until"])).days <= 1
 
 
@@ -67,9 +69,10 @@ def test_airflow_runs_the_stages_in_order(recorder, tmp_path):
     (tmp_path / "dags").mkdir()
     shutil.copy(ROOT / "conf/airflow_dag.py", tmp_path / "dags")
     environment = {**os.environ, "AIRFLOW_HOME": str(tmp_path), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
-    for arguments in (["db", "migrate"], ["dags", "test", "samehand"]):
+    for arguments in (["db", "migrate"], ["dags", "test", "samehand"], ["dags", "test", "samehand_update"]):
         subprocess.run(["airflow", *arguments], env=environment, check=True, timeout=300)
-    calls = recorder()
+    *calls, (last, nightly) = recorder()
+    assert (last, nightly["link.update"], nightly["inputs"]) == ("link", True, calls[0][1]["inputs"])
     assert [name for name, _ in calls] == [name for name, words in cli.COMMANDS.items() if "stage of link" in words]
     assert 0 <= (datetime.now(UTC) - datetime.fromisoformat(calls[0][1]["ingest.until"])).days <= 1
     assert len({arguments["out"] for _, arguments in calls}) == 1

@@ -63,7 +63,7 @@ class History:
 
     def part(self, name: str, chosen: np.ndarray) -> History:
         """Returns a pretend account `name` that wrote the posts where `chosen` is true."""
-        posts = self.posts.filter(pa.array(chosen))
+        posts = self.posts.take(np.flatnonzero(chosen))
         return History(name, self.owner, self.sample_key, posts, self.callers.among(chosen), (self, chosen))
 
     def once(self, read: Callable[[History], T]) -> T:

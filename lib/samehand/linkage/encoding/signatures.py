@@ -99,7 +99,9 @@ def _rare_features(view: str, counts: FeatureCounts, space: Space) -> np.ndarray
     weights = space.rarity[view].weigh(counts.views[view])
     kept = np.flatnonzero(weights)
     if len(kept) > _MOST_RARE_FEATURES:
-        kept = np.sort(kept[np.argsort(-weights[kept], kind="stable")[:_MOST_RARE_FEATURES]])
+        least = np.partition(weights[kept], -_MOST_RARE_FEATURES)[-_MOST_RARE_FEATURES]
+        above, tied = weights > least, weights == least
+        kept = np.flatnonzero(above | tied & (np.cumsum(tied) <= _MOST_RARE_FEATURES - np.count_nonzero(above)))
     features = np.empty(len(kept), _RARE_FEATURE)
     features["code"], features["weight"] = counts.views[view].codes[kept], unit(weights[kept])
     return features

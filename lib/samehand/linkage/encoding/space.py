@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -56,18 +57,26 @@ class Axes:
         if not len(first) or not len(codes):
             return plain
         first, second = plain.place(first, first_size), plain.place(second, second_size)
-        correlation = (first * second).sum(0) / ((first**2 + second**2).sum(0) / 2 + 1e-12)
+        correlation = column_dots(first, second) / (
+            (column_dots(first, first) + column_dots(second, second)) / 2 + 1e-12
+        )
         steadiness = np.sqrt(np.clip(correlation, 0.02, 1))
         return cls(codes, usual, bounds, steadiness, _drift(unit(first * steadiness) - unit(second * steadiness)))
 
     def place(self, rates: np.ndarray, characters: np.ndarray) -> np.ndarray:
-        departures = (rates - size_powers(characters, self.sizes) @ self.usual) * self.steadiness
+        departures = rates - size_powers(characters, self.sizes) @ self.usual
+        departures *= self.steadiness
         departures -= (departures @ self.drift.T) @ self.drift
-        return unit(departures) * rates.any(1, keepdims=True)
+        departures[~rates.any(1)] = 0
+        return unit(departures)
 
     def embed(self, view: str, account: FeatureCounts) -> np.ndarray:
-        """Zeros for an account without any feature. One account at a time, since BLAS rounds by a row's place."""
-        return self.place(_rates(spread([account.views[view]], self.codes)[:, 0]), account.characters[:1])[0]
+        """Returns what `place` does for one account. BLAS would round by a row's place among the others."""
+        own, size = account.views[view], math.log1p(account.characters[0])
+        scaled = (min(max(size, self.sizes[0]), self.sizes[1]) - (self.sizes[0] + self.sizes[1]) / 2) / 2
+        return _placed(
+            find(self.codes, own.codes), own.posts, np.float32(scaled), self.usual, self.steadiness, self.drift
+        )
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,8 @@ class Rarity:
     """One more than `codes`: the last is for features that the sample held once or never."""
 
     def weigh(self, counts: Counts) -> np.ndarray:
-        return unit(np.log1p(counts.posts[:, 0], dtype=np.float32) * self.weights[find(self.codes, counts.codes)])
+        """Returns each counted feature's TF-IDF weight."""
+        return np.log1p(counts.posts[:, 0], dtype=np.float32) * self.weights[find(self.codes, counts.codes)]
 
 
 @dataclass(frozen=True)
@@ -152,8 +162,36 @@ def _scatter(counts: np.ndarray, places: np.ndarray, row: np.ndarray) -> None:
                 row[subset, place] = counts[feature, subset]
 
 
+@cached(fastmath=True)
+def _placed(
+    places: np.ndarray, counts: np.ndarray, size: float, usual: np.ndarray, steadiness: np.ndarray, drift: np.ndarray
+) -> np.ndarray:
+    vector, squares = np.zeros(len(steadiness), np.float32), 0.0
+    for feature, place in enumerate(places):
+        if place < len(vector):
+            vector[place] = np.log1p(np.float32(counts[feature, 0]))
+            squares += vector[place] ** 2
+    if not squares:
+        return vector
+    scale = np.float32(squares**-0.5)
+    for at in range(len(vector)):
+        expected = usual[0, at] + size * (usual[1, at] + size * (usual[2, at] + size * usual[3, at]))
+        vector[at] = (vector[at] * scale - expected) * steadiness[at]
+    for row in range(len(drift)):  # The directions are orthogonal, so each can be damped in its turn.
+        along = np.float32(0)
+        for at in range(len(vector)):
+            along += vector[at] * drift[row, at]
+        for at in range(len(vector)):
+            vector[at] -= along * drift[row, at]
+    return vector / np.float32(max(np.sqrt((vector * vector).sum()), 1e-12))
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-12)[..., None]
+
+
+def column_dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", a, b)
 
 
 def _share(account: FeatureCounts, words: np.ndarray) -> float:
@@ -179,4 +217,5 @@ def _drift(differences: np.ndarray) -> np.ndarray:
     if count < 2 or not differences.any():
         return np.zeros((0, differences.shape[1]), np.float32)
     _, strengths, directions = randomized_svd(differences, count, n_iter=3, random_state=0)
-    return directions * np.sqrt(1 - strengths[-1] / np.maximum(strengths, max(strengths[-1], 1e-12)))[:, None]
+    damping = np.sqrt(1 - strengths[-1] / np.maximum(strengths, max(strengths[-1], 1e-12)))
+    return np.ascontiguousarray(directions * damping[:, None])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.linkage.encoding.space import size_powers, unit
+from samehand.linkage.encoding.space import column_dots, size_powers, unit
 
 _DRIFT_DIRECTIONS = 60
 _NEIGHBOURS, _PRIOR_ACCOUNTS = 100, 30
@@ -44,8 +44,8 @@ class WhitenedCosine:
         gram = sum(own.T @ own for own in powers) + np.diag([1e-6, 0.1, 0.1, 0.1])
         usual = np.linalg.solve(gram, sum(x.T @ y for x, y in zip(powers, rates, strict=True))).astype(np.float32)
         first, second = (rates[half] - powers[half] @ usual for half in (1, 2))
-        spread = (_dots(first, first) + _dots(second, second)) / 2 + 1e-9
-        steadiness = np.clip(_shrunk(_dots(first, second) / spread, accounts), 0.02, 1)
+        spread = (column_dots(first, first) + column_dots(second, second)) / 2 + 1e-9
+        steadiness = np.clip(_shrunk(column_dots(first, second) / spread, accounts), 0.02, 1)
         weight = steadiness / _shrunk(spread, accounts) ** 0.25
         return cls(codes, sizes, usual, weight, _drift(unit(first * weight) - unit(second * weight)))
 
@@ -80,8 +80,10 @@ class GammaPoisson:
         n_first, n_second = first.sum(1), second.sum(1)
         say = 1 / np.sqrt((n_first + 20) * (n_second + 20))[:, None]
         first, second = ((half - half.sum(1)[:, None] * usual) * np.sqrt(say) for half in (first, second))
-        between = np.maximum(_dots(first, second), 0) / (usual**2 * ((n_first * n_second) @ say + 1e-6))
-        within = np.maximum(_dots(first - second, first - second) / (usual * ((n_first + n_second) @ say + 1e-6)), 0.3)
+        between = np.maximum(column_dots(first, second), 0) / (usual**2 * ((n_first * n_second) @ say + 1e-6))
+        within = np.maximum(
+            column_dots(first - second, first - second) / (usual * ((n_first + n_second) @ say + 1e-6)), 0.3
+        )
         between, within = _shrunk(between, accounts) + 1e-3, _shrunk(within, accounts)
         return cls(codes, usual, 1.5 * within / between, within**-1.5)
 
@@ -98,10 +100,6 @@ COMPARISONS: dict[str, type[WhitenedCosine] | type[GammaPoisson]] = {
     "cosine": WhitenedCosine,
     "likelihood": GammaPoisson,
 }
-
-
-def _dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", a, b)
 
 
 def _shrunk(values: np.ndarray, accounts: np.ndarray) -> np.ndarray:

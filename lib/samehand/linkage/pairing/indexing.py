@@ -27,7 +27,7 @@ from samehand.text.own_words import own_words
 
 def fit_index(histories: DataFrame, corpus: CorpusCopy, space: Space) -> Fitted:
     """Adds to the corpus's `space` what `check` learns from a sample of the compared accounts' `histories`."""
-    fitted = sample_of(histories, corpus).mapInArrow(partial(_fit, corpus.seed), "space binary, model string")
+    fitted = sample_of(histories, [corpus]).mapInArrow(partial(_fit, corpus.seed), "space binary, model string")
     ((match_space, model),) = fitted.collect()
     return Fitted(space, MatchSpace.from_bytes(match_space), MatchModel.model_validate_json(model))
 

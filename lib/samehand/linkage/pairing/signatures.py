@@ -24,19 +24,18 @@ _ROWS = signature_schema(NEEDS).append(pa.field("world", pa.int32()))
 _ROWS_PER_BATCH = 256
 
 
-def sample_of(histories: DataFrame, copy: CorpusCopy) -> DataFrame:
-    """Returns, in one partition, as many of a copy's accounts as a fit takes."""
-    share = copy.share * min(_SAMPLED_ACCOUNTS / copy.accounts, 1)
-    return histories.where(F.col("sample_key") < share * SAMPLE_KEYS).coalesce(1)
+def sample_of(histories: DataFrame, copies: Sequence[CorpusCopy]) -> DataFrame:
+    """Returns, in one partition, the accounts to which a fit for any of `copies` is made."""
+    return histories.where(F.col("sample_key") < max(map(_sampled_keys, copies))).coalesce(1)
 
 
 def fit_spaces(histories: DataFrame, copies: Sequence[CorpusCopy]) -> dict[int, Space]:
-    """Returns each copy's space, fitted in one task. A space that had seen the whole accounts would flatter parts."""
-
-    def fitted(copy: CorpusCopy) -> DataFrame:
-        return sample_of(histories, copy).mapInArrow(partial(_fit, copy), "world int, space binary")
-
-    return {row.world: Space.from_bytes(row.space) for row in reduce(DataFrame.union, map(fitted, copies)).collect()}
+    """Returns each copy's own space. One that had seen the whole accounts would flatter their parts."""
+    # Copies that share a task share the reading of the text.
+    tasks = min(len(copies), max(histories.sparkSession.sparkContext.defaultParallelism, 2))
+    shares = (copies[task::tasks] for task in range(tasks))
+    fitted = (sample_of(histories, own).mapInArrow(partial(_fit, own), "world int, space binary") for own in shares)
+    return {row.world: Space.from_bytes(row.space) for row in reduce(DataFrame.union, fitted).collect()}
 
 
 def signatures(histories: DataFrame, copies: Sequence[CorpusCopy], spaces: dict[int, Space]) -> DataFrame:
@@ -50,24 +49,35 @@ def signatures_in(rows: pd.DataFrame) -> Signatures:
     return Signatures(pa.RecordBatch.from_pandas(rows, preserve_index=False).replace_schema_metadata())
 
 
-def _fit(copy: CorpusCopy, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    parts = (part for history in History.rows(batches) for part in copy.accounts_of(history))
-    counts = {(part.sample_key, part.account): FeatureCounts.of(part, NEEDS) for part in parts}
-    space = Space.fit([counts[key] for key in sorted(counts)], NEEDS)
-    yield pa.record_batch({"world": pa.array([copy.number], pa.int32()), "space": [to_bytes(space)]})
+def _sampled_keys(copy: CorpusCopy) -> float:
+    return copy.share * min(_SAMPLED_ACCOUNTS / copy.accounts, 1) * SAMPLE_KEYS
+
+
+def _fit(copies: Sequence[CorpusCopy], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    samples: dict[int, dict[tuple[int, str], FeatureCounts]] = {copy.number: {} for copy in copies}
+    for history in History.rows(batches):
+        sampled = [copy for copy in copies if history.sample_key < _sampled_keys(copy)]
+        for number, part, counts in _in_each_copy(history, sampled):
+            samples[number][part.sample_key, part.account] = counts
+    for number, sample in samples.items():
+        space = Space.fit([sample.pop(key) for key in sorted(sample)], NEEDS)
+        yield pa.record_batch({"world": pa.array([number], pa.int32()), "space": [to_bytes(space)]})
 
 
 def _encode(
     copies: Sequence[CorpusCopy], spaces: Broadcast, batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    rows = (row for history in History.rows(batches) for row in _in_each_copy(history, copies, spaces.value))
+    parts = (found for history in History.rows(batches) for found in _in_each_copy(history, copies))
+    rows = ({"world": number, **encode(part, counts, spaces.value[number], NEEDS)} for number, part, counts in parts)
     while batch := list(islice(rows, _ROWS_PER_BATCH)):
         yield pa.RecordBatch.from_pylist(batch, _ROWS)
 
 
-def _in_each_copy(history: History, copies: Sequence[CorpusCopy], spaces: dict[int, Space]) -> Iterator[dict]:
-    whole = FeatureCounts.of(history, NEEDS)
+def _in_each_copy(history: History, copies: Sequence[CorpusCopy]) -> Iterator[tuple[int, History, FeatureCounts]]:
     for copy in copies:
         for part in copy.accounts_of(history):
-            counts = whole if part is history else FeatureCounts.of(part, NEEDS)
-            yield {"world": copy.number, **encode(part, counts, spaces[copy.number], NEEDS)}
+            yield copy.number, part, part.once(_counted)
+
+
+def _counted(history: History) -> FeatureCounts:
+    return FeatureCounts.of(history, NEEDS)
