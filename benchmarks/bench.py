@@ -1,6 +1,7 @@
 """What the benchmark's rows share: the corpora, a scratch folder, and runs that several rows need."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,17 @@ class Line(NamedTuple):
     memory: str
     target: str = ""
     met: bool | None = None
+
+
+def print_lines(lines: Iterable[Line]) -> int:
+    """Prints a table, each line as it comes. Returns the exit status: 1 if one missed its target."""
+    print("| | measured | peak memory | target |\n|---|---|---|---|", flush=True)
+    missed = False
+    for line in lines:
+        missed |= line.met is not None and not line.met
+        verdict = "" if line.met is None else ": met" if line.met else ": MISSED"
+        print(f"| {' | '.join([line.what, line.measured, line.memory, line.target + verdict])} |", flush=True)
+    return int(missed)
 
 
 class Finished(NamedTuple):

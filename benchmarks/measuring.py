@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -40,14 +41,15 @@ def samehand(*arguments: object, cores: int) -> Measured:
     return python("-m", "samehand", *arguments, "--master", f"local[{cores}]", cores=cores)
 
 
-def python(*arguments: object, cores: int | None = None) -> Measured:
-    """With `cores`, and where the system allows it, the command and all its threads may use only so many."""
+def python(*arguments: object, cores: int | None = None, path: Path | None = None) -> Measured:
+    """With `cores`, and where the system allows it, the command may use only so many. `path` has modules to prefer."""
+    environment = os.environ | ({"PYTHONPATH": str(path.absolute())} if path else {})
     command = [sys.executable, *map(str, arguments)]
     peaks: Counter[str] = Counter()
     cpu: dict[int, float] = {}
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         started = time.monotonic()
-        process = psutil.Popen(command, stdout=out, stderr=err)
+        process = psutil.Popen(command, stdout=out, stderr=err, env=environment)
         if cores and hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(process.pid, sorted(os.sched_getaffinity(0))[:cores])
         while (status := _wait(process)) is None:

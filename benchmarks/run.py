@@ -5,11 +5,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import scale_rows
 import speed_rows
-from bench import Bench
+from bench import Bench, Line, print_lines
 
 USUAL = {
     "block": speed_rows.block,
@@ -19,27 +20,22 @@ USUAL = {
     "link": speed_rows.link,
 }
 SLOW = {"million": scale_rows.million, "link-10x": scale_rows.link_tenfold, "spark-ml": speed_rows.spark_ml}
-_VERDICTS = {True: ": met", False: ": MISSED", None: ""}
 
 
 def main() -> int:
     args = _arguments()
     print(f"Corpora: {args.data or f'generated, at {args.scale:g} times the usual size'}\n")
-    print("| | measured | peak memory | target |\n|---|---|---|---|", flush=True)
-    missed = False
     with tempfile.TemporaryDirectory(prefix="samehand-bench-") as scratch:
-        bench = Bench(args.data, args.scale, Path(scratch))
-        for name in args.rows:
-            try:
-                for line in (USUAL | SLOW)[name](bench):
-                    missed |= line.met is not None and not line.met
-                    cells = [line.what, line.measured, line.memory, line.target + _VERDICTS[line.met]]
-                    print(f"| {' | '.join(cells)} |", flush=True)
-            except subprocess.CalledProcessError as error:
-                missed = True
-                print(f"| {name} | FAILED with status {error.returncode} | | |", flush=True)
-                print(error.stderr, file=sys.stderr)
-    return int(missed)
+        return print_lines(_lines(Bench(args.data, args.scale, Path(scratch)), args.rows))
+
+
+def _lines(bench: Bench, rows: list[str]) -> Iterator[Line]:
+    for name in rows:
+        try:
+            yield from (USUAL | SLOW)[name](bench)
+        except subprocess.CalledProcessError as error:
+            print(error.stderr, file=sys.stderr)
+            yield Line(name, f"FAILED with status {error.returncode}", "", met=False)
 
 
 def _arguments() -> argparse.Namespace:

@@ -154,7 +154,7 @@ def test_a_pair_scores_from_the_index_about_as_link_scored_it(finished):
 
     run, links = FinishedRun.open(finished), pd.read_parquet(finished / "links.parquet")
     again = pd.DataFrame(nearest_partners(run, links.account_a[links.probability.idxmax()])).merge(links, on=ENDS)
-    assert len(again) >= 10
+    assert len(again) >= 5  # A listed partner need not be among the nearest.
     assert np.abs(again.log10_likelihood_ratio_x - again.log10_likelihood_ratio_y).max() < 0.3
 
 

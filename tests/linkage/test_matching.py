@@ -51,8 +51,8 @@ def test_the_scan_over_small_weights_gives_the_written_out_measures(excerpts, fi
         weights, offsets = comparison.known(table_of(excerpts, name, comparison.codes))
         values, terms = comparison.new(table_of(excerpts[:1], name, comparison.codes))
         expected = weights @ values[0] + offsets @ terms[0]
-        assert alone[name][0] == pytest.approx(expected, abs=0.02 * np.ptp(expected))
-        assert alone[name][0] == pytest.approx(together[name][0], abs=1e-4 * np.ptp(expected))
+        assert alone[name][0] == pytest.approx(expected, abs=0.02 * float(np.ptp(expected)))
+        assert alone[name][0] == pytest.approx(together[name][0], abs=1e-4 * float(np.ptp(expected)))
 
 
 def test_pretend_newcomers_come_after_a_gap_and_share_no_post(excerpts):

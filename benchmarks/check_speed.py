@@ -1,0 +1,147 @@
+"""Times `link`, `link --update` and `check` against a full `link` by the release. Exits 1 if a target is missed."""
+
+import argparse
+import io
+import shutil
+import subprocess
+import sys
+import tarfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import measuring
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from bench import HERE, Line, print_lines
+
+from samehand import Index
+from samehand.demo.community import generate
+from samehand.evaluation.ranking import score_links
+from samehand.linkage.encoding.signatures import Signatures
+from samehand.linkage.index.blocks import block_count
+from samehand.linkage.index.stored import FOLDER, StoredIndex, write_index
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.stages import published_stage
+
+RELEASE = "0745daf"
+_MEGABYTE = 10**6
+
+
+def lines(corpus: Path, work: Path, release: Path) -> Iterator[Line]:
+    file = corpus / "posts.parquet"
+    posts, truth = pd.read_parquet(file).sort_values(["time", "post_id"]), pd.read_csv(corpus / "truth.csv")
+    posts[: round(0.99 * len(posts))].to_parquet(work / "earlier.parquet", index=False)
+
+    def linked(source: Path, out: str, *flags: str, code: Path | None = None) -> tuple[measuring.Measured, float]:
+        cost = measuring.python("-m", "samehand", "link", source, "--out", work / out, *flags, cores=2, path=code)
+        return cost, score_links(pd.read_parquet(work / out / "links.parquet"), truth)["mrr"]
+
+    baseline, mrr = linked(file, "release", code=release / "lib")
+    yield Line("`link` by the release", f"{baseline.seconds:.0f} s; MRR {mrr:.3f}", baseline.memory)
+    cost, mrr = linked(file, "full")
+    share = cost.seconds / baseline.seconds
+    yield Line("`link`", f"{cost.seconds:.0f} s: {share:.2f} of that; MRR {mrr:.3f}", cost.memory, "≤ 1", share <= 1)
+    linked(work / "earlier.parquet", "updated")
+    cost, mrr = linked(file, "updated", "--update")
+    share = cost.seconds / baseline.seconds
+    measured, met = f"{cost.seconds:.0f} s: {share:.0%}; MRR {mrr:.3f}", share <= 0.2 and mrr >= 0.94
+    yield Line("`link --update` with the last 1%", measured, cost.memory, "≤ 20%, MRR ≥ 0.94", met)
+    yield from check_lines(posts, work, baseline.seconds)
+
+
+def check_lines(posts: pd.DataFrame, work: Path, baseline: float) -> Iterator[Line]:
+    """The new account has the first ten posts of the median compared account, with their words in another order."""
+    sizes = posts["account"].value_counts().loc[lambda sizes: sizes >= 10].sort_index().sort_values(kind="stable")
+    new = posts[posts["account"] == sizes.index[len(sizes) // 2]].head(10).assign(account="newcomer")
+    new = new.assign(text=[" ".join(sorted(text.split())) for text in new["text"]])
+    new.to_parquet(work / "new.parquet", index=False)
+    cold, memory, warm = _check_costs(work / "full", work / "new.parquet")
+    yield Line(
+        "`check` of one account, cold",
+        f"{cold:.2f} s: 1/{baseline / cold:.0f}",
+        f"{memory / _MEGABYTE:.0f} MB",
+        "≤ 1/60, under 500 MB",
+        cold <= baseline / 60 and memory < 500 * _MEGABYTE,
+    )
+    yield Line(
+        "the same, warm", f"{warm * 1000:.0f} ms: 1/{baseline / warm:,.0f}", "", "≤ 1/2,000", warm <= baseline / 2000
+    )
+    small, large = (
+        _check_costs(_resized(work / "full", accounts), work / "new.parquet") for accounts in (2000, 20_000)
+    )
+    for what, at, unit, scale in (("cold", 0, "s", 1), ("warm", 2, "ms", 1000)):
+        ratio = large[at] / small[at]
+        measured = f"{large[at] * scale:.1f} {unit} against {small[at] * scale:.1f}: {ratio:.1f}×"
+        peak = f"{large[1] / _MEGABYTE:.0f} MB" if what == "cold" else ""
+        yield Line(f"{what}, at 20,000 accounts against 2,000", measured, peak, "≤ 3×", ratio <= 3)
+
+
+def _check_costs(folder: Path, file: Path) -> tuple[float, float, float]:
+    """The seconds and peak bytes of a new process, and the seconds of an open index. Each is a median."""
+    # The process tells its own peak, which sampling would miss in so short a run.
+    told = "import sys; from samehand.cli import main; assert not main(sys.argv[1:]); "
+    told += "print(open('/proc/self/status').read())"
+    cold, peaks, warm = [], [], []
+    for _ in range(5):
+        started = time.perf_counter()
+        printed = subprocess.run(
+            [sys.executable, "-c", told, "check", folder, file], check=True, capture_output=True, text=True
+        )
+        cold.append(time.perf_counter() - started)
+        peaks.append(1024 * int(printed.stdout.split("VmHWM:")[1].split()[0]))
+    index, posts = Index.open(folder), pd.read_parquet(file)
+    for _ in range(51):
+        started = time.perf_counter()
+        index.check(posts)
+        warm.append(time.perf_counter() - started)
+    return median(cold), median(peaks), median(warm)
+
+
+def _resized(folder: Path, accounts: int) -> Path:
+    """A copy whose index holds so many accounts: its first block over and over, under other names."""
+    copy = shutil.copytree(folder, folder.with_name(f"accounts-{accounts}"), dirs_exist_ok=True)
+    place = LocalPlace(published_stage(copy, "pairs") / FOLDER)
+    index, count = StoredIndex.open(place), block_count(accounts)
+    first = next(iter(index.blocks.values()))
+    rows = np.arange(accounts // count) % len(first.accounts)
+    block = replace(first, writers=first.writers.take(rows), shingles=first.shingles[:, first.shingles[1] < len(rows)])
+
+    def renamed(number: int) -> list[bytes]:
+        names = pa.array([f"{number}-{row:04}" for row in range(len(rows))])
+        return replace(
+            block, signatures=Signatures(first.signatures.take(rows).rows.set_column(0, "account", names))
+        ).contents()
+
+    place.remove()
+    write_index(place, index.fitted, count, ((number, renamed(number)) for number in range(count)))
+    return copy
+
+
+def _warmed_release(work: Path) -> Path:
+    """Unpacks the release from the repository. Both versions then compile their loops on a small community."""
+    archive = subprocess.run(["git", "archive", RELEASE, "lib"], cwd=HERE.parent, check=True, capture_output=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(work / RELEASE, filter="data")
+    generate(40, 0)[0].to_parquet(work / "small.parquet")
+    for name, code in {"first": work / RELEASE / "lib", "second": None}.items():
+        measuring.python("-m", "samehand", "link", work / "small.parquet", "--out", work / name, path=code)
+    measuring.wait_for_class_archive()
+    return work / RELEASE
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder with posts.parquet and truth.csv, such as gitter-planted")
+    parser.add_argument("work", type=Path, help="a new folder, which keeps the runs")
+    parser.add_argument("--release", type=Path, help="a checkout of the release, if both versions have run here before")
+    args = parser.parse_args()
+    args.work.mkdir(parents=True)
+    return print_lines(lines(args.corpus, args.work, args.release or _warmed_release(args.work)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
