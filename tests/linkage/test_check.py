@@ -93,9 +93,10 @@ def test_too_little_text_is_told_plainly(command, index, finished, tmp_path, tex
 def test_pasting_somebody_s_posts_does_not_frame_them(index, community, held_back):
     victim = held_back.account.iloc[0]
     own = community[0].query("account == @victim")
-    match = index.check(own[own.text.str.split().str.len() > 16].assign(account="forger"), watch=[victim]).iloc[0]
-    assert match.probability < 0.05
-    assert "same passage" in match.caution
+    pasted = own[own.text.str.split().str.len() > 16].assign(account="forger")
+    for watch, prior in ((None, 0.1), ([victim], 0.02)):
+        match = index.check(pasted, watch=watch).iloc[0]
+        assert (match.candidate, match.probability <= prior, "same passage" in match.caution) == (victim, True, True)
 
 
 def test_the_command_starts_no_spark_and_changes_nothing(finished, file, tmp_path):

@@ -24,7 +24,7 @@ MATCH_EVIDENCE = {
     **{kind: EVIDENCE[kind] for kind in ("baseline", "style", "words")},
     "timing": "The hours at which they post",
     "others": "How well unwatched accounts fit",
-    "guard": EVIDENCE["guard"],
+    "guard": "Held back, for little text, a rare language or a copied passage",
 }
 """The kinds of evidence behind a match of `check`."""
 TOO_LITTLE_TO_TELL = "too little text to tell"

@@ -22,8 +22,8 @@ def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, A
     if link.get("status") == "not enough evidence":
         return []
     weights = {words: link.get(f"evidence_{key}") for key, words in kinds.items()}
-    if factor(weights[EVIDENCE["guard"]] or 0) == factor(0):
-        del weights[EVIDENCE["guard"]]
+    if factor(weights[kinds["guard"]] or 0) == factor(0):
+        del weights[kinds["guard"]]
     return [
         {"words": words, "weight": round(weight, 3), "factor": factor(weight)}
         for words, weight in weights.items()
@@ -82,7 +82,7 @@ def _marked_posts(sample: Row, wanted: list[str]) -> list[dict[str, Any]]:
     excerpts = {excerpt["place"]: excerpt for excerpt in sample["excerpts"]}
     examples = {habit["habit"]: habit["example"] for habit in sample["habits"]}
     # A habit is marked only in a post whose own words hold it, and not where it is merely quoted.
-    chosen: dict[int, set[str]] = {}
+    chosen: dict[int, frozenset[str]] = {}
     for habit in wanted:
         if len(chosen) < POSTS_SHOWN and not any(habit in held for held in chosen.values()):
             chosen[examples[habit]] = habits_in(excerpts[examples[habit]]["own_text"]).intersection(wanted)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -46,8 +47,9 @@ def occurrences(text: str) -> Iterator[tuple[str, int, int, int]]:
         reached = end
 
 
-def habits_in(text: str) -> set[str]:
-    return {habit for habit, *_ in occurrences(text)}
+@lru_cache(maxsize=1 << 12)
+def habits_in(text: str) -> frozenset[str]:
+    return frozenset(habit for habit, *_ in occurrences(text))
 
 
 def count_habits(texts: Sequence[str], occasions: Sequence[object]) -> list[Habit]:

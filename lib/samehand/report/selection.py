@@ -1,6 +1,7 @@
 """The part of a scored run that the report shows. Its size depends on the settings, not on the corpus."""
 
 import json
+from functools import partial
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, Window
@@ -9,6 +10,7 @@ from pyspark.sql import functions as F
 from samehand.linkage.tables import LEAD
 from samehand.report.links_page import Selection
 from samehand.report.typing_style import TYPING_STYLE
+from samehand.runtime.concurrency import together
 
 PARTNERS_SHOWN = 5
 GROUPS_SHOWN = 60
@@ -23,27 +25,27 @@ def select(links: DataFrame, groups: DataFrame, accounts: DataFrame, samples: Da
     shown = links.where(status == LEAD).orderBy(*best_first).limit(pairs)
     for other in ("confirmed", "not enough evidence", "ruled out"):
         shown = shown.unionByName(links.where(status == other).orderBy(*best_first).limit(max(pairs // 5, 1)))
-    shown_links = _rows(shown)
+    shown_links, group_members = together(lambda: _rows(shown), lambda: _rows(_first_members(groups)))
     names = _names(links, {link[side] for link in shown_links for side in ("account_a", "account_b")})
-    group_members = _rows(_first_members(groups))
     members = _names(links, {member["account"] for member in group_members})
     among_members = links.join(members.toDF("account_a"), "account_a", "semi").join(
         members.toDF("account_b"), "account_b", "semi"
     )
     pair = ["account_a", "account_b", "probability", "status"]
-    return Selection(
-        links=shown_links,
-        samples={row["account"]: row for row in _rows(samples.join(names, "account", "semi"))},
-        partners=_rows(_best_partners(links, names)),
-        tallies=_rows(_tallies(links)),
-        known=_rows(links.where(status.isin("confirmed", "ruled out")).select(*pair)),
-        members=group_members,
-        member_links=_rows(among_members.select(*pair)) if group_members else [],
-        groups=group_members[0]["groups"] if group_members else 0,
-        accounts=_rows(accounts.groupBy("status").agg(F.count("*").alias("accounts"), F.sum("posts").alias("posts"))),
-        set_apart=_rows(_set_apart(accounts)),
-        typing=list(samples.agg(*(F.avg(F.col("manners")[n]) for n in range(len(TYPING_STYLE)))).collect()[0]),
-    )
+    tables = {
+        "samples": samples.join(names, "account", "semi"),
+        "partners": _best_partners(links, names),
+        "tallies": _tallies(links),
+        "known": links.where(status.isin("confirmed", "ruled out")).select(*pair),
+        "member_links": among_members.select(*pair).where(F.lit(bool(group_members))),
+        "accounts": accounts.groupBy("status").agg(F.count("*").alias("accounts"), F.sum("posts").alias("posts")),
+        "set_apart": _set_apart(accounts),
+        "typing": samples.agg(F.array(*(F.avg(F.col("manners")[n]) for n in range(len(TYPING_STYLE)))).alias("shares")),
+    }
+    found = dict(zip(tables, together(*(partial(_rows, table) for table in tables.values())), strict=True))
+    found |= {"samples": {row["account"]: row for row in found["samples"]}, "typing": found["typing"][0]["shares"]}
+    count = group_members[0]["groups"] if group_members else 0
+    return Selection(links=shown_links, members=group_members, groups=count, **found)
 
 
 def _rows(table: DataFrame) -> list[dict[str, Any]]:

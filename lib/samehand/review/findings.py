@@ -67,7 +67,7 @@ def _is_too_little(match: Row) -> bool:
 def _about(new: Newcomer) -> str:
     about = f"{counted(len(new.posts), 'post')}, {counted(sum(own.words for _, own in new.posts), 'word')} of its own"
     return about + (
-        f"; text that {', '.join(sorted(new.copied_from)[:3])} also posted was set aside" if new.copied_from else ""
+        f"; text that {', '.join(sorted(new.copied_from)[:3])} also posted is not counted" if new.copied_from else ""
     )
 
 

@@ -35,17 +35,15 @@ def check_view(findings: Sequence[Row], notes: Sequence[str]) -> View:
     for finding in findings:
         yield Text.assemble(_plain(finding["account"], "bold"), "  ", _plain(finding["about"]))
         yield finding["outcome"]
-        table = _table("earlier account", ">one person?", ">odds", "strongest evidence", "caution")
+        table = _table("earlier account", ">one person?", ">odds", "strongest evidence")
+        cautioned: dict[str, list[str]] = {}
         for match in finding["candidates"]:
-            table.add_row(
-                _plain(match["name"]),
-                match["label"],
-                match["ratio"],
-                _strongest(match["evidence"]),
-                _plain(match["caution"]),
-            )
+            table.add_row(_plain(match["name"]), match["label"], match["ratio"], _strongest(match["evidence"]))
+            cautioned.setdefault(match["caution"], []).append(match["name"])
         if table.rows:
             yield Padding(table, (0, 0, 0, 2), expand=False)
+        for caution in filter(None, cautioned):
+            yield _plain(f"  Caution for {', '.join(cautioned[caution])}: {caution}.", "yellow")
         if finding["common"] and (habits := finding["common"]["habits"]):
             shared = "  ".join(f"“{habit['habit']}”" for habit in habits)
             yield _plain(f"  Rare habits shared with {finding['candidates'][0]['name']}: {shared}")

@@ -1,7 +1,6 @@
 """The stored `pairs` stage, which also holds the index."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NotRequired, TypedDict
 
@@ -21,6 +20,7 @@ from samehand.linkage.settings import PAIRING
 from samehand.linkage.tables import COMPARED, EXCLUDED
 from samehand.posts import content_hash
 from samehand.report.samples import samples
+from samehand.runtime.concurrency import together
 from samehand.runtime.stages import Stage, fingerprint
 from samehand.settings import Settings
 from samehand.steps.ingest import Ingested
@@ -127,13 +127,14 @@ def _write_index(stage: Stage, pairing: Pairing, job: Linking) -> int:
     settings, seed = job.settings.link, job.settings.seed
     held = indexed(pairing.accounts, job.watched)
     others = histories(pairing.posts, held.where("NOT compared"), settings, seed).withColumn("compared", F.lit(False))
-    # The fit is one long task, beside which the samples take the other cores.
-    with ThreadPoolExecutor(1) as pool:
-        fitting = pool.submit(fit_index, pairing.histories, pairing.copies[0], pairing.space)
-        stage.write_table(SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed))
-        others, accounts = stage.keep("others", others), held.count()
-        fitted, count = fitting.result(), block_count(accounts)
-    encoded = encoded_blocks(pairing.histories.withColumn("compared", F.lit(True)).unionByName(others), fitted, count)
+    fitted, small, accounts, _ = together(
+        lambda: fit_index(pairing.histories, pairing.copies[0], pairing.space),
+        lambda: stage.keep("others", others),
+        held.count,
+        lambda: stage.write_table(SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed)),
+    )
+    count = block_count(accounts)
+    encoded = encoded_blocks(pairing.histories.withColumn("compared", F.lit(True)).unionByName(small), fitted, count)
     stored.write_index(stage.place / stored.FOLDER, fitted, count, fetched(encoded))
     return accounts
 

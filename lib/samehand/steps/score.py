@@ -14,6 +14,7 @@ from samehand.linkage.scoring.probability import pair_prior
 from samehand.linkage.settings import SCORING
 from samehand.linkage.tables import COMPARED, ENDS
 from samehand.linkage.training.second_opinion import check_second_opinion, with_second_opinion
+from samehand.runtime.concurrency import together
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage, fingerprint
 from samehand.steps.linking import Linking
@@ -86,12 +87,9 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         else:
             table = table.withColumn("change", F.lit(None).cast("string"))
         table, prior = stage.write_table(LINKS, table), pair_prior(settings.prior, compared)
-        if stage.is_stored:
-            for file in (ACCOUNTS, SAMPLES):
-                (paired.place / file).copy_to(stage.place / file)
-            likeliest = table.orderBy(F.desc("probability"), F.desc("log10_likelihood_ratio"), *ENDS)
-            stage.write_text("links.csv", to_csv(likeliest.limit(settings.csv_rows).toPandas().round(4)))
-            stage.write_table("groups.parquet", groups(table, settings.threshold))
+        count, false_links, _ = together(
+            scored.count, lambda: expected_false(table), lambda: _write_rest(job, paired, stage)
+        )
         facts: ScoreFacts = {
             "content": content,
             "since": since,
@@ -106,14 +104,25 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
             "accounts_in_prior": compared,
             "accounts_indexed": paired.facts.get("accounts_indexed"),
             "basis": basis,
-            "pairs": scored.count(),
+            "pairs": count,
             "threshold": settings.threshold,
             "self_check": _self_check(job, paired, trained, model),
-            "expected_false_links": expected_false(table),
+            "expected_false_links": false_links,
         }
         return {**facts, "changes": counts} if counts else facts
 
     return job.store.stage("score", VERSION, build, needs=[paired, trained], inputs=[inputs, since])
+
+
+def _write_rest(job: Linking, paired: Stage[PairsFacts], stage: Stage) -> None:
+    if not stage.is_stored:
+        return
+    for file in (ACCOUNTS, SAMPLES):
+        (paired.place / file).copy_to(stage.place / file)
+    table, settings = stage.table(LINKS), job.settings.link
+    likeliest = table.orderBy(F.desc("probability"), F.desc("log10_likelihood_ratio"), *ENDS).limit(settings.csv_rows)
+    stage.write_text("links.csv", to_csv(likeliest.toPandas().round(4)))
+    stage.write_table("groups.parquet", groups(table, settings.threshold))
 
 
 def _self_check(

@@ -21,6 +21,7 @@ from samehand.linkage.pairing.statuses import account_statuses
 from samehand.linkage.settings import PAIRING, SCORING
 from samehand.linkage.tables import CORPUS, ENDS, EXCLUDED
 from samehand.report.samples import samples
+from samehand.runtime.concurrency import together
 from samehand.runtime.stages import Stage
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
@@ -95,25 +96,34 @@ def updated(
 
 def _build(job: Linking, ingested: Ingested, earlier: Stage[PairsFacts], stage: Stage) -> PairsFacts:
     settings, seed, posts = job.settings.link, job.settings.seed, all_posts(ingested)
-    index, active = stored.StoredIndex.open(earlier.place / stored.FOLDER), note_new_posts(stage, posts, earlier)
+    index, active, placed = together(
+        lambda: stored.StoredIndex.open(earlier.place / stored.FOLDER),
+        lambda: note_new_posts(stage, posts, earlier),
+        lambda: stage.keep("placed", in_context(posts)),
+    )
     changed, gone = _changed(job, posts, earlier.table(ACCOUNTS), stage.table(ACTIVE) if active else None, index)
     replaced = [*changed, *gone]
     stays = ~F.col("account").isin(replaced)
 
-    placed = stage.keep("placed", in_context(posts))
     own = stage.keep("prepared", prepared(placed.where(F.col("account").isin(changed))))
     own = stage.keep("own", without_pasted(own, _written_elsewhere(own, index, set(replaced))))
     statuses = account_statuses(own, job.excluded, settings)
     accounts = stage.write_table(ACCOUNTS, earlier.table(ACCOUNTS).where(stays).unionByName(statuses))
     held = indexed(accounts.where(~stays), job.watched)
-    written = histories(own, held, settings, seed, callers=placed).join(held, "account", "inner")
-    blocks = _renewed(stage, index, encoded_blocks(written, index.fitted, index.block_count), set(replaced))
-    stored.write_index(stage.place / stored.FOLDER, index.fitted, index.block_count, blocks)
-    index = stored.StoredIndex.open(stage.place / stored.FOLDER)
-    sampled = samples(own.join(held, "account", "semi"), seed, earlier.table(SAMPLES))
-    stage.write_table(SAMPLES, earlier.table(SAMPLES).where(stays).unionByName(sampled))
-    stage.write_table(PAIRS, _rescored(earlier, index, changed, replaced, settings.candidates))
 
+    def index_and_pairs() -> stored.StoredIndex:
+        written = histories(own, held, settings, seed, callers=placed).join(held, "account", "inner")
+        blocks = _renewed(stage, index, encoded_blocks(written, index.fitted, index.block_count), set(replaced))
+        stored.write_index(stage.place / stored.FOLDER, index.fitted, index.block_count, blocks)
+        renewed = stored.StoredIndex.open(stage.place / stored.FOLDER)
+        stage.write_table(PAIRS, _rescored(earlier, renewed, changed, replaced, settings.candidates))
+        return renewed
+
+    def all_samples() -> None:
+        sampled = samples(own.join(held, "account", "semi"), seed, earlier.table(SAMPLES))
+        stage.write_table(SAMPLES, earlier.table(SAMPLES).where(stays).unionByName(sampled))
+
+    index, _ = together(index_and_pairs, all_samples)
     full_run = earlier.facts["full_run"].copy()
     full_run["encoded_since"] += len(changed)
     stage.note(f"brought up to date: {len(changed):,} accounts were read again, and {len(gone):,} have left the posts.")

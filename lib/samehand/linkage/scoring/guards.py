@@ -20,16 +20,16 @@ def guarded(
     `words` and `oddness` are the lesser of the pair's two. The prior is spread over `candidates` of the `accounts`.
     """
     # A short account is about one thing, and a stranger who is about the same thing can match it closely.
-    ratio = _capped(ratio, np.log10(accounts * _RATIO_PER_WORD * np.maximum(words, 1)))
+    ratio = capped(ratio, np.log10(accounts * _RATIO_PER_WORD * np.maximum(words, 1)))
     # A rare language singles out its speakers among all accounts, and the model cannot tell one from the next.
-    ratio = ratio + np.interp(oddness, _ODD, [0, 1]) * (_capped(ratio, math.log10(2 * candidates)) - ratio)
-    return np.where(too_little, _capped(ratio, 0), ratio)
+    ratio = ratio + np.interp(oddness, _ODD, [0, 1]) * (capped(ratio, math.log10(2 * candidates)) - ratio)
+    return np.where(too_little, capped(ratio, 0), ratio)
 
 
 def may_share_a_rare_language(oddness: np.ndarray) -> np.ndarray:
     return oddness > _ODD[0]
 
 
-def _capped(log10_ratio: np.ndarray, cap: np.ndarray | float) -> np.ndarray:
+def capped(log10_ratio: np.ndarray, cap: np.ndarray | float) -> np.ndarray:
     """Nears the cap without reaching it, so that the order of pairs is kept."""
     return cap - np.logaddexp(0, (cap - log10_ratio) * math.log(10)) / math.log(10)

@@ -15,7 +15,7 @@ from samehand.linkage.encoding.views import FeatureCounts
 from samehand.linkage.index.stored import FEWEST_POSTS, StoredIndex
 from samehand.linkage.matching.excerpts import Excerpt
 from samehand.linkage.matching.writers import measured, standardised
-from samehand.linkage.scoring.guards import RARE_LANGUAGE, guarded, may_share_a_rare_language
+from samehand.linkage.scoring.guards import RARE_LANGUAGE, capped, guarded, may_share_a_rare_language
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
 from samehand.text.own_words import PASTED_SHARE, OwnWords, own_words
@@ -45,6 +45,8 @@ class Newcomer:
     posts: list[tuple[NewPost, OwnWords]]
     copied_from: frozenset[str]
     """The earlier accounts that also wrote a passage of its posts. Such posts have no own words."""
+    with_copies: list[OwnWords]
+    """Each post as it would be read if it counted as the account's own."""
 
     @classmethod
     def read(cls, account: str, posts: Iterable[NewPost], index: StoredIndex) -> Newcomer:
@@ -57,16 +59,17 @@ class Newcomer:
         ):
             if writer != account:
                 writers.setdefault(shingle, set()).add(writer)
-        copied_from: set[str] = set()
+        copied_from, with_copies = set[str](), read.copy()
         for number, own in enumerate(read):
             seen = [writers[shingle] for shingle in own.shingles if shingle in writers]
             if seen and len(seen) >= PASTED_SHARE * len(own.shingles):
                 copied_from = copied_from.union(*seen)
                 read[number] = own._replace(own_text="", words=0)
-        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied_from))
+        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied_from), with_copies)
 
-    def history(self) -> History:
-        return History.alone(self.account, ((post.second, own) for post, own in self.posts))
+    def history(self, *, with_copies: bool = False) -> History:
+        read = self.with_copies if with_copies else [own for _, own in self.posts]
+        return History.alone(self.account, zip((post.second for post, _ in self.posts), read, strict=True))
 
 
 def prior_share(settings: CheckSettings, *, watching: bool) -> float:
@@ -78,51 +81,59 @@ def matches(
     new: Newcomer, index: StoredIndex, watched: Collection[str] | None, settings: CheckSettings
 ) -> pa.RecordBatch:
     """Returns the MATCHES of one account: with all `watched` accounts of the `index`, or else with its likeliest."""
-    history, (space, match_space, model) = new.history(), index.fitted
     earlier = np.delete(
         np.arange(len(index.accounts)), [index.numbers[new.account]] if new.account in index.numbers else []
     )
-    found = measured([Excerpt.of(history)], match_space, [block.writers for block in index.blocks.values()])
-    by_kind = model.evidence(standardised({name: values[:, earlier] for name, values in found.items()}, match_space))
-    evidence = {kind: part[0] for kind, part in by_kind.items()}
     listed = (
-        np.ones(len(earlier), bool)
+        np.full(len(earlier), True)
         if watched is None
         else np.isin(earlier, [index.numbers.get(name, -1) for name in watched])
     )
     if not listed.any():
         return pa.RecordBatch.from_pylist([], MATCHES)
+    names, scored = index.accounts[earlier[listed]], _scored(new.history(), index, earlier, listed, settings)
+    if new.copied_from:
+        # Evaders do post their old text again. Its writer may come first for that, but never with more than the prior.
+        copied = _scored(new.history(with_copies=True), index, earlier, listed, settings)
+        copied["ratio"] = capped(copied["ratio"], math.log10(len(names)))
+        lifted = np.array([name in new.copied_from for name in names]) & (copied["ratio"] > scored["ratio"])
+        scored = {key: np.where(lifted, copied[key], scored[key]) for key in scored}
 
-    scores = np.sum(list(evidence.values()), axis=0)
-    evidence["others"] = np.full(len(earlier), -_against_the_list(scores[~listed]))
-    unguarded, numbers = (scores + evidence["others"])[listed], earlier[listed]
+    prior, ratios = prior_share(settings, watching=watched is not None), scored["ratio"]
+    odds = ratios + math.log10(prior / (1 - prior) / len(names))
+    total, count = _log10_sum(np.append(odds, 0)), len(names) if watched else min(settings.candidates, len(names))
+    reaching = np.flatnonzero(ratios >= np.partition(ratios, -count)[-count])
+    best = reaching[np.lexsort([names[reaching], -ratios[reaching]])][:count]
+    evidence = {f"evidence_{kind}": scored[kind][best] for kind in MATCH_EVIDENCE if kind != "guard"}
+    columns = {
+        "account": [new.account] * count,
+        "candidate": names[best],
+        "rank": np.arange(1, count + 1),
+        "probability": 10 ** (odds[best] - total),
+        "log10_likelihood_ratio": ratios[best],
+        "probability_none": np.full(count, 10**-total),
+        "caution": [_caution(new, names[at], scored["too_little"][at], scored["oddness"][at]) for at in best],
+        **evidence,
+        "evidence_guard": ratios[best] - sum(evidence.values()),
+    }
+    return pa.record_batch(columns, schema=MATCHES)
+
+
+def _scored(
+    history: History, index: StoredIndex, earlier: np.ndarray, listed: np.ndarray, settings: CheckSettings
+) -> dict[str, np.ndarray]:
+    """For the `listed` among the account numbers `earlier`: each kind of evidence, the guarded `ratio`, and why."""
+    space, match_space, model = index.fitted
+    found = measured([Excerpt.of(history)], match_space, [block.writers for block in index.blocks.values()])
+    by_kind = model.evidence(standardised({name: values[:, earlier] for name, values in found.items()}, match_space))
+    scores, numbers = np.sum(list(by_kind.values()), axis=0)[0], earlier[listed]
+    others = np.full(len(numbers), -_against_the_list(scores[~listed]))
     words = np.minimum(index.words[numbers], history.words())
     oddness = np.minimum(index.oddness[numbers], space.oddness(FeatureCounts.of(history, ())))
     too_little = (words < settings.fewest_words) | (len(history) < FEWEST_POSTS)
-    ratios = guarded(unguarded, words, oddness, too_little, len(earlier), len(numbers))
-
-    prior = prior_share(settings, watching=watched is not None)
-    odds = ratios + math.log10(prior / (1 - prior) / len(numbers))
-    total = _log10_sum(np.append(odds, 0))
-    reaching = np.arange(len(ratios))
-    if watched is None and len(ratios) > settings.candidates:
-        reaching = np.flatnonzero(ratios >= np.partition(ratios, -settings.candidates)[-settings.candidates])
-    best = reaching[np.lexsort([index.accounts[numbers[reaching]], -ratios[reaching]])][
-        : None if watched else settings.candidates
-    ]
-    candidates = index.accounts[numbers[best]]
-    columns = {
-        "account": [new.account] * len(best),
-        "candidate": candidates,
-        "rank": np.arange(1, len(best) + 1),
-        "probability": 10 ** (odds[best] - total),
-        "log10_likelihood_ratio": ratios[best],
-        "probability_none": np.full(len(best), 10**-total),
-        "caution": [_caution(new, *about) for about in zip(candidates, too_little[best], oddness[best], strict=True)],
-        **{f"evidence_{kind}": part[listed][best] for kind, part in evidence.items()},
-        "evidence_guard": (ratios - unguarded)[best],
-    }
-    return pa.record_batch(columns, schema=MATCHES)
+    ratio = guarded(scores[listed] + others, words, oddness, too_little, len(earlier), len(numbers))
+    evidence = {kind: part[0, listed] for kind, part in by_kind.items()}
+    return evidence | {"others": others, "ratio": ratio, "too_little": too_little, "oddness": oddness}
 
 
 def _against_the_list(unwatched: np.ndarray) -> float:
@@ -141,6 +152,7 @@ def _caution(new: Newcomer, candidate: str, too_little: bool, oddness: np.ndarra
     cautions = {
         TOO_LITTLE_TO_TELL: too_little,
         RARE_LANGUAGE: may_share_a_rare_language(oddness),
-        "both posted the same passage, which was set aside, since anyone can copy one": candidate in new.copied_from,
+        "both posted the same passage, which counts for little, since anyone can copy one": candidate
+        in new.copied_from,
     }
     return "; ".join(words for words, applies in cautions.items() if applies) or None
