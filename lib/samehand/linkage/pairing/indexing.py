@@ -36,7 +36,7 @@ def encoded_blocks(histories: DataFrame, fitted: Fitted, count: int) -> DataFram
     """Returns (block, contents) for `histories` that say whether they are `compared`, in an index of `count` blocks."""
     shared = histories.sparkSession.sparkContext.broadcast(fitted)
     placed = histories.withColumn("block", F.crc32("account") % count)
-    by_block = placed.repartition(4 * max(count, task_count(histories)), "block").sortWithinPartitions("block")
+    by_block = placed.repartition(max(4 * count, task_count(histories)), "block").sortWithinPartitions("block")
     return by_block.mapInArrow(partial(_encode, shared), "block long, contents array<binary>")
 
 
@@ -44,7 +44,7 @@ def fetched(blocks: DataFrame) -> Iterator[tuple[int, list[bytes]]]:
     """Yields each of the `encoded_blocks`. All cores encode them first; the driver then holds a few at a time."""
     held = blocks.persist(StorageLevel.DISK_ONLY)
     try:
-        yield from ((row.block, row.contents) for row in held.coalesce(held.count()).toLocalIterator())
+        yield from ((row.block, row.contents) for row in held.coalesce(max(held.count(), 1)).toLocalIterator())
     finally:
         held.unpersist()
 
