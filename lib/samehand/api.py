@@ -22,6 +22,7 @@ from samehand.steps.link import link_posts
 from samehand.steps.linking import Linking
 from samehand.steps.score import LINKS
 
+_FOR_A_FOLDER = ("known", "exclude", "model", "watch", "update")
 Table = TypeVar("Table", pd.DataFrame, DataFrame)
 
 
@@ -38,8 +39,8 @@ def link(
     `{"link.prior": 0.02}`.
     """
     chosen, verdicts = load_settings(overrides=(settings or {}).items()), _verdicts(known)
-    if chosen.link.known or chosen.link.exclude or chosen.link.model or chosen.ingest.pseudonymise:
-        raise InputError("link.known, link.exclude, link.model and ingest.pseudonymise are for the command line.")
+    if chosen.ingest.pseudonymise or any(getattr(chosen.link, key) for key in _FOR_A_FOLDER):
+        raise InputError(f"link.{', link.'.join(_FOR_A_FOLDER)} and ingest.pseudonymise are for the command line.")
     check_second_opinion(chosen.link, split=True)
     with _session(chosen) as spark:
         job = Linking(MemoryStore(), chosen, verdicts, excluded=exclude or [])

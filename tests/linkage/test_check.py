@@ -93,7 +93,7 @@ def test_too_little_text_is_told_plainly(command, index, finished, tmp_path, tex
 def test_pasting_somebody_s_posts_does_not_frame_them(index, community, held_back):
     victim = held_back.account.iloc[0]
     own = community[0].query("account == @victim")
-    pasted = own[own.text.str.split().str.len() > 16].assign(account="forger")
+    pasted = own.assign(account="forger")
     for watch, prior in ((None, 0.1), ([victim], 0.02)):
         match = index.check(pasted, watch=watch).iloc[0]
         assert (match.candidate, match.probability <= prior, "same passage" in match.caution) == (victim, True, True)
@@ -124,6 +124,7 @@ def test_the_command_starts_no_spark_and_changes_nothing(finished, file, tmp_pat
         (["--watch"], "has no watch list"),
         (["--watch", "{file}"], "None of the"),
         (["--prior", "1"], "check.prior"),
+        (["--set", "ingest.pseudonymise=true"], "link --pseudonymise"),
         (["--out", "{folder}/answer"], "changes nothing"),
         (["--out", "s3a://bucket/answer"], "starts no Spark"),
         (["--column", "text=body"], "body"),
@@ -166,8 +167,9 @@ def test_an_open_index_outlives_its_files(out, index, new):
     assert opened.compare("finn1", "finn2").equals(index.compare("finn1", "finn2"))
 
 
-def test_an_index_of_a_later_format_is_refused(out):
+def test_an_index_of_a_later_format_is_refused(command, out):
     (manifest,) = out.glob("stages/pairs/*/index/index.json")
     manifest.write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="Upgrade"):
         Index.open(out)
+    assert "Likeliest partners" in command("explain", out, "finn1").out

@@ -27,6 +27,11 @@ def night(community, held_back, finished, tmp_path_factory):
     posts = pd.concat(
         [community[0].query("account not in (@banned, @left)"), returned, held_back.query("account == @regular")]
     )
+    # The platform hands the banned account's posts to a stand-in, and someone still speaks of it.
+    gossip = returned.head(1).assign(account="gossip", post_id="gossip", text=f"so {banned.upper()} is gone")
+    posts = pd.concat(
+        [posts, gossip, community[0].query("account == @banned").assign(account="ghost")], ignore_index=True
+    )
     posts.to_parquet(folder / "posts.parquet")
     (folder / "watch.txt").write_text(f"{banned}\n{quiet}\npasser-by\n")
     out = shutil.copytree(finished, folder / "out")
@@ -54,7 +59,7 @@ def stored(folder):
 
 def test_only_what_new_posts_touch_is_scored_again(night, finished):
     assert (night.out / "model.json").read_bytes() == (finished / "model.json").read_bytes()
-    assert stages(night.out)["pairs"]["facts"]["accounts_with_new_posts"] == 2
+    assert stages(night.out)["pairs"]["facts"]["accounts_with_new_posts"] == 3
     both = table(night.out, "links").join(table(finished, "links"), how="inner", rsuffix="_before").reset_index()
     touched = (both[ENDS] == night.regular).any(axis=1)
     assert (~touched).sum() > 300
@@ -81,6 +86,22 @@ def test_an_alert_is_what_check_answers(night):
     assert alerts.probability[0] == pytest.approx(matches.probability[0], abs=1e-4)
 
 
+def test_a_watch_list_without_accounts_is_refused_and_costs_no_post(samehand, night, out, tmp_path):
+    (tmp_path / "watch.csv").write_text("account\n")
+    done = samehand("link", night.folder / "posts.parquet", "--out", out, "--watch", tmp_path / "watch.csv")
+    assert (done.status, "lists no account" in done.err, (out / "watched.parquet").exists()) == (2, True, True)
+
+
+def test_an_update_in_which_no_indexed_account_changed(samehand, night, out, tmp_path):
+    pd.concat([night.posts, night.returned.head(1).assign(account="once", post_id="x", text="hi")]).to_parquet(
+        tmp_path / "posts.parquet"
+    )
+    assert samehand("link", tmp_path / "posts.parquet", "--out", out, "--update").status == 0
+    assert table(out, "links").probability.equals(table(night.out, "links").probability)
+    assert pd.read_csv(out / "alerts.csv").empty
+    assert night.banned in stored(out).numbers
+
+
 def test_a_second_update_without_news_builds_nothing_and_keeps_the_alert(samehand, night, out):
     assert (
         samehand(
@@ -99,9 +120,9 @@ def test_a_failed_update_leaves_the_last_index_and_the_next_one_tells_why_pairs_
     later = night.posts.query("account == 'finn1'").assign(
         account="finn3", time=night.posts.time.max() + pd.Timedelta(days=9)
     )
-    pd.concat([night.posts.query("account != @a"), later.assign(post_id=later.post_id + "x")]).to_parquet(
-        tmp_path / "posts.parquet"
-    )
+    pd.concat(
+        [night.posts.query("account not in (@a, 'ghost')"), later.assign(post_id=later.post_id + "x")]
+    ).to_parquet(tmp_path / "posts.parquet")
     (tmp_path / "watch.txt").write_text(night.quiet)
     arguments = ["link", tmp_path / "posts.parquet", "--out", out, "--update", "--watch", tmp_path / "watch.txt"]
     with monkeypatch.context() as patched:
@@ -124,6 +145,14 @@ def test_privacy_covers_the_index_the_watch_list_and_check(samehand, night, out,
     options = ["--update", "--pseudonymise", "--model", finished / "model.json"]
     assert "This is a full run" in samehand("link", night.folder / "posts.parquet", "--out", out, *options).err
     assert json.loads((out / "watch.json").read_text())["accounts"] == sorted(map(hidden, [night.banned, "passer-by"]))
+    # A later night knows the banned account by its pseudonym alone.
+    later = shutil.copytree(out, tmp_path / "later")
+    assert (
+        samehand("ingest", night.folder / "posts.parquet", "--out", later, "--set", "ingest.max_expansion=9").status
+        == 0
+    )
+    assert pd.read_parquet(later / "posts.parquet").text.str.contains(f"so {hidden(night.banned)} is gone").any()
+    assert len(pd.read_parquet(later / "watched.parquet")) == len(pd.read_parquet(out / "watched.parquet")) > 0
 
     gossip = night.returned.assign(text=night.returned.text + f" {night.regular} {night.quiet} stranger_7")
     others = [night.returned.assign(account=name) for name in (night.quiet, "stranger_7")]

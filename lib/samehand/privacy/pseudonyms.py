@@ -34,6 +34,11 @@ class Key:
         """A pseudonym stands for itself."""
         return name if PSEUDONYM.fullmatch(name) else self.pseudonym_of_digest(digest(name))
 
+    def name_behind(self, written: str, is_known: Callable[[str], bool]) -> str | None:
+        """Returns `written` in the letter case whose pseudonym `is_known`. Only the usual cases can be tried."""
+        cases = (written, written.lower(), written.capitalize(), written.upper())
+        return next((name for name in cases if is_known(self.pseudonym(name))), None)
+
     def pseudonym_of_digest(self, name_digest: str) -> str:
         """By way of the digest, so that an account that was forgotten by name stays so under its pseudonym."""
         return f"anon_{self.hashed(name_digest)[:16]}"

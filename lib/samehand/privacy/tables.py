@@ -14,6 +14,7 @@ from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
 from samehand.privacy.terms import Forgotten
 from samehand.sources.records import Reason
+from samehand.text.names import PSEUDONYM, possible_names
 
 _IDS = ("post_id", "reply_to", "repost_of")
 # An account called `help` must not take that word from everyone; its pseudonym would then give it away, too.
@@ -69,13 +70,28 @@ class WithoutForgotten(Redacted):
         return F.coalesce(F.sha2("account", 256).isin(self._digests), F.lit(False))
 
 
-def pseudonymised(key: Key, rows: DataFrame, profiles: Sequence[Mapping] = ()) -> Pseudonymised:
-    """Learns the names from the readers' `rows`, rejected ones included, and from further `profiles`."""
+def pseudonymised(key: Key, rows: DataFrame, profiles: Sequence[Mapping], watched: Sequence[str]) -> Pseudonymised:
+    """Learns the names from the readers' `rows`, rejected ones included, and from further `profiles`.
+
+    The `watched` accounts may have no row any more, and may be known by their pseudonyms alone.
+    """
     named = rows.where(F.col("account").isNotNull()).select("account", "profile.name").distinct().collect()
     pairs = [(row["name"], row["account"]) for table in (named, profiles) for row in table]
-    disguise = Disguise(key, (account for _, account in pairs), (pair for pair in pairs if pair[0]))
+    accounts = {*(account for _, account in pairs), *watched}
+    real = (account for account in accounts if not PSEUDONYM.fullmatch(account))
+    if hidden := set(map(key.pseudonym, watched)).difference(map(key.pseudonym, real)):
+        found = rows.select("text").dropna().mapInArrow(partial(_names_behind, key, hidden), "name string")
+        accounts.update(row.name for row in found.distinct().collect())
+    disguise = Disguise(key, accounts, (pair for pair in pairs if pair[0]))
     disguise.spare(_ordinary_words(disguise, rows.where((F.col("kind") == "post") & F.col("reason").isNull())))
     return Pseudonymised(disguise)
+
+
+def _names_behind(key: Key, pseudonyms: set[str], batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        written = set().union(*map(possible_names, batch["text"].to_pylist()))
+        names = filter(None, (key.name_behind(word, pseudonyms.__contains__) for word in written))
+        yield pa.record_batch({"name": pa.array(names, pa.string())})
 
 
 def _ordinary_words(disguise: Disguise, posts: DataFrame) -> list[str]:

@@ -28,7 +28,7 @@ def samples(posts: DataFrame, seed: int, earlier: DataFrame | None = None) -> Da
     posts     how many it wrote
     hours     posts in each UTC hour
     days      [(day since 1970, posts)]
-    manners   the share of its posts that show each of `TYPING_STYLE`
+    manners   the share of its posts that show each of `TYPING_STYLE`; released folders have this name
     habits    [(habit, uses, occasions, accounts that have it, example)]: the most telling, from a seeded sample
     excerpts  [(place, time, thread, text, own_text)]: each habit's example, by place, and the first few posts
     contacts  [(contact, posts, accounts that address it)]

@@ -20,7 +20,7 @@ def link_between(run: FinishedRun, a: str, b: str) -> Row:
     """Returns the row of links.parquet for two accounts as the run names them, or the row that they would have."""
     if listed := [link for link in run.links(a) if link["partner"] == b]:
         return listed[0]
-    if absent := [name for name in (a, b) if name not in run.stored[0].numbers]:
+    if absent := [name for name in (a, b) if name not in run.stored.accounts.numbers]:
         raise InputError(f"{absent[0]!r} cannot be scored: it was excluded, or has fewer than {FEWEST_POSTS} posts.")
     return _scored(run, {(min(a, b), max(a, b))})[0] | {"partner": b}
 

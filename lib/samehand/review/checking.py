@@ -32,6 +32,8 @@ class Answer:
 
     matches: pa.Table
     newcomers: dict[str, Newcomer]
+    too_little: set[str]
+    """The new accounts of which nothing can be told."""
     watched: list[str] | None
     """The watched accounts that could be scored; None if all earlier accounts were candidates."""
     prior: float
@@ -44,7 +46,7 @@ class Answer:
 
 class Checker:
     def __init__(self, run: FinishedRun) -> None:
-        self._run, self._terms, self._stored = run, _terms_of(run.folder), run.stored[0]
+        self._run, self._terms, self._stored = run, _terms_of(run.folder), run.stored.accounts
 
     def answer(self, source: Sequence[str] | bytes, watch: Iterable[str] | bool | None, settings: Settings) -> Answer:
         """`source` is the inputs' paths, or a Parquet file's bytes. `watch` is as `Index.check` takes it."""
@@ -53,6 +55,10 @@ class Checker:
         watched = self._watched(watch, notes)
         if settings.ingest.format in ("table", "spark"):
             raise InputError("`check` starts no Spark, so it reads files, and not Spark's tables.")
+        if settings.ingest.pseudonymise and not reader.privacy.key:
+            raise InputError(
+                f"`check` names accounts as {self._run.folder} does. Run `link --pseudonymise` on it first."
+            )
         if isinstance(source, bytes):
             label, exports = "The DataFrame", [(Export("The DataFrame", source, settings.ingest), True)]
         else:
@@ -73,15 +79,20 @@ class Checker:
         table = pa.Table.from_batches(
             [matches(own, self._stored, watched, settings.check) for own in new.values()], MATCHES
         )
+        too_little = {name for name in new if new[name].has_too_little(settings.check)}
         prior = prior_share(settings.check, watching=watched is not None)
-        return Answer(table, new, watched, prior, counts.read, rejected, [*counts.notes, *notes], reader.shown(rows))
+        return Answer(
+            table, new, too_little, watched, prior, counts.read, rejected, [*counts.notes, *notes], reader.shown(rows)
+        )
 
     def _watched(self, watch: Iterable[str] | bool | None, notes: list[str]) -> list[str] | None:
         if watch is None or watch is False:
             return None
         privacy = self._reader.privacy
         listed = privacy.watched() if watch is True else privacy.stored_names(map(str, watch))
-        if not listed and watch is True:
+        if not listed and watch is not True:
+            raise InputError("The watch list names no account.")
+        if not listed:
             raise InputError(f"{self._run.folder} has no watch list. Name a file, or store one with `link --watch`.")
         held = [name for name in listed if name in self._stored.numbers]
         absent = ", ".join(repr(name) for name in sorted(set(listed) - set(held))[:5])

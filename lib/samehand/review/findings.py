@@ -25,7 +25,7 @@ def findings(answer: Answer, run: FinishedRun, most_detailed: int) -> list[dict[
     """Returns a finding for each new account, the likeliest first. Only the first `most_detailed` compare posts."""
     shown = answer.matches.filter(answer.matches["rank"].to_numpy() <= CANDIDATES_SHOWN).to_pylist()
     listed = {account: list(own) for account, own in groupby(shown, itemgetter("account"))}
-    best = {account: own[0] for account, own in listed.items() if not _is_too_little(own[0])}
+    best = {account: own[0] for account, own in listed.items() if account not in answer.too_little}
     order = sorted(
         answer.newcomers, key=lambda account: (-best[account]["probability"] if account in best else 1, account)
     )
@@ -74,7 +74,7 @@ def _about(new: Newcomer) -> str:
 def _outcome(own: list[Row], answer: Answer) -> str:
     if not own:
         return "It is the only watched account, so there is none to compare it with."
-    if _is_too_little(own[0]):
+    if own[0]["account"] in answer.too_little:
         return f"There is too little to tell. It takes {FEWEST_POSTS} posts, and a sentence or two of own words."
     nobody = "no earlier account" if answer.watched is None else "none of the watched accounts"
     return f"The chance that it is {nobody} is {percent(own[0]['probability_none'])}."

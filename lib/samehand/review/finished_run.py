@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,26 +24,42 @@ _TABLES = ("accounts", "links", "samples", "groups")
 _ATTEMPTS = 3
 
 
+class Scoring(NamedTuple):
+    """What it takes to score accounts that the run did not list."""
+
+    accounts: StoredIndex
+    model: bytes
+    """That of `link`, as JSON."""
+    settings: Row
+    """The `link` settings that the run was scored under."""
+
+
 class FinishedRun:
     """One run's results. All files are mapped or read at once, so a later run neither changes nor removes them."""
 
     def __init__(self, folder: Path, stages: dict[str, str]) -> None:
         """`stages` has the fingerprint of each published stage."""
         self.folder = folder
-        scored, paired, trained = (
-            LocalPlace(folder / STAGES / name / stages.get(name, "-")) for name in ("score", "pairs", "train")
-        )
+        scored = LocalPlace(folder / STAGES / "score" / stages.get("score", "-"))
         self.facts: Row = read_json(scored / MARKER)["facts"]
         self._parts = {name: _mapped(scored.path / f"{name}.parquet") for name in _TABLES}
-        self._stored: tuple[StoredIndex, bytes, Row] | None = None
-        if "accounts_in_prior" in self.facts and self.facts["accounts_indexed"]:
+        self._stored: Scoring | str = (
+            f"{folder} has no index, as an earlier samehand wrote it. The next `samehand link INPUT --out {folder}` "
+            "builds one."
+        )
+        if self.facts.get("accounts_indexed"):
             from samehand.linkage.index.stored import FOLDER, StoredIndex  # Slow to import, and an old folder has none.
 
-            self._stored = (
-                StoredIndex.open(paired / FOLDER),
-                (trained / "model.json").read_bytes(),
-                read_json(scored / ASKED)["link"],
+            # Pairs that a stage has published since then count only if the run's own were pruned.
+            own, latest = (
+                LocalPlace(folder / STAGES / "pairs" / name) for name in (self.facts["basis"]["pairs"], stages["pairs"])
             )
+            paired = own if (own / MARKER).exists() else latest
+            model, settings = (scored / "model.json").read_bytes(), read_json(scored / ASKED)["link"]
+            try:
+                self._stored = Scoring(StoredIndex.open(paired / FOLDER), model, settings)
+            except InputError as refusal:  # The listed links can be explained all the same.
+                self._stored = str(refusal)
 
     @classmethod
     def open(cls, location: str | Path) -> FinishedRun:
@@ -57,16 +73,13 @@ class FinishedRun:
 
     @property
     def has_index(self) -> bool:
-        return self._stored is not None
+        return isinstance(self._stored, Scoring)
 
     @property
-    def stored(self) -> tuple[StoredIndex, bytes, Row]:
-        """The index, the model of `link` as JSON, and the `link` settings that the run was scored under."""
-        if self._stored is None:
-            raise InputError(
-                f"{self.folder} has no index, as an earlier samehand wrote it. The next `samehand link INPUT --out "
-                f"{self.folder}` builds one."
-            )
+    def stored(self) -> Scoring:
+        """Raises, with the reason, where the run has no index that this samehand can use."""
+        if isinstance(self._stored, str):
+            raise InputError(self._stored)
         return self._stored
 
     @cached_property

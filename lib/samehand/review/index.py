@@ -50,7 +50,7 @@ class Index:
         `watch` lists the only candidates, and True stands for the folder's own list. `prior` is the share of new
         accounts that you expect to be one of the candidates. `settings` has dotted keys, as `samehand.link` takes them.
         """
-        if isinstance(watch, str):
+        if isinstance(watch, str | PathLike):
             raise InputError("`watch` takes a list of accounts, or True for the folder's list.")
         overrides = {**(settings or {}), **({} if prior is None else {"check.prior": prior})}
         source = [str(posts)] if isinstance(posts, str | PathLike) else _as_parquet(posts)

@@ -100,7 +100,7 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
 
 
 def _is_indexed(run: FinishedRun, name: str) -> bool:
-    return run.has_index and name in run.stored[0].numbers
+    return run.has_index and name in run.stored.accounts.numbers
 
 
 def _strongest(items: Sequence[Row]) -> str:

@@ -16,7 +16,7 @@ MOST_ROWS, MOST_CHARACTERS = 1_000_000, 500_000_000
 def read_rows(
     exports: Iterable[tuple[Export, bool]], rules: Rules, label: str, *, discreet: bool
 ) -> tuple[list[Row], RowCounts]:
-    """Returns the posts of `exports`, usable or not, and their counts.
+    """Returns the profiles and posts of `exports`, usable or not, and their counts.
 
     With each export goes whether the user named it. `label` names them all in a message, and `discreet` is as in
     `RowCounts`. A post's id is held against those of its own account alone.
@@ -32,7 +32,7 @@ def read_rows(
     counts = RowCounts(discreet)
     counts.add(Group(*key, len(own), (own[0].source, 0, own[0].where, own[0].detail)) for key, own in alike.items())
     counts.check(label, rules.settings.max_rejected_share)
-    return [row for row in rows if row.kind == "post"], counts
+    return [row for row in rows if row.kind in ("post", "profile")], counts
 
 
 def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> list[str]:

@@ -157,13 +157,7 @@ def _build(
         counts = RowCounts(discreet=privacy.terms is not None)
         counts.add(conform.grouped(rows))
         counts.check(label, settings.max_rejected_share)
-        disguise = (
-            pseudonymised(
-                privacy.key, rows, [*(given or ()), *({"account": name, "name": None} for name in watch.given)]
-            )
-            if privacy.key
-            else None
-        )
+        disguise = pseudonymised(privacy.key, rows, given or (), watch.given) if privacy.key else None
         forgetting = WithoutForgotten(privacy.forgotten) if privacy.forgotten.accounts else None
 
         unique = conform.with_unique_ids(rows) if counts.repeated_ids else conform.usable_of(rows)

@@ -22,6 +22,7 @@ from samehand.posts import content_hash
 from samehand.report.samples import samples
 from samehand.runtime.concurrency import together
 from samehand.runtime.stages import Stage, fingerprint
+from samehand.runtime.store import Store
 from samehand.settings import Settings
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
@@ -92,7 +93,7 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         synthetic=ingested.facts["synthetic"],
     )
     if stage.is_stored:
-        facts["accounts_with_new_posts"] = note_new_posts(stage, posts, job.store.published("pairs"))
+        facts["accounts_with_new_posts"] = note_new_posts(stage, posts, job.store)
         facts["accounts_indexed"], facts["read"] = _write_index(stage, pairing, job), read_from(job, ingested)
         facts["full_run"] = FullRun(
             fingerprint=stage.fingerprint,
@@ -142,23 +143,33 @@ def _write_index(stage: Stage, pairing: Pairing, job: Linking) -> int:
 def indexed(accounts: DataFrame, watched: Sequence[str]) -> DataFrame:
     """Returns (account, compared) for those of `accounts`, with their statuses, that belong in the index."""
     compared, listed = F.col("status") == COMPARED, F.col("account").isin(list(watched))
-    wanted = compared | (F.col("status") != EXCLUDED) & (listed | (F.col("posts") >= stored.FEWEST_POSTS))
+    wanted = compared | listed | (F.col("status") != EXCLUDED) & (F.col("posts") >= stored.FEWEST_POSTS)
     return accounts.where(wanted).select("account", compared.alias("compared"))
 
 
-def note_new_posts(stage: Stage, posts: DataFrame, earlier: Stage | None) -> int:
-    """Stores as ACTIVE the accounts with `posts` that the `earlier` stage did not see, and returns their number.
+def note_new_posts(stage: Stage, posts: DataFrame, store: Store) -> int:
+    """Stores as ACTIVE the accounts with `posts` that the last run did not see, and returns their number.
 
     If there are none, ACTIVE stays as it was, so that running again loses no alert.
     """
     hashed = posts.select("account", content_hash().alias("content"))
     stage.write_table(_SEEN, hashed.select("content"))
+    earlier = store.published("pairs")
     seen = earlier if earlier and earlier.has(_SEEN) else None
     unseen = hashed.join(seen.table(_SEEN), "content", "anti") if seen else hashed
-    count = stage.write_table(ACTIVE, unseen.select("account").distinct()).count()
+    active = unseen.select("account")
+    if seen and not is_scored(store):  # The run died between two stages, before its alerts.
+        active = active.union(seen.table(ACTIVE))
+    count = stage.write_table(ACTIVE, active.distinct()).count()
     if seen and not count:
         stage.write_table(ACTIVE, seen.table(ACTIVE))
     return count
+
+
+def is_scored(store: Store) -> bool:
+    """Tells whether the published links come from the published pairs."""
+    paired, scored = store.published("pairs"), store.published("score")
+    return bool(paired and scored and scored.facts.get("basis", {}).get("pairs") == paired.fingerprint)
 
 
 def last_post(accounts: DataFrame) -> int | None:

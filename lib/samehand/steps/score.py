@@ -56,7 +56,7 @@ class ScoreFacts(TypedDict):
 
 
 def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -> Stage[ScoreFacts]:
-    """Holds LINKS; and where it is stored, all OUTPUTS and what the report and `explain` read."""
+    """Holds LINKS; and where it is stored, all OUTPUTS and all that the report and `explain` read but the index."""
     if trained.facts["pairs"] != paired.fingerprint:
         raise InputError("The folder's model is older than its pairs. Run `samehand train` on it first.")
     settings, compared = job.settings.link, accounts_in_prior(paired)
@@ -88,7 +88,7 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
             table = table.withColumn("change", F.lit(None).cast("string"))
         table, prior = stage.write_table(LINKS, table), pair_prior(settings.prior, compared)
         count, false_links, _ = together(
-            scored.count, lambda: expected_false(table), lambda: _write_rest(job, paired, stage)
+            scored.count, lambda: expected_false(table), lambda: _write_rest(job, paired, trained, stage)
         )
         facts: ScoreFacts = {
             "content": content,
@@ -114,9 +114,10 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
     return job.store.stage("score", VERSION, build, needs=[paired, trained], inputs=[inputs, since])
 
 
-def _write_rest(job: Linking, paired: Stage[PairsFacts], stage: Stage) -> None:
+def _write_rest(job: Linking, paired: Stage[PairsFacts], trained: Stage, stage: Stage) -> None:
     if not stage.is_stored:
         return
+    stage.write_bytes(MODEL, trained.read_bytes(MODEL))
     for file in (ACCOUNTS, SAMPLES):
         (paired.place / file).copy_to(stage.place / file)
     table, settings = stage.table(LINKS), job.settings.link

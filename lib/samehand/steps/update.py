@@ -32,6 +32,7 @@ from samehand.steps.pairs import (
     SAMPLES,
     PairsFacts,
     indexed,
+    is_scored,
     last_post,
     note_new_posts,
     read_from,
@@ -52,15 +53,12 @@ class FullRunNeededError(Exception):
 def carry_settings_over(run: Run) -> str | None:
     """Gives the settings that were left off the last run's values. Returns what rules an update out, if anything."""
     paired, scored = run.store.published("pairs"), run.store.published("score")
-    if not (
-        paired
-        and scored
-        and "full_run" in paired.facts
-        and scored.facts.get("basis", {}).get("pairs") == paired.fingerprint
-    ):
+    if not (paired and scored and "full_run" in paired.facts and is_scored(run.store)):
         return "the folder holds no finished run with an index"
     asked, given = paired.asked()["link"], run.settings.link
-    kept = {key: asked[key] for key in (*PAIRING, "exclude")} | {key: scored.asked()["link"][key] for key in SCORING}
+    kept = {key: asked[key] for key in (*PAIRING, "exclude", "model")} | {
+        key: scored.asked()["link"][key] for key in SCORING
+    }
     left_off = {key: kept[key] for key in kept.keys() - given.model_fields_set}
     run.settings = run.settings.model_copy(update={"link": given.model_copy(update=left_off)})
     if other := sorted(key for key in PAIRING | SELF_CHECKED if getattr(run.settings.link, key) != kept[key]):
@@ -98,7 +96,7 @@ def _build(job: Linking, ingested: Ingested, earlier: Stage[PairsFacts], stage: 
     settings, seed, posts = job.settings.link, job.settings.seed, all_posts(ingested)
     index, active, placed = together(
         lambda: stored.StoredIndex.open(earlier.place / stored.FOLDER),
-        lambda: note_new_posts(stage, posts, earlier),
+        lambda: note_new_posts(stage, posts, job.store),
         lambda: stage.keep("placed", in_context(posts)),
     )
     changed, gone = _changed(job, posts, earlier.table(ACCOUNTS), stage.table(ACTIVE) if active else None, index)
@@ -148,7 +146,7 @@ def _changed(
 ) -> tuple[list[str], list[str]]:
     """The accounts to read again, and those that have no posts any more."""
     name, present = F.col("account"), posts.select("account", F.lit(True).alias("present")).distinct()
-    unindexed = [account for account in job.watched if account not in index.numbers and account not in job.excluded]
+    unindexed = [account for account in job.watched if account not in index.numbers]
     moved = ((F.col("status") == EXCLUDED) != name.isin(list(job.excluded))) | name.isin(unindexed)
     found = before.join(present, "account", "left").where(moved | F.isnull("present")).select("account", "present")
     found = found.union(active.withColumn("present", F.lit(True))) if active else found

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypedDict
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from samehand.errors import InputError
 from samehand.posts import POSTS, content_hash
 from samehand.privacy.tables import Redacted
 from samehand.privacy.terms import WATCH
+from samehand.runtime.progress import say
 from samehand.runtime.publishing import RECORD, published_outputs
 from samehand.runtime.stages import Stage, fingerprint, read_json, write_json
 from samehand.sources.side_tables import read_accounts
 from samehand.steps.run import Run
 
 WATCHED = "watched.parquet"
-_POSTS, _KEPT = "posts.parquet", "kept-"
+_POSTS = "posts.parquet"
 
 
 class Watched(TypedDict):
@@ -38,7 +40,11 @@ class WatchList:
 def given_watch_list(run: Run) -> list[str]:
     """Returns the names of `--watch`, or else those of the folder's list."""
     if file := run.settings.link.watch:
-        return read_accounts(run.place(file), run.settings.ingest)
+        if listed := read_accounts(run.place(file), run.settings.ingest):
+            return listed
+        raise InputError(
+            f"{file} lists no account. To drop the watch list and its kept posts, delete {run.folder / WATCH}."
+        )
     return read_json(run.folder / WATCH)["accounts"] if (run.folder / WATCH).exists() else []
 
 
@@ -55,6 +61,8 @@ def watch_list(run: Run, asked: Any) -> WatchList:
 
 def remember_watched(run: Run, watch: WatchList) -> None:
     if run.settings.link.watch:
+        if dropped := len(set(run.privacy.watched()) - set(watch.accounts)):
+            say(f"Taken off the watch list, with any posts that were kept: {dropped:,} of its accounts.")
         write_json(run.folder / WATCH, {"accounts": watch.accounts})
 
 
@@ -68,15 +76,16 @@ def keep_watched(
     kept = kept.where(F.col("account").isin([*watch.given, *watch.accounts]))
     for redaction in filter(None, [None if was_pseudonymised else disguise, forgetting]):
         kept = redaction.posts(kept)
-    lost = kept.withColumn("content", content_hash()).join(
-        posts.select(content_hash().alias("content")), "content", "anti"
+    held = posts.select(content_hash().alias("content"))
+    lost = kept.withColumn("content", content_hash()).join(held, "content", "anti")
+    # The old id may by now be that of another post, or of what the platform put in this one's place.
+    first = F.row_number().over(Window.partitionBy("content").orderBy(*POSTS.names))
+    renamed = (
+        lost.withColumn("copy", first)
+        .where("copy = 1")
+        .withColumn("post_id", F.concat(F.lit("kept-"), F.hex("content")))
     )
-    lost = lost.withColumn("post_id", F.regexp_replace("post_id", f"^{_KEPT}", ""))
-    unedited = lost.join(posts, ["post_id", "account", "time"], "anti")
-    # A later export may give the same id to another post.
-    kept = stage.write_table(
-        WATCHED, unedited.withColumn("post_id", F.concat(F.lit(_KEPT), "post_id")).select(POSTS.names)
-    )
+    kept = stage.write_table(WATCHED, renamed.select(POSTS.names))
     listed = spark.createDataFrame([(name,) for name in watch.accounts], "account string")
     if absent := listed.join(posts.union(kept), "account", "anti").count():
         stage.note(
@@ -87,7 +96,11 @@ def keep_watched(
 def all_posts(ingested: Stage) -> DataFrame:
     """Returns the posts of the exports, and those that are kept of watched accounts."""
     posts = ingested.table(_POSTS)
-    return posts.unionByName(ingested.table(WATCHED)) if ingested.has(WATCHED) else posts
+    if not ingested.has(WATCHED):
+        return posts
+    # A platform may hand a banned account's posts to a stand-in such as `ghost`, beside which they would seem pasted.
+    kept = ingested.table(WATCHED)
+    return posts.join(kept, ["time", "text"], "anti").select(POSTS.names).unionByName(kept)
 
 
 def _earlier_posts(run: Run) -> tuple[list[DataFrame], bool]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import regex
 
-from samehand.text.words import PIECE
+from samehand.text.words import PIECE, words
 
 # 64 bits: among ten million accounts, the chance that two share a pseudonym is 3 in a million.
 PSEUDONYM = re.compile(r"anon_[0-9a-f]{16}")
@@ -14,6 +14,7 @@ PSEUDONYM = re.compile(r"anon_[0-9a-f]{16}")
 ATOM = regex.compile(rf"(?V1){PSEUDONYM.pattern}|{PIECE}")
 # Outside an address, these are seldom meant as a name.
 FEATURELESS = re.compile(r".|\d{1,5}|[\W_]+")
+_BETWEEN_SPACES = re.compile(r"[^\s,:;!?()\"]++")
 _DECORATION = re.compile(r"^@(?=.)|(?<=.)#\d{4}$")
 
 
@@ -21,6 +22,11 @@ def spellings(name: str) -> set[str]:
     """How a name is typed, in lower case: also without Discord's four digits, and with its accents apart."""
     forms = {name.strip().removeprefix("@") or name, _DECORATION.sub("", name.strip())}
     return {unicodedata.normalize(form, spelt).lower() for spelt in forms for form in ("NFC", "NFD")}
+
+
+def possible_names(text: str) -> set[str]:
+    """Returns all that could be a name without a space: the words, and what stands between spaces and punctuation."""
+    return {*words(text), *(run.rstrip(".") for run in _BETWEEN_SPACES.findall(text))} - {""}
 
 
 def lengths(spelling: str) -> set[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,6 +31,7 @@ _PRIOR, _WATCH_PRIOR = 0.1, 0.02
 _UNWATCHED_SHARE = 0.2
 """Of the new accounts that are no watched account, the share that is taken to be some other earlier account."""
 _MOST_POSTS = 2000
+_IMITATED_SHARE = 1 / 3
 
 
 class NewPost(NamedTuple):
@@ -45,6 +47,8 @@ class Newcomer:
     posts: list[tuple[NewPost, OwnWords]]
     copied_from: frozenset[str]
     """The earlier accounts that also wrote a passage of its posts. Such posts have no own words."""
+    imitated: frozenset[str]
+    """Those of them from which it has so many posts that its short ones, which cannot be traced, may be copies too."""
     with_copies: list[OwnWords]
     """Each post as it would be read if it counted as the account's own."""
 
@@ -59,13 +63,18 @@ class Newcomer:
         ):
             if writer != account:
                 writers.setdefault(shingle, set()).add(writer)
-        copied_from, with_copies = set[str](), read.copy()
+        copied, with_copies = Counter[str](), read.copy()
         for number, own in enumerate(read):
             seen = [writers[shingle] for shingle in own.shingles if shingle in writers]
             if seen and len(seen) >= PASTED_SHARE * len(own.shingles):
-                copied_from = copied_from.union(*seen)
+                copied.update(set.union(*seen))
                 read[number] = own._replace(own_text="", words=0)
-        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied_from), with_copies)
+        traceable = sum(bool(own.shingles) for own in read)
+        imitated = frozenset(writer for writer, count in copied.items() if count >= _IMITATED_SHARE * traceable)
+        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied), imitated, with_copies)
+
+    def has_too_little(self, settings: CheckSettings) -> bool:
+        return len(self.posts) < FEWEST_POSTS or sum(own.words for own in self.with_copies) < settings.fewest_words
 
     def history(self, *, with_copies: bool = False) -> History:
         read = self.with_copies if with_copies else [own for _, own in self.posts]
@@ -97,6 +106,7 @@ def matches(
         copied = _scored(new.history(with_copies=True), index, earlier, listed, settings)
         copied["ratio"] = capped(copied["ratio"], math.log10(len(names)))
         lifted = np.array([name in new.copied_from for name in names]) & (copied["ratio"] > scored["ratio"])
+        lifted |= np.array([name in new.imitated for name in names])
         scored = {key: np.where(lifted, copied[key], scored[key]) for key in scored}
 
     prior, ratios = prior_share(settings, watching=watched is not None), scored["ratio"]
