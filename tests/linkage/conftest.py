@@ -1,4 +1,5 @@
 import shutil
+from random import Random
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,9 @@ import pyarrow as pa
 import pytest
 
 from samehand.cli import main
-from samehand.demo.community import generate
-from samehand.demo.conversations import BOT
+from samehand.demo.community import _posts, generate
+from samehand.demo.conversations import BOT, Post, conversations
+from samehand.demo.people import people
 from samehand.linkage.encoding.features import Features, code_of
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
 from samehand.linkage.encoding.space import Space
@@ -36,17 +38,19 @@ def awkward(rng):
 
 
 @pytest.fixture(scope="session")
-def held_back():
-    """The last twelve posts of the six busiest accounts without a second one, which `community` lacks."""
+def later_posts():
+    """Twelve further posts, after all of `community`, by each of its six busiest accounts without a second one."""
     posts, truth = generate(70, seed=3)
-    single = posts[~posts.account.isin([*truth.account_a, *truth.account_b, BOT])]
-    return single[single.account.isin(single.account.value_counts().index[:6])].groupby("account").tail(12)
+    single = posts.account[~posts.account.isin([*truth.account_a, *truth.account_b, BOT])]
+    fresh = _posts(pd.DataFrame(conversations(people(69, Random(3)), Random(4)), columns=Post._fields))
+    later = fresh[fresh.account.isin(single.value_counts().index[:6])].groupby("account").tail(12)
+    weeks = pd.Timedelta(weeks=(posts.time.max() - later.time.min()).days // 7 + 1)
+    return later.assign(post_id="later " + later.post_id, time=later.time + weeks, reply_to=None)
 
 
 @pytest.fixture(scope="session")
-def community(held_back):
+def community():
     posts, truth = generate(70, seed=3)
-    posts = posts.drop(held_back.index)
     marked = truth.account_a[0]
     posts.loc[posts.index[posts.account == marked][::4], "text"] += f" {SCRIPT}"
     posts = pd.concat([posts, awkward(np.random.default_rng(0))], ignore_index=True)

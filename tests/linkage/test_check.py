@@ -23,10 +23,13 @@ def index(finished):
 
 
 @pytest.fixture(scope="module")
-def new(held_back):
+def new(later_posts):
     """Six who came back, each named after its earlier account, and strangers from another community."""
     others = generate(30, seed=8)[0].groupby("account").filter(lambda own: len(own) >= 12).groupby("account").head(12)
-    renamed = [held_back.assign(account="back " + held_back.account), others.assign(account="new " + others.account)]
+    renamed = [
+        later_posts.assign(account="back " + later_posts.account),
+        others.assign(account="new " + others.account),
+    ]
     return pd.concat(renamed, ignore_index=True)
 
 
@@ -52,8 +55,8 @@ def test_those_who_came_back_are_found_and_strangers_are_not(index, new):
     )
 
 
-def test_with_a_watch_list_the_probabilities_are_bayes_rule_over_it(index, new, held_back):
-    watched = sorted(set(held_back.account))[:4]
+def test_with_a_watch_list_the_probabilities_are_bayes_rule_over_it(index, new, later_posts):
+    watched = sorted(set(later_posts.account))[:4]
     with pytest.warns(UserWarning, match="1 watched accounts are not in the index, such as 'nobody'"):
         matches = index.check(new, watch=[*watched, "nobody"], prior=0.3)
     for _, own in matches.groupby("account"):
@@ -71,11 +74,11 @@ def test_an_answer_depends_on_neither_the_other_accounts_nor_order_nor_threads(i
     pd.testing.assert_frame_equal(alone, together, check_exact=True)
 
 
-def test_an_account_of_the_folder_is_not_its_own_match(index, held_back):
-    matches = index.check(held_back, settings={"check.candidates": 1000})
+def test_an_account_of_the_folder_is_not_its_own_match(index, later_posts):
+    matches = index.check(later_posts, settings={"check.candidates": 1000})
     assert not (matches.account == matches.candidate).any()
-    name = held_back.account.iloc[0]
-    assert name not in set(index.check(held_back, watch=[name]).account)
+    name = later_posts.account.iloc[0]
+    assert name not in set(index.check(later_posts, watch=[name]).account)
 
 
 @pytest.mark.parametrize(
@@ -90,8 +93,8 @@ def test_too_little_text_is_told_plainly(command, index, finished, tmp_path, tex
     assert "too little to tell" in command("check", finished, tmp_path / "shy.csv").out
 
 
-def test_pasting_somebody_s_posts_does_not_frame_them(index, community, held_back):
-    victim = held_back.account.iloc[0]
+def test_pasting_somebody_s_posts_does_not_frame_them(index, community, later_posts):
+    victim = later_posts.account.iloc[0]
     own = community[0].query("account == @victim")
     pasted = own.assign(account="forger")
     for watch, prior in ((None, 0.1), ([victim], 0.02)):

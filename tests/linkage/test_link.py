@@ -86,7 +86,7 @@ def test_a_rerun_and_each_stage_alone_reuse_everything(samehand, export, out):
 
 
 def test_the_same_links_whatever_the_row_order_partitions_and_files(
-    samehand, spark, community, held_back, finished, tmp_path
+    samehand, spark, community, later_posts, finished, tmp_path
 ):
     posts, usual = community[0].sample(frac=1, random_state=0), spark.conf.get("spark.sql.shuffle.partitions")
     posts[:700].to_parquet(tmp_path / "a.parquet")
@@ -97,7 +97,7 @@ def test_the_same_links_whatever_the_row_order_partitions_and_files(
     finally:
         spark.conf.set("spark.sql.shuffle.partitions", usual)
     pd.testing.assert_frame_equal(links_in(tmp_path / "out"), links_in(finished), rtol=1e-6, atol=1e-9)
-    pd.testing.assert_frame_equal(*(package.Index.open(run).check(held_back) for run in (tmp_path / "out", finished)))
+    pd.testing.assert_frame_equal(*(package.Index.open(run).check(later_posts) for run in (tmp_path / "out", finished)))
 
 
 @pytest.mark.parametrize(

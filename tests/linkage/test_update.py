@@ -19,13 +19,13 @@ KEY = "a key for these tests"
 
 
 @pytest.fixture(scope="module")
-def night(community, held_back, finished, tmp_path_factory):
+def night(community, later_posts, finished, tmp_path_factory):
     """One account was banned and its posts deleted, and it came back. Another wrote on, and a third has left."""
     folder = tmp_path_factory.mktemp("night")
-    banned, regular, left, quiet = held_back.account.value_counts().sort_index().index[:4]
-    returned = held_back[held_back.account == banned].assign(account="returner")
+    banned, regular, left, quiet = later_posts.account.value_counts().sort_index().index[:4]
+    returned = later_posts[later_posts.account == banned].assign(account="returner")
     posts = pd.concat(
-        [community[0].query("account not in (@banned, @left)"), returned, held_back.query("account == @regular")]
+        [community[0].query("account not in (@banned, @left)"), returned, later_posts.query("account == @regular")]
     )
     # The platform hands the banned account's posts to a stand-in, and someone still speaks of it.
     gossip = returned.head(1).assign(account="gossip", post_id="gossip", text=f"so {banned.upper()} is gone")
