@@ -31,7 +31,8 @@ _PRIOR, _WATCH_PRIOR = 0.1, 0.02
 _UNWATCHED_SHARE = 0.2
 """Of the new accounts that are no watched account, the share that is taken to be some other earlier account."""
 _MOST_POSTS = 2000
-_IMITATED_SHARE = 1 / 3
+_FEW_WRITERS = 3
+_IMITATED_SHARE = 2 / 3
 
 
 class NewPost(NamedTuple):
@@ -46,11 +47,11 @@ class Newcomer:
     account: str
     posts: list[tuple[NewPost, OwnWords]]
     copied_from: frozenset[str]
-    """The earlier accounts that also wrote a passage of its posts. Such posts have no own words."""
+    """The earlier accounts that wrote a passage of its posts, as few others did. A copied post has no own words."""
     imitated: frozenset[str]
     """Those of them from which it has so many posts that its short ones, which cannot be traced, may be copies too."""
     with_copies: list[OwnWords]
-    """Each post as it would be read if it counted as the account's own."""
+    """Each post as it would be read if the passages of `copied_from` counted as the account's own."""
 
     @classmethod
     def read(cls, account: str, posts: Iterable[NewPost], index: StoredIndex) -> Newcomer:
@@ -67,10 +68,15 @@ class Newcomer:
         for number, own in enumerate(read):
             seen = [writers[shingle] for shingle in own.shingles if shingle in writers]
             if seen and len(seen) >= PASTED_SHARE * len(own.shingles):
-                copied.update(set.union(*seen))
-                read[number] = own._replace(own_text="", words=0)
-        traceable = sum(bool(own.shingles) for own in read)
-        imitated = frozenset(writer for writer, count in copied.items() if count >= _IMITATED_SHARE * traceable)
+                read[number] = own._replace(own_text="", words=0, shingles=[])
+                # What many earlier accounts wrote is common property, and points to none of them.
+                telling = [named for named in seen if len(named) <= _FEW_WRITERS]
+                if len(telling) > (1 - PASTED_SHARE) * len(own.shingles):
+                    copied.update(set.union(*telling))
+                else:
+                    with_copies[number] = read[number]
+        traceable = sum(bool(own.shingles) for own in with_copies)
+        imitated = frozenset(writer for writer, count in copied.items() if count >= max(_IMITATED_SHARE * traceable, 2))
         return cls(account, list(zip(latest, read, strict=True)), frozenset(copied), imitated, with_copies)
 
     def has_too_little(self, settings: CheckSettings) -> bool:
