@@ -55,10 +55,8 @@ def carry_settings_over(run: Run) -> str | None:
     paired, scored = run.store.published("pairs"), run.store.published("score")
     if not (paired and scored and "full_run" in paired.facts and is_scored(run.store)):
         return "the folder holds no finished run with an index"
-    asked, given = paired.asked()["link"], run.settings.link
-    kept = {key: asked[key] for key in (*PAIRING, "exclude", "model")} | {
-        key: scored.asked()["link"][key] for key in SCORING
-    }
+    asked, scoring, given = paired.asked()["link"], scored.asked()["link"], run.settings.link
+    kept = {key: asked[key] for key in (*PAIRING, "exclude", "model")} | {key: scoring[key] for key in SCORING}
     left_off = {key: kept[key] for key in kept.keys() - given.model_fields_set}
     run.settings = run.settings.model_copy(update={"link": given.model_copy(update=left_off)})
     if other := sorted(key for key in PAIRING | SELF_CHECKED if getattr(run.settings.link, key) != kept[key]):
