@@ -17,6 +17,7 @@ from samehand.runtime.memory_store import MemoryStage, MemoryStore
 from samehand.runtime.session import SQL_RULES, start_session
 from samehand.settings import Settings, load_settings
 from samehand.sources.conform import posts_from_frame
+from samehand.sources.verdicts import may_be_verdict
 from samehand.steps.ingest import IngestFacts, described
 from samehand.steps.link import link_posts
 from samehand.steps.linking import Linking
@@ -113,6 +114,9 @@ def _verdicts(known: pd.DataFrame | None) -> list[Verdict]:
     same = known.get("same", pd.Series(True, known.index))
     if not {"account_a", "account_b"} <= {*known} or "verdict" in known or not pd.api.types.is_bool_dtype(same):
         raise InputError("`known` needs account_a and account_b. To rule pairs out, add a boolean column named same.")
+    others = known.drop(columns=ENDS).items() if "same" not in known else ()
+    if unclear := [name for name, cells in others if any(may_be_verdict(str(name), cell) for cell in cells)]:
+        raise InputError(f"The column {unclear[0]} of `known` may hold verdicts. Add a boolean column named same.")
     ends = map(sorted, known[["account_a", "account_b"]].astype(str).to_numpy())
     latest = {(a, b): bool(answer) for (a, b), answer in zip(ends, same, strict=True) if a != b}
     return sorted((a, b, answer) for (a, b), answer in latest.items())

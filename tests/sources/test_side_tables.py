@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
+import samehand
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.spreadsheet import to_csv
@@ -84,7 +85,10 @@ def test_profiles_from_a_spreadsheet_are_read_with_the_setting_that_the_refusal_
         (read_pairs, "account_a,account_b\nana,ana\n", "with itself"),
         (read_pairs, "account_a,account_b,verdict\nana,bo,maybe\n", "same or different"),
         (read_pairs, "account_a,account_b,verdict\nana,bo,same\nbo,ana,different\n", "both same and different"),
-        (read_pairs, "account_a,account_b,decision\nana,bo,different\n", "not named verdict"),
+        (read_pairs, "account_a,account_b,result\nana,bo,1\n", "same or different"),
+        (read_pairs, "account_a,account_b,match\nana,bo,x\n", "same or different"),
+        (read_pairs, "account_a,account_b,label,is_same\nana,bo,1,0\n", "disagree"),
+        (read_pairs, "account_a,account_b,verdict,verdict\nana,bo,different,same\n", "disagree"),
         (read_profiles, "account,followers\nana,1.2K\n", "not a count"),
     ],
 )
@@ -93,10 +97,43 @@ def test_faults_are_named(saved, reader, content, told):
         reader(saved(content))
 
 
-@pytest.mark.parametrize("column", ["same_person\nann,bo,no", "status\nann,bo,lead"])
+@pytest.mark.parametrize(
+    ("column", "yes", "no"),
+    [
+        ("is_same", "1", "0"),
+        ("Match", "TRUE", "FALSE"),
+        ("same person?", "Y", "N"),
+        ("sameAuthor", "yes", "no"),
+        ("result", "same", "not same"),
+        ("decision", "Match", "no match"),
+        ("verdict", "confirmed", "Not the same person."),
+    ],
+)
+def test_a_verdict_under_another_name(saved, column, yes, no):
+    pairs = read_pairs(saved(f"account_a,account_b,{column}\nana,ben,{no}\ncy,di,{yes}\ned,flo,\n"))
+    assert pairs.values.tolist() == [["ana", "ben", False, ""], ["cy", "di", True, ""]]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        "status=lead", "is_different=1", "sockpuppet=0", "gleich=nein", "checked=", "probability=0.03", "p=0.03",
+        "note=different people", "kind=not same", "same_id=0",
+    ],
+)  # fmt: skip
 def test_a_pair_in_doubt_is_not_taken_as_confirmed(saved, column):
-    with pytest.raises(InputError, match="not named verdict"):
-        read_pairs(saved(f"account_a,account_b,{column}\n"))
+    name, cell = column.split("=")
+    with pytest.raises(InputError, match=f"line 2: the column {name} .* not named verdict"):
+        read_pairs(saved(f"account_a,account_b,{name}\nann,bo,{cell}\n"))
+    with pytest.raises(InputError, match=f"{name} of `known` may hold verdicts"):
+        samehand.link(None, known=pd.DataFrame({"account_a": ["ann"], "account_b": ["bo"], name: [cell]}))
+
+
+def test_columns_that_hold_no_verdict_change_nothing(saved):
+    content = ",account_a,account_b,Case ID,reviewedBy,notes,banned,status\n0,ann,bo,1,kim,,2024-03-01,confirmed\n"
+    assert read_pairs(saved(content)).values.tolist() == [["ann", "bo", True, ""]]
+    marked = "account_a,account_b,status,probability,verdict\nann,bo,lead,0.4,same\n"
+    assert read_pairs(saved(marked)).values.tolist() == [["ann", "bo", True, ""]]
 
 
 def test_the_report_s_verdicts_are_read_whatever_the_posts_encoding(saved):

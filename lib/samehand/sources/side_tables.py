@@ -4,7 +4,6 @@ Each row of these is somebody's decision, so none is dropped: a row that cannot 
 """
 
 import codecs
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,13 +24,11 @@ from samehand.sources.records import Profile
 from samehand.sources.rules import profile_fields
 from samehand.sources.settings import IngestSettings
 from samehand.sources.times import TimeReader
+from samehand.sources.verdicts import OPEN, answer, verdict
 
 LABELS = Layout({"account": f"{ACCOUNT_NAMES} participant id", "label": "class target"}, ("account", "label"))
 ACCOUNTS = Layout({"account": LABELS.synonyms["account"]}, ("account",))
-PAIRS = Layout(
-    {"account_a": "account_1 a", "account_b": "account_2 b", "verdict": "same label", "kind": ""},
-    ("account_a", "account_b"),
-)
+PAIRS = Layout({"account_a": "account_1 a", "account_b": "account_2 b", "kind": ""}, ("account_a", "account_b"))
 PROFILES = Layout(
     {
         "account": f"{ACCOUNT_NAMES} id",
@@ -46,10 +43,6 @@ PROFILES = Layout(
     ("account",),
 )
 PROFILE_COLUMNS = list(PROFILES.synonyms)
-ANSWERS = {"true": True, "yes": True, "false": False, "no": False}
-VERDICTS = {"same": True, "different": False}
-OPEN = "open"
-DOUBTS = {"different", "no", "false", "lead", "not enough evidence", "ruled out"}
 DEFAULTS = IngestSettings()
 
 OTHERS = "other columns"
@@ -62,7 +55,7 @@ def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFra
     labels = dict.fromkeys(listed or (), 1)
     for where, cells in _rows(place, LABELS, settings) if listed is None else ():
         with _told(where):
-            account, label = _account(cells["account"]), int(_answer(cells["label"], ANSWERS, "a label: write 0 or 1"))
+            account, label = _account(cells["account"]), _label(cells["label"])
             if labels.setdefault(account, label) != label:
                 raise ValueError(f"{account} is labelled both 0 and 1")
     if not labels:
@@ -81,23 +74,16 @@ def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFram
     reopened = []
     for where, cells in _rows(place, PAIRS, settings):
         with _told(where):
-            doubts = DOUBTS.intersection(str(cell).strip().lower() for cell in cells[OTHERS])
-            if doubts and "verdict" not in cells:
-                raise ValueError(
-                    f"a pair is marked {min(doubts)}, in a column that is not named verdict; add one, "
-                    "or every pair counts as the same person"
-                )
-            verdict = cells.get("verdict", True)
-            if verdict is None or not str(verdict).strip():
+            same = verdict(cells[OTHERS] | {"kind": cells.get("kind")})
+            if same is None:
                 continue
             pair = tuple(sorted([_account(cells["account_a"]), _account(cells["account_b"])]))
             if pair[0] == pair[1]:
                 raise ValueError(f"{pair[0]} is paired with itself")
-            if str(verdict).strip().lower() == OPEN:
+            if same == OPEN:
                 reopened.append(pair)
                 continue
-            same = _answer(verdict, VERDICTS | ANSWERS, "a verdict: write same or different")
-            if pairs.setdefault(pair, (same, str(cells.get("kind") or "").strip()))[0] != same:
+            if pairs.setdefault(pair, (bool(same), str(cells.get("kind") or "").strip()))[0] != same:
                 raise ValueError(f"{pair[0]} and {pair[1]} are marked both same and different")
     rows = [(*pair, *judged) for pair, judged in sorted(pairs.items())]
     table = pd.DataFrame(rows, columns=["account_a", "account_b", "same", "kind"]).astype({"same": bool})
@@ -119,8 +105,8 @@ def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str
 def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
     """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
     # Only the answers to an ambiguity carry over: the posts' own pattern or unit need not be this table's.
-    answer = settings.time_format in ("day-first", "month-first", "spreadsheet", "seconds")
-    read_time = TimeReader(settings.time_format if answer else "auto", settings.time_zone)
+    carried = settings.time_format in ("day-first", "month-first", "spreadsheet", "seconds")
+    read_time = TimeReader(settings.time_format if carried else "auto", settings.time_zone)
     profiles: dict[str, Cells] = {}
     for where, cells in _rows(place, PROFILES, settings):
         with _told(where):
@@ -158,14 +144,11 @@ def _account(cell: object) -> str:
     return account
 
 
-def _answer(cell: object, words: dict[str, bool], expected: str) -> bool:
-    spelt = unicodedata.normalize("NFKC", str(cell)).strip().lower()
-    with suppress(ValueError):
-        if float(spelt.replace(",", ".")) in (0, 1):
-            return bool(float(spelt.replace(",", ".")))
-    if spelt.rstrip(".") not in words:
-        raise ValueError(f"{str(cell)[:40]!r} is not {expected}")
-    return words[spelt.rstrip(".")]
+def _label(cell: object) -> int:
+    said = answer(cell)
+    if said is None:
+        raise ValueError(f"{str(cell)[:40]!r} is not a label: write 0 or 1")
+    return int(said)
 
 
 def _export(place: Place, settings: IngestSettings) -> Export:
@@ -213,11 +196,16 @@ def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tu
             if isinstance(cells, str):
                 raise InputError(f"{place}, line {line}: {cells[:60]!r} does not fit the {len(header.names)} columns.")
             if cells != header.names:
-                yield f"{place}, line {line}", _by_field(cells, found)
+                yield f"{place}, line {line}", _by_field(header.names, cells, found)
 
 
-def _by_field(row: list[Any], found: dict[str, int]) -> Cells:
-    others = [cell for index, cell in enumerate(row) if index not in found.values()]
+def _by_field(names: list[str], row: list[Any], found: dict[str, int]) -> Cells:
+    others: Cells = {}
+    for index, (name, cell) in enumerate(zip(names, row, strict=True)):
+        if index not in found.values():
+            while name in others:  # A second column of one name must not hide the first.
+                name += " "
+            others[name] = cell
     return {field: row[index] for field, index in found.items()} | {OTHERS: others}
 
 
@@ -236,4 +224,4 @@ def _objects(rows: list[tuple[str, Any]], layout: Layout, name: str) -> Iterator
     names = list(dict.fromkeys(key for _, row in rows for key in row))
     found = layout.require(names, name) if rows else {}
     for where, row in rows:
-        yield f"{name}, {where}", _by_field([row.get(key) for key in names], found)
+        yield f"{name}, {where}", _by_field(names, [row.get(key) for key in names], found)
