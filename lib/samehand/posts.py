@@ -21,10 +21,17 @@ POSTS = StructType(
         StructField("reply_to", StringType()),
         StructField("repost_of", StringType()),
         StructField("mentions", ArrayType(StringType())),
+        StructField("url", StringType()),
     ]
 )
 _DOCUMENTS = pa.schema([("account", pa.string()), ("document", pa.string())])
 _ACCOUNTS_PER_BATCH = 2000
+
+
+def with_all_columns(posts: DataFrame) -> DataFrame:
+    """Returns stored posts in today's schema. Those of the first release have no `url`."""
+    absent = {field.name: F.lit(None).cast(field.dataType) for field in POSTS if field.name not in posts.columns}
+    return posts.withColumns(absent) if absent else posts
 
 
 def content_hash() -> Column:

@@ -24,6 +24,7 @@ KINDS = {
     "post_id": [(IDS, pa.string()), (st.integers(-1, 2), pa.int64())],
     "thread": [(IDS, pa.large_string()), (st.none(), pa.null())],
     "reply_to": [(IDS, pa.string()), (st.none() | st.integers(0, 2), pa.uint8()), (st.just(1.0), pa.float64())],
+    "url": [(st.sampled_from([None, "", "https://a.example/1", " http://a ", "http://a\n", "data:x"]), pa.string())],
     "repost_of": [(IDS, pa.string())],
     "time": [(MICROS, pa.timestamp(unit, zone)) for unit in ("us", "ns") for zone in (None, "Asia/Tokyo")],
     "mentions": [(st.none() | st.lists(IDS, max_size=3), pa.list_(pa.string()))],

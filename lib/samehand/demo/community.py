@@ -49,6 +49,7 @@ def _posts(written: pd.DataFrame) -> pd.DataFrame:
             "reply_to": np.where(back > 0, ids[np.arange(len(ids)) - back], np.array(None)),
             "repost_of": None,
             "mentions": [[] if name is None else [name] for name in written["mention"]],
+            "url": None,
         }
     )
     return posts.take(order).reset_index(drop=True)

@@ -62,6 +62,9 @@ class Disguise(Redaction):
         rekeyed, count = _CONTENT_DIGEST.subn(lambda found: self._key.hashed(found[0])[: len(found[0])], post_id)
         return rekeyed if count else self.label(post_id)
 
+    def url(self, url: str) -> None:
+        """The page behind it shows the author."""
+
     def avatar(self, avatar: str) -> str:
         return self._key.hashed(avatar)[:24]
 

@@ -21,5 +21,9 @@ class Redaction(ABC):
     def post_id(self, post_id: str) -> str:
         return self.label(post_id)
 
+    def url(self, url: str) -> str | None:
+        """An address with a name taken out of it leads nowhere, so it goes whole."""
+        return url if self.label(url) == url else None
+
     def avatar(self, avatar: str) -> str:
         return self.label(avatar)

@@ -29,7 +29,7 @@ class Redacted:
 
     def posts(self, posts: DataFrame) -> DataFrame:
         rules = self.rules
-        by_column = {"account": rules.account, "thread": rules.label, "mentions": rules.mentions}
+        by_column = {"account": rules.account, "thread": rules.label, "mentions": rules.mentions, "url": rules.url}
         return _rewritten(posts, by_column | dict.fromkeys(_IDS, rules.post_id), rules.text)
 
     def rejected(self, rejected: DataFrame) -> DataFrame:

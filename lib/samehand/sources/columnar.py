@@ -16,10 +16,10 @@ from samehand.sources.batches import BATCH_CHARACTERS, ROWS, TIME, encodable
 from samehand.sources.exports import Export
 from samehand.sources.readers.tabular import EARLIEST, LATEST, Columns, parquet_columns
 from samehand.sources.records import DELETED, Remark
-from samehand.sources.rules import Row, Rules
+from samehand.sources.rules import WEB_ADDRESS, Row, Rules
 
 _POST_IDS = ("post_id", "reply_to", "repost_of")
-_STRINGS = (*_POST_IDS, "account", "thread", "text")
+_STRINGS = (*_POST_IDS, "account", "thread", "text", "url")
 # Each matches at least what the row's own rule acts on.
 _MAYBE_FORMATTED = r"^\pN+[., \x{a0}\x{202f}]"
 _MAYBE_ADDRESSED = r"[@＠]|^[\pZ\pC]*[^ :,]+ ?[:,،，：]"
@@ -84,6 +84,7 @@ def _plain(columns: Mapping[str, pa.Array], rules: Rules) -> np.ndarray:
         *(pc.is_in(columns[field], pa.array(DELETED)) for field in ("account", "text")),
         *(pc.match_substring_regex(columns[field], _MAYBE_FORMATTED) for field in _POST_IDS),
         *(pc.equal(columns[field], columns["post_id"]) for field in ("reply_to", "repost_of")),
+        pc.invert(pc.match_substring_regex(columns["url"], f"^{WEB_ADDRESS}$")),
         pc.greater(pc.binary_length(columns["text"]), min(rules.settings.max_post_length, 2**31)),
         pc.or_(pc.less_equal(micros, EARLIEST), pc.greater_equal(micros, LATEST)),
     ]

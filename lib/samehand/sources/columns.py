@@ -101,6 +101,7 @@ POST_COLUMNS = Layout(
         "reply_to": "reply_to_id in_reply_to parent_id",
         "repost_of": "retweet_of",
         "mentions": "",
+        "url": "permalink post_url message_url tweet_url",
         "date": "",  # Matched only beside another time column, which may then hold just the clock.
     },
     required=("account", "text"),

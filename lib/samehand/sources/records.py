@@ -40,6 +40,8 @@ FAULTS = {
 
 # What Reddit leaves of an author or a text, also in the tables and corpora made from it.
 DELETED = ("[deleted]", "[removed]")
+UNKNOWN_POST = "unknown"
+"""The `repost_of` of a post whose export does not say which post it passes on."""
 
 
 class NoPostsError(InputError):
@@ -58,8 +60,11 @@ class Post:
     reply_to: Any = None
     repost_of: Any = None
     mentions: Any = None
+    url: Any = None
+    user_id: str | None = None  # As `user_id` gives it, where a platform has ids that outlive a change of name.
     where: str = ""
     reason: Reason | None = None
+    loose_mentions: bool = False  # `mentions` are as people typed them, in any letter case.
     typed: bool = False  # From a typed table, whose ids are exact.
     free_time: bool = False  # No platform fixes how its time is spelt, so `ingest.time_format` applies.
     maybe_cut: bool = False  # From a last line without an end.
@@ -86,6 +91,11 @@ class Remark:
 
 
 Record = Post | Profile | Remark
+
+
+def user_id(platform: str, given: object) -> str | None:
+    """Returns an author's id in a form that no other platform's can clash with, such as `discord:11`."""
+    return None if given in (None, "") else f"{platform}:{given}"
 
 
 def unusable(reason: Reason, content: object, where: str = "") -> Post:

@@ -12,6 +12,9 @@ from samehand.sources.records import DELETED, Post, Profile, Reason, Record, Rem
 from samehand.sources.settings import IngestSettings
 from samehand.sources.times import TimeReader
 
+# Nothing else is safe to show as a link. Arrow reads this pattern too.
+WEB_ADDRESS = r"https?://[^\x00-\x20\x7f]+"
+
 
 class Row(NamedTuple):
     """What a task hands back. One shape carries posts, profiles and messages, so that a file is read only once."""
@@ -34,6 +37,8 @@ class Row(NamedTuple):
     leading_nick: str | None = None
     maybe_cut: bool = False
     profile: dict[str, Any] | None = None
+    url: str | None = None
+    user_id: str | None = None
 
 
 class Rules:
@@ -84,7 +89,9 @@ class Rules:
         reason = post.reason or (Reason.BAD_TIME if detail else self._objection(account, text, time, repost_of))
         if reason:
             text = self._clipped(text)
-            return Row("post", source, post.where, reason, detail, post_id, account, text, time, thread)
+            return Row(
+                "post", source, post.where, reason, detail, post_id, account, text, time, thread, user_id=post.user_id
+            )
 
         written, nick = post.mentions is None, None
         if written:
@@ -97,7 +104,8 @@ class Rules:
         return Row(
             "post", source, post.where, None, None, post_id, account, text, time, thread,
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
-            names, derived, written and bool(names or nick), nick, post.maybe_cut,
+            names, derived, (written or post.loose_mentions) and bool(names or nick), nick, post.maybe_cut,
+            url=web_address(post.url), user_id=post.user_id,
         )  # fmt: skip
 
     def _objection(self, account: str | None, text: str, time: datetime | None, repost_of: str | None) -> Reason | None:
@@ -136,6 +144,10 @@ def profile_fields(profile: Profile, read_time: TimeReader) -> dict[str, Any]:
     words = {name: _text(getattr(profile, name)).strip() or None for name in ("name", "bio", "location", "avatar")}
     counts = {name: _count(getattr(profile, name)) for name in ("followers", "friends")}
     return {**words, **counts, "created": read_time(profile.created)}
+
+
+def web_address(cell: object) -> str | None:
+    return cell.strip() if isinstance(cell, str) and re.fullmatch(WEB_ADDRESS, cell.strip()) else None
 
 
 def _count(cell: object) -> int | None:

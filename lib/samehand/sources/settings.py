@@ -14,7 +14,7 @@ Format = Literal[
     "convokit", "stackexchange", "gitter", "table", "spark",
 ]  # fmt: skip
 FORMATS: tuple[str, ...] = get_args(Format)
-FIELDS = ("account", "text", "post_id", "time", "thread", "reply_to", "repost_of", "mentions")
+FIELDS = ("account", "text", "post_id", "time", "thread", "reply_to", "repost_of", "mentions", "url")
 TIME_FORMATS = ("auto", "day-first", "month-first", "seconds", "milliseconds", "spreadsheet")
 
 

@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
+from samehand.posts import with_all_columns
 from samehand.privacy.tables import WithoutForgotten, pseudonymised
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import Stage
@@ -25,7 +26,7 @@ from samehand.sources.tasks import export_of, read_files
 from samehand.steps.run import Run
 from samehand.steps.watching import WATCHED, Watched, WatchList, keep_watched, remember_watched, watch_list
 
-VERSION = 2
+VERSION = 3
 OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet", WATCHED)
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
@@ -94,12 +95,12 @@ def without_forgotten(run: Run, earlier: Ingested) -> Ingested:
     """The stage as `ingest` would now build it, but from its stored tables: the exports may be gone."""
 
     def build(stage: Stage) -> IngestFacts:
-        forgetting, posts = WithoutForgotten(run.privacy.forgotten), earlier.table("posts.parquet")
+        forgetting, posts = WithoutForgotten(run.privacy.forgotten), with_all_columns(earlier.table("posts.parquet"))
         contents = described(stage.write_table("posts.parquet", forgetting.posts(posts)))
         rejected = forgetting.rejected_with(earlier.table("rejected.parquet"), posts)
         rejections = _rejections(_reasons(stage.write_table("rejected.parquet", rejected)))
         if earlier.has(WATCHED):
-            stage.write_table(WATCHED, forgetting.posts(earlier.table(WATCHED)))
+            stage.write_table(WATCHED, forgetting.posts(with_all_columns(earlier.table(WATCHED))))
         if earlier.has("profiles.parquet"):
             stage.write_table("profiles.parquet", forgetting.profiles(earlier.table("profiles.parquet")))
         return {**earlier.facts, **contents, **rejections}

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.posts import POSTS, content_hash
+from samehand.posts import POSTS, content_hash, with_all_columns
 from samehand.privacy.tables import Redacted
 from samehand.privacy.terms import WATCH
 from samehand.runtime.progress import say
@@ -95,11 +95,11 @@ def keep_watched(
 
 def all_posts(ingested: Stage) -> DataFrame:
     """Returns the posts of the exports, and those that are kept of watched accounts."""
-    posts = ingested.table(_POSTS)
+    posts = with_all_columns(ingested.table(_POSTS))
     if not ingested.has(WATCHED):
         return posts
     # A platform may hand a banned account's posts to a stand-in such as `ghost`, beside which they would seem pasted.
-    kept = ingested.table(WATCHED)
+    kept = with_all_columns(ingested.table(WATCHED))
     return posts.join(kept, ["time", "text"], "anti").select(POSTS.names).unionByName(kept)
 
 

@@ -7,11 +7,13 @@ from typing import Any
 
 from samehand.sources.exports import Export
 from samehand.sources.readers.json_values import items
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart
+from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
+from samehand.sources.user_names import under_one_name
 
 OPENING = re.compile(r'\s*\{(?=.*?"channel"\s*:\s*\{)(?=.*?"messages"\s*:\s*\[)', re.DOTALL)
 WRITTEN_TYPES = ("Default", "Reply", 0, 19, "0", "19")  # The others are joins, pins, calls and the like.
 DELETED_USER = "456226577798135808"  # Discord gives every deleted account's messages this one author.
+DIRECT_MESSAGES = "0"  # The exporter's stand-in for a server's id.
 
 
 def recognises(opening: str) -> bool:
@@ -19,15 +21,20 @@ def recognises(opening: str) -> bool:
 
 
 def read(export: Export) -> Iterator[Record]:
-    channel = next(items(export, "channel"), None)
+    channel, guild = (next(items(export, key), None) for key in ("channel", "guild"))
     if not isinstance(channel, dict):
         raise NoPostsError(f"{export.name} has no `channel`, so it is not DiscordChatExporter's JSON. Check --format.")
-    records = partial(_records, channel.get("id"))
-    for number, message in enumerate(items(export, "messages.item"), 1):
-        yield from taken_apart(records, message, f"message {number}")
+    server = guild.get("id") if isinstance(guild, dict) else None
+    records = partial(_records, "@me" if server == DIRECT_MESSAGES else server, channel.get("id"))
+
+    def messages() -> Iterator[Record]:
+        for number, message in enumerate(items(export, "messages.item"), 1):
+            yield from taken_apart(records, message, f"message {number}")
+
+    return under_one_name(messages)
 
 
-def _records(channel: Any, message: dict[str, Any]) -> Iterator[Record]:
+def _records(server: Any, channel: Any, message: dict[str, Any]) -> Iterator[Record]:
     author, text = message["author"], message.get("content") or ""
     post = Post(
         account=_name(author),
@@ -37,6 +44,9 @@ def _records(channel: Any, message: dict[str, Any]) -> Iterator[Record]:
         thread=channel,
         reply_to=(message.get("reference") or {}).get("messageId"),
         mentions=[_name(user) for user in message.get("mentions") or ()],
+        url=f"https://discord.com/channels/{server}/{channel}/{message['id']}" if server and channel else None,
+        # A webhook posts under many names with one id.
+        user_id=user_id("discord", author.get("id")) if _name(author) and not author.get("isBot") else None,
     )
     if post.account is None:
         post.reason = Reason.DELETED

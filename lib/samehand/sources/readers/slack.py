@@ -12,7 +12,7 @@ from xml.sax.saxutils import unescape
 
 from samehand.errors import InputError
 from samehand.sources.exports import Export
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart
+from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
 
 Json = dict[str, Any]
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
@@ -121,6 +121,7 @@ def _message(channel: str, names: dict[str, str], message: Json) -> Iterator[Rec
         thread=f"{channel}:{root}" if root else channel,
         reply_to=f"{channel}:{root}" if root else None,
         mentions=[names.get(mentioned, mentioned) for mentioned in MENTION.findall(marked)],
+        user_id=user_id("slack", user),
         reason=None if written and marked.strip() and not by_bot else Reason.NOT_A_POST,
     )
 

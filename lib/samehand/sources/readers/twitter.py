@@ -10,11 +10,11 @@ from functools import partial
 from typing import Any
 from xml.sax.saxutils import unescape
 
-from samehand.sources.records import Post, Profile, Reason, Record, taken_apart, unusable
+from samehand.sources.records import UNKNOWN_POST, Post, Profile, Reason, Record, taken_apart, unusable, user_id
 
 Json = dict[str, Any]
 STREAM_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
-UNKNOWN_TWEET = "unknown"
+ADDRESS = "https://twitter.com/i/web/status/{}"  # Without the handle, which may change.
 RETWEET_OF = re.compile(r"RT @(\w+): ")
 
 
@@ -70,6 +70,8 @@ def _v1(tweet: Json) -> Iterator[Record]:
         post_id=tweet.get("id_str") or tweet["id"],
         time=tweet.get("created_at"),
         reply_to=tweet.get("in_reply_to_status_id_str") or tweet.get("in_reply_to_status_id"),
+        url=ADDRESS.format(tweet.get("id_str") or tweet["id"]),
+        user_id=user_id("twitter", user.get("id_str") or user.get("id")),
     )
     if original:
         post.repost_of, post.mentions = original.get("id_str") or original["id"], [_v1_name(original.get("user"))]
@@ -108,13 +110,15 @@ def _v2(tweet: Json, users: dict[str, Json], tweets: dict[str, Json]) -> Iterato
     referenced = {link["type"]: tweets.get(link["id"], link) for link in tweet.get("referenced_tweets") or ()}
     whole = tweet.get("note_tweet") or tweet
     post = Post(name(tweet), None, tweet["id"], tweet.get("created_at"), tweet.get("conversation_id"))
+    post.url = ADDRESS.format(tweet["id"])
+    post.user_id = user_id("twitter", tweet.get("author_id") or author(tweet).get("id"))
     post.reply_to = referenced.get("replied_to", {}).get("id")
     prefix = RETWEET_OF.match(tweet["text"])
     if original := referenced.get("retweeted"):
         post.repost_of = original["id"]
         post.mentions = [author(original).get("username") or original.get("author_id") or (prefix and prefix[1])]
     elif prefix and not referenced:  # The API gives `referenced_tweets` only when asked.
-        post.repost_of, post.mentions = UNKNOWN_TWEET, [prefix[1]]
+        post.repost_of, post.mentions = UNKNOWN_POST, [prefix[1]]
     else:
         post.text = unescape(whole["text"])
         if "entities" in whole or "@" not in post.text:

@@ -1,0 +1,52 @@
+"""Within one export, one user id is one account, and two ids are two."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from samehand.sources.records import Post, Profile, Record, Remark
+from samehand.sources.times import EPOCH, TimeReader
+
+
+def under_one_name(records: Callable[[], Iterator[Record]]) -> Iterator[Record]:
+    """Yields the records with each user under their latest name; users who share a name get their id beside it.
+
+    `records` is read twice. A profile in it follows a post of its account.
+    """
+    names, earlier = _names(records())
+    account = None
+    for record in records():
+        if isinstance(record, Post):
+            account = names.get(record.user_id or "", record.account)
+            if account != record.account and not record.reason:
+                # As a display name that any other outranks, the name that is given up is still pseudonymised.
+                yield Profile(account, name=record.account)
+            record.account = account
+            if record.mentions:
+                record.mentions = [names.get(name) or earlier.get(name, name) for name in record.mentions]
+        elif isinstance(record, Profile):
+            record.account = account
+        yield record
+    if earlier:
+        yield Remark("some users changed their name within an export, and are listed under the latest one")
+
+
+def _names(records: Iterator[Record]) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the account of each user id, and that of each name that one user gave up and nobody took."""
+    read_time = TimeReader()
+    latest: dict[str, tuple[datetime, str]] = {}
+    used: set[tuple[str, str]] = set()
+    for post in records:
+        if isinstance(post, Post) and post.user_id and isinstance(post.account, str):
+            try:
+                time = read_time(post.time) or EPOCH
+            except ValueError:
+                time = EPOCH
+            if post.user_id not in latest or time >= latest[post.user_id][0]:
+                latest[post.user_id] = time, post.account
+            used.add((post.account, post.user_id))
+    bearers, users = Counter(name for _, name in latest.values()), Counter(name for name, _ in used)
+    names = {
+        user: name if bearers[name] == 1 else f"{name} ({user.partition(':')[2]})" for user, (_, name) in latest.items()
+    }
+    return names, {name: names[user] for name, user in used if name not in bearers and users[name] == 1}
