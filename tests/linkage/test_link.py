@@ -142,9 +142,13 @@ def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, ou
     assert leads.log10_likelihood_ratio.equals(leads.log10_likelihood_ratio_before)
     assert (leads.probability < leads.probability_before).all()
 
-    pd.DataFrame([[*wrong, "open"]], columns=[*ENDS, "verdict"]).to_csv(tmp_path / "known.csv", index=False)
+    likely, unlisted = before.index[-2], ("finn1", "passer-by")
+    rows = [[*wrong, "open"], *([*pair, said] for pair in (likely, unlisted) for said in ("same", "different"))]
+    pd.DataFrame(rows, columns=[*ENDS, "verdict"]).to_csv(tmp_path / "known.csv", index=False)
     assert samehand("score", "--out", out, "--known", tmp_path / "known.csv").status == 0
-    assert links_in(out).status[[wrong, missed]].tolist() == ["lead", "confirmed"]
+    statuses = links_in(out).status[[wrong, missed, likely, unlisted]]
+    assert statuses.tolist() == ["lead", "confirmed", "disputed", "disputed"]
+    assert links_in(out).probability[likely] == pytest.approx(before.probability[likely])
 
 
 def test_verdicts_given_to_train_are_remembered(samehand, out, tmp_path):

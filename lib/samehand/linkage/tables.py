@@ -8,6 +8,8 @@ COMPARED, TOO_FEW_POSTS, BOT, EXCLUDED = "compared", "too few posts", "bot", "ex
 """An account's `status`."""
 LEAD, TOO_LITTLE, CONFIRMED, RULED_OUT = "lead", "not enough evidence", "confirmed", "ruled out"
 """A link's `status`."""
+DISPUTED = "disputed"
+"""The `status` of a link on which reviewers disagree. It keeps the model's probability."""
 EVIDENCE = {
     "baseline": "If they were no more alike than usual",
     "style": "Spelling, punctuation and phrasing",

@@ -15,6 +15,7 @@ from samehand.sources.identifiers import digest
 from samehand.text import names
 
 FORGOTTEN, PRIVACY, VERDICTS, WATCH = "forgotten.json", "privacy.json", "verdicts.json", "watch.json"
+DECISIONS, REVIEWERS = "decisions.sqlite", "reviewers.json"
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,10 @@ class Privacy:
         self.forgotten = self.forgotten.adding(name)
         self._save()
 
-    def clear(self, kept: Stage | None) -> None:
+    def clear(self, kept: Stage | None, clear_log: Callable[[], None]) -> None:
         """Removes all results but `kept`. That it is done is written last, so the next run finishes a killed one's."""
         self._save()
+        clear_log()  # Only now, so that a decision is either in the log by then, or refused under the new terms.
         self._clear_verdicts()
         if (self._folder / WATCH).exists():
             write_json(self._folder / WATCH, {"accounts": self.watched()})
@@ -92,7 +94,7 @@ class Privacy:
                 stage.remove()
         self._cleared = self.terms
         self._save()
-        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, WATCH, LOG)
+        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, WATCH, DECISIONS, REVIEWERS, LOG)
         if others := [child.name for child in self._folder.children() if child.name not in ours]:
             self._say(f"Check these in {self._folder} yourself, as no stored stage wrote them: {', '.join(others)}")
 

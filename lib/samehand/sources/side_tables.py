@@ -7,7 +7,7 @@ import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -29,6 +29,7 @@ from samehand.sources.verdicts import OPEN, answer, verdict
 LABELS = Layout({"account": f"{ACCOUNT_NAMES} participant id", "label": "class target"}, ("account", "label"))
 ACCOUNTS = Layout({"account": LABELS.synonyms["account"]}, ("account",))
 PAIRS = Layout({"account_a": "account_1 a", "account_b": "account_2 b", "kind": ""}, ("account_a", "account_b"))
+REMARKS = Layout({"reviewer": "reviewed_by moderator by", "note": "notes comment comments remark reason"}, ())
 PROFILES = Layout(
     {
         "account": f"{ACCOUNT_NAMES} id",
@@ -65,26 +66,43 @@ def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFra
     return frame
 
 
-def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
-    """(account_a < account_b, same, kind), sorted. Without a verdict column all are `same`; a blank one is no pair.
+class Judgement(NamedTuple):
+    """One row of a table of pairs."""
 
-    The pairs whose verdict is `open` are in `attrs["reopened"]`.
-    """
-    pairs: dict[tuple[str, ...], tuple[bool, str]] = {}
-    reopened = []
+    where: str
+    pair: tuple[str, str]
+    same: bool | None
+    """None if the verdict is `open`."""
+    kind: str
+    reviewer: str
+    note: str
+
+
+def read_judgements(place: Place, settings: IngestSettings = DEFAULTS) -> Iterator[Judgement]:
+    """Yields each row, even where two disagree. Without a verdict column all are `same`; a blank one is no pair."""
     for where, cells in _rows(place, PAIRS, settings):
         with _told(where):
             same = verdict(cells[OTHERS] | {"kind": cells.get("kind")})
             if same is None:
                 continue
-            pair = tuple(sorted([_account(cells["account_a"]), _account(cells["account_b"])]))
-            if pair[0] == pair[1]:
-                raise ValueError(f"{pair[0]} is paired with itself")
-            if same == OPEN:
-                reopened.append(pair)
-                continue
-            if pairs.setdefault(pair, (bool(same), str(cells.get("kind") or "").strip()))[0] != same:
-                raise ValueError(f"{pair[0]} and {pair[1]} are marked both same and different")
+            a, b = sorted([_account(cells["account_a"]), _account(cells["account_b"])])
+            if a == b:
+                raise ValueError(f"{a} is paired with itself")
+        others = list(cells[OTHERS].values())
+        cells |= {field: others[index] for field, index in REMARKS.match(list(cells[OTHERS])).items()}
+        remarks = (unguard(str(cells.get(field) or "")).strip() for field in ("kind", "reviewer", "note"))
+        yield Judgement(where, (a, b), None if same == OPEN else bool(same), *remarks)
+
+
+def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
+    """(account_a < account_b, same, kind), sorted. The pairs whose verdict is `open` are in `attrs["reopened"]`."""
+    pairs: dict[tuple[str, ...], tuple[bool, str]] = {}
+    reopened = []
+    for where, pair, same, kind, *_ in read_judgements(place, settings):
+        if same is None:
+            reopened.append(pair)
+        elif pairs.setdefault(pair, (same, kind))[0] != same:
+            raise InputError(f"{where}: {pair[0]} and {pair[1]} are marked both same and different.")
     rows = [(*pair, *judged) for pair, judged in sorted(pairs.items())]
     table = pd.DataFrame(rows, columns=["account_a", "account_b", "same", "kind"]).astype({"same": bool})
     table.attrs["reopened"] = reopened

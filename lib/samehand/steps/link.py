@@ -41,7 +41,7 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
         except FullRunNeededError as reason:
             say(f"This is a full run, not an update: {reason}.")
     paired, trained, scored = (*kept, score(job, *kept)) if kept else link_posts(job, ingested)
-    remember(run, job.known)
+    remember(run, job)
     _add_alerts(run, job, ingested, paired)
     run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
     run.outputs.add(paired, PAIRS)
@@ -70,7 +70,7 @@ def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
     paired = paired_stage(run, inputs) if inputs else earlier_stage(run, "pairs")
     job = linking(run)
     trained = train(job, paired)
-    remember(run, job.known)
+    remember(run, job)
     return trained
 
 
@@ -80,7 +80,7 @@ def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     job = linking(run)
     ingested = ingested_stage(run, inputs)
     paired, _, scored = (*earlier, score(job, *earlier)) if earlier else link_posts(job, ingested)
-    remember(run, job.known)
+    remember(run, job)
     _add_alerts(run, job, ingested, paired)
     return scored
 

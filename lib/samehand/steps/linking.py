@@ -7,6 +7,7 @@ from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.tables import Verdict
 from samehand.runtime.store import Store
 from samehand.settings import Settings
+from samehand.steps.decisions.entries import Decision, Pair
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,7 @@ class Linking:
     watched: Sequence[str] = ()
     saved: LinkModel | None = None
     """The model to use in place of training."""
+    disputed: Sequence[Pair] = ()
+    """The pairs on which reviewers disagree, in order."""
+    unlogged: Sequence[Decision] = ()
+    """What `--known` and verdicts.json say and the decision log lacks."""

@@ -70,7 +70,9 @@ class Run:
 
     def clear(self, kept: Stage | None) -> None:
         """Deletes all but `kept` that was stored or published before the folder's privacy terms changed."""
+        from samehand.steps.decisions.clearing import clear_log  # Slow to import, and seldom needed.
+
         self.store.check_lock()
         if self.engine.log is None:  # Otherwise this run has already started it afresh.
             (self.folder / LOG).remove()
-        self.privacy.clear(kept)
+        self.privacy.clear(kept, lambda: clear_log(self.folder, self.privacy, kept))

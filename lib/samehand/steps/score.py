@@ -1,19 +1,22 @@
 """The stored `score` stage."""
 
+from datetime import UTC, datetime
 from typing import Any, NotRequired, TypedDict
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from samehand import __version__
 from samehand.errors import InputError
 from samehand.linkage.scoring.changes import changes, with_reasons
 from samehand.linkage.scoring.groups import groups
-from samehand.linkage.scoring.links import expected_false, judged, links
+from samehand.linkage.scoring.links import expected_false, judged, links, settled
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.scoring.probability import pair_prior
 from samehand.linkage.settings import SCORING
 from samehand.linkage.tables import COMPARED, ENDS
 from samehand.linkage.training.second_opinion import check_second_opinion, with_second_opinion
+from samehand.report.wording import counted
 from samehand.runtime.concurrency import together
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage, fingerprint
@@ -40,6 +43,9 @@ class ScoreFacts(TypedDict):
     since: str | None
     """The fingerprint of that run's score stage."""
     changes: NotRequired[dict[str, int]]
+    version: NotRequired[str]
+    time: NotRequired[str]
+    """By which samehand the links were made, and when."""
     synthetic: bool
     earlier_notes: list[str]
     prior: float
@@ -61,7 +67,7 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         raise InputError("The folder's model is older than its pairs. Run `samehand train` on it first.")
     settings, compared = job.settings.link, accounts_in_prior(paired)
     check_second_opinion(settings, split=paired.facts["split"])
-    inputs = [settings.model_dump(include=SCORING), job.known]
+    inputs = [settings.model_dump(include=SCORING), job.known, *([job.disputed] if job.disputed else [])]
     content = fingerprint("score", VERSION, [paired, trained], inputs)
     earlier: Stage[ScoreFacts] | None = job.store.published("score")
     if earlier and earlier.facts["synthetic"] != paired.facts["synthetic"]:
@@ -74,6 +80,9 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         model, verdicts = LinkModel.model_validate_json(trained.read_bytes(MODEL)), usable_verdicts(job, paired)
         if verdicts is not None and (absent := len(job.known) - verdicts.count()):
             stage.note(f"{absent:,} of the {len(job.known):,} settled pairs name an account that has no posts here.")
+        if job.disputed:
+            stage.note(f"disputed, since reviewers disagree: {counted(len(job.disputed), 'pair')}. None trains.")
+            verdicts = settled([*job.known, *((a, b, None) for a, b in job.disputed)], paired.table(ACCOUNTS))
         scored = stage.keep("judged", judged(real_pairs(paired), model, compared, settings))
         table = links(scored, verdicts, settings.partners)
         if name := settings.second_opinion:
@@ -93,6 +102,8 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         facts: ScoreFacts = {
             "content": content,
             "since": since,
+            "version": __version__,
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "synthetic": paired.facts["synthetic"],
             "earlier_notes": [*paired.notes, *trained.notes],
             "prior": prior,

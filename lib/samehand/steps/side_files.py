@@ -1,17 +1,20 @@
 """What users tell the linker: settled pairs, which a folder keeps; accounts to leave out or watch; a saved model."""
 
-from collections.abc import Sequence
-
 from samehand.errors import InputError
 from samehand.linkage.measures.registry import PAPER_MEASURES
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.tables import Verdict
 from samehand.linkage.training.second_opinion import check_second_opinion
+from samehand.privacy.local_names import LocalNames
 from samehand.privacy.pseudonyms import stored_name
 from samehand.privacy.terms import VERDICTS
-from samehand.runtime.stages import read_json, write_json
-from samehand.sources.identifiers import digest
-from samehand.sources.side_tables import read_accounts, read_pairs
+from samehand.runtime.places import LocalPlace
+from samehand.runtime.stages import published_stages, read_json, write_json
+from samehand.sources.side_tables import read_accounts, read_judgements
+from samehand.steps.decisions.clearing import Clearing, with_stored_names
+from samehand.steps.decisions.entries import DIFFERENT, KNOWN, OPEN, SAME, WITHDRAWN, Decision, settled
+from samehand.steps.decisions.feeding import filed, from_known, from_remembered
+from samehand.steps.decisions.log import DecisionLog
 from samehand.steps.linking import Linking
 from samehand.steps.run import Run
 from samehand.steps.watching import given_watch_list
@@ -19,21 +22,43 @@ from samehand.steps.watching import given_watch_list
 
 def linking(run: Run) -> Linking:
     """Reads the side files that the run names, so that a fault in one is told before the long work."""
-    stored = read_json(run.folder / VERDICTS)["pairs"] if (run.folder / VERDICTS).exists() else []
-    given, reopened = _read_known(run)
-    latest = {(a, b): same for a, b, same in _as_stored(run, stored) if (a, b) not in reopened}
-    latest |= {(a, b): same for a, b, same in given}
-    known, saved = sorted((a, b, same) for (a, b), same in latest.items()), _saved_model(run)
+    logged, rows = _as_stored(run, log.decisions() if (log := _log(run)) else []), _as_stored(run, _read_known(run))
+    unlogged = from_remembered(logged, _remembered(run))
+    unlogged += from_known([*logged, *unlogged], rows, notes_are_cleared=run.privacy.terms is not None)
+    (known, disputed), listed = settled([*logged, *unlogged]), {row.pair for row in rows}
+    saved = _saved_model(run)
     check_second_opinion(run.settings.link, split=saved is None)
     return Linking(
-        run.store, run.settings, known, given, _excluded(run), run.privacy.stored_names(given_watch_list(run)), saved
+        run.store,
+        run.settings,
+        known=known,
+        given=[verdict for verdict in known if verdict[:2] in listed],
+        excluded=_excluded(run),
+        watched=run.privacy.stored_names(given_watch_list(run)),
+        saved=saved,
+        disputed=disputed,
+        unlogged=unlogged,
     )
 
 
-def remember(run: Run, known: Sequence[Verdict]) -> None:
-    """Keeps verdicts in the run's folder, for all later runs."""
-    if known or (run.folder / VERDICTS).exists():
-        write_json(run.folder / VERDICTS, {"pairs": known})
+def remember(run: Run, job: Linking) -> None:
+    """Keeps what the job's files said for all later runs: in verdicts.json, and in a local folder's decision log."""
+    log = _log(run)
+    if log and job.unlogged:
+        ingested = [stage.place for stage in run.store.used if stage.name == "ingest"]
+        cleared = Clearing(run.privacy, LocalNames(*ingested or [run.folder]))
+        seen = published_stages(run.folder).get("score")
+        news = [decision._replace(run=seen) for decision in map(cleared, job.unlogged) if decision]
+        with log.writing() as append:
+            append(news)
+    pairs, disputed = filed(log.decisions() if log else job.unlogged)
+    if pairs or disputed or (run.folder / VERDICTS).exists():
+        write_json(run.folder / VERDICTS, {"pairs": pairs})
+
+
+def _log(run: Run) -> DecisionLog | None:
+    """SQLite needs a local file, so a folder on a remote store has verdicts.json alone."""
+    return DecisionLog(run.folder.path) if isinstance(run.folder, LocalPlace) else None
 
 
 def _excluded(run: Run) -> list[str]:
@@ -52,17 +77,22 @@ def _saved_model(run: Run) -> LinkModel | None:
     return model
 
 
-def _read_known(run: Run) -> tuple[list[Verdict], set[tuple[str, str]]]:
-    """The verdicts of `--known`, and the pairs that it reopens."""
+def _remembered(run: Run) -> list[Verdict] | None:
+    if not (run.folder / VERDICTS).exists():
+        return None
+    stored = [Decision(a, b, SAME if same else DIFFERENT) for a, b, same in read_json(run.folder / VERDICTS)["pairs"]]
+    return [(*decision.pair, decision.verdict == SAME) for decision in _as_stored(run, stored)]
+
+
+def _read_known(run: Run) -> list[Decision]:
     if run.settings.link.known is None:
-        return [], set()
-    table = read_pairs(run.place(run.settings.link.known), run.settings.ingest)
-    given = _as_stored(run, table[["account_a", "account_b", "same"]].to_numpy().tolist())
-    reopened = _as_stored(run, [(a, b, False) for a, b in table.attrs["reopened"]])
-    return given, {(a, b) for a, b, _ in reopened}
+        return []
+    decisions = []
+    for row in read_judgements(run.place(run.settings.link.known), run.settings.ingest):
+        said = {True: SAME, False: DIFFERENT, None: WITHDRAWN if row.reviewer else OPEN}[row.same]
+        decisions.append(Decision(*row.pair, said, row.reviewer, row.note, KNOWN))
+    return decisions
 
 
-def _as_stored(run: Run, pairs: list[Verdict]) -> list[Verdict]:
-    name, forgotten = stored_name(run.settings.ingest), run.privacy.forgotten.accounts
-    kept = (pair for pair in pairs if forgotten.isdisjoint(digest(n) for end in pair[:2] for n in (end, name(end))))
-    return [(min(name(a), name(b)), max(name(a), name(b)), bool(same)) for a, b, same in kept]
+def _as_stored(run: Run, decisions: list[Decision]) -> list[Decision]:
+    return [stored for decision in decisions if (stored := with_stored_names(decision, run.privacy))]

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.scoring.probability import judge
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.tables import CONFIRMED, ENDS, EVIDENCE_COLUMNS, LEAD, RULED_OUT, Verdict
+from samehand.linkage.tables import CONFIRMED, DISPUTED, ENDS, EVIDENCE_COLUMNS, LEAD, RULED_OUT
 
 LIKELY = 0.5
 """A link of this probability is always listed, and is followed from run to run."""
@@ -26,8 +26,8 @@ def judged(pairs: DataFrame, model: LinkModel, accounts: int, settings: LinkSett
     return pairs.mapInPandas(partial(_judge, model, accounts, settings), _JUDGED)
 
 
-def settled(known: Sequence[Verdict], accounts: DataFrame) -> DataFrame:
-    """(account_a, account_b, same): the verdicts on pairs of which both accounts have posts."""
+def settled(known: Sequence[tuple[str, str, bool | None]], accounts: DataFrame) -> DataFrame:
+    """(account_a, account_b, same): the verdicts on pairs of which both accounts have posts. Null is disputed."""
     listed = pd.DataFrame(known, columns=[*ENDS, "same"])
     table = accounts.sparkSession.createDataFrame(listed, "account_a string, account_b string, same boolean")
     for end in ENDS:
@@ -39,7 +39,8 @@ def links(pairs: DataFrame, verdicts: DataFrame | None, partners: int) -> DataFr
     """Of judged pairs, each account's best partners, all that are likely and all that are settled; with their ranks."""
     if verdicts is not None:
         same = F.col("same")
-        status = F.when(same, CONFIRMED).when(~same, RULED_OUT).otherwise(F.col("status"))
+        verdicts = verdicts.withColumn("decided", F.when(same, CONFIRMED).when(~same, RULED_OUT).otherwise(DISPUTED))
+        status = F.coalesce("decided", "status")
         probability = F.coalesce(same.cast("double"), "probability")
         pairs = pairs.join(verdicts, ENDS, "full").withColumns({"status": status, "probability": probability})
     strength = [F.desc("probability"), F.desc("log10_likelihood_ratio"), *map(F.col, ENDS)]
@@ -47,7 +48,7 @@ def links(pairs: DataFrame, verdicts: DataFrame | None, partners: int) -> DataFr
     ranked = seen.withColumn("rank", F.row_number().over(Window.partitionBy("account").orderBy(*strength)))
     ranks = ranked.groupBy(*ENDS).agg(_rank_for("a"), _rank_for("b"))
     listed = (F.least("rank_a", "rank_b") <= partners) | (F.col("probability") >= LIKELY)
-    kept = pairs.join(ranks, ENDS, "inner").where(listed | (F.col("status") == RULED_OUT))
+    kept = pairs.join(ranks, ENDS, "inner").where(listed | F.col("status").isin(RULED_OUT, DISPUTED))
     told = ["probability", "log10_likelihood_ratio", "status", "caution", "rank_a", "rank_b"]
     return kept.select(*ENDS, *told, *EVIDENCE_COLUMNS)
 
