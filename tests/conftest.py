@@ -1,4 +1,6 @@
 import os
+import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -72,6 +74,37 @@ def command(capsys):
 def samehand(spark, command):
     """Runs a command on the shared session."""
     return command
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("no chromium on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a browser profile of its own. No page may raise an error, or fetch from anywhere else."""
+    faults = []
+
+    def opened(address, width=1280, **options):
+        context = contexts.enter_context(browser.new_context(viewport={"width": width, "height": 800}, **options))
+        page, home = context.new_page(), address.rpartition("/")[0]
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
+        page.goto(address)
+        return page
+
+    with ExitStack() as contexts:
+        yield opened
+    assert faults == []
 
 
 @pytest.fixture

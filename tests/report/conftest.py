@@ -23,6 +23,7 @@ from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import PUBLISHED, STAGES, Stage, write_json
 
 PRIOR = 0.002
+RUN = {"id": "fixture", "version": "0.1.0", "time": "2024-06-01T02:30:00+00:00"}
 SCRIPT = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
 AWKWARD = SimpleNamespace(
     formula='=HYPERLINK("x"),1',
@@ -146,7 +147,10 @@ def scored():
         ],
         notes=["Syntax was left out."],
         facts={
+            "version": RUN["version"],
+            "time": RUN["time"],
             "synthetic": True,
+            "changes": {"new": 1, "changed": 0, "gone": 0},
             "prior": PRIOR,
             "prior_words": "One account in ten is taken to have a second.",
             "accounts_compared": len(samples),
@@ -186,13 +190,14 @@ def selection(scored):
         .agg(accounts=("posts", "size"), posts=("posts", "sum"))
         .to_dict("records"),
         set_apart=[account for account in scored.accounts if account["status"] == "bot"],
+        busiest=sorted(scored.accounts, key=lambda account: (-account["posts"], account["account"])),
         typing=list(pd.DataFrame([sample["manners"] for sample in scored.samples.values()]).mean()),
     )
 
 
 @pytest.fixture(scope="session")
 def links_html(scored, selection):
-    return links_page(selection, scored.facts, scored.notes, identity="fixture", synthetic=True)
+    return links_page(selection, scored.facts, scored.notes, RUN)
 
 
 @pytest.fixture(scope="session")

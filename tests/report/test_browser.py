@@ -1,42 +1,40 @@
 """The report of `link` in real Chromium."""
 
-import io
-import shutil
+import re
+from itertools import pairwise
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.spreadsheet import unguard
-from samehand.sources.side_tables import read_pairs
+from samehand.sources.settings import IngestSettings
+from samehand.sources.side_tables import read_judgements
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+@pytest.fixture
+def report(links_html, tmp_path):
+    (tmp_path / "report.html").write_text(links_html, encoding="utf-8")
+    return tmp_path / "report.html"
 
 
 @pytest.fixture
-def page(browser, links_html, tmp_path):
-    """The open report. Whatever a test does, the page may neither raise an error nor fetch anything."""
-    report = tmp_path / "report.html"
-    report.write_text(links_html, encoding="utf-8")
-    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
-        page, errors, requests = context.new_page(), [], set()
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
-        page.goto(report.as_uri())
-        yield page
-    assert errors == []
-    assert requests == {report.as_uri()}
+def page(visit, report):
+    return visit(report.as_uri())
+
+
+def opened(page):
+    return tuple(page.locator("#pair h2 .name").all_text_contents())
+
+
+def exported(page, tmp_path):
+    with page.expect_download() as download:
+        page.click("#export")
+    download.value.save_as(tmp_path / "verdicts.csv")
+    return {row.pair: row.same for row in read_judgements(LocalPlace(tmp_path / "verdicts.csv"), IngestSettings())}
 
 
 def listed(page):
@@ -101,10 +99,15 @@ def test_the_slider_search_and_sorting(page, scored):
 def test_every_pair_opens_and_only_leads_show_a_number(page, scored):
     page.locator("#threshold").fill("0")
     standings = page.evaluate(
-        """[...document.querySelectorAll("#list tbody tr")].map(row => {
-            row.click();
-            return document.querySelector(".label").textContent;
-        })"""
+        """async () => {
+            const labels = [];
+            for (const row of document.querySelectorAll("#list tbody tr")) {
+                row.click();
+                await panel.opening;
+                labels.push(document.querySelector(".label").textContent);
+            }
+            return labels;
+        }"""
     )
     assert len(standings) == len(scored.links)
     assert all(label.endswith("%") for label in standings[:-3])
@@ -123,38 +126,89 @@ def test_the_waterfall_runs_from_the_prior_to_the_probability(page):
 
 
 def test_verdicts_survive_a_reload_and_export_as_known_pairs(page, scored, awkward, tmp_path):
-    page.get_by_role("button", name="Same person").click()
-    for key in "jsdjss":  # The second pair ends as different; the third verdict is taken back.
+    page.get_by_role("button", name="Same person").dblclick()
+    for key in "jsdjsu":  # The second pair ends as different; the third verdict is taken back.
         page.keyboard.press(key)
     page.reload()
-    with page.expect_download() as download:
-        page.click("#export")
-    download.value.save_as(tmp_path / "verdicts.csv")
+    judged = names_of([scored.links[place] for place in (0, 1, -3, -1)])
+    assert exported(page, tmp_path) == dict(zip(judged, [True, False, True, False], strict=True))
 
-    cells = pd.read_csv(io.BytesIO((tmp_path / "verdicts.csv").read_bytes()))
+    cells = pd.read_csv(tmp_path / "verdicts.csv")
     assert list(cells) == ["account_a", "account_b", "verdict"]
     assert f"'{awkward.formula}" in set(cells.account_b)
     assert awkward.formula in set(map(unguard, cells.account_b))
-    known = read_pairs(LocalPlace(tmp_path / "verdicts.csv"))
+
+
+def test_two_tabs_and_a_new_run_lose_no_mark_and_the_last_verdict_can_be_withdrawn(page, report, scored, tmp_path):
+    other = page.context.new_page()
+    other.goto(report.as_uri())
+    page.keyboard.press("s")
+    for key in "jd":
+        other.keyboard.press(key)
+    report.write_text(report.read_text().replace('"run":"fixture"', '"run":"later"'))
+    page.reload()
+    page.select_option("#filter", "judged")
     judged = names_of([scored.links[place] for place in (0, 1, -3, -1)])
-    assert {(row.account_a, row.account_b): row.same for row in known.itertuples()} == dict(
-        zip(judged, [True, False, True, False], strict=True)
-    )
+    assert listed(page) == judged
+    page.locator("#list tbody tr").first.click()
+    for key in "ujujuju":
+        page.keyboard.press(key)
+    assert exported(page, tmp_path) == dict.fromkeys(judged[2:])
 
 
-def test_a_group_leads_to_its_pairs_and_a_runner_up_to_its_own(page, awkward):
+def test_a_key_marks_the_row_that_has_the_focus(page):
+    page.focus("[data-sort=probability] button")
+    for key in ("Tab", "ArrowDown", "ArrowDown", "s"):
+        page.keyboard.press(key)
+    expect(page.locator("#list tr:focus-within .judged")).to_have_text("same")
+    assert opened(page) == listed(page)[2]
+
+
+def test_a_search_without_pairs_gives_the_reason(page, scored):
+    bot = next(account["account"] for account in scored.accounts if account["status"] == "bot")
+    page.fill("#search", f"@{bot}")
+    expect(page.locator("#found")).to_contain_text("not compared: bot (repeats itself)")
+    page.fill("#search", "zzz")
+    expect(page.locator("#tally")).to_contain_text("No account in this run has such a name")
+    page.fill("#search", f'"{bot[:-1]}"')  # As a group's node searches.
+    expect(page.locator("#found li")).to_have_count(0)
+
+
+def test_a_group_leads_to_its_pairs_and_a_runner_up_keeps_the_place(page, awkward):
     page.get_by_role("link", name="Groups").click()
     expect(page.locator("#pairs-view")).to_be_hidden()
     page.locator(".node circle").first.click()
     expect(page.locator("#pairs-view")).to_be_visible()
-    assert all(awkward.markup in pair for pair in listed(page))
-    runner_up = page.locator(".partners button").first
+    rows, place = listed(page), opened(page)
+    assert all(awkward.markup in pair for pair in rows)
+    runner_up = page.locator(".partners a").last
     name = runner_up.text_content()
     runner_up.click()
-    assert page.locator("#pair h2 .name").all_text_contents() == [awkward.markup, name]
+    assert set(opened(page)) == {awkward.formula, name}
+    page.keyboard.press("Escape")
+    assert (listed(page), opened(page)) == (rows, place)
 
 
-def test_it_fits_a_phone(page):
-    page.set_viewport_size({"width": 390, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.locator("#pair").evaluate("pair => pair.scrollWidth <= pair.clientWidth")
+def test_a_printed_pair_has_its_verdict_and_dates(page):
+    page.keyboard.press("d")
+    page.emulate_media(media="print")
+    printed = page.inner_text("#pair")
+    assert "Different people" in printed
+    assert "Same person" not in printed
+    assert re.search(r"Scored on 2024-06-01 .* Printed on 20\d\d-", printed)
+
+
+def test_on_a_dark_phone_a_tap_opens_the_pair_and_nothing_is_cut_or_overprinted(visit, report):
+    page = visit(report.as_uri(), 390, color_scheme="dark", has_touch=True)
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 22, 29)"
+    fits = "all => all.every(one => one.scrollWidth <= one.clientWidth)"
+    assert page.locator("html, #list .name").evaluate_all(fits)
+    page.locator("#list tbody tr").nth(1).tap()
+    expect(page.locator("#pair h2")).to_be_in_viewport()
+    assert opened(page) == listed(page)[1]
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("html, #pair").evaluate_all(fits)
+        boxes = sorted((label.bounding_box() for label in page.locator(".axis small").all()), key=lambda box: box["x"])
+        assert len(boxes) > 1
+        assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))

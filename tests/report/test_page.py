@@ -16,7 +16,7 @@ def test_plot_labels_stay_text():
     assert not any("mathdefault" in text for text in texts if text)
 
 
-def test_a_post_cannot_close_the_script_that_holds_it(links_html):
+def test_a_post_adds_no_markup(links_html):
     assert "window.hacked" in links_html
     assert "<script>window.hacked" not in links_html
     assert "<img" not in links_html
@@ -25,7 +25,7 @@ def test_a_post_cannot_close_the_script_that_holds_it(links_html):
 def test_a_run_without_links_or_self_check_still_has_a_page(selection, scored):
     lists = ("links", "partners", "tallies", "known", "members", "member_links")
     empty = replace(selection, samples={}, groups=0, **dict.fromkeys(lists, ()))
-    page = links_page(empty, scored.facts | {"self_check": None}, [], identity="empty", synthetic=False)
+    page = links_page(empty, scored.facts | {"self_check": None, "synthetic": False}, [], scored.facts | {"id": "-"})
     assert "has no self-check" in page
     assert "No three accounts" in page
     assert "Synthetic" not in page

@@ -10,6 +10,7 @@ LEAD, TOO_LITTLE, CONFIRMED, RULED_OUT = "lead", "not enough evidence", "confirm
 """A link's `status`."""
 DISPUTED = "disputed"
 """The `status` of a link on which reviewers disagree. It keeps the model's probability."""
+DECIDED = (CONFIRMED, RULED_OUT, DISPUTED)
 EVIDENCE = {
     "baseline": "If they were no more alike than usual",
     "style": "Spelling, punctuation and phrasing",

@@ -91,6 +91,7 @@ def _marked_posts(sample: Row, wanted: list[str]) -> list[dict[str, Any]]:
             chosen.setdefault(place, habits_in(excerpts[place]["own_text"]).intersection(wanted))
     return [
         {
+            "place": at,
             "time": excerpts[at]["time"],
             "thread": excerpts[at]["thread"],
             "parts": marked(readable(excerpts[at]["text"]), held),

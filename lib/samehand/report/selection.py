@@ -7,15 +7,14 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from samehand.linkage.tables import LEAD
-from samehand.report.links_page import Selection
+from samehand.linkage.tables import DECIDED, LEAD, TOO_LITTLE
+from samehand.report.links_page import ACCOUNTS_LISTED, GROUPS_SHOWN, MEMBERS_SHOWN, SET_APART, Selection
+from samehand.report.pair_view import PARTNERS_SHOWN
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.runtime.concurrency import together
 
-PARTNERS_SHOWN = 5
-GROUPS_SHOWN = 60
-MEMBERS_SHOWN = 24
-ACCOUNTS_LISTED = 200
+ACCOUNTS_NAMED = 20_000
+"""So many of the busiest accounts can be searched for."""
 
 
 def select(links: DataFrame, groups: DataFrame, accounts: DataFrame, samples: DataFrame, pairs: int) -> Selection:
@@ -23,7 +22,7 @@ def select(links: DataFrame, groups: DataFrame, accounts: DataFrame, samples: Da
     best_first = [F.desc("probability"), F.desc("log10_likelihood_ratio"), F.col("account_a"), F.col("account_b")]
     status = F.col("status")
     shown = links.where(status == LEAD).orderBy(*best_first).limit(pairs)
-    for other in ("confirmed", "not enough evidence", "ruled out"):
+    for other in (*DECIDED, TOO_LITTLE):
         shown = shown.unionByName(links.where(status == other).orderBy(*best_first).limit(max(pairs // 5, 1)))
     shown_links, group_members = together(lambda: _rows(shown), lambda: _rows(_first_members(groups)))
     names = _names(links, {link[side] for link in shown_links for side in ("account_a", "account_b")})
@@ -36,10 +35,11 @@ def select(links: DataFrame, groups: DataFrame, accounts: DataFrame, samples: Da
         "samples": samples.join(names, "account", "semi"),
         "partners": _best_partners(links, names),
         "tallies": _tallies(links),
-        "known": links.where(status.isin("confirmed", "ruled out")).select(*pair),
+        "known": links.where(status.isin(*DECIDED)).select(*pair),
         "member_links": among_members.select(*pair).where(F.lit(bool(group_members))),
         "accounts": accounts.groupBy("status").agg(F.count("*").alias("accounts"), F.sum("posts").alias("posts")),
-        "set_apart": _set_apart(accounts),
+        "set_apart": _busiest(accounts.where(status.isin(*SET_APART)), ACCOUNTS_LISTED),
+        "busiest": _busiest(accounts, ACCOUNTS_NAMED),
         "typing": samples.agg(F.array(*(F.avg(F.col("manners")[n]) for n in range(len(TYPING_STYLE)))).alias("shares")),
     }
     found = dict(zip(tables, together(*(partial(_rows, table) for table in tables.values())), strict=True))
@@ -81,6 +81,5 @@ def _first_members(groups: DataFrame) -> DataFrame:
     return first.where(F.col("place") <= MEMBERS_SHOWN).crossJoin(total)
 
 
-def _set_apart(accounts: DataFrame) -> DataFrame:
-    apart = accounts.where(F.col("status").isin("bot", "excluded")).select("account", "posts", "status", "reason")
-    return apart.orderBy(F.desc("posts"), "account").limit(ACCOUNTS_LISTED)
+def _busiest(accounts: DataFrame, count: int) -> DataFrame:
+    return accounts.select("account", "posts", "status", "reason").orderBy(F.desc("posts"), "account").limit(count)

@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from samehand.report.links_page import links_page
 from samehand.report.selection import select
+from samehand.report.stamp import run_stamp
 from samehand.runtime.stages import Stage
 from samehand.steps.run import Run
 from samehand.steps.score import ScoreFacts
@@ -20,9 +21,7 @@ def report(run: Run, scored: Stage[ScoreFacts]) -> Stage[ReportFacts]:
     def build(stage: Stage) -> ReportFacts:
         tables = {name: scored.table(f"{name}.parquet") for name in ("links", "groups", "accounts", "samples")}
         selection = select(**tables, pairs=settings.pairs)
-        notes = [*facts.get("earlier_notes", ()), *scored.notes]
-        page = links_page(selection, facts, notes, identity=scored.fingerprint, synthetic=facts["synthetic"])
-        stage.write_text("report.html", page)
+        stage.write_text("report.html", links_page(selection, facts, scored.notes, run_stamp(scored.place, facts)))
         return {"pairs_shown": len(selection.links)}
 
-    return run.store.stage("report", 2, build, needs=[scored], inputs=settings)
+    return run.store.stage("report", 3, build, needs=[scored], inputs=settings)

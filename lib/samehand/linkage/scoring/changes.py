@@ -6,7 +6,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from samehand.linkage.scoring.links import LIKELY
-from samehand.linkage.tables import COMPARED, CONFIRMED, DISPUTED, ENDS, RULED_OUT
+from samehand.linkage.tables import COMPARED, DECIDED, ENDS
 
 _NOTICEABLE = 0.1
 
@@ -49,8 +49,7 @@ def with_reasons(moved: DataFrame, accounts: DataFrame, active: DataFrame | None
         names = F.concat_ws(" and ", *(F.when(holds, F.col(end)) for holds, end in zip(conditions, ENDS, strict=True)))
         return F.when(names != "", F.format_string(words, names))
 
-    decided = (CONFIRMED, RULED_OUT, DISPUTED)
-    now, then = (F.when(F.col(name).isin(*decided), F.col(name)) for name in ("status", "earlier_status"))
+    now, then = (F.when(F.col(name).isin(*DECIDED), F.col(name)) for name in ("status", "earlier_status"))
     causes = F.concat_ws("; ", named("new posts by %s", [F.col(f"{end}_posted") for end in ENDS]), *map(F.lit, general))
     reason = F.coalesce(
         F.when(~now.eqNullSafe(then), "a verdict"),

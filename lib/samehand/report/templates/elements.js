@@ -1,11 +1,11 @@
 "use strict";
-// Everything on the page is built through these two, which take users' text only as text nodes.
+// What all scripts share. Elements are built through `html`, which takes users' text only as text nodes.
 
-const report = JSON.parse(document.getElementById("page-data").textContent);
-const accounts = new Map(report.accounts.map((account) => [account.name, account]));
-const SIDES = ["a", "b"];
+const byId = (id) => document.getElementById(id);
+const page = JSON.parse(byId("page-data").textContent);
 
-function filled(element, attributes, children) {
+function html(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== null) element.setAttribute(name, value);
@@ -14,15 +14,19 @@ function filled(element, attributes, children) {
   return element;
 }
 
-function html(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
-}
-
-function drawn(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
-
 const thousands = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
 const pairKey = (names) => JSON.stringify([...names].sort());
-const accountName = (name, side) => html("bdi", { class: `name ${SIDES[side] ?? ""}`, title: name }, name);
+const pairQuery = ([a, b]) => new URLSearchParams({ a, b });
+const accountName = (name) => html("bdi", { class: "name" }, name);
+
+function showProblem(words) {
+  byId("problem").textContent = words;
+  byId("problem").hidden = !words;
+}
+
+function markTab(tab) {
+  for (const link of document.querySelectorAll("nav > a")) {
+    link.ariaCurrent = link.getAttribute("href").replace("#", "") === tab ? "page" : null;
+  }
+}
