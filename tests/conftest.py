@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -76,6 +77,26 @@ def samehand(spark, command):
     return command
 
 
+@pytest.fixture
+def serve(monkeypatch):
+    """Runs the review desk on a folder, at a free port of 127.0.0.1. Its `client` asks it with the owner's token."""
+    from samehand.review.desk import app, following
+
+    monkeypatch.setattr(following, "PREPARED", 2)
+
+    def started(folder, **options):
+        desk = app.Desk(folder, app.Options(port=0, **options))
+        (thread := threading.Thread(target=desk.run)).start()
+        running.callback(thread.join)
+        running.callback(desk.stop)
+        desk.client = desk.app.test_client()
+        desk.client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {desk.token}"
+        return desk
+
+    with ExitStack() as running:
+        yield started
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import expect, sync_playwright
@@ -95,7 +116,7 @@ def visit(browser):
 
     def opened(address, width=1280, **options):
         context = contexts.enter_context(browser.new_context(viewport={"width": width, "height": 800}, **options))
-        page, home = context.new_page(), address.rpartition("/")[0]
+        page, home = context.new_page(), address.partition("?")[0].rpartition("/")[0]
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))

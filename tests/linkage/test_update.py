@@ -86,6 +86,18 @@ def test_an_alert_is_what_check_answers(night):
     assert alerts.probability[0] == pytest.approx(matches.probability[0], abs=1e-4)
 
 
+def test_the_desk_puts_an_alert_first_and_its_watch_list_is_that_of_check(serve, night, out):
+    client, pair = serve(out).client, {"a": night.banned, "b": "returner"}
+    first = client.get("/api/queue").json["pairs"][0]
+    assert (first["accounts"], first["alert"]) == (sorted(pair.values()), True)
+    for page in ("/pair", "/case"):
+        assert "Alert: is the new account" in client.get(page, query_string=pair).text
+    client.delete("/api/watch", query_string={"account": night.quiet})
+    client.post("/api/watch", json={"account": night.regular})
+    matches = Index.open(out).check(night.returned, watch=True)
+    assert set(matches.candidate) == {night.banned, night.regular, "passer-by"}
+
+
 def test_a_watch_list_without_accounts_is_refused_and_costs_no_post(samehand, night, out, tmp_path):
     (tmp_path / "watch.csv").write_text("account\n")
     done = samehand("link", night.folder / "posts.parquet", "--out", out, "--watch", tmp_path / "watch.csv")
@@ -135,9 +147,14 @@ def test_a_failed_update_leaves_the_last_index_and_the_next_one_tells_why_pairs_
     assert night.banned not in stored(out).numbers
 
 
-def test_privacy_covers_the_index_the_watch_list_and_check(samehand, night, out, finished, tmp_path, monkeypatch):
+def test_privacy_covers_the_index_the_watch_list_and_check(
+    samehand, serve, night, out, finished, tmp_path, monkeypatch
+):
     monkeypatch.setenv("SAMEHAND_KEY", KEY)
     opened, hidden = Index.open(out), Key(KEY).pseudonym
+    desk = serve(out).client
+    decision = {"a": night.banned, "b": "returner", "note": f"ask {night.regular} or {night.quiet}"}
+    assert desk.post("/api/decide", json=decision | {"verdict": "same"}).status_code == 200
     assert samehand("forget", out, night.quiet).status == 0
     assert not list(out.rglob("*.arrow"))
     with pytest.raises(InputError, match="Open it again"):
@@ -145,6 +162,8 @@ def test_privacy_covers_the_index_the_watch_list_and_check(samehand, night, out,
     options = ["--update", "--pseudonymise", "--model", finished / "model.json"]
     assert "This is a full run" in samehand("link", night.folder / "posts.parquet", "--out", out, *options).err
     assert json.loads((out / "watch.json").read_text())["accounts"] == sorted(map(hidden, [night.banned, "passer-by"]))
+    decided = desk.post("/api/decide", json=decision | {"verdict": "open"}).json["decisions"]
+    assert [row["note"] for row in decided] == [f"ask {hidden(night.regular)} or forgotten"] * 2
     # A later night knows the banned account by its pseudonym alone.
     later = shutil.copytree(out, tmp_path / "later")
     assert (

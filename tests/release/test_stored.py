@@ -5,6 +5,10 @@ import tomllib
 
 import pandas as pd
 
+from samehand.settings import Settings
+from samehand.steps.run import Run
+from samehand.steps.side_files import linking
+
 ENDS = ["account_a", "account_b"]
 
 
@@ -25,6 +29,26 @@ def test_explain_reads_a_released_folder(command, released):
 def test_check_says_that_a_released_folder_has_no_index(command, released):
     done = command("check", released / "out", released / "posts.parquet")
     assert (done.status, "has no index" in done.err, "samehand link" in done.err) == (2, True, True)
+
+
+def test_the_desk_and_a_case_file_take_over_a_released_folder_s_verdicts(serve, command, released):
+    out = released / "out"
+    verdicts, client = settled(out), serve(out).client
+
+    def decided():
+        return {
+            tuple(row["accounts"]): row["decided"] for row in client.get("/api/queue").json["pairs"] if row["decided"]
+        }
+
+    assert decided() == verdicts
+    (a, b), kept = verdicts
+    assert command("case", out, a, b, "--out", released / "case.html").status == 0
+    assert ["from verdicts.json" in (page := (released / "case.html").read_text()), "· post <bdi>" in page] == [
+        True
+    ] * 2
+    assert client.post("/api/decide", json={"a": a, "b": b, "verdict": "open"}).json["decided"] is None
+    assert list(decided()) == [verdict[:2] for verdict in linking(Run("link", out, Settings())).known] == [kept]
+    assert "has no index" in client.post("/api/check", json={"posts": [{"account": "x", "text": "y"}]}).json["error"]
 
 
 def test_later_stages_go_on_from_a_released_folder(samehand, released):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 from collections import Counter, defaultdict
 from itertools import combinations
 from random import Random
@@ -214,3 +215,14 @@ def finished(scored, tmp_path_factory):
     stage.complete(scored.facts)
     write_json(LocalPlace(folder) / STAGES / PUBLISHED, {"stages": {"score": "fixture"}})
     return folder
+
+
+@pytest.fixture
+def out(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "out")
+
+
+@pytest.fixture(scope="session")
+def leads(scored):
+    """As the API names a pair, likeliest first."""
+    return [{"a": link["account_a"], "b": link["account_b"]} for link in scored.links if link["status"] == "lead"]

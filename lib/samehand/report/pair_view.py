@@ -10,7 +10,9 @@ from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import Row, label, percent, weight_of_evidence
 
 PARTNERS_SHOWN = 5
-_READING_ORDER = (DISPUTED, LEAD, CONFIRMED, TOO_LITTLE, RULED_OUT)
+NOT_SCORED = "not scored"
+"""The status shown for a pair that has no link."""
+_READING_ORDER = (DISPUTED, LEAD, CONFIRMED, TOO_LITTLE, NOT_SCORED, RULED_OUT)
 
 
 def in_reading_order(link: Row) -> tuple[Any, ...]:
@@ -98,7 +100,7 @@ def _models_probability(link: Row, prior: float) -> float | None:
 
 
 def _side_by_side(a: Row, b: Row, averages: Sequence[float | None]) -> dict[str, Any]:
-    typing = [
+    typing: list[Row] = [
         {"words": words, "shares": [round(share or 0, 3) for share in shares], "average": round(average or 0, 3)}
         for words, average, *shares in zip(TYPING_STYLE, averages, a["manners"], b["manners"], strict=True)
     ]

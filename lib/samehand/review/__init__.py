@@ -1,1 +1,1 @@
-"""Questions to a finished run: `check`, `explain` and the Python `Index`. Nothing here starts Spark."""
+"""Questions to a finished run: `check`, `explain`, the review desk and the case file. Nothing here starts Spark."""

@@ -11,9 +11,8 @@ import pyarrow.parquet as pq
 
 from samehand.errors import InputError
 from samehand.report.page import render_page
-from samehand.report.wording import REMINDER
 from samehand.review.checking import Answer
-from samehand.review.findings import findings, prior_words
+from samehand.review.findings import page_context
 from samehand.review.finished_run import FinishedRun
 from samehand.runtime.places import LocalPlace, local_place
 from samehand.runtime.publishing import published_outputs
@@ -64,9 +63,8 @@ def write_answer(
             pq.write_table(table, content := io.BytesIO())
             stage.write_bytes(f"{name}.parquet", content.getvalue())
         stage.write_text("matches.csv", to_csv(answer.matches.to_pandas().round(4)))
-        found = findings(answer, finished, settings.report.pairs)
-        context = {"total": len(found), "reminder": REMINDER, "prior_words": prior_words(answer), "notes": answer.notes}
-        stage.write_text("report.html", render_page("check.html", findings=found[: settings.report.pairs], **context))
+        page = render_page("check.html", **page_context(answer, finished, settings.report.pairs))
+        stage.write_text("report.html", page)
         stage.notes += answer.notes
         return {
             "accounts": len(answer.newcomers),

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -14,11 +13,10 @@ from samehand.errors import InputError
 from samehand.linkage.index.stored import FEWEST_POSTS
 from samehand.linkage.scoring.matches import MATCHES, Newcomer, matches, prior_share
 from samehand.privacy.redaction import Redaction
-from samehand.privacy.terms import FORGOTTEN, PRIVACY, Privacy
 from samehand.review.finished_run import FinishedRun
 from samehand.review.new_accounts import NewAccounts
+from samehand.review.terms import Terms
 from samehand.runtime.places import LocalPlace, local_place
-from samehand.runtime.progress import say
 from samehand.settings import Settings
 from samehand.sources.discovery import discover
 from samehand.sources.exports import Export
@@ -46,11 +44,11 @@ class Answer:
 
 class Checker:
     def __init__(self, run: FinishedRun) -> None:
-        self._run, self._terms, self._stored = run, _terms_of(run.folder), run.stored.accounts
+        self._run, self._stored, self.terms = run, run.stored.accounts, Terms(run.folder)
 
-    def answer(self, source: Sequence[str] | bytes, watch: Iterable[str] | bool | None, settings: Settings) -> Answer:
-        """`source` is the inputs' paths, or a Parquet file's bytes. `watch` is as `Index.check` takes it."""
-        self.check_terms()
+    def answer(self, source: Sequence[str] | Export, watch: Iterable[str] | bool | None, settings: Settings) -> Answer:
+        """`source` is the inputs' paths, or an export in memory. `watch` is as `Index.check` takes it."""
+        self.terms.check()
         reader, notes = self._reader, list[str]()
         watched = self._watched(watch, notes)
         if settings.ingest.format in ("table", "spark"):
@@ -59,8 +57,8 @@ class Checker:
             raise InputError(
                 f"`check` names accounts as {self._run.folder} does. Run `link --pseudonymise` on it first."
             )
-        if isinstance(source, bytes):
-            label, exports = "The DataFrame", [(Export("The DataFrame", source, settings.ingest), True)]
+        if isinstance(source, Export):
+            label, exports = source.name, [(source, True)]
         else:
             files = discover(source, local_place, LocalPlace(self._run.folder))
             exports = [
@@ -109,19 +107,4 @@ class Checker:
 
     @cached_property
     def _reader(self) -> NewAccounts:
-        return NewAccounts(self._run, Privacy(LocalPlace(self._run.folder), pseudonymise=False, say=say))
-
-    def check_terms(self) -> None:
-        """Refuses to go on with a run that holds names which the folder must no longer keep."""
-        if _terms_of(self._run.folder) != self._terms:
-            raise InputError(
-                f"Names were forgotten or pseudonymised in {self._run.folder} since it was opened. Open it again."
-            )
-        if any(self._terms) and not self._reader.privacy.is_met:
-            raise InputError(
-                f"{self._run.folder} still holds names that are to be removed. Run `samehand link` on it first."
-            )
-
-
-def _terms_of(folder: Path) -> list[bytes | None]:
-    return [file.read_bytes() if file.exists() else None for file in (folder / PRIVACY, folder / FORGOTTEN)]
+        return NewAccounts(self._run, self.terms.privacy)

@@ -50,6 +50,12 @@ def findings(answer: Answer, run: FinishedRun, most_detailed: int) -> list[dict[
     return found
 
 
+def page_context(answer: Answer, run: FinishedRun, most: int) -> dict[str, Any]:
+    """Returns what a page shows of the `most` likeliest new accounts."""
+    found = findings(answer, run, most)
+    return {"findings": found[:most], "total": len(found), "prior_words": prior_words(answer), "notes": answer.notes}
+
+
 def prior_words(answer: Answer) -> str:
     among = (
         "an earlier account"

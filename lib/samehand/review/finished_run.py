@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import csv
+import io
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, NamedTuple
 
 from samehand.errors import InputError
+from samehand.report.stamp import run_stamp
 from samehand.report.wording import Row
+from samehand.review.mapped_table import MappedTable
 from samehand.runtime.places import LocalPlace, local_place
+from samehand.runtime.spreadsheet import unguard
 from samehand.runtime.stages import ASKED, MARKER, STAGES, published_stages, read_json
 
 if TYPE_CHECKING:
@@ -22,6 +23,11 @@ if TYPE_CHECKING:
 
 _TABLES = ("accounts", "links", "samples", "groups")
 _ATTEMPTS = 3
+_NUMBERS = ("probability", "log10_", "evidence_")
+
+
+class UnknownAccountError(InputError):
+    """The run has no account of that name."""
 
 
 class Scoring(NamedTuple):
@@ -41,8 +47,15 @@ class FinishedRun:
         """`stages` has the fingerprint of each published stage."""
         self.folder = folder
         scored = LocalPlace(folder / STAGES / "score" / stages.get("score", "-"))
-        self.facts: Row = read_json(scored / MARKER)["facts"]
-        self._parts = {name: _mapped(scored.path / f"{name}.parquet") for name in _TABLES}
+        marker = read_json(scored / MARKER)
+        self.facts: Row = marker["facts"]
+        self.notes: list[str] = marker["notes"]
+        self.stamp = run_stamp(scored, self.facts)
+        self.tables = {name: MappedTable(scored.path / f"{name}.parquet") for name in _TABLES}
+        self.ingested = LocalPlace(folder / STAGES / "ingest" / stages["ingest"] if "ingest" in stages else folder)
+        """Where the posts lie. Unlike all else, they are not held open."""
+        alerts = LocalPlace(folder / STAGES / "alerts" / stages.get("alerts", "-") / "alerts.csv")
+        self._alerts = alerts.read_bytes() if alerts.exists() else b""
         self._stored: Scoring | str = (
             f"{folder} has no index, as an earlier samehand wrote it. The next `samehand link INPUT --out {folder}` "
             "builds one."
@@ -71,9 +84,8 @@ class FinishedRun:
                 return cls(folder, stages)
         raise InputError(f"{folder} holds no finished `score` stage. Run `samehand link INPUT --out {folder}` first.")
 
-    @property
-    def has_index(self) -> bool:
-        return isinstance(self._stored, Scoring)
+    def is_indexed(self, name: str) -> bool:
+        return isinstance(self._stored, Scoring) and name in self._stored.accounts.numbers
 
     @property
     def stored(self) -> Scoring:
@@ -85,36 +97,42 @@ class FinishedRun:
     @cached_property
     def names(self) -> list[str]:
         """Of all accounts with posts."""
+        return self.tables["accounts"].read("account")["account"].to_pylist()
+
+    @cached_property
+    def alerts(self) -> list[Row]:
+        """The rows of alerts.csv."""
         return [
-            name for part in self._parts["accounts"] for name in _file(part).read(["account"])["account"].to_pylist()
+            {name: float(cell or 0) if name.startswith(_NUMBERS) else unguard(cell) for name, cell in row.items()}
+            for row in csv.DictReader(io.StringIO(self._alerts.decode(), newline=""))
         ]
 
     def account(self, name: str) -> Row:
         """The account of that name or pseudonym; else the only one that differs by letter case or a leading @."""
-        if found := self._rows("accounts", "account", name):
+        if found := self.tables["accounts"].rows("account", name):
             return found[0]
-        if found := self._rows("accounts", "account", self._pseudonym(name)):
+        if found := self.tables["accounts"].rows("account", self._pseudonym(name)):
             return found[0]
         alike = [known for known in self.names if known.casefold() == name.removeprefix("@").casefold()]
         if len(alike) == 1:
             return self.account(alike[0])
-        raise InputError(f"{self.folder} has no account {name!r}. {_suggestion(name, self.names)}")
+        raise UnknownAccountError(f"{self.folder} has no account {name!r}. {_suggestion(name, self.names)}")
 
     def links(self, name: str) -> list[Row]:
         """The account's links, likeliest first, each with the `partner` and the partner's `rank`."""
-        links = [*self._rows("links", "account_a", name), *self._rows("links", "account_b", name)]
+        links = [*self.tables["links"].rows("account_a", name), *self.tables["links"].rows("account_b", name)]
         for link in links:
             own, other = ("a", "b") if link["account_a"] == name else ("b", "a")
             link.update(partner=link[f"account_{other}"], rank=link[f"rank_{own}"])
         return sorted(links, key=lambda link: (link["rank"] is None, link["rank"] or 0, link["partner"]))
 
     def samples(self, *names: str) -> dict[str, Row]:
-        return {row["account"]: row for row in self._rows("samples", "account", *names)}
+        return {row["account"]: row for row in self.tables["samples"].rows("account", *names)}
 
     def group(self, name: str) -> list[str]:
         """The other accounts of the account's group."""
-        found = self._rows("groups", "account", name)
-        members = self._rows("groups", "group", found[0]["group"]) if found else []
+        found = self.tables["groups"].rows("account", name)
+        members = self.tables["groups"].rows("group", found[0]["group"]) if found else []
         return sorted(member["account"] for member in members if member["account"] != name)
 
     def _pseudonym(self, name: str) -> str:
@@ -124,27 +142,6 @@ class FinishedRun:
         privacy = LocalPlace(self.folder / PRIVACY)
         key = find_key() if privacy.exists() and read_json(privacy)["key"] else None
         return key.pseudonym(name) if key else name
-
-    def _rows(self, table: str, column: str, *values: object) -> list[dict[str, Any]]:
-        """The rows whose `column` has one of `values`. Only the row groups that hold any are read whole."""
-        rows = []
-        for file in map(_file, self._parts[table]):
-            for group in range(file.num_row_groups):
-                cells = file.read_row_group(group, [column])[column]
-                if pc.any(wanted := pc.is_in(cells, pa.array(values, cells.type))).as_py():
-                    rows += file.read_row_group(group).filter(wanted).to_pylist()
-        return rows
-
-
-def _mapped(table: Path) -> list[pa.Buffer]:
-    parts = sorted(part for part in table.iterdir() if part.suffix == ".parquet" and not part.name.startswith("."))
-    if not (table.parent / MARKER).exists():  # It goes first when a stage is pruned.
-        raise FileNotFoundError(table)
-    return [pa.memory_map(str(part)).read_buffer() for part in parts]
-
-
-def _file(part: pa.Buffer) -> pq.ParquetFile:
-    return pq.ParquetFile(pa.BufferReader(part))
 
 
 def _suggestion(name: str, names: list[str]) -> str:

@@ -18,6 +18,7 @@ from samehand.review.any_pair import link_between
 from samehand.review.checking import Checker
 from samehand.review.finished_run import FinishedRun
 from samehand.settings import load_settings
+from samehand.sources.exports import Export
 
 _COMPARED = [*ENDS, "probability", "log10_likelihood_ratio", "status", "caution", *EVIDENCE_COLUMNS]
 
@@ -53,15 +54,17 @@ class Index:
         if isinstance(watch, str | PathLike):
             raise InputError("`watch` takes a list of accounts, or True for the folder's list.")
         overrides = {**(settings or {}), **({} if prior is None else {"check.prior": prior})}
-        source = [str(posts)] if isinstance(posts, str | PathLike) else _as_parquet(posts)
-        answer = self._checker.answer(source, watch, load_settings(overrides=overrides.items()))
+        chosen = load_settings(overrides=overrides.items())
+        is_path = isinstance(posts, str | PathLike)
+        source = [str(posts)] if is_path else Export("The DataFrame", _as_parquet(posts), chosen.ingest)
+        answer = self._checker.answer(source, watch, chosen)
         for note in answer.notes:
             warnings.warn(note, stacklevel=2)
         return answer.matches.to_pandas()
 
     def compare(self, account: str, other: str) -> pd.Series:
         """Returns the link between two of the folder's accounts, listed or not, with the columns of links.parquet."""
-        self._checker.check_terms()
+        self._checker.terms.check()
         a, b = (self._run.account(name)["account"] for name in (account, other))
         if a == b:
             raise InputError(f"{account!r} is given twice. Name two accounts.")

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from samehand.linkage.tables import COMPARED, LEAD
 from samehand.report.comparison import accounts_sampled, active_span, compare, evidence
+from samehand.report.pair_view import why_not_compared
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
 from samehand.review.finished_run import FinishedRun
@@ -55,7 +56,7 @@ def account_view(run: FinishedRun, account: Row) -> View:
     name = account["account"]
     yield _heading(account, run.samples(name).get(name), "bold")
     links = run.links(name)
-    if account["status"] != COMPARED and _is_indexed(run, name):
+    if account["status"] != COMPARED and run.is_indexed(name):
         from samehand.review.any_pair import nearest_partners  # Slow to import, and most accounts are listed.
 
         settled = {link["partner"] for link in links}
@@ -79,7 +80,7 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
         yield Text(f"{letter}  ", colour) + _heading(account, samples.get(account["account"]), f"bold {colour}")
     links = [run.links(name) for name in names]
     link = next((link for link in links[0] if link["partner"] == names[1]), None)
-    if link is None and all(_is_indexed(run, name) for name in names):
+    if link is None and all(map(run.is_indexed, names)):
         from samehand.review.any_pair import link_between
 
         link = link_between(run, *names)
@@ -99,10 +100,6 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
     yield Text(f"\n{REMINDER}", "dim")
 
 
-def _is_indexed(run: FinishedRun, name: str) -> bool:
-    return run.has_index and name in run.stored.accounts.numbers
-
-
 def _strongest(items: Sequence[Row]) -> str:
     # The baseline is what every candidate starts from, so it sets none apart.
     strongest = max(items[1:], key=lambda item: abs(item["weight"]), default=None)
@@ -111,8 +108,8 @@ def _strongest(items: Sequence[Row]) -> str:
 
 def _heading(account: Row, sample: Row | None, style: str) -> Text:
     about = [counted(account["posts"], "post"), active_span(sample) if sample else ""]
-    if account["status"] != COMPARED:
-        about.append(f"not compared: {account['status']}" + (f" ({account['reason']})" if account["reason"] else ""))
+    if why := why_not_compared(account):
+        about.append(f"not compared: {why}")
     return Text.assemble(_plain(account["account"], style), "  ", _plain(", ".join(filter(None, about))))
 
 

@@ -3,17 +3,16 @@
 from samehand.errors import InputError
 from samehand.linkage.measures.registry import PAPER_MEASURES
 from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.tables import Verdict
 from samehand.linkage.training.second_opinion import check_second_opinion
 from samehand.privacy.local_names import LocalNames
 from samehand.privacy.pseudonyms import stored_name
 from samehand.privacy.terms import VERDICTS
 from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import published_stages, read_json, write_json
+from samehand.runtime.stages import published_stages, write_json
 from samehand.sources.side_tables import read_accounts, read_judgements
 from samehand.steps.decisions.clearing import Clearing, with_stored_names
 from samehand.steps.decisions.entries import DIFFERENT, KNOWN, OPEN, SAME, WITHDRAWN, Decision, settled
-from samehand.steps.decisions.feeding import filed, from_known, from_remembered
+from samehand.steps.decisions.feeding import filed, from_known, from_remembered, read_remembered
 from samehand.steps.decisions.log import DecisionLog
 from samehand.steps.linking import Linking
 from samehand.steps.run import Run
@@ -23,7 +22,7 @@ from samehand.steps.watching import given_watch_list
 def linking(run: Run) -> Linking:
     """Reads the side files that the run names, so that a fault in one is told before the long work."""
     logged, rows = _as_stored(run, log.decisions() if (log := _log(run)) else []), _as_stored(run, _read_known(run))
-    unlogged = from_remembered(logged, _remembered(run))
+    unlogged = from_remembered(logged, read_remembered(run.folder, run.privacy))
     unlogged += from_known([*logged, *unlogged], rows, notes_are_cleared=run.privacy.terms is not None)
     (known, disputed), listed = settled([*logged, *unlogged]), {row.pair for row in rows}
     saved = _saved_model(run)
@@ -75,13 +74,6 @@ def _saved_model(run: Run) -> LinkModel | None:
     if model.curves.keys() & PAPER_MEASURES and not run.settings.link.paper_features:
         raise InputError(f"{run.settings.link.model} needs the paper's features. Add --set link.paper_features=true.")
     return model
-
-
-def _remembered(run: Run) -> list[Verdict] | None:
-    if not (run.folder / VERDICTS).exists():
-        return None
-    stored = [Decision(a, b, SAME if same else DIFFERENT) for a, b, same in read_json(run.folder / VERDICTS)["pairs"]]
-    return [(*decision.pair, decision.verdict == SAME) for decision in _as_stored(run, stored)]
 
 
 def _read_known(run: Run) -> list[Decision]:

@@ -58,7 +58,7 @@ function openFirstUnlessListed() {
 
 async function relist() {
   try {
-    if (!(await queue.load())) return;
+    await queue.load();
     queue.draw();
     const before = panel.key;
     openFirstUnlessListed();
@@ -156,7 +156,7 @@ for (const heading of document.querySelectorAll("[data-sort]")) {
   });
 }
 addEventListener("popstate", route);
-addEventListener("beforeunload", (event) => panel.drafts.size && event.preventDefault());
+addEventListener("beforeunload", (event) => panel.isBusy() && event.preventDefault());
 
 // Start at even odds, or lower where that would leave next to nothing to read.
 byId("threshold").value = [50, 10].find((level) => page.at_least[level][0] >= 5) ?? 0;

@@ -8,6 +8,11 @@ const panel = {
   opening: Promise.resolve(null), // Gives the open pair, or null.
   drafts: new Map(), // By key, the notes that are not saved yet.
   saving: Promise.resolve(),
+  unsaved: 0,
+
+  isBusy() {
+    return this.unsaved + this.drafts.size > 0;
+  },
 
   open(names) {
     const key = names && pairKey(names);
@@ -61,22 +66,23 @@ const panel = {
   judge(verdict) {
     const { opening, key } = this;
     const note = this.drafts.get(key) ?? "";
+    this.unsaved++;
     this.saving = this.saving.then(async () => {
       const pair = await opening;
       if (!pair || !(verdict ?? pair.own)) return;
-      await source.decide(pair, verdict ?? pair.own, note);
+      pair.own = (await source.decide(pair, verdict ?? pair.own, note))?.own;
       if (this.drafts.get(key) === note) this.drafts.delete(key);
       if (note && key === this.key && !this.drafts.has(key)) byId("note").value = "";
       showProblem("");
     }).catch((error) => showProblem(`Your verdict was not saved. ${error.message}`));
-    this.saving.then(refresh);
+    this.saving.then(() => --this.unsaved || refresh());
   },
 };
 
 async function refresh() {
   try {
-    const [isLatest] = await Promise.all([queue.load(), panel.refresh()]);
-    if (isLatest) queue.draw({ keepPlace: true });
+    await Promise.all([queue.load(), panel.refresh()]);
+    queue.draw({ keepPlace: true });
   } catch (error) {
     if (byId("problem").hidden) showProblem(error.message);
   }

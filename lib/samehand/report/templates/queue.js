@@ -27,16 +27,17 @@ const queue = {
   place: null, // The key of the row that j and k go on from.
   order: "probability",
   reversed: false,
-  loads: 0,
+  loading: null,
 
-  // Resolves to false if a later call has taken over.
+  // Answers can overtake each other, so every call waits for that of the latest.
   async load() {
-    const turn = ++this.loads;
     const text = byId("search").value.trim();
     const quoted = /^"(.+)"$/s.exec(text)?.[1];
-    const [pairs, found] = await Promise.all([source.queue(), text ? source.find(quoted ?? text, Boolean(quoted)) : null]);
-    if (turn === this.loads) Object.assign(this, { pairs, found });
-    return turn === this.loads;
+    this.loading = Promise.all([source.queue(), text ? source.find(quoted ?? text, Boolean(quoted)) : null]);
+    for (let awaited = null; awaited !== this.loading;) {
+      const answer = await (awaited = this.loading);
+      if (awaited === this.loading) [this.pairs, this.found] = answer;
+    }
   },
 
   // With `keepPlace`, the reviewer's row stays although a verdict has just taken it out of the filter.
@@ -52,7 +53,7 @@ const queue = {
     if (this.reversed) pairs.reverse();
     this.fill(pairs);
 
-    byId("found").replaceChildren(...(this.found?.accounts ?? []).map(foundAccount));
+    showAccounts(this.found?.accounts ?? []);
     byId("empty").hidden = pairs.length > 0;
     byId("level").value = `${level}%`;
     byId("threshold").disabled = unlimited;
@@ -109,6 +110,13 @@ function listRow(pair, key) {
       pair.change && html("span", { class: "tag" }, pair.change),
       pair.cautions.length && html("span", { class: "tag warning", title: pair.cautions.join("; ") }, "caution"),
       html("span", { class: "tag judged" })));
+}
+
+function showAccounts(accounts) {
+  const controls = () => [...byId("found").querySelectorAll("a, button")];
+  const focused = controls().indexOf(document.activeElement);
+  byId("found").replaceChildren(...accounts.map(foundAccount));
+  controls()[focused]?.focus();
 }
 
 function foundAccount(account) {

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 
 from samehand.linkage.tables import Verdict
+from samehand.privacy.terms import VERDICTS, Privacy
+from samehand.runtime.places import Place
+from samehand.runtime.stages import read_json
 from samehand.steps.decisions.entries import (
     DESK,
     DIFFERENT,
@@ -18,6 +21,14 @@ from samehand.steps.decisions.entries import (
     standing,
     time_after,
 )
+
+
+def read_remembered(folder: Place, privacy: Privacy) -> list[Verdict] | None:
+    """Returns the verdicts of verdicts.json under the folder's present terms, or None if there is no such file."""
+    if not (folder / VERDICTS).exists():
+        return None
+    stored = ((privacy.stored_names([a, b]), same) for a, b, same in read_json(folder / VERDICTS)["pairs"])
+    return [(names[0], names[1], bool(same)) for names, same in stored if len(names) == 2]
 
 
 def filed(decisions: Sequence[Decision]) -> tuple[list[Verdict], list[Pair]]:

@@ -49,6 +49,9 @@ class DecisionLog:
     def decisions(self) -> list[Decision]:
         return list(self.numbered().values())
 
+    def last_id(self) -> int:
+        return max(self._read("id = (SELECT max(id) FROM decisions)"), default=0)
+
     def history(self, pair: Pair) -> list[Decision]:
         return by_pair(self._read("account_a = ? AND account_b = ?", *pair).values()).get(pair, [])
 

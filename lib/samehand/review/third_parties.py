@@ -1,0 +1,37 @@
+"""Hides the name of everyone but the two accounts of a case."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.local_names import LocalNames
+from samehand.privacy.pseudonyms import Key
+from samehand.text.names import PSEUDONYM
+
+STAND_IN = "[someone else]"
+
+
+@dataclass(frozen=True)
+class _OneForAll(Key):
+    """Gives all but the `kept` accounts the same stand-in, so that not even a pseudonym tells them apart."""
+
+    kept: Collection[str] = ()
+
+    def pseudonym(self, name: str) -> str:
+        return name if name in self.kept else STAND_IN
+
+
+class ThirdParties:
+    def __init__(self, kept: Collection[str], others: Iterable[str], names: LocalNames, texts: Iterable[str]) -> None:
+        """Finds names as `--pseudonymise` does: the folder's and `others`. `texts` are all that will be shown."""
+        self._key = _OneForAll("", kept)
+        self._disguise = Disguise(self._key, {*kept, *others, *names.accounts}, names.shown_as)
+        self._disguise.spare(names.ordinary({word for text in texts for word in self._disguise.words(text)}))
+
+    def hidden(self, text: str, mentions: Sequence[str] = ()) -> str:
+        return PSEUDONYM.sub(lambda found: self._key.pseudonym(found[0]), self._disguise.text(text, mentions))
+
+    def are_in(self, text: str) -> bool:
+        """Whether a text or a web address names any."""
+        return STAND_IN in self.hidden(unquote(text))

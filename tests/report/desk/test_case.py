@@ -1,0 +1,55 @@
+"""The case file: what it holds, and that it names no third account."""
+
+import html
+import re
+
+import pandas as pd
+import pytest
+
+from samehand.privacy.local_names import LocalNames
+from samehand.review.case_file import error_rate
+from samehand.review.third_parties import STAND_IN, ThirdParties
+from samehand.runtime.places import LocalPlace
+from samehand.steps.decisions.entries import Decision
+from samehand.steps.decisions.log import DecisionLog
+
+
+def test_it_has_the_whole_case_and_no_third_name(command, out, scored, leads, tmp_path):
+    pair = tuple(leads[1].values())
+    others = [row["account"] for row in scored.accounts if row["account"] not in pair]
+    posts = pd.DataFrame(scored.posts).rename(columns={"contacts": "mentions"})
+    room = posts.account.map({pair[0]: "lobby", pair[1]: others[-1].upper()})
+    posts.assign(url="https://chat.example/" + room + "/" + posts.post_id).to_parquet(out / "posts.parquet")
+    said = [("kim", "same", f"both quote {others[-2]} <b>"), (others[-3], "different", "")]
+    with DecisionLog(out).writing() as append:
+        append(Decision(*pair, verdict, name, note, time="2024-06-02T09:15:00+00:00") for name, verdict, note in said)
+
+    assert command("case", out, *reversed(pair), "--out", tmp_path).status == 0
+    page = (tmp_path / "case-{}-{}.html".format(*pair)).read_text()
+    assert [name for name in others if name.lower() in html.unescape(page).lower()] == []
+    assert "<script" not in page
+    for words in ("disputed", "kim", "reviewer 2", "2024-06-02 09:15", f"both quote {STAND_IN} &lt;b&gt;", "1 in 500"):
+        assert words in page
+    for words in ("860 test pairs", "88% of them were two", "2024-06-01 02:30 UTC by samehand 0.1.0", "they talk to"):
+        assert words in page
+    quoted = posts.set_index("post_id").loc[re.findall(r"post <bdi>(\w+)</bdi>", page)]
+    assert set(quoted.account) == set(pair)
+    assert all(f"{time:%Y-%m-%d %H:%M} UTC" in page for time in quoted.time)
+    own = quoted.index[quoted.account == pair[0]]
+    assert re.findall(r'href="(http[^"]*)"', page) == [f"https://chat.example/lobby/{post}" for post in own]
+
+
+def test_names_are_found_however_they_are_written(tmp_path):
+    pd.DataFrame({"account": ["zorro"], "name": ["Diego Vega"]}).to_parquet(tmp_path / "profiles.parquet")
+    third = ThirdParties(("ana_b", "Bo"), ["ana", "bo", "42"], LocalNames(LocalPlace(tmp_path)), [])
+    text = "ana_b, Bo, bo, ANA, diego vega, @outsider, anon_0123456789abcdef: 42"
+    assert third.hidden(text).replace(STAND_IN, "X") == "ana_b, Bo, X, X, X, @X, X: 42"
+    assert third.hidden("42: hello", ["42"]) == f"{STAND_IN}: hello"
+    assert [third.are_in(f"https://chat.example/{path}") for path in ("ana_b/7", "Diego%20Vega/7")] == [False, True]
+
+
+@pytest.mark.parametrize(("probability", "false"), [(0, 0.999), (0.8, 0.3), (0.93, 0.1), (1, 0.02)])
+def test_the_error_rate_is_that_of_the_nearest_strength(probability, false):
+    bands = [(0.001, 0.001), (0.8, 0.7), (0.96, 0.9), (0.997, 0.98)]
+    reliability = [{"predicted": given, "observed": right, "at_worst": 0, "pairs": 9} for given, right in bands]
+    assert error_rate({"reliability": reliability}, probability)["false"] == pytest.approx(false)
