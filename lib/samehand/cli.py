@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from samehand import __version__
 from samehand.errors import InputError, raise_input_error_within
+from samehand.runtime.interrupts import interruptible, raise_if_interrupted
 
 COMMANDS = {
     "link": "rank the pairs of accounts most likely written by one person",
@@ -47,12 +48,15 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 2 the input or the settings are at fault, 1 anything else."""
     try:
-        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        with interruptible():
+            return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except InputError as error:
         print(f"samehand: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("samehand: interrupted. The same command resumes from the last complete stage.", file=sys.stderr)
+        print(
+            "samehand: the run was interrupted. The same command resumes from the last complete stage.", file=sys.stderr
+        )
         return 1
 
 
@@ -88,6 +92,7 @@ def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> 
 
 def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
     from samehand.commands.common_arguments import settings_of
+    from samehand.runtime.progress import WARNING
     from samehand.steps.run import Run
 
     settings = settings_of(args)
@@ -99,6 +104,8 @@ def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
         raise
     except Exception as error:
         return _report_failure(error, run.engine.log, "the last results are untouched")
+    for note in (note for stage in run.store.used for note in stage.notes if note.startswith(WARNING)):
+        print(f"samehand: {note}", file=sys.stderr)
     for stage, failure in run.failures.items():
         print(f"samehand: the links are published, but the `{stage}` stage failed.", file=sys.stderr)
         if isinstance(failure, InputError):
@@ -108,6 +115,7 @@ def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
 
 
 def _report_failure(error: Exception, log: Path | None, harm: str) -> int:
+    raise_if_interrupted()
     raise_input_error_within(error)
     if "No space left on device" in str(error):
         cause = "the disk is full. Free some space"

@@ -12,6 +12,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 TaskCount = Callable[[], tuple[int, int]]
 HEARTBEAT_SECONDS = 60.0
 REDRAW_SECONDS = 0.5
+WARNING = "WARNING: "
+"""Opens a note that is said again at the end of the run."""
 
 
 def say(words: str) -> None:

@@ -18,6 +18,7 @@ from pyspark.sql import SparkSession
 
 from samehand.errors import InputError
 from samehand.runtime import worker_daemon
+from samehand.runtime.interrupts import reclaim_ctrl_c
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
 from samehand.runtime.local_jvm import ClassArchive, java_options
@@ -105,6 +106,7 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
         try:
             gateway = launch_gateway(conf, {"stdout": noise, "stderr": noise})
             context = SparkContext(conf=conf, gateway=gateway)
+            reclaim_ctrl_c()
         except Exception as error:
             raise InputError(
                 f"Spark did not start on {settings.master}. Check --master and the spark settings; {log} has the cause."
@@ -147,6 +149,7 @@ def _join_submitted_jvm(settings: SparkSettings, say: Callable[[str], None]) -> 
         conf.set("spark.jars", ",".join(filter(None, [conf.get("spark.jars"), *map(str, libraries)])))
     conf.setIfMissing("spark.log.level", "ERROR")
     atexit.register(SparkContext(conf=conf).stop)  # On Kubernetes, the driver's pod lives until this is called.
+    reclaim_ctrl_c()
 
 
 def _chosen(settings: SparkSettings) -> dict[str, str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from samehand.privacy.terms import Privacy
 from samehand.runtime.engine import LOG, Engine
+from samehand.runtime.interrupts import raise_if_interrupted
 from samehand.runtime.lock import lock
 from samehand.runtime.places import Place, place
 from samehand.runtime.progress import say
@@ -61,6 +62,7 @@ class Run:
                 ingest = self.settings.ingest.model_copy(update={"pseudonymise": True})
                 self.settings = self.settings.model_copy(update={"ingest": ingest})
             yield self
+            raise_if_interrupted()
             self.store.check_lock()
             told = record(self._command, self._inputs, self.settings, self.engine, self.store)
             told["notes"] += [f"the `{name}` stage failed, so its result was not renewed." for name in self.failures]
