@@ -3,6 +3,7 @@
 import bz2
 import json
 import random
+import re
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -66,9 +67,10 @@ def test_ids_do_not_depend_on_row_order_or_file_split_and_a_changed_file_is_read
         tmp_path / "parts/b.parquet"
     )
     (tmp_path / "parts/README.md").write_text("Our export\n")
+    (tmp_path / "parts/scan.pdf").write_bytes(b"%PDF-1.4\n%\xe2\xe3" * 1000)
     parts, _, record = ingest(tmp_path / "parts", tmp_path / "parts/*.csv")
     pd.testing.assert_frame_equal(parts, whole)
-    assert "README.md" in record["notes"][0]
+    assert re.match("skipped 2 of the files.*README.md", record["notes"][0])
     assert ingest(tmp_path / "parts")[2]["stages"]["ingest"]["reused"]
 
     (tmp_path / "parts/a.csv").write_text("account,text\n" + "".join(lines[:11]).replace("ok", "no"))
@@ -118,10 +120,12 @@ def test_files_on_a_hadoop_file_system_read_as_local_ones_do(spark, tmp_path, mo
     pd.DataFrame(records).to_csv(tmp_path / "cut [1].csv")
     pd.DataFrame(records).to_parquet(tmp_path / "table.parquet")
     (tmp_path / "#small 2024-01-31.log").write_text("[10:00] <ana> hello\n")
+    (tmp_path / "_hidden.jsonl").write_bytes(lines)
+    (tmp_path / "_small.csv").write_text("account,text\nbo,hi\n")
     files = [InputFile(HadoopPlace(f"file://{path}", spark), path.stat().st_size, True) for path in tmp_path.iterdir()]
     rows = tasks.read_files(spark, files, Rules(IngestSettings()), HadoopPlace(f"file://{tmp_path}/scratch", spark))
     found = rows.select("account", "text", "thread").collect()
-    expected = [(record["account"], record["text"], None) for record in records] * 4
+    expected = [(record["account"], record["text"], None) for record in records] * 5 + [("bo", "hi", None)]
     assert sorted(map(tuple, found)) == sorted([*expected, ("ana", "hello", "#small/2024-01-31")])
 
 
@@ -145,15 +149,29 @@ def test_a_row_that_was_cut_short_gives_way_to_its_whole_copy(ingest, tmp_path):
 
 def test_all_sample_exports_at_once(ingest, data, tmp_path):
     posts, _, record = ingest(data / "exports")
-    # Before it, a note may tell of the samples in formats that samehand does not read.
-    skipped = record["notes"][0].startswith("skipped") and "/telegram/" in record["notes"][0]
-    assert record["notes"][skipped].startswith(f"{record['rows_rejected']:,} of")
+    guessed, counted = record["notes"][:2]
+    assert "WhatsApp chat can be read in two orders" in guessed
+    assert counted.startswith(f"{record['rows_rejected']:,} of")
+    assert set(record["rejected_by_reason"]) == {"not_a_post", "deleted", "duplicate", "malformed", "no_text"}
+    assert posts.time.notna().all()
+    kept = posts.thread.value_counts()
+    assert [kept[chat] for chat in ("700000000", "2A_5M", "4A_11M")] == [4, 4, 11]
+    sites = {"discord.com", "twitter.com", "www.reddit.com", "slack.com"}
+    assert set(posts.url.dropna().str.split("/").str[2]) == sites
     assert record["rejected_by_reason"]["malformed"] == 1
     assert (posts.text[posts.repost_of.notna()] == "").all()
     profiles = pd.read_parquet(tmp_path / "out/profiles.parquet")
     assert profiles.account.is_unique
     assert set(profiles.account) <= set(posts.account)
     assert profiles.followers.notna().sum() > 150
+
+
+def test_a_large_skipped_file_is_told_again_at_the_end(samehand, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, content in {"a.csv": "account,text\nana,hi\n", "b.md": "notes", "c.log": "ana said hi\n" * 30}.items():
+        (tmp_path / "in" / name).write_text(content)
+    last = samehand("ingest", tmp_path / "in", "--out", tmp_path / "out").err.splitlines()[-1]
+    assert re.match(r"samehand: WARNING: 95% of the input.*The largest: \S+/c.log", last)
 
 
 def test_each_reader_accounts_for_every_row(ingest, tmp_path):
@@ -166,6 +184,8 @@ def test_each_reader_accounts_for_every_row(ingest, tmp_path):
     slack = [{"user": ana, "ts": "1700000000.1", "text": text}, {"user": bo, "ts": "1700000001.1", "subtype": "x"}]
     said = '<message line="{}"><author>ana</author><text>{}</text></message>'.format
     gitter = f"{'a' * 24}\ttea\t2024-01-01T10:00:00Z\t{'b' * 24}\tana\t{'c' * 23}{{}}\t{{}}\n".format
+    telegram = [{"id": 1, "type": "message", "from": ana, "text": text}, {"id": 2, "type": "service"}]
+    mail = "From - Wed Jan 31 12:00:00 2024\nFrom: {}\n\n{}\n\n".format
     lines = {
         "table.jsonl": [{"account": ana, "text": text}, {"account": bo}],
         "tweets.jsonl": [tweet, {"delete": {}}],
@@ -180,6 +200,10 @@ def test_each_reader_accounts_for_every_row(ingest, tmp_path):
         "discord.json": json.dumps({"channel": {"id": "9"}, "messages": [message, message | {"type": "Call"}]}),
         "slack/tea/2023-11-14.json": json.dumps(slack),
         "Posts.xml": f'<posts><row Id="7" OwnerUserId="ana" Body="{text}"/><row Id="8" Body="gone"/></posts>',
+        "result.json": json.dumps({"type": "private_group", "id": 5, "messages": telegram}),
+        "_chat.txt": f"[15.03.24, 14:07:00] ana: {text}\n[15.03.24, 14:08:00] bo: \u200eimage omitted\n",
+        "list.mbox": mail(ana, text) + mail(bo, "> quoted"),
+        "forum.csv": f"username,topic_id,post_number,raw\nana,7,1,{text}\nsystem,7,2,closed\n",
         "chat.xml": f'<conversations><conversation id="c">{said(1, text)}{said(2, "")}</conversation></conversations>',
     }
     for name, content in files.items():

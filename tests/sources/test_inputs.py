@@ -24,6 +24,7 @@ def local(name):
         (["in"], ["a [1].csv", "corpus/utterances.jsonl", "deep/er/b.csv"]),
         (["in/a [1].csv", "in/*.csv", "in/deep/../a [1].csv"], ["a [1].csv"]),
         (["in/**/*.csv"], ["a [1].csv", "deep/er/b.csv"]),
+        (["in/_S*"], ["_SUCCESS"]),
         (["in/old"], ["old/posts.parquet"]),
     ],
 )

@@ -61,3 +61,72 @@ def test_real_logs_agree_with_the_corpus_made_from_them(read, data):
     assert all(
         (row.account.lower(), row.time) == (expected[n]["account"], expected[n]["time"]) for n, row in found.items()
     )
+
+
+@pytest.mark.parametrize("colour", ["\x0301", "\x033,14", "\x04FF0000", "\x04g", "\x1b[1;31m"])
+def test_a_log_whose_lines_open_with_a_colour(read, colour):
+    rows = read("".join(f"{colour}[10:0{n}] <{colour}ana\x0f> hi\n" for n in range(3)), "2021-03-04.log")
+    assert rows.kept("account", "text") == [("ana", "hi")] * 3
+
+
+def test_a_client_s_notices_are_no_accounts(read):
+    notices = [
+        "Disconnected",
+        "Looking up irc.example.org",
+        "DCC SEND failed",
+        "Retrieving #tea modes...",
+        "Ben Quit (bye)",
+    ]
+    lines = [*(f"* {notice}" for notice in notices), "* cy (c@h) hat #tea betreten", "<*status> Connected!"]
+    lines += ["* Ben pours a cup", "* di waves", "<Ben> there", "* Ed (e@h) has joined", "* Ed nods"]
+    assert read("".join(f"[10:00] {line}\n" for line in lines), "tea.log").kept("account") == ["Ben", "di", "Ben", "Ed"]
+
+
+@pytest.mark.parametrize("month", ["Mär", "Mrz", "mars", "mar", "мар", "maalis", "bře", " 3月", "Μαρ"])
+def test_logs_in_other_languages(read, month):
+    events = [
+        "<ana>\thi",
+        "*\tana heißt jetzt ana_",
+        "*\tana ist gegangen (Ping timeout)",
+        "*\tverbunden mit x",
+        "*\tana winkt",
+    ]
+    hexchat = "**** LOGBUCH BEGINNT UM Sun Feb 28 10:00:00 2021\n" + "".join(
+        f"{month} 04 10:01:00 {e}\n" for e in events
+    )
+    irssi = f"--- Log opened jeu. {month} 04 10:00:00 2021\n10:01 < ana> hi\n10:01  * ana winkt\n"
+    moment = datetime(2021, 3, 4, 10, 1, tzinfo=UTC)
+    for log in (hexchat, irssi):
+        assert read(log, "tea.log").kept("text", "time") == [("hi", moment), ("winkt", moment)]
+
+
+@pytest.mark.parametrize(("day", "month"), [("nie lip 04 2021", 7), ("pet lip 04 2021", 6), ("xx qqq 04 2021", None)])
+def test_the_weekday_settles_a_month_and_an_unknown_one_is_not_guessed(read, day, month):
+    (time,) = read(f"--- Log opened Fri Jan 01 10:00:00 2021\n--- Day changed {day}\n10:01 <ana> hi\n", "t.log").kept(
+        "time"
+    )
+    assert (time and time.month) == month
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "**** BEGIN LOGGING AT Sat Jan  1 00:05:00 2022\nDec 31 23:58:00 <ana>\told\nJan 01 00:06:00 <ana>\tnew\n",
+        "**** BEGIN LOGGING AT Fri Dec 31 23:00:00 2021\nDec 31 23:58:00 <ana>\told\nJan 01 00:06:00 <ana>\tnew\n",
+        "Session Start: Sat Jan 01 00:05:00 2022\n[00:05] <***> Buffer Playback...\n[00:05] <ana> [23:58:00] old\n"
+        "[00:05] <***> Playback Complete.\n[00:06] <ana> new\n",
+    ],
+)
+def test_playback_across_new_year(read, log):
+    assert read(log, "tea.log").kept("text", "time") == [
+        ("old", datetime(2021, 12, 31, 23, 58, tzinfo=UTC)),
+        ("new", datetime(2022, 1, 1, 0, 6, tzinfo=UTC)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "stamp", ["2024-07-01 10:00:00Z", "2024-07-01T12:00:00+02:00", "2024-07-01 05:00:00 -0500", "2024-07-01 19:00:00"]
+)
+def test_a_stamp_that_names_its_zone_keeps_it(read, stamp):
+    rows = read(f"{stamp}\tana\thi\n", "tea.weechatlog", time_zone="Asia/Tokyo")
+    assert rows.kept("time") == [datetime(2024, 7, 1, 10, tzinfo=UTC)]

@@ -12,6 +12,7 @@ from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.pseudonyms import Key, find_key, make_key, stored_name
 from samehand.privacy.terms import Forgotten
+from samehand.sources.identifiers import digest
 from samehand.sources.settings import IngestSettings
 
 KEY = Key("a key for these tests")
@@ -69,6 +70,55 @@ def test_a_forgotten_name_goes_and_its_neighbours_stay():
     assert forgetting.text("solve for x") == "solve for x"
     assert forgetting.mentions(["ana", "ana_b", "x"]) == ["ana_b"]
     assert forgetting.label("dm/Ana") != forgetting.label("dm/ana")
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "written"),
+    [
+        ("Zorvath", "thanks ❤️", "Zorvath"),
+        ("Zorvath", "ok\x0304", "Zorvath"),
+        ("Zorvath", "\x033,12", "zor\x02vath"),
+        ("Zorvath", "\x1b[31m", "Zor\u200bva\xadth"),
+        ("Zorvath", "?q=%40", "Zorvath"),
+        ("Zorvath", "?to=%253Fq%253D", "%5Aorvath"),
+        ("Zorvath", "ok\\n", "Ｚｏｒｖａｔｈ"),
+        ("Zorvath", "#\u0301", "𝐙𝐨𝐫𝐯𝐚𝐭𝐡"),
+        ("Zor Vath", "", "Zor\xa0Vath"),
+        ("Zor Vath", "", "zor \n vath"),
+        ("Zor Vath", "", "Zor&nbsp;Vath"),
+        ("Zor\xa0Vath", "?q=", "Zor+Vath"),
+        ("Zoë Vath", "/", "Zo%C3%AB%20Vath"),
+        ("Zoë Vath", "", "Zoe Vath"),
+        ("Zor_Vath", "u/", "Zor\\_Vath"),
+        ("zor@example.org", "<", "zor at example.org"),
+        ("İlkaynur", "", "ilkaynur"),
+        ("İlkaynur", "", "İlkaynur".lower()),
+        ("Işık", "", "IŞIK"),
+        ("Strauß", "", "STRAUSS"),
+        ("Νίκος", "", "νίκοσ"),
+    ],
+)
+def test_a_name_goes_however_it_is_written(name, before, written):
+    text = f"{before}{written}, 100%  a+b &amp; é\u200b"
+    assert Disguise(KEY, [name]).text(text) == text.replace(written, KEY.pseudonym(name))
+    assert Forgetting(Forgotten().adding(name)).text(text) == text.replace(written, "forgotten")
+
+
+def test_an_escaped_handle_and_a_mail_s_id_give_nobody_away():
+    assert shown(Disguise(KEY, []).text("?q=%40stranger")) == "?q=%40<stranger>"
+    assert "silva" not in Disguise(KEY, []).post_id("2024.asilva@laptop")
+
+
+def test_the_first_release_s_list_of_the_forgotten_still_holds():
+    listed = Forgotten(frozenset({digest("İpek")}), frozenset({digest("İpek".lower())}), frozenset({4, 5}))
+    assert Forgetting(listed).text("hi İPEK") == "hi forgotten"
+
+
+def test_an_account_whose_name_is_like_a_forgotten_one_keeps_its_mentions():
+    forgetting = Forgetting(Forgotten().adding("Ana").adding("cy#1111"), {"Ana", "ana", "cy#2222"})
+    assert forgetting.mentions(["Ana", "ana", "ANA", "cy#1111", "cy#2222"]) == ["ana", "cy#2222"]
+    assert forgetting.text("@ana and @Ana", ["ana", "Ana"]) == "@ana and @forgotten"
+    assert [forgetting.text("@cy", [name]) for name in ("cy#1111", "cy#2222")] == ["@forgotten", "@cy"]
 
 
 def test_the_pseudonym_is_the_documented_hash(monkeypatch):

@@ -117,7 +117,7 @@ def test_slack_zipped_and_unpacked(read, tmp_path):
 
 def test_a_zip_past_the_limit_or_of_something_else_is_refused(read, monkeypatch):
     with pytest.raises(InputError, match="save a spreadsheet as CSV"):
-        read(zipped({"xl/workbook.xml": ""}), "posts.xlsx")
+        read(zipped({"content.xml": ""}), "posts.ods")
     monkeypatch.setattr(exports, "ALWAYS_UNPACKED", 1000)
     with pytest.raises(InputError, match="max_expansion"):
         read(zipped({"tea/2024-01-31.json": [" " * 100_000]}), max_expansion=50)
@@ -221,3 +221,43 @@ def test_a_table_s_time_format_and_columns_leave_a_platform_s_export_alone(read)
     assert rows.kept("time", "thread") == [(NOON, "t3_a")]
     assert "--column thread applies to tables" in rows.remarks[0]
     assert read(comment, "RC.jsonl", columns={"time": ""}).kept("time") == [None]
+
+
+def test_a_slack_channel_s_name_without_the_zip_s_utf8_flag_and_its_links(read):
+    day = SLACK["tea/2024-01-31.json"]
+    content = zipped({"channels.json": [{"id": "C1", "name": "thé"}], "thXX/2024-01-31.json": day})
+    rows = read(content.replace(b"thXX", "thé".encode()), "export.zip")
+    assert rows.kept("thread", "url")[0] == ("thé", f"https://slack.com/archives/C1/p{SECONDS}000002")
+
+
+def test_reddit_s_numeric_parents_and_escaped_mentions(read):
+    rows = read(lines(COMMENT | {"parent_id": 36}, COMMENT | {"parent_id": 10, "body": r"u/Ana\_B"}), "RC.jsonl")
+    assert rows.kept("reply_to", "mentions") == [("t1_10", ["ana"]), ("t3_a", ["Ana_B"])]
+
+
+def test_one_discord_id_is_one_account_and_two_are_two(read):
+    def message(number, user, name, **more):
+        return DISCORD | {"id": str(number), "author": {"id": user, "name": name}, **more}
+
+    messages = [
+        message(1, "1", "old"),
+        message(2, "1", "ana"),
+        message(3, "2", "ana", mentions=[{"id": "1", "name": "old"}]),
+    ]
+    rows = read(json.dumps({"guild": {"id": "8"}, "channel": {"id": "9"}, "messages": messages}), "tea.json")
+    assert rows.kept("account", "user_id") == [("ana (1)", "discord:1")] * 2 + [("ana (2)", "discord:2")]
+    assert (rows[2].mentions, rows[2].url) == (["ana (1)"], "https://discord.com/channels/8/9/3")
+
+
+@pytest.mark.parametrize("stamp", [0, 30_000, -1, "NOT_RECORDED"])
+def test_convokit_s_placeholders_and_reddit_s_escapes(read, stamp):
+    said = {"id": "1", "speaker": "ana", "conversation_id": "1", "timestamp": stamp, "text": "&gt; u/bob &amp;gt;"}
+    rows = read(lines(said | {"meta": {"subreddit": "tea"}}, said), "utterances.jsonl")
+    assert rows.kept("text", "time", "mentions") == [("> u/bob &gt;", None, ["bob"]), (said["text"], None, [])]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_characters_that_xml_forbids(read, encoding):
+    text = "é&#x0E;\x01&#0;&#xB;&#xD83D;&#xDE00;&#xFFFF;&#38;&#xA;"
+    dump = f'<?xml version="1.0" encoding="{encoding}"?><comments><row Id="1" UserId="7" Text="{text}"/></comments>'
+    assert read(dump.encode(encoding), "Comments.xml", encoding=encoding).kept("text") == ["é 😀&\n"]

@@ -107,6 +107,14 @@ def test_pseudonymising_a_folder_leaves_no_name_and_lasts(samehand, ingest, inge
     assert "another key" in samehand("ingest", *arguments, "--out", out).err
 
 
+def test_forgetting_ana_leaves_the_mentions_of_her_namesake(samehand, ingest, ingested, tmp_path):
+    (tmp_path / "chat.csv").write_text("id,account,text\n1,Ana,hi\n2,ana,hi\n3,bo,@ana and @Ana\n")
+    ingest(tmp_path / "chat.csv")
+    assert samehand("forget", tmp_path / "out", "Ana").status == 0
+    for posts, _, _ in (ingested(), ingest(tmp_path / "chat.csv")):
+        assert (posts.text["3"], posts.mentions["3"]) == ("@ana and @forgotten", ["ana"])
+
+
 def test_the_order_of_pseudonymised_posts_does_not_follow_the_export(ingest, tmp_path, monkeypatch):
     monkeypatch.setenv("SAMEHAND_KEY", KEY.secret)
     names = [f"writer{number:02}" for number in range(40)]

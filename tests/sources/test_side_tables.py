@@ -118,7 +118,8 @@ def test_a_verdict_under_another_name(saved, column, yes, no):
     "column",
     [
         "status=lead", "is_different=1", "sockpuppet=0", "gleich=nein", "checked=", "probability=0.03", "p=0.03",
-        "note=different people", "kind=not same", "same_id=0",
+        "note=different people", "kind=not same", "same_id=0", "reviewer says=N", "reviewer decision=nope",
+        "note=they are not the same person",
     ],
 )  # fmt: skip
 def test_a_pair_in_doubt_is_not_taken_as_confirmed(saved, column):

@@ -264,3 +264,19 @@ def test_a_row_group_is_not_held_whole_for_its_first_rows():
     with patch.object(Export, "stored", lambda self: Watched(self.content)):
         assert next(parquet_columns(export)).arrays["text"][0].as_py() == texts[0]
     assert 0 < sum(sizes) < len(content) / 4
+
+
+@pytest.mark.parametrize("rounded", ["1,23457E+17", "1.23457e+17", "1.23457E17", "1E+17"])
+def test_a_rounded_id_in_any_spelling(read, rounded):
+    saved = [f"account;text\n{rounded};x\n1e17;x\n", parquet({"account": [rounded, "1e17"], "text": ["x", "x"]})]
+    saved.append(f'[{{"account": {rounded.replace(",", ".")}, "text": "x"}}, {{"account": "1e17", "text": "x"}}]')
+    assert [read(content, "export").reasons for content in saved] == [["damaged_id", None]] * 3
+    assert read("account;text\n1,207E+03;x\n").kept("account") == ["1207"]
+
+
+@pytest.mark.parametrize("cut", ["é".encode()[:1], "語".encode()[:2], "😀".encode()[:3]])
+@pytest.mark.parametrize("line", ["ana,{}\n", '{{"account": "ana", "text": "{}"}}\n'])
+def test_a_line_cut_in_a_character_costs_only_itself(read, cut, line):
+    whole, start = line.format("x").encode(), line.format("|").partition("|")[0].encode()
+    content = b"account,text\n" * (line[0] == "a") + whole + start + cut + b"\n" + whole
+    assert read(content, "export").reasons == [None, "malformed", None]

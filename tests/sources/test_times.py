@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -61,3 +62,49 @@ def test_a_zone_applies_with_its_summer_time_and_only_to_times_without_one():
 def test_no_time_is_made_up(cell):
     with pytest.raises(ValueError):
         TimeReader()(cell)
+
+
+def table(*times):
+    return "account,text,time\n" + "".join(f'ana,hi,"{time}"\n' for time in times)
+
+
+@pytest.mark.parametrize(
+    ("times", "first"),
+    [
+        (["10/6/2023", "10/23/2023"], "2023-10-06"),
+        (["10/6/2023", "23/10/2023"], "2023-06-10"),
+        (["03.04.2024", "03.14.2024"], "2024-03-04"),
+        (["03.04.2024", "03.05.2024"], "2024-04-03"),
+        (["24-03-15", "99-03-15"], "2024-03-15"),
+        (["15.03.24", "15.03.99"], "2024-03-15"),
+        (["03/04/24", "03/15/24"], "2024-03-04"),
+    ],
+)
+def test_any_row_of_a_file_settles_its_date_order(read, times, first):
+    assert str(read(table(*times))[0].time.date()) == str(read(table(*times[::-1]))[1].time.date()) == first
+    lines = "".join(json.dumps({"account": "ana", "text": "hi", "time": time}) + "\n" for time in times)
+    assert str(read(lines, "posts.jsonl", 0, 10)[0].time.date()) == first
+
+
+@pytest.mark.parametrize(
+    ("times", "told"),
+    [
+        (["24-03-15 10:15"], "day first or year first"),
+        (["03 04 2024"], "day first or month first"),
+        (["03/04/2024:10:15"], "day first or month first"),
+        (["24/03/15"], "=year-first"),
+        (["24.03.15"], "=year-first"),
+        (["03.04.2024", "13.04.2024", "04.13.2024"], "not all in one order"),
+    ],
+)
+def test_a_date_order_that_nothing_settles_is_refused(read, times, told):
+    with pytest.raises(InputError, match=told):
+        read(table(*times))
+    assert read(table("24-03-15"), time_format="year-first")[0].time.year == 2024
+
+
+def test_rounded_times_and_counts_are_no_times(read):
+    rows = read(table("1.70955E+12", "1,70955E+09", "1.70964762E+12", "0", "17"))
+    assert (rows.reasons, rows.kept("time")) == (["bad_time"] * 2 + [None] * 3, [MOMENT, None, None])
+    assert ("rounded" in rows[0].detail, "time_format=seconds" in rows.remarks[0]) == (True, True)
+    assert read(table("17"), time_format="seconds")[0].time == EPOCH + timedelta(seconds=17)

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
-from samehand.text.mentions import handles
-from samehand.text.names import ATOM, FEATURELESS, lengths, replaced, spellings
+from samehand.text.names import ATOM, FEATURELESS, called, folded, replaced, spellings
 
 # The digest in an id that samehand made, against which a guess at the author could be checked.
 _CONTENT_DIGEST = re.compile(r"^[0-9a-f]{24}(?=$|-\d+$)|(?<=T\d\d:\d\d-\d{6}-)[0-9a-f]{12}$")
+# A mail's id often holds its sender's login name and machine.
+_MESSAGE_ID = re.compile(r"(?![/\\]|\w+:[/\\])[^\s@]+@[^\s@]+")
 
 
 class Disguise(Redaction):
@@ -42,20 +43,23 @@ class Disguise(Redaction):
         return [self.account(name) for name in names]
 
     def text(self, text: str, mentions: Sequence[str] = ()) -> str:
-        called = {spelling: self.owner(spelling) or name for name in handles(text) for spelling in spellings(name)}
-        called |= {word: owner for word, owner in self._spared.items() if owner in mentions} if mentions else {}
-        called |= {spelling: name for name in mentions for spelling in spellings(name)}
-        near = _by_opening(called)
+        handles = sorted(called(text))
+        addressed = {spelling: self.owner(spelling) or name for name in handles for spelling in spellings(name)}
+        addressed |= {word: owner for word, owner in self._spared.items() if owner in mentions} if mentions else {}
+        addressed |= {spelling: name for name in mentions for spelling in spellings(name)}
+        near = _by_opening(addressed)
 
         def stand_in(found: str) -> str | None:
-            owner = called.get(found.lower()) or self._owners.get(found.lower())
+            owner = addressed.get(folded(found)) or self._owners.get(folded(found))
             return owner and self.account(found if found in self._accounts else owner)
 
-        return replaced(text, lambda atom: self._candidates(atom) + near.get(atom.lower(), ()), stand_in)
+        return replaced(text, lambda atom: self._candidates(atom) + near.get(folded(atom), ()), stand_in)
 
     def label(self, label: str) -> str:
+        if _MESSAGE_ID.fullmatch(label):
+            return self._key.hashed(label)[:24]
         return replaced(
-            label, self._candidates, lambda found: self.account(found) if found.lower() in self._owners else None
+            label, self._candidates, lambda found: self.account(found) if folded(found) in self._owners else None
         )
 
     def post_id(self, post_id: str) -> str:
@@ -70,15 +74,15 @@ class Disguise(Redaction):
 
     def words(self, text: str) -> set[str]:
         """The names in a text that could be ordinary words."""
-        return {word for word in ATOM.findall(text.lower()) if word in self._owners and word.isalpha()}
+        return {word for word in ATOM.findall(folded(text)) if word in self._owners and word.isalpha()}
 
     def _candidates(self, atom: str) -> tuple[int, ...]:
-        return self._lengths.get(atom.lower(), ())
+        return self._lengths.get(folded(atom), ())
 
 
 def _by_opening(names: Iterable[str]) -> dict[str, tuple[int, ...]]:
     index: dict[str, tuple[int, ...]] = {}
     for name in names:
         if opening := ATOM.match(name):
-            index[opening[0]] = tuple({*index.get(opening[0], ()), *lengths(name)})
+            index[opening[0]] = tuple({*index.get(opening[0], ()), len(name)})
     return index

@@ -1,29 +1,34 @@
 """Takes the names of forgotten accounts out of what everyone else wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from samehand.privacy.redaction import Redaction
 from samehand.privacy.terms import Forgotten
 from samehand.sources.identifiers import digest
-from samehand.text.mentions import handles
-from samehand.text.names import FEATURELESS, lengths, replaced, spellings
+from samehand.text.names import FEATURELESS, called, folded, replaced, spellings
 
 STAND_IN = "forgotten"
 
 
 class Forgetting(Redaction):
-    def __init__(self, forgotten: Forgotten) -> None:
-        self._forgotten = forgotten
+    def __init__(self, forgotten: Forgotten, accounts: Container[str] = ()) -> None:
+        """`accounts` holds at least those whose names `look_theirs`, as `ana` does when `Ana` is forgotten."""
+        self._forgotten, self._accounts = forgotten, accounts
 
     def mentions(self, names: Sequence[str]) -> list[str]:
-        return [name for name in names if not self._is_theirs(name.removeprefix("@"))]
+        return [name for name in names if not self._is_theirs(name)]
 
     def text(self, text: str, mentions: Sequence[str] = ()) -> str:
-        called = {spelling for name in [*mentions, *handles(text)] for spelling in spellings(name)}
-        candidates = self._forgotten.lengths.union(*map(lengths, called))
+        addressed = {spelling for name in [*mentions, *called(text)] for spelling in spellings(name)}
+        candidates = self._forgotten.lengths.union(map(len, addressed))
+        # `ana` is not `ana#1234` by its spelling, but it is in a post that addresses nobody else of that name.
+        theirs = {spelling for name in mentions if self._is_theirs(name) for spelling in spellings(name)}
+        others = {spelling for name in mentions if self._is_another_s(name) for spelling in spellings(name)} - theirs
 
         def stand_in(found: str) -> str | None:
-            if found.lower() in called:  # A call to `ana_b` stays whole when `ana` is forgotten.
+            if folded(found) in others and digest(found) not in self._forgotten.accounts:
+                return found
+            if folded(found) in addressed:  # A call to `ana_b` stays whole when `ana` is forgotten.
                 return STAND_IN if self._is_theirs(found) else found
             return STAND_IN if self._stands_out(found) else None
 
@@ -36,8 +41,19 @@ class Forgetting(Redaction):
             lambda found: STAND_IN + digest(found)[:8] if self._stands_out(found) else None,
         )
 
+    def look_theirs(self, name: str) -> bool:
+        """Tells whether a name is typed as a forgotten account's is."""
+        return any(map(self._is_spelt_so, spellings(name)))
+
+    def _is_spelt_so(self, name: str) -> bool:
+        # The first release listed names in Python's own lower case.
+        return any(digest(spelt) in self._forgotten.spellings for spelt in {folded(name), name.lower()})
+
+    def _is_another_s(self, name: str) -> bool:
+        return name in self._accounts and digest(name) not in self._forgotten.accounts
+
     def _is_theirs(self, name: str) -> bool:
-        return digest(name.lower()) in self._forgotten.spellings
+        return self._is_spelt_so(name.removeprefix("@") or name) and not self._is_another_s(name)
 
     def _stands_out(self, name: str) -> bool:
-        return self._is_theirs(name) and not FEATURELESS.fullmatch(name)
+        return self._is_spelt_so(name) and not self._is_another_s(name) and not FEATURELESS.fullmatch(name)

@@ -36,7 +36,8 @@ class Key:
 
     def name_behind(self, written: str, is_known: Callable[[str], bool]) -> str | None:
         """Returns `written` in the letter case whose pseudonym `is_known`. Only the usual cases can be tried."""
-        cases = (written, written.lower(), written.capitalize(), written.upper())
+        cases = [written, written.lower(), written.capitalize(), written.upper()]
+        cases += [f"İ{written[1:].lower()}"] * written.startswith(("i", "I"))
         return next((name for name in cases if is_known(self.pseudonym(name))), None)
 
     def pseudonym_of_digest(self, name_digest: str) -> str:

@@ -14,7 +14,7 @@ from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
 from samehand.privacy.terms import Forgotten
 from samehand.sources.records import Reason
-from samehand.text.names import PSEUDONYM, possible_names
+from samehand.text.names import PSEUDONYM, folded, possible_names
 
 _IDS = ("post_id", "reply_to", "repost_of")
 # An account called `help` must not take that word from everyone; its pseudonym would then give it away, too.
@@ -50,8 +50,10 @@ class Pseudonymised(Redacted):
 
 
 class WithoutForgotten(Redacted):
-    def __init__(self, forgotten: Forgotten) -> None:
-        super().__init__(Forgetting(forgotten))
+    def __init__(self, forgotten: Forgotten, posts: DataFrame) -> None:
+        """`posts` has everyone's, so that an account whose name is like a forgotten one keeps its mentions."""
+        alike = posts.select("account").distinct().mapInArrow(partial(_alike, Forgetting(forgotten)), "account string")
+        super().__init__(Forgetting(forgotten, frozenset(row.account for row in alike.collect())))
         self._digests = sorted(forgotten.accounts)
 
     def posts(self, posts: DataFrame) -> DataFrame:
@@ -68,6 +70,11 @@ class WithoutForgotten(Redacted):
 
     def _theirs(self) -> Column:
         return F.coalesce(F.sha2("account", 256).isin(self._digests), F.lit(False))
+
+
+def _alike(forgetting: Forgetting, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch.filter(pa.array(map(forgetting.look_theirs, batch["account"].to_pylist()), pa.bool_()))
 
 
 def pseudonymised(key: Key, rows: DataFrame, profiles: Sequence[Mapping], watched: Sequence[str]) -> Pseudonymised:
@@ -96,7 +103,7 @@ def _names_behind(key: Key, pseudonyms: set[str], batches: Iterable[pa.RecordBat
 
 def _ordinary_words(disguise: Disguise, posts: DataFrame) -> list[str]:
     """Names that many accounts write, and hardly any address."""
-    called = F.transform(F.concat(F.array("leading_nick"), "mentions"), lambda name: F.lower(name)).alias("called")
+    called = F.concat(F.array("leading_nick"), "mentions").alias("called")
     uses = posts.select("account", "text", called).mapInArrow(
         partial(_uses, disguise), "word string, account string, calls boolean"
     )
@@ -112,8 +119,9 @@ def _uses(disguise: Disguise, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.
     for batch in batches:
         posts = zip(*(column.to_pylist() for column in batch.columns), strict=True)
         uses = {
-            (word, account, word in called or disguise.owner(word).lower() in called)
-            for account, text, called in posts
+            (word, account, word in called or folded(disguise.owner(word)) in called)
+            for account, text, names in posts
+            for called in [set(map(folded, filter(None, names)))]
             for word in disguise.words(text)
         }
         if uses:

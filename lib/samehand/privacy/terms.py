@@ -28,7 +28,7 @@ class Forgotten:
 
     def adding(self, name: str) -> Forgotten:
         typed = names.spellings(name)
-        lengths = self.lengths.union(*map(names.lengths, typed))
+        lengths = self.lengths.union(map(len, typed))
         return Forgotten(self.accounts | {digest(name)}, self.spellings | set(map(digest, typed)), lengths)
 
 

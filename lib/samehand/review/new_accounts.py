@@ -64,7 +64,7 @@ class NewAccounts:
             named = filter(None, (self._account_named(word) for word in written if not self._is_everyday(word)))
             redactions.append(Disguise(self.privacy.key, [str(row.account), *named]))
         if self.privacy.forgotten.accounts:
-            redactions.append(Forgetting(self.privacy.forgotten))
+            redactions.append(Forgetting(self.privacy.forgotten, self._names))
         for redaction in redactions:
             text, mentions = redaction.text(text, mentions), redaction.mentions(mentions)
         return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions)

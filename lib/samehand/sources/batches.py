@@ -30,6 +30,7 @@ ROWS = pa.schema(
         "written_mentions": pa.bool_(),
         "maybe_cut": pa.bool_(),
         "profile": PROFILE,
+        "size": pa.int64(),
     }
 )
 BATCH_ROWS = 8192
@@ -44,7 +45,8 @@ def file_rows(
         yield from read(export, rules)
     except InputError as error:
         passable = isinstance(error, NoPostsError) and not named
-        yield Row("skipped" if passable else "fatal", export.name, detail=str(error))
+        size = 0 if formats.is_media(export.name) else export.size
+        yield Row("skipped" if passable else "fatal", export.name, detail=str(error), size=size if passable else 0)
 
 
 def batches(rows: Iterable[Row | pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from samehand.sources import formats, mentions
 from samehand.sources.batches import BATCH_CHARACTERS, ROWS, TIME, encodable
 from samehand.sources.exports import Export
+from samehand.sources.identifiers import ROUNDED
 from samehand.sources.readers.tabular import EARLIEST, LATEST, Columns, parquet_columns
 from samehand.sources.records import DELETED, Remark
 from samehand.sources.rules import WEB_ADDRESS, Row, Rules
@@ -22,6 +23,7 @@ _POST_IDS = ("post_id", "reply_to", "repost_of")
 _STRINGS = (*_POST_IDS, "account", "thread", "text", "url")
 # Each matches at least what the row's own rule acts on.
 _MAYBE_FORMATTED = r"^\pN+[., \x{a0}\x{202f}]"
+_MAYBE_ROUNDED = rf"^[\pZ\pC]*{ROUNDED.pattern}"
 _MAYBE_ADDRESSED = r"[@＠]|^[\pZ\pC]*[^ :,]+ ?[:,،，：]"
 
 
@@ -30,6 +32,7 @@ def export_rows(export: Export, rules: Rules) -> Iterator[Row | pa.RecordBatch]:
     if formats.format_of(export) != "parquet":
         yield from formats.rows(export, rules)
         return
+    rules = formats.rules_of(export, rules)
     for read in parquet_columns(export):
         yield from (
             rules.apply([read], export.name) if isinstance(read, Remark) else table_rows(read, rules, export.name)
@@ -83,6 +86,7 @@ def _plain(columns: Mapping[str, pa.Array], rules: Rules) -> np.ndarray:
         *(pc.or_(pc.equal(columns[field], ""), pc.utf8_is_space(columns[field])) for field in _STRINGS),
         *(pc.is_in(columns[field], pa.array(DELETED)) for field in ("account", "text")),
         *(pc.match_substring_regex(columns[field], _MAYBE_FORMATTED) for field in _POST_IDS),
+        *(pc.match_substring_regex(columns[field], _MAYBE_ROUNDED) for field in (*_POST_IDS, "account", "thread")),
         *(pc.equal(columns[field], columns["post_id"]) for field in ("reply_to", "repost_of")),
         pc.invert(pc.match_substring_regex(columns["url"], f"^{WEB_ADDRESS}$")),
         pc.greater(pc.binary_length(columns["text"]), min(rules.settings.max_post_length, 2**31)),

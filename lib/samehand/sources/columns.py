@@ -91,13 +91,30 @@ ACCOUNT_NAMES = (
     "account_id account_name author screen_name user_screen_name author_username user_username username user nick "
     "handle speaker sender user_id author_id sender_id author_name nickname"
 )
-POST_COLUMNS = Layout(
+DISCOURSE_FIELDS = ("post_number", "reply_to_post_number", "post_type", "user_id", "user_deleted", "cooked_hidden")
+
+
+class _PostLayout(Layout):
+    def match(self, names: Sequence[str], *, positions: bool = True) -> dict[str, int]:
+        """A table from Discourse has further fields, unless the user says which columns hold the ids."""
+        found = super().match(names, positions=positions)
+        folded = [fold(name) for name in names]
+        if {"topicid", "postnumber"} <= set(folded) and not any(
+            map(self.chosen.get, ("post_id", "reply_to", "thread"))
+        ):
+            found = {field: index for field, index in found.items() if field not in ("post_id", "reply_to")}
+            found["thread"] = folded.index("topicid")
+            found |= {field: folded.index(fold(field)) for field in DISCOURSE_FIELDS if fold(field) in folded}
+        return found
+
+
+POST_COLUMNS = _PostLayout(
     synonyms={
         "account": ACCOUNT_NAMES,
-        "text": "full_text body content message message_text comment tweet",
+        "text": "full_text body content message message_text comment tweet raw cooked",
         "post_id": "message_id comment_id tweet_id id",
         "time": "timestamp created_at created_utc datetime sent_at posted_at created date",
-        "thread": "thread_id conversation_id conversation channel channel_id room room_id",
+        "thread": "thread_id conversation_id conversation channel channel_id room room_id topic_id",
         "reply_to": "reply_to_id in_reply_to parent_id",
         "repost_of": "retweet_of",
         "mentions": "",

@@ -111,10 +111,11 @@ def _resolved(lists: DataFrame, accounts: DataFrame) -> DataFrame:
 def grouped(rows: DataFrame) -> list[Group]:
     """Counts the readers' rows by what became of them, in one job."""
     remark = F.when(F.col("kind") == "remark", F.col("detail")).alias("remark")
-    example = F.min(F.struct("source", F.length("where").alias("digits"), "where", "detail")).alias("example")
+    first = F.struct((-F.col("size")).alias("rank"), "source", F.length("where").alias("digits"), "where", "detail")
+    example = F.min(first).alias("example")
     size, usable = F.count("*").alias("rows"), (F.col("kind") == "post") & F.col("reason").isNull()
     # Apart, since finding an example takes a sort, and nearly all rows need none.
-    odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example)
+    odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example, F.sum("size").alias("size"))
     ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
     names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
     sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids)

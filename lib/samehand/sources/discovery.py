@@ -11,6 +11,7 @@ from samehand.runtime.places import LocalPlace, Place
 
 WILDCARD = re.compile(r"[*?\[]")
 HASHED_BYTES = 1 << 30
+WHATSAPP_CHAT = re.compile(r"_chat.*\.txt")
 CONVOKIT_METADATA = re.compile(r"(speakers|users|conversations|corpus|index)\.json|info\..+\.jsonl|.+\.p")
 
 
@@ -85,7 +86,8 @@ def _glob(pattern: str, place: Callable[[str], Place], out: Place | None) -> lis
         if part == "**":
             matches = [folder for match in matches for folder in _folders(match)]
         else:
-            matches = [child for match in matches for child in _visible(match) if fnmatchcase(child.name, part)]
+            listed = (match.children() if part.startswith(("_", ".")) else _visible(match) for match in matches)
+            matches = [child for children in listed for child in children if fnmatchcase(child.name, part)]
         matches = [match for match in matches if match.uri != avoided]
     return matches
 
@@ -99,10 +101,11 @@ def _folders(folder: Place) -> Iterator[Place]:
 
 
 def _visible(folder: Place) -> list[Place]:
-    """As in Hadoop, names that start with a dot or an underscore are bookkeeping. But a Slack channel's name may."""
+    """As in Hadoop, names that start with a dot or an underscore are bookkeeping, but for Slack's and WhatsApp's."""
     children = folder.children()
     slack = {"users.json", "channels.json"} <= {child.name for child in children}
-    return [child for child in children if not child.name.startswith((".", "__MACOSX") if slack else (".", "_"))]
+    hidden = (".", "__MACOSX") if slack else (".", "_")
+    return [child for child in children if not child.name.startswith(hidden) or WHATSAPP_CHAT.fullmatch(child.name)]
 
 
 def _walk(folder: Place, out: Place | None) -> Iterator[Place]:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -25,6 +26,10 @@ LONGEST_LINE = 1 << 26
 ALWAYS_UNPACKED = 1 << 26  # Small archives of repetitive text are harmless at any ratio.
 HEAD = 1 << 16
 TRIAL = 1 << 19
+UNDECODED = re.compile("[\udc80-\udcff]")
+"""A byte that is not of the encoding, as Python's `surrogateescape` keeps it."""
+# The start of a character in UTF-8. Before a line's end, one byte from DF on is likelier a small letter of cp1252.
+CUT_CHARACTER = re.compile(r"(?:[\udcc2-\udcde]|[\udce0-\udcf4][\udc80-\udcbf]{1,2})[\r\n]*\Z|[\udcc2-\udcf4]\Z")
 PACKED = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zst"}
 
 
@@ -96,6 +101,13 @@ class Export:
         for line in self._decoded(lambda text: text.readline(LONGEST_LINE), errors):
             if len(line) == LONGEST_LINE:
                 raise InputError(f"{self.name} has a line of over {LONGEST_LINE:,} characters. Check --format.")
+            yield line
+
+    def lines_maybe_cut(self) -> Iterator[str]:
+        """As `lines`, but one that ends in the middle of a character comes with its `UNDECODED` bytes."""
+        for line in self.lines("surrogateescape"):
+            if not line.isascii() and (odd := UNDECODED.search(line)) and not CUT_CHARACTER.match(line, odd.start()):
+                raise self.wrong_encoding()
             yield line
 
     def blocks(self) -> Iterator[str]:

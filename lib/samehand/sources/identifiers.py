@@ -3,9 +3,12 @@
 import hashlib
 import re
 import unicodedata
+from datetime import datetime
 from decimal import Decimal
 
-ROUNDED = re.compile(r"\d\.\d+[eE]\+\d\d")
+# Arrow reads this pattern too. `1e17` may be a hexadecimal id.
+ROUNDED = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d{1,3}", re.ASCII)
+EXACT_DIGITS = 15  # A spreadsheet keeps no more of a number.
 FORMATTED_NUMBER = re.compile(r"\d{1,15}\.0|[1-9]\d{0,2}([, \u00a0\u202f]\d{3}){1,4}")
 
 
@@ -16,11 +19,11 @@ class DamagedIdError(ValueError):
 def identifier(cell: object, *, typed: bool = False) -> str | None:
     """The cell as an id, or None if it is blank. `null` and `NA` are names like any other."""
     if isinstance(cell, str):
-        if typed:
-            return cell if cell.strip() else None
         name = cell.strip()
-        if "+" in name and ROUNDED.fullmatch(name):
-            raise DamagedIdError(name)
+        if ROUNDED.fullmatch(name):
+            return _whole_number(name)
+        if typed:
+            return cell if name else None
         return (name if name.isascii() else unicodedata.normalize("NFC", name)) or None
     if cell is None or cell != cell:
         return None
@@ -29,10 +32,18 @@ def identifier(cell: object, *, typed: bool = False) -> str | None:
             raise DamagedIdError(repr(cell))
         return str(int(cell)) if cell.is_integer() else repr(cell)
     if isinstance(cell, int | Decimal):
-        return str(cell)
+        return identifier(str(cell))
     if isinstance(cell, dict | list):
         raise TypeError(f"a nested value stands where an id should: {str(cell)[:80]}")
     return identifier(cell.decode() if isinstance(cell, bytes) else str(cell), typed=typed)
+
+
+def _whole_number(spelt: str) -> str:
+    """`1.207E+03` has all the digits of 1207, and `1.2E+03` has not."""
+    number = Decimal(spelt.replace(",", "."))
+    if number.as_tuple().exponent != 0 or number >= 10**EXACT_DIGITS:
+        raise DamagedIdError(spelt)
+    return str(number)
 
 
 def post_identifier(cell: object, *, typed: bool = False) -> str | None:
@@ -50,3 +61,15 @@ def digest(name: str) -> str:
 def content_id(*parts: object) -> str:
     """96 bits: among a billion posts, the chance that two different ones share an id is below 1e-11."""
     return digest("\x1f".join("" if part is None else str(part) for part in parts))[:24]
+
+
+class LogIds:
+    """Ids for a log's lines, as `<minute>-<place within it>-<digest>`: they sort in order and survive its growth."""
+
+    def __init__(self) -> None:
+        self._minute, self._place = "", 0
+
+    def next(self, moment: datetime, *content: object) -> str:
+        minute = moment.isoformat(timespec="minutes")
+        self._minute, self._place = minute, self._place + 1 if minute == self._minute else 0
+        return f"{minute}-{self._place:06d}-{content_id(*content)[:12]}"

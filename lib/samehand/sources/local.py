@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from samehand.errors import InputError
 from samehand.sources.batches import encodable, file_rows
 from samehand.sources.exports import Export
+from samehand.sources.formats import is_media
 from samehand.sources.records import Reason
 from samehand.sources.row_counts import Group, RowCounts
 from samehand.sources.rules import Row, Rules
@@ -21,16 +22,14 @@ def read_rows(
     With each export goes whether the user named it. `label` names them all in a message, and `discreet` is as in
     `RowCounts`. A post's id is held against those of its own account alone.
     """
-    rows = list(
-        _without_repeats(
-            _within_limits((row for export, named in exports for row in file_rows(export, rules, named)), label)
-        )
-    )
+    exports = list(exports)
+    read = (row for export, named in exports for row in file_rows(export, rules, named))
+    rows = list(_without_repeats(_within_limits(read, label)))
     alike = defaultdict(list)
     for row in rows:
         alike[row.kind, row.reason, row.detail if row.kind == "remark" else None].append(row)
-    counts = RowCounts(discreet)
-    counts.add(Group(*key, len(own), (own[0].source, 0, own[0].where, own[0].detail)) for key, own in alike.items())
+    counts = RowCounts(discreet, sum(export.size for export, _ in exports if not is_media(export.name)))
+    counts.add(Group(*key, len(own), _example(own), sum(row.size for row in own)) for key, own in alike.items())
     counts.check(label, rules.settings.max_rejected_share)
     return [row for row in rows if row.kind in ("post", "profile")], counts
 
@@ -44,6 +43,11 @@ def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> l
         *(account_named(name) or name for name in row.mentions or ()),
     ]
     return list(dict.fromkeys(filter(None, named)))
+
+
+def _example(rows: list[Row]) -> tuple[int, str, int, str | None, str | None]:
+    row = max(rows, key=lambda row: row.size)
+    return -row.size, row.source, 0, row.where, row.detail
 
 
 def _within_limits(rows: Iterable[Row], label: str) -> Iterator[Row]:

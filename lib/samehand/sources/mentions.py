@@ -3,7 +3,7 @@
 import json
 import re
 
-from samehand.sources.identifiers import identifier
+from samehand.sources.identifiers import DamagedIdError, identifier
 from samehand.text.mentions import handles, leading_nick
 
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -39,4 +39,12 @@ def _name_of(item: object) -> object:
 
 
 def _distinct(cells: list, typed: bool = False) -> list[str]:
-    return [name for name in dict.fromkeys(identifier(cell, typed=typed) for cell in cells) if name] if cells else []
+    return [name for name in dict.fromkeys(_name(cell, typed) for cell in cells) if name] if cells else []
+
+
+def _name(cell: object, typed: bool) -> str | None:
+    """A rounded id names nobody for sure, but the post is still its author's."""
+    try:
+        return identifier(cell, typed=typed)
+    except DamagedIdError:
+        return None

@@ -67,6 +67,7 @@ class Post:
     loose_mentions: bool = False  # `mentions` are as people typed them, in any letter case.
     typed: bool = False  # From a typed table, whose ids are exact.
     free_time: bool = False  # No platform fixes how its time is spelt, so `ingest.time_format` applies.
+    maybe_counted: bool = False  # A small number in `time` is a turn's, and never a spreadsheet's day.
     maybe_cut: bool = False  # From a last line without an end.
 
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from samehand.errors import InputError
+from samehand.runtime.progress import WARNING
 from samehand.sources.records import FAULTS, Reason
 
 # A handful of bad rows says nothing about a small file.
 ALWAYS_TOLERATED = 10
+LARGE_SKIPPED_SHARE = 0.1
 ADVICE = FAULTS | {
     Reason.OUTSIDE_WINDOW: "Widen --since and --until.",
     Reason.NO_TIME: "--since and --until need times: name their column with --column time=NAME.",
@@ -23,8 +25,9 @@ class Group(NamedTuple):
     reason: str | None
     remark: str | None
     rows: int
-    example: tuple[str, int, str | None, str | None] | None
-    """The first one's source, the length of its position, that position, and its detail."""
+    example: tuple[int, str, int, str | None, str | None] | None
+    """The first one's negated size, its source, the length of its position, that position, and its detail."""
+    size: int | None = 0
     written: int | None = None
     ids: int = 0
 
@@ -33,6 +36,8 @@ class Group(NamedTuple):
 class RowCounts:
     discreet: bool = False
     """Whether notes, which are stored, must not quote a row or a file's name."""
+    size: int = 0
+    """The bytes of all files that might hold posts."""
     read: int = 0
     profiles: int = 0
     written_names: int | None = None
@@ -51,14 +56,13 @@ class RowCounts:
         """Takes in the rows' `Group`s. After the first pass, only new rejections are added."""
         groups = {(group.kind, group.reason or group.remark or ""): group for group in counted}
         for (kind, key), group in sorted(groups.items()):
-            source, _, where, detail = group.example or (None, 0, None, None)
+            _, source, _, where, detail = group.example or (0, None, 0, None, None)
             if kind == "fatal":
                 raise InputError(detail)
             if kind == "skipped":
                 if not any(other == "post" for other, _ in groups):
                     raise InputError(detail)
-                first = "" if self.discreet else f" The first: {detail}"
-                self.notes.append(f"skipped {group.rows:,} of the files, as they hold no posts.{first}")
+                self.notes.insert(0, self._skipped(group, detail))
             elif kind == "remark":
                 self.notes.append(key)
             elif kind == "profile":
@@ -70,6 +74,12 @@ class RowCounts:
                     self.examples[key] = ", ".join(filter(None, [source, where, detail]))
                 else:
                     self.written_names, self.repeated_ids = group.written, group.ids < group.rows
+
+    def _skipped(self, files: Group, detail: str | None) -> str:
+        share = (files.size or 0) / max(self.size, 1)
+        warning = f"{WARNING}{share:.0%} of the input, by size, was not read: " if share >= LARGE_SKIPPED_SHARE else ""
+        largest = "Name such a file as an input to see why." if self.discreet else f"The largest: {detail}"
+        return f"{warning}skipped {files.rows:,} of the files, as no posts were found in them. {largest}"
 
     def check(self, inputs: str, max_share: float) -> None:
         if not self.read:

@@ -1,8 +1,10 @@
 """The rules that every record passes, whatever its format: a record goes in, exactly one row comes out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from samehand.errors import InputError
@@ -10,10 +12,14 @@ from samehand.sources import mentions
 from samehand.sources.identifiers import DamagedIdError, content_id, identifier, post_identifier
 from samehand.sources.records import DELETED, Post, Profile, Reason, Record, Remark
 from samehand.sources.settings import IngestSettings
-from samehand.sources.times import TimeReader
+from samehand.sources.times import SPREADSHEET_DAYS, CountError, RoundedTimeError, TimeReader
 
 # Nothing else is safe to show as a link. Arrow reads this pattern too.
 WEB_ADDRESS = r"https?://[^\x00-\x20\x7f]+"
+COUNTS_FOR_TIMES = (
+    "some times are small numbers, such as a turn's, so those posts have no time; "
+    "if they are seconds, say so with --set ingest.time_format=seconds"
+)
 
 
 class Row(NamedTuple):
@@ -39,6 +45,7 @@ class Row(NamedTuple):
     profile: dict[str, Any] | None = None
     url: str | None = None
     user_id: str | None = None
+    size: int = 0  # The bytes of a skipped file that might have held posts.
 
 
 class Rules:
@@ -47,11 +54,19 @@ class Rules:
         self.ignored = [field for field, column in settings.columns.items() if not column]
         self.read_time = TimeReader(settings.time_format, settings.time_zone)
         self.read_plain_time = TimeReader(zone=settings.time_zone)
+        self._met_count = False
         self.since, self.until = self.read_plain_time(settings.since), self.read_plain_time(settings.until)
         if self.since and self.until and self.since >= self.until:
             raise InputError(f"--since {settings.since} is not before --until {settings.until}.")
 
+    def of_file(self, survey: Callable[[], set[str]]) -> "Rules":
+        """Returns the rules for one file. `survey` is as `TimeReader` takes it."""
+        rules = copy(self)
+        rules.read_time = TimeReader(self.settings.time_format, self.settings.time_zone, survey)
+        return rules
+
     def apply(self, records: Iterable[Record], source: str) -> Iterator[Row]:
+        self._met_count = False
         for record in records:
             if isinstance(record, Post):
                 yield self._post(record, source)
@@ -59,6 +74,8 @@ class Rules:
                 yield Row("remark", source, detail=record.text)
             else:
                 yield from self._profile(record, source)
+        if self._met_count:
+            yield Row("remark", source, detail=COUNTS_FOR_TIMES)
 
     def _post(self, post: Post, source: str) -> Row:
         try:
@@ -81,9 +98,13 @@ class Rules:
         reply_to, repost_of = post_identifier(post.reply_to, typed=typed), post_identifier(post.repost_of, typed=typed)
         text, detail = _text(post.text), None
         try:
-            time = (self.read_time if post.free_time else self.read_plain_time)(post.time)
+            time = self._time(post)
         except InputError:
             raise
+        except CountError:
+            time, self._met_count = None, True
+        except RoundedTimeError as error:
+            time, detail = None, f"{error} was rounded as a number; export the times again, with all their digits"
         except ValueError:
             time, detail = None, f"{str(post.time)[:80]!r} is not a time"
         reason = post.reason or (Reason.BAD_TIME if detail else self._objection(account, text, time, repost_of))
@@ -105,8 +126,21 @@ class Rules:
             "post", source, post.where, None, None, post_id, account, text, time, thread,
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
             names, derived, (written or post.loose_mentions) and bool(names or nick), nick, post.maybe_cut,
-            url=web_address(post.url), user_id=post.user_id,
+            url=self._url(post.url), user_id=post.user_id,
         )  # fmt: skip
+
+    def _time(self, post: Post) -> datetime | None:
+        counted = (
+            post.maybe_counted and self.settings.time_format == "auto" and isinstance(post.time, int | float | Decimal)
+        )
+        if counted and post.time < SPREADSHEET_DAYS[1]:
+            raise CountError
+        return (self.read_time if post.free_time else self.read_plain_time)(post.time)
+
+    def _url(self, cell: object) -> str | None:
+        if self.settings.site and isinstance(cell, str) and cell.startswith("/"):
+            cell = self.settings.site.rstrip("/") + cell
+        return web_address(cell)
 
     def _objection(self, account: str | None, text: str, time: datetime | None, repost_of: str | None) -> Reason | None:
         if account is None:
@@ -143,7 +177,14 @@ def profile_fields(profile: Profile, read_time: TimeReader) -> dict[str, Any]:
     """A profile's cells in their declared types. Raises ValueError for one that cannot be."""
     words = {name: _text(getattr(profile, name)).strip() or None for name in ("name", "bio", "location", "avatar")}
     counts = {name: _count(getattr(profile, name)) for name in ("followers", "friends")}
-    return {**words, **counts, "created": read_time(profile.created)}
+    return {**words, **counts, "created": _created(profile.created, read_time)}
+
+
+def _created(cell: object, read_time: TimeReader) -> datetime | None:
+    try:
+        return read_time(cell)
+    except CountError:
+        return None
 
 
 def web_address(cell: object) -> str | None:

@@ -11,11 +11,11 @@ from samehand.runtime.section import Section
 
 Format = Literal[
     "auto", "parquet", "csv", "tsv", "jsonl", "json", "irc", "pan12", "twitter", "reddit", "slack", "discord",
-    "convokit", "stackexchange", "gitter", "table", "spark",
+    "convokit", "stackexchange", "gitter", "discourse", "telegram", "whatsapp", "mbox", "xlsx", "table", "spark",
 ]  # fmt: skip
 FORMATS: tuple[str, ...] = get_args(Format)
 FIELDS = ("account", "text", "post_id", "time", "thread", "reply_to", "repost_of", "mentions", "url")
-TIME_FORMATS = ("auto", "day-first", "month-first", "seconds", "milliseconds", "spreadsheet")
+TIME_FORMATS = ("auto", "day-first", "month-first", "year-first", "seconds", "milliseconds", "spreadsheet")
 
 
 class IngestSettings(Section):
@@ -28,6 +28,11 @@ class IngestSettings(Section):
     time_format: str = Field("auto", description=f"One of {', '.join(TIME_FORMATS)}, or a strptime pattern.")
     since: str | None = Field(None, description="Keep posts from this ISO 8601 date or time on.")
     until: str | None = Field(None, description="Keep posts before this ISO 8601 date or time.")
+    site: str | None = Field(
+        None,
+        pattern=r"^https?://\S+$",
+        description="The forum's address, from which each post's `url` is built where an export gives only its path.",
+    )
     profiles: str | None = Field(None, description="A table of account profiles.")
     pseudonymise: bool = Field(False, description="Put keyed hashes in the place of names; see docs/privacy.md.")
     spark_options: dict[str, str] = Field(

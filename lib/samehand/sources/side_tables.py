@@ -4,7 +4,7 @@ Each row of these is somebody's decision, so none is dropped: a row that cannot 
 """
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,9 +17,11 @@ from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace, Place
 from samehand.runtime.spreadsheet import unguard
 from samehand.sources.columns import ACCOUNT_NAMES, Layout
+from samehand.sources.date_order import ORDERS, fitting_orders, numeric_dates
 from samehand.sources.exports import Export
+from samehand.sources.formats import refuse_unsupported
 from samehand.sources.identifiers import DamagedIdError, identifier
-from samehand.sources.readers import delimited, json_values
+from samehand.sources.readers import archives, delimited, json_values, workbook
 from samehand.sources.records import Profile
 from samehand.sources.rules import profile_fields
 from samehand.sources.settings import IngestSettings
@@ -123,8 +125,12 @@ def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str
 def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
     """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
     # Only the answers to an ambiguity carry over: the posts' own pattern or unit need not be this table's.
-    carried = settings.time_format in ("day-first", "month-first", "spreadsheet", "seconds")
-    read_time = TimeReader(settings.time_format if carried else "auto", settings.time_zone)
+    carried = settings.time_format in (*ORDERS, "spreadsheet", "seconds")
+
+    def survey() -> set[str]:
+        return fitting_orders(numeric_dates(cells.get("created") for _, cells in _rows(place, PROFILES, settings)))
+
+    read_time = TimeReader(settings.time_format if carried else "auto", settings.time_zone, survey)
     profiles: dict[str, Cells] = {}
     for where, cells in _rows(place, PROFILES, settings):
         with _told(where):
@@ -174,6 +180,7 @@ def _export(place: Place, settings: IngestSettings) -> Export:
         raise InputError(f"{place} does not exist.")
     local = isinstance(place, LocalPlace) and place.path.is_file()
     export = Export(str(place), place.path if isinstance(place, LocalPlace) and local else place.read_bytes(), settings)
+    refuse_unsupported(export)
     # The report marks its verdicts so, whatever `--encoding` the posts need.
     return Export(export.name, export.content, DEFAULTS) if export.head.startswith(codecs.BOM_UTF8) else export
 
@@ -182,7 +189,7 @@ def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool
     """The accounts of a file that has one a line; None for any other file."""
     if place.is_folder() or (export := _export(place, settings)).head.startswith(b"PAR1"):
         return None
-    lines = [line.strip() for line in export.lines() if line.strip()]
+    lines = [line.strip() for line in _lines(export) if line.strip()]
     if not lines or lines[0].startswith('{"') or any(mark in line for line in lines for mark in ",;\t\0"):
         return None
     first = [name.strip('"') for name in lines[0].split("|")]
@@ -193,6 +200,24 @@ def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool
     with _told(str(place)):
         names = [line[1:-1] if len(line) > 1 and line[0] == line[-1] == '"' else line for line in lines]
         return [_account(name) for name in names[headed:]]
+
+
+def _lines(export: Export) -> Iterable[str]:
+    """A sheet's rows count as lines with tabs between the cells. Several sheets are no plain list."""
+    if not export.head.startswith(archives.MAGIC):
+        return export.lines()
+    sheets, _ = workbook.sheets(export)
+    return ("\t".join(filter(None, cells)) for cells in sheets[0][1]) if len(sheets) == 1 else ()
+
+
+def _table(export: Export, layout: Layout) -> tuple[str, delimited.Header, Iterator[delimited.Line]]:
+    """The header and the rows, after the word for a row."""
+    if not export.head.startswith(archives.MAGIC):
+        return "line", *delimited.table(export, layout)
+    (first, *others), _ = workbook.tables(export, layout)
+    if others:  # One may hold the pairs that were confirmed, and another those that were ruled out.
+        raise InputError(f"{export.name}: the sheets {first[0]} and {others[0][0]} both hold such a table. Keep one.")
+    return "row", first[1], first[2]
 
 
 def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, Cells]]:
@@ -208,13 +233,13 @@ def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tu
     elif export.opening.lstrip("[ \r\n\t").startswith("{"):
         yield from _objects(list(json_values.values(export)), layout, export.name)
     else:
-        header, rows = delimited.table(export, layout)
+        unit, header, rows = _table(export, layout)
         found = layout.require(header.names, export.name)
         for line, cells, _ in rows:
             if isinstance(cells, str):
                 raise InputError(f"{place}, line {line}: {cells[:60]!r} does not fit the {len(header.names)} columns.")
             if cells != header.names:
-                yield f"{place}, line {line}", _by_field(header.names, cells, found)
+                yield f"{place}, {unit} {line}", _by_field(header.names, cells, found)
 
 
 def _by_field(names: list[str], row: list[Any], found: dict[str, int]) -> Cells:

@@ -28,6 +28,7 @@ LARGEST_RANGE = 1 << 26
 HELD_IN_MEMORY = 1 << 25
 # Hadoop can split these by itself, bzip2 included.
 LINE_FILE = re.compile(r"(\.jsonl|\.ndjson|\bR[CS]_[\w-]+)(\.bz2)?$")
+HIDDEN_FROM_SPARK = re.compile(r"^[_.]|\._COPYING_$")
 
 Piece = tuple[Export, bool]
 
@@ -37,7 +38,9 @@ def read_files(spark: SparkSession, files: Sequence[InputFile], rules: Rules, sc
     local, small, frames = [], [], []
     for number, file in enumerate(files):
         is_local, large = isinstance(file.place, LocalPlace), file.size > HELD_IN_MEMORY
-        by_lines = large and rules.settings.encoding == "utf-8" and LINE_FILE.search(file.place.name)
+        # Spark's readers pass over such names without a word, so their bytes are copied.
+        hidden = not is_local and bool(HIDDEN_FROM_SPARK.search(file.place.name))
+        by_lines = large and not hidden and rules.settings.encoding == "utf-8" and LINE_FILE.search(file.place.name)
         if by_lines and (not is_local or file.place.name.endswith(".bz2")):
             lines = spark.read.text(file.place.pattern).selectExpr("cast(value as binary)")
             frames.append(lines.mapInArrow(partial(_read_lines, str(file.place), rules), ROW_TYPE))
@@ -45,9 +48,9 @@ def read_files(spark: SparkSession, files: Sequence[InputFile], rules: Rules, sc
             frames.append(_unpacked_then_shared(spark, export_of(file, rules), rules))
         elif is_local or not file.size:
             local.append(file)
-        elif not large:
+        elif not large and not hidden:
             small.append(file)
-        elif file.place.name.endswith(".parquet") and "=" not in file.place.uri:
+        elif file.place.name.endswith(".parquet") and "=" not in file.place.uri and not hidden:
             frames.append(frame_rows(spark.read.parquet(file.place.pattern), rules, str(file.place)))
         else:
             parts = _contents(spark, [_cut(spark, file, scratch / f"input-{number}")]).coalesce(1)

@@ -1,29 +1,48 @@
 """Times as exports spell them, to UTC. A spelling with two readings is refused, never guessed."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
 
 from samehand.errors import InputError
+from samehand.sources.date_order import DAY_FIRST, NUMERIC_DATE, ORDERS, YEAR_FIRST, readings
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
-BLANKS = frozenset({"", "null", "none", "nan", "nat", "na", "n/a", "\\n"})
-NUMBER = re.compile(r"-?\d{1,20}(\.\d*)?([eE]\+?\d{1,2})?", re.ASCII)
+SPREADSHEET_DAYS = 25_569, 73_051  # 1970 to 2099
+BLANKS = frozenset({"", "null", "none", "nan", "nat", "na", "n/a", "\\n", "not_recorded"})
+NUMBER = re.compile(r"-?\d{1,20}(\.\d*|,\d+(?=[eE])|(?<=\d{5}),\d+)?([eE]\+?\d{1,2})?", re.ASCII)
 COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{6})?")
-YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2\d{2}(\d{2})?(?!\d)")
 NAMED_OFFSET = re.compile(r"\b(?:UTC|GMT)(?=[+-]\d)")
 TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
+UNITS = {"spreadsheet": Decimal(86_400), "seconds": Decimal(1), "milliseconds": Decimal("0.001")}
+FIRST_EPOCH_SECOND = 10**8  # In 1973. Smaller numbers count turns or stand in for a missing time.
+COARSEST_SECONDS = 100  # A program that prints 1.7095501E9 has only left out the zeros.
+
+
+class CountError(ValueError):
+    """A number that is too small to be a time since 1970."""
+
+
+class RoundedTimeError(ValueError):
+    """A spreadsheet cut a number down to its first digits."""
 
 
 class TimeReader:
-    """Callable: a cell to an aware UTC time, or None if blank. Raises ValueError if it is no time."""
+    """Callable: a cell to an aware UTC time, or None if blank. Raises ValueError if it is no time.
 
-    def __init__(self, time_format: str = "auto", zone: str = "UTC") -> None:
-        self.format = time_format
+    `survey` returns the orders of day, month and year that fit all dates of the file. It is called only if needed.
+    """
+
+    def __init__(
+        self, time_format: str = "auto", zone: str = "UTC", survey: Callable[[], set[str]] | None = None
+    ) -> None:
+        self.format, self._survey = time_format, survey
         self.zone = UTC if zone == "UTC" else ZoneInfo(zone)
 
     def __call__(self, cell: object) -> datetime | None:
@@ -46,64 +65,77 @@ class TimeReader:
         if "%" in self.format:
             return datetime.strptime(spelt, self.format)
         if NUMBER.fullmatch(spelt):
-            return self._number(spelt)
+            return self._number(spelt.replace(",", "."), printed=isinstance(cell, str | Decimal))
         try:
             return datetime.fromisoformat(spelt[:-4] + "Z" if spelt.endswith(" UTC") else spelt)
         except ValueError:
             return self._words(spelt)
 
-    def _number(self, spelt: str) -> datetime:
+    def _number(self, spelt: str, *, printed: bool) -> datetime:
         number = Decimal(spelt)
-        if self.format == "spreadsheet":
-            return SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-        if self.format in ("seconds", "milliseconds"):
-            return EPOCH + timedelta(microseconds=round(number * (10**6 if self.format == "seconds" else 10**3)))
-        if COMPACT.fullmatch(spelt):
+        if self.format not in UNITS and COMPACT.fullmatch(spelt):
             return datetime.strptime(spelt.ljust(14, "0"), "%Y%m%d%H%M%S")
-        if 25_569 <= number < 73_051:  # As a spreadsheet's day count, 1970 to 2099.
-            raise InputError(
-                f"the time {spelt} may be a spreadsheet's date or seconds since 1970. "
-                "Say which with --set ingest.time_format=spreadsheet or =seconds."
-            )
-        # Seconds, milli-, micro- and nanoseconds do not overlap between 1973 and the year 5138.
-        for _ in range(3):
-            number /= 1000 if abs(number) >= 10**11 else 1
-        return EPOCH + timedelta(microseconds=int(number * 10**6))
+        unit = UNITS.get(self.format) or _unit(number)
+        if printed and "e" in spelt.lower() and unit.scaleb(int(number.as_tuple().exponent)) > COARSEST_SECONDS:
+            raise RoundedTimeError(spelt)
+        if self.format == "spreadsheet":
+            return SPREADSHEET_EPOCH + timedelta(seconds=round(number * unit))
+        return EPOCH + timedelta(microseconds=int(number * unit * 10**6))
 
     def _words(self, spelt: str) -> datetime:
         if TWITTER.fullmatch(spelt):
             return datetime.strptime(spelt, "%a %b %d %H:%M:%S %z %Y")
         if len(spelt) > 80:
             raise ValueError("too long for a time")
-        day_first = self._day_first(spelt)
+        spelt = NUMERIC_DATE.sub(lambda found: self._date(found).isoformat(), spelt, count=1)
         # dateutil reads "UTC+2" the POSIX way, as two hours behind; people mean ahead.
         spelt = NAMED_OFFSET.sub("", spelt)
         # It also fills gaps from a default, so a time without a full date shows as a disagreement.
         first, second = (
-            parser.parse(spelt, default=default, dayfirst=day_first, tzinfos=_offset_only)
+            parser.parse(spelt, default=default, tzinfos=_offset_only)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
         )
         if first != second:
             raise ValueError(f"{spelt} lacks part of its date")
         return first
 
-    def _day_first(self, spelt: str) -> bool:
-        found = YEAR_LAST.search(spelt)
-        if not found:
-            return False
-        first, second = int(found[1]), int(found[3])
-        if self.format in ("day-first", "month-first"):
-            if (second if self.format == "day-first" else first) > 12:
-                raise ValueError(f"{spelt} is not {self.format}")
-            return self.format == "day-first"
-        if first > 12 or second > 12 or first == second:
-            return first > 12
-        if found[2] == ".":
-            return True
+    def _date(self, found: re.Match[str]) -> date:
+        days = readings(found[1], found[3], found[4])
+        if self.format in ORDERS:
+            days = {order: day for order, day in days.items() if order == self.format}
+        elif len(set(days.values())) > 1:
+            days = {order: day for order, day in days.items() if order in self._orders} or days
+            # Dots mean that the day comes first, unless the file shows otherwise.
+            if found[2] == "." and DAY_FIRST in self._orders and DAY_FIRST in days and YEAR_FIRST not in days:
+                return days[DAY_FIRST]
+        elif found[2] == "." and days and DAY_FIRST not in days and not self._survey:
+            # The table's other dates would be read day first.
+            raise InputError(f"the date {found[0]} is not day first. Say so with --set ingest.time_format={min(days)}.")
+        if not days:
+            raise ValueError(f"{found[0]} is no date")
+        if len(set(days.values())) > 1:
+            mixed = "" if self._orders else ", and the file's other dates are not all in one order"
+            raise InputError(
+                f"the date {found[0]} can be read {' or '.join(days).replace('-', ' ')}{mixed}. "
+                f"Say which with --set ingest.time_format={' or ='.join(days)}."
+            )
+        return next(iter(days.values()))
+
+    @cached_property
+    def _orders(self) -> set[str]:
+        return self._survey() if self._survey else set(ORDERS)
+
+
+def _unit(number: Decimal) -> Decimal:
+    """Returns the seconds that 1 stands for. Seconds and their fractions do not overlap from 1973 to the year 5138."""
+    if SPREADSHEET_DAYS[0] <= number < SPREADSHEET_DAYS[1]:
         raise InputError(
-            f"the date {found[0]} can be read day first or month first. "
-            "Say which with --set ingest.time_format=day-first or =month-first."
+            f"the time {number} may be a spreadsheet's date or seconds since 1970. "
+            "Say which with --set ingest.time_format=spreadsheet or =seconds."
         )
+    if abs(number) < FIRST_EPOCH_SECOND:
+        raise CountError(f"{number} is too small for a time since 1970")
+    return Decimal(1).scaleb(-3 * sum(abs(number) >= 10**digits for digits in (11, 14, 17)))
 
 
 def _offset_only(name: str | None, offset: int | None) -> tzinfo | None:

@@ -3,9 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 from samehand.sources.records import Post, Profile, Record, Remark
 from samehand.sources.times import EPOCH, TimeReader
+
+
+class Named(NamedTuple):
+    """A mention that gives a user's id. The name counts only if that user has no post in the export."""
+
+    user_id: str | None
+    name: str | None
 
 
 def under_one_name(records: Callable[[], Iterator[Record]]) -> Iterator[Record]:
@@ -23,7 +31,8 @@ def under_one_name(records: Callable[[], Iterator[Record]]) -> Iterator[Record]:
                 yield Profile(account, name=record.account)
             record.account = account
             if record.mentions:
-                record.mentions = [names.get(name) or earlier.get(name, name) for name in record.mentions]
+                named = (one if isinstance(one, Named) else Named(None, one) for one in record.mentions)
+                record.mentions = [names.get(user or "") or earlier.get(str(name), name) for user, name in named]
         elif isinstance(record, Profile):
             record.account = account
         yield record

@@ -27,10 +27,11 @@ _DIFFERENT = re.compile(
     rf"|(not|no|non) (a )?({_SAME.pattern.removesuffix('|confirmed')})"
 )
 _DOUBT = re.compile(r"no|false|lead|not enough evidence|open|unsure|maybe|rejected|not confirmed|unrelated|strangers?")
+_DENIAL = re.compile(r"(\bnot|n['’]t) (the )?same (person|author|user|hand)|\bdifferent (people|person|author|user)")
 _HINTS_AT_VERDICT = re.compile(r"same|match|diff|verdict|label|confirm|status|result|decision|score|probab|confiden")
 _REMARK = re.compile(
     r"(^| )(kind|notes?|comments?|remarks?|reasons?|why|evidence|description|details?|source|date|time|when|at|on|by"
-    r"|reviewer|moderator|who|case|ticket|id|url|index|row|name|platform|group|unnamed)( |$)|^$"
+    r"|reviewer|moderator|who|case|ticket|id|url|index|row|name|platform|group|unnamed)(?= |$)|^$"
 )
 _SERIAL_OR_DATE = re.compile(r".*\d\d.*|[2-9]")
 _SHARE = re.compile(r"-?[01][.,]\d+|.*%")
@@ -86,11 +87,13 @@ def _understood(name: str, cell: object) -> bool | str | None:
 def may_be_verdict(name: str, cell: object) -> bool:
     """Tells whether a cell may deny or doubt its pair. An unknown column may do so in any language, or by a blank."""
     words, heading = _words(cell).rstrip(".!"), _words(re.sub(r"(?<=[a-z])(?=[A-Z])|\W", " ", name))
-    if _DIFFERENT.fullmatch(words) or _DOUBT.fullmatch(words):
+    if _DIFFERENT.fullmatch(words) or _DOUBT.fullmatch(words) or _DENIAL.search(words):
         return True
     if _SAME.fullmatch(words):
         return False
-    if _REMARK.search(heading):
-        return bool(_HINTS_AT_VERDICT.search(heading)) and answer(cell) is not None
+    if remarks := list(_REMARK.finditer(heading)):
+        hinted, answers = bool(_HINTS_AT_VERDICT.search(heading)), answer(cell) is not None
+        # The last word says what a column holds: a `decision date` is a date, and a `reviewer decision` is a decision.
+        return hinted and answers if not heading[remarks[-1].end() :].strip("0123456789 ") else hinted or answers
     plain = _SERIAL_OR_DATE.fullmatch(words) and not _SHARE.fullmatch(words)
     return bool(_HINTS_AT_VERDICT.search(heading)) or not plain

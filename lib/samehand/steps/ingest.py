@@ -18,6 +18,7 @@ from samehand.runtime.stages import Stage
 from samehand.sources import conform, spark_tables
 from samehand.sources.batches import PROFILE, file_rows
 from samehand.sources.discovery import InputFile, discover, fixed_part, versions
+from samehand.sources.formats import is_media
 from samehand.sources.readers.stack_exchange import check_one_site
 from samehand.sources.row_counts import RowCounts
 from samehand.sources.rules import Row, Rules
@@ -26,7 +27,7 @@ from samehand.sources.tasks import export_of, read_files
 from samehand.steps.run import Run
 from samehand.steps.watching import WATCHED, Watched, WatchList, keep_watched, remember_watched, watch_list
 
-VERSION = 3
+VERSION = 4
 OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet", WATCHED)
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
@@ -63,6 +64,7 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Inges
     rules = Rules(settings)
     read: Callable[[Stage], DataFrame]
     state: object
+    size = 0
     if settings.format in ("table", "spark"):
         tables = {name: spark_tables.open_table(run.engine.session(), name, settings) for name in sorted(set(names))}
         state = {name: spark_tables.version(table, rules, name) for name, table in tables.items()}
@@ -75,13 +77,14 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Inges
             raise InputError(f"{', '.join(names)} holds no files.")
         check_one_site(file.place.uri for file in files)
         state, read = versions(files), partial(_read_files, run, files, rules)
+        size = sum(file.size for file in files if not is_media(file.place.name))
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
     run.outputs.check(*OUTPUTS)
     asked = {"settings": settings, "inputs": state, "profiles": profiles, "privacy": run.privacy.terms}
     label = names[0] if len(names) == 1 else "the input"
 
     watch = watch_list(run, asked)
-    build = partial(_build, run, read, rules, watch, label, synthetic)
+    build = partial(_build, run, read, rules, watch, label, size, synthetic)
     stage = run.store.stage(
         "ingest", VERSION, build, inputs=[asked, synthetic, *([watch.facts] if watch.accounts else [])]
     )
@@ -95,7 +98,8 @@ def without_forgotten(run: Run, earlier: Ingested) -> Ingested:
     """The stage as `ingest` would now build it, but from its stored tables: the exports may be gone."""
 
     def build(stage: Stage) -> IngestFacts:
-        forgetting, posts = WithoutForgotten(run.privacy.forgotten), with_all_columns(earlier.table("posts.parquet"))
+        posts = with_all_columns(earlier.table("posts.parquet"))
+        forgetting = WithoutForgotten(run.privacy.forgotten, posts)
         contents = described(stage.write_table("posts.parquet", forgetting.posts(posts)))
         rejected = forgetting.rejected_with(earlier.table("rejected.parquet"), posts)
         rejections = _rejections(_reasons(stage.write_table("rejected.parquet", rejected)))
@@ -148,6 +152,7 @@ def _build(
     rules: Rules,
     watch: WatchList,
     label: str,
+    size: int,
     synthetic: bool,
     stage: Stage,
 ) -> IngestFacts:
@@ -155,11 +160,13 @@ def _build(
     given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
     rows = read(stage).persist()
     try:
-        counts = RowCounts(discreet=privacy.terms is not None)
+        counts = RowCounts(discreet=privacy.terms is not None, size=size)
         counts.add(conform.grouped(rows))
         counts.check(label, settings.max_rejected_share)
         disguise = pseudonymised(privacy.key, rows, given or (), watch.given) if privacy.key else None
-        forgetting = WithoutForgotten(privacy.forgotten) if privacy.forgotten.accounts else None
+        forgetting = (
+            WithoutForgotten(privacy.forgotten, conform.usable_of(rows)) if privacy.forgotten.accounts else None
+        )
 
         unique = conform.with_unique_ids(rows) if counts.repeated_ids else conform.usable_of(rows)
         names = counts.written_names

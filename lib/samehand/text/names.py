@@ -1,11 +1,13 @@
-"""Finds names in running text, as whole words and in any letter case."""
+"""Finds names in running text, as whole words, in any letter case and however they are escaped."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
+from samehand.text.mentions import handles
+from samehand.text.views import View, views
 from samehand.text.words import PIECE, words
 
 # 64 bits: among ten million accounts, the chance that two share a pseudonym is 3 in a million.
@@ -16,36 +18,65 @@ ATOM = regex.compile(rf"(?V1){PSEUDONYM.pattern}|{PIECE}")
 FEATURELESS = re.compile(r".|\d{1,5}|[\W_]+")
 _BETWEEN_SPACES = re.compile(r"[^\s,:;!?()\"]++")
 _DECORATION = re.compile(r"^@(?=.)|(?<=.)#\d{4}$")
+_ADDRESS = re.compile(r"[^\s@]+@[\w-]+\.[\w.-]+")
+_LATIN_ACCENTS = re.compile(r"(?<=[A-Za-z])[\u0300-\u036f]+")
+_SHORTEST_WITHOUT_ACCENTS = 4  # `Thé` must not take "the".
+
+
+def folded(name: str) -> str:
+    """Returns a name in lower case and of the same length. Turkish has two small i's, and Greek two sigmas."""
+    return name.lower() if name.isascii() else name.replace("İ", "i").lower().replace("ı", "i").replace("ς", "σ")
 
 
 def spellings(name: str) -> set[str]:
-    """How a name is typed, in lower case: also without Discord's four digits, and with its accents apart."""
+    """How a name is typed, `folded`: also without Discord's four digits, and with its accents apart or left off."""
     forms = {name.strip().removeprefix("@") or name, _DECORATION.sub("", name.strip())}
-    return {unicodedata.normalize(form, spelt).lower() for spelt in forms for form in ("NFC", "NFD")}
+    forms |= {form.replace("@", " at ") for form in forms if _ADDRESS.fullmatch(form)}  # As list archives hide it.
+    forms |= {view.text.strip() for form in forms for view in views(form)[1:2]} - {""}
+    if not name.isascii():
+        forms = {unicodedata.normalize(form, spelt) for spelt in forms for form in ("NFC", "NFD")}
+        bare = {_LATIN_ACCENTS.sub("", form) for form in forms}
+        forms |= {form.casefold() for form in forms} | {form for form in bare if len(form) >= _SHORTEST_WITHOUT_ACCENTS}
+    return set(map(folded, forms))
 
 
 def possible_names(text: str) -> set[str]:
     """Returns all that could be a name without a space: the words, and what stands between spaces and punctuation."""
-    return {*words(text), *(run.rstrip(".") for run in _BETWEEN_SPACES.findall(text))} - {""}
+    seen = "\n".join(view.text for view in views(text))
+    return {*words(seen), *(run.rstrip(".") for run in _BETWEEN_SPACES.findall(seen))} - {""}
 
 
-def lengths(spelling: str) -> set[int]:
-    """Of the texts that give this spelling: Turkish İ is two characters in lower case."""
-    return {len(spelling), len(spelling.replace("İ".lower(), "İ"))}
+def called(text: str) -> set[str]:
+    """Returns the name of each `@name` in a text, also where it is escaped."""
+    return {name for view in views(text) for name in handles(view.text)}
 
 
 def replaced(text: str, candidates: Callable[[str], Iterable[int]], stand_in: Callable[[str], str | None]) -> str:
-    """`candidates` gives the lengths of the names that open with an atom, and `stand_in` what takes the place of
-    a stretch of text, or None if it is no name. The longest name wins."""
-    atoms = list(ATOM.finditer(text))
-    ends = {atom.end() for atom in atoms}
+    """Returns the text with its names replaced. Where two overlap, the first and then the longest wins.
+
+    `candidates` gives the lengths of the names that open with an atom. `stand_in` gives what takes the place of a
+    stretch of text: None if that is no name, and the stretch itself if it is to stay.
+    """
+    found = [name for view in views(text) for name in _names(view, candidates, stand_in)]
     pieces, done = [], 0
+    for start, end, new in sorted(found, key=lambda name: (name[0], -name[1])):
+        if start >= done:
+            pieces += [text[done:start], text[start:end] if new is None else new]
+            done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _names(
+    view: View, candidates: Callable[[str], Iterable[int]], stand_in: Callable[[str], str | None]
+) -> Iterator[tuple[int, int, str | None]]:
+    """Yields where each name stands in the original text, and what replaces it, if anything."""
+    atoms = list(ATOM.finditer(view.text))
+    ends, done = {atom.end() for atom in atoms}, 0
     for atom in atoms:
         if (start := atom.start()) < done:
             continue
         for length in sorted(candidates(atom[0]), reverse=True):
-            if start + length in ends and (new := stand_in(text[start : start + length])) is not None:
-                pieces += [text[done:start], new]
+            if start + length in ends and (new := stand_in(name := view.text[start : start + length])) is not None:
                 done = start + length
+                yield view.starts[start], view.ends[done - 1], None if new == name else new
                 break
-    return "".join([*pieces, text[done:]])

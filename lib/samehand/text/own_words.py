@@ -7,6 +7,7 @@ from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
+from samehand.text.mail import without_mail_parts
 from samehand.text.markup import prose
 from samehand.text.mentions import without_names
 from samehand.text.words import half_words, is_unspaced, words
@@ -38,7 +39,7 @@ class OwnWords(NamedTuple):
 def own_words(text: str, addressed: Collection[str]) -> OwnWords:
     """Reads one post, which addresses these accounts. Code and quotations are cut down to their marks."""
     text = text[: 10 * LONGEST]
-    typed = prose(text)
+    typed = prose(without_mail_parts(text))
     own = _masked(typed, addressed)
     found = words(own.lower())
     reached = [0, *accumulate(half_words(found))]

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from typing import Any
+from xml.sax.saxutils import unescape
 
+from samehand.sources.readers import reddit
 from samehand.sources.records import Post, Reason, Record
+
+REDDIT_METADATA = {"subreddit", "top_level_comment", "permalink", "author_flair_text"}
 
 
 def recognises(value: dict[str, Any]) -> bool:
@@ -13,7 +17,7 @@ def recognises(value: dict[str, Any]) -> bool:
 
 
 def records(value: dict[str, Any]) -> Iterator[Record]:
-    yield Post(
+    post = Post(
         account=value.get("speaker", value.get("user")),
         text=value["text"],
         post_id=value["id"],
@@ -22,4 +26,10 @@ def records(value: dict[str, Any]) -> Iterator[Record]:
         reply_to=value.get("reply-to", value.get("reply_to")),
         reason=None if value["text"] else Reason.NOT_A_POST,
         free_time=True,
+        maybe_counted=True,
     )
+    if isinstance(meta := value.get("meta"), dict) and meta.keys() & REDDIT_METADATA and post.text:
+        post.text = unescape(post.text)
+        post.mentions, post.loose_mentions = reddit.mentioned(post.text), True
+        post.url = reddit.address(meta.get("permalink"))
+    yield post

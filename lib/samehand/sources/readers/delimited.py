@@ -3,16 +3,16 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
 from samehand.errors import InputError
 from samehand.sources.columns import POST_COLUMNS, Layout, fold, position
-from samehand.sources.exports import Export
+from samehand.sources.exports import UNDECODED, Export
 from samehand.sources.readers.tabular import to_post
-from samehand.sources.records import NoPostsError, Reason, Record, Remark, unusable
+from samehand.sources.records import NoPostsError, Reason, Record, Remark, unusable, user_id
 
 SEPARATORS = ",\t;|"
 ROWS_ABOVE_HEADER = 50
@@ -22,6 +22,7 @@ BACKSLASHED = re.compile(r'\\(["\\])')
 # Gitter's archive has no header: room id, room, time, user id, user name, message id, text.
 GITTER_ROW = re.compile(r"[0-9a-f]{24}\t[^\t]+\t\d{4}-[^\t]+\t[0-9a-f]{24}\t[^\t]+\t[0-9a-f]{24}\t")
 GITTER_COLUMNS = {"thread": "2", "time": "3", "account": "5", "post_id": "6", "text": "7"}
+GITTER_USER_ID = 3  # Counted from 0.
 
 
 @dataclass(frozen=True)
@@ -40,26 +41,36 @@ class Line(NamedTuple):
 
 def read(export: Export) -> Iterator[Record]:
     layout = POST_COLUMNS.choosing(export.settings.columns)
-    return _posts(export, layout)
+    yield from posts(export, layout, *table(export, layout), export.where)
 
 
 def read_gitter(export: Export) -> Iterator[Record]:
-    return _posts(export, POST_COLUMNS.choosing(GITTER_COLUMNS | export.settings.columns))
+    layout = POST_COLUMNS.choosing(GITTER_COLUMNS | export.settings.columns)
+    yield from posts(export, layout, *table(export, layout), export.where, GITTER_USER_ID)
 
 
-def _posts(export: Export, layout: Layout) -> Iterator[Record]:
-    header, rows = table(export, layout)
+def posts(
+    export: Export,
+    layout: Layout,
+    header: Header,
+    rows: Iterable[Line],
+    where: Callable[[int], str],
+    user_column: int | None = None,
+) -> Iterator[Record]:
+    """Yields the records of a table's rows. `where` names a row by its number, and `user_column` is Gitter's."""
     found = layout.require(header.names, export.name)
     yield from layout.guesses(header.names, found)
     if header.lines > 1:
         yield Remark(f"the header was found on line {header.lines}; what stands above it was passed over")
     for line, cells, ended in rows:
         if isinstance(cells, str):
-            yield unusable(Reason.MALFORMED, cells, export.where(line))
+            yield unusable(Reason.MALFORMED, cells, where(line))
         elif cells == header.names:
-            yield unusable(Reason.NOT_A_POST, header.separator.join(cells), export.where(line))
+            yield unusable(Reason.NOT_A_POST, header.separator.join(cells), where(line))
         else:
-            post = to_post({field: cells[index] for field, index in found.items()}, export.where(line))
+            post = to_post({field: cells[index] for field, index in found.items()}, where(line))
+            if user_column is not None:
+                post.user_id = user_id("gitter", cells[user_column])
             post.maybe_cut = not ended
             yield post
             if not ended:
@@ -68,7 +79,7 @@ def _posts(export: Export, layout: Layout) -> Iterator[Record]:
 
 def table(export: Export, layout: Layout) -> tuple[Header, Iterator[Line]]:
     csv.field_size_limit(LONGEST_FIELD)
-    lines = export.lines()
+    lines = export.lines_maybe_cut()
     top = list(islice(lines, ROWS_ABOVE_HEADER))
     if not any(line.strip() for line in top):
         raise NoPostsError(f"{export.name} is empty.")
@@ -89,13 +100,29 @@ def _header(top: list[str], layout: Layout) -> Header:
         for separator in SEPARATORS
         if line.strip() and (cells := next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
     ]
-    for header in attempts:
-        found = layout.match(header.names, positions=False)
-        if all(name in found for name in layout.required):
-            return header
-    if any(position(layout.chosen.get(name, "")) is not None for name in layout.required):
-        return _by_position(top, layout)
-    return max(attempts, key=lambda header: (len(layout.match(header.names)), len(header.names) > 1, -header.lines))
+    return _named(attempts, layout) or (_by_position(top, layout) if _numbered(layout) else _best(attempts, layout))
+
+
+def header_among(top: list[list[str]], layout: Layout) -> Header:
+    """As `_header`, for rows that are already cut into cells."""
+    attempts = [Header(",", False, [name.strip() for name in cells], number) for number, cells in enumerate(top, 1)]
+    if not (named := _named(attempts, layout)) and _numbered(layout):
+        number, first = next(((number, cells) for number, cells in enumerate(top, 1) if any(cells)), (0, top[0]))
+        return _unless_headed(",", len(first), first, number, layout)
+    return named or _best(attempts, layout)
+
+
+def _named(attempts: list[Header], layout: Layout) -> Header | None:
+    fits = (header for header in attempts if layout.match(header.names, positions=False).keys() >= {*layout.required})
+    return next(fits, None)
+
+
+def _numbered(layout: Layout) -> bool:
+    return any(position(layout.chosen.get(name, "")) is not None for name in layout.required)
+
+
+def _best(attempts: list[Header], layout: Layout) -> Header:
+    return max(attempts, key=lambda one: (len(layout.match(one.names)), sum(map(bool, one.names)) > 1, -one.lines))
 
 
 def _by_position(top: list[str], layout: Layout) -> Header:
@@ -108,12 +135,16 @@ def _by_position(top: list[str], layout: Layout) -> Header:
         width = max(widths, key=widths.count)
         trials.append((width >= needed, widths.count(width), separator == "\t", width, separator, rows[0]))
     *_, width, separator, first = max(trials)
+    return _unless_headed(separator, width, first, next(n for n, line in enumerate(top, 1) if line.strip()), layout)
+
+
+def _unless_headed(separator: str, width: int, first: list[str], line: int, layout: Layout) -> Header:
+    """Numbers may also be given for a file that has a header, which must not become a post."""
     numbered = Header(separator, False, [f"column {number + 1}" for number in range(width)], 0)
-    # Numbers may also be given for a file that has a header, which must not become a post.
     known = {fold(name) for field, synonyms in layout.synonyms.items() for name in (field, *synonyms.split())}
     named = sum(fold(cell) in known for cell in first) >= 2 and len(first) == width
     if named or any(position(name) is None and name in first for name in layout.chosen.values() if name):
-        return replace(numbered, names=first, lines=next(n for n, line in enumerate(top, 1) if line.strip()))
+        return replace(numbered, names=first, lines=line)
     return numbered
 
 
@@ -166,6 +197,8 @@ def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[Line]:
             cells = _literal_tsv(lines.taken[0], header)
         if lines.reread > REREAD_LINES + 100 * number:
             raise InputError(f"{name}, line {number}: quotes open here and do not close. Export the file again.")
+        if not text.isascii() and any(map(UNDECODED.search, lines.taken)):
+            cells = None
         if cells is None or any(map(str.strip, cells)):
             fitted = _fitted(cells, header) or "".join(lines.taken).rstrip("\r\n")
             yield Line(number, fitted, lines.taken[-1].endswith(("\n", "\r")))

@@ -8,7 +8,7 @@ from typing import Any
 from samehand.sources.exports import Export
 from samehand.sources.readers.json_values import items
 from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
-from samehand.sources.user_names import under_one_name
+from samehand.sources.user_names import Named, under_one_name
 
 OPENING = re.compile(r'\s*\{(?=.*?"channel"\s*:\s*\{)(?=.*?"messages"\s*:\s*\[)', re.DOTALL)
 WRITTEN_TYPES = ("Default", "Reply", 0, 19, "0", "19")  # The others are joins, pins, calls and the like.
@@ -43,7 +43,7 @@ def _records(server: Any, channel: Any, message: dict[str, Any]) -> Iterator[Rec
         time=message.get("timestamp"),
         thread=channel,
         reply_to=(message.get("reference") or {}).get("messageId"),
-        mentions=[_name(user) for user in message.get("mentions") or ()],
+        mentions=[Named(user_id("discord", user.get("id")), _name(user)) for user in message.get("mentions") or ()],
         url=f"https://discord.com/channels/{server}/{channel}/{message['id']}" if server and channel else None,
         # A webhook posts under many names with one id.
         user_id=user_id("discord", author.get("id")) if _name(author) and not author.get("isBot") else None,

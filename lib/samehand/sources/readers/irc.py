@@ -3,38 +3,41 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date
+from functools import cached_property
 from pathlib import PurePosixPath
 
-from dateutil import parser
-
-from samehand.sources.exports import Export
-from samehand.sources.identifiers import content_id
+from samehand.sources.calendar_words import is_english_month
+from samehand.sources.exports import UNDECODED, Export
+from samehand.sources.identifiers import LogIds
+from samehand.sources.readers.irc_clock import NEW_DAY, STAMP, UNDATED, Clock
 from samehand.sources.records import Post, Reason, Record, Remark, unusable
+from samehand.text.formatting import unformatted
 
-STAMP = re.compile(
-    r"\[?(?:(?P<date>\d{4}-\d\d-\d\d)[ T]|(?P<day>[A-Z][a-z]{2} [ \d]\d) )?"
-    r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?:\.\d+)?Z?(?: ?(?P<half>[AaPp])[Mm])?\]?"
-)
 MESSAGE = re.compile(r"\s*<[ ~&@%+]?([^\s<>]+) ?>(?:[ \t](.*))?$", re.DOTALL)
 WEECHAT = re.compile(r"\t[~&@%+]?([^\s<>*=-][^\s<>]*)\t(.*)$", re.DOTALL)
-ACTION = re.compile(r"\s*\*[ \t]([^\s*]+) (.*)$", re.DOTALL)
+ACTION = re.compile(r"\s*\*[ \t][~&@%+]?([^\s*]+) (.*)$", re.DOTALL)
+# Only irssi, WeeChat and the Ubuntu logs indent the star, and they mark their notices otherwise.
+SURE_ACTION = re.compile(r"[ \t] \*")
+HOST_MASK = re.compile(r"[(\[][^\s@]+@[^\s@]+[)\]]")
 # HexChat and mIRC print these in the same form as a /me action.
 EVENT = re.compile(
-    r"(\(.*?\) )?(has (joined|left|quit|kicked|changed)|is now known as|sets? (mode|ban)|was kicked|changes topic"
-    r"|(gives|removes) (channel|voice|ban)|talking (in|on) #|for #\S+ (is|set)|is '|by \S+ on \w{3} )"
+    r"(\(.*?\) )?(has (joined|left|quit|kicked|changed)|is now known as|sets? (mode|ban|channel|exempt|invite|quiet)"
+    r"|was kicked|changes topic|(gives|removes) (channel|voice|ban|exempt|invite|quiet|user limit)|talking (in|on) #"
+    r"|for #\S+ (is|set)|is '|by \S+ on \w{3} |Quit( \(|$)|(is )?already in use|(added to|deleted from) notify"
+    r"|has (offered|requested to resume) '|invites you to join)"
 )
+# What a notice holds in any language: a reason in brackets, a channel, a mode or a mask.
+EVENT_SIGN = re.compile(r"\)$|(^|\s)(#\S|[+-][a-zA-Z]+\b)|!\S*@")
+NICK = re.compile(r"[A-Za-z\[-`{-}][\w\[-`{-}-]*", re.ASCII)
 NOTICE = re.compile(r"\s*(===|-!-|---|\*\*\*|-->|<--|--\s|=!=|\*\s|-\S+-\s|Session (Start|Close|Ident|Time))")
-NEW_DAY = re.compile(r"(?:--- (?:Log opened|Day changed)|\*{4} BEGIN LOGGING AT|Session (?:Start|Time):) (.{8,40})$")
-FORMATTING = re.compile(r"\x03(\d\d?(,\d\d?)?)?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
-UNDECODED = re.compile("[\udc80-\udcff]")
+PLAYBACK = {"Buffer Playback...": True, "Playback Complete.": False}  # ZNC says these as `***`.
 DATE_IN_PATH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?(0[1-9]|1[0-2])[-_./]?(0[1-9]|[12]\d|3[01])(?!\d)")
 EXTENSIONS = re.compile(r"(\.(raw|ascii|txt|log|weechatlog|gz|bz2|xz|zst))+$", re.IGNORECASE)
-UNDATED = date(2, 1, 1)
 
 
 def recognises(opening: str) -> bool:
-    lines = [line for line in opening.splitlines()[:100] if line.strip()]
+    lines = [line for line in unformatted(opening).splitlines()[:100] if line.strip()]
     stamped = [(line, STAMP.match(line)) for line in lines]
     spoken = sum(
         bool(MESSAGE.match(line, stamp.end()) or (stamp["date"] and WEECHAT.match(line, stamp.end())))
@@ -48,82 +51,93 @@ def recognises(opening: str) -> bool:
 
 
 def read(export: Export) -> Iterator[Record]:
-    """Ids are `<minute>-<place within that minute>-<digest>`: they sort in log order and survive a log's growth."""
-    clock, channel = _Clock(_date_of(export.name)), _channel_of(export.name)
-    minute, place, undated = "", 0, False
-    # Each client sends its own encoding, so one foreign line must not cost the whole log.
-    for number, raw in enumerate(export.lines(errors="surrogateescape"), 1):
-        line, where = FORMATTING.sub("", raw.rstrip("\r\n")), export.where(number)
-        if not line.strip():
-            continue
+    clock, channel, log = Clock(_date_of(export.name)), _channel_of(export.name), _Log(export)
+    ids, undated, playing_back = LogIds(), False, False
+    for number, line, stamp in log.lines():
+        where = export.where(number)
         if opened := NEW_DAY.match(line):
             clock.open_day(opened[1])
-        stamp = STAMP.match(line)
-        said = _said(line, stamp.end() if stamp else 0)
+        nick, text = log.said(line, stamp)
         try:
-            moment = clock.advance(stamp) if stamp else clock.now
+            if playing_back and (kept := text.startswith("[") and STAMP.match(text)):
+                stamp, text = kept, text[kept.end() + 1 :]
+            playing_back = PLAYBACK.get(text, playing_back) if nick == "***" else playing_back
+            tell = clock.played_back if playing_back and nick != "***" else clock.advance
+            moment = tell(stamp) if stamp else clock.now
         except ValueError:
             yield unusable(Reason.BAD_TIME, line, where)
             continue
         if UNDECODED.search(line):
             yield unusable(Reason.BAD_ENCODING, line, where)
-        elif not said:
+        elif not nick or nick.startswith("*"):  # A bouncer's modules talk under such names.
             yield unusable(Reason.NOT_A_POST if stamp or NOTICE.match(line) else Reason.MALFORMED, line, where)
-        elif not (said[2] or "").strip():
-            yield Post(account=said[1], where=where, reason=Reason.NOT_A_POST)
+        elif not text.strip():
+            yield Post(account=nick, where=where, reason=Reason.NOT_A_POST)
         else:
-            this_minute = moment.isoformat(timespec="minutes")
-            minute, place = this_minute, place + 1 if this_minute == minute else 0
             dated = moment.year > 1000
             undated |= not dated
             yield Post(
-                account=said[1],
-                text=said[2],
-                post_id=f"{minute}-{place:06d}-{content_id(channel, said[1], said[2])[:12]}",
-                time=moment if dated else None,
+                account=nick,
+                text=text,
+                post_id=ids.next(moment, channel, nick, text),
+                time=moment.replace(tzinfo=clock.zone) if dated else None,
                 thread="/".join(filter(None, [channel, moment.date().isoformat() if dated else ""])) or None,
                 where=where,
             )
     if undated:
-        yield Remark("some IRC logs give no date, so their posts have no time; put YYYY-MM-DD in the file name")
+        yield Remark(
+            "some IRC logs give no date that can be read, so their posts have no time; put YYYY-MM-DD in the file name"
+        )
 
 
-def _said(line: str, start: int) -> re.Match[str] | None:
-    if said := MESSAGE.match(line, start) or WEECHAT.match(line, start):
-        return said
-    action = ACTION.match(line, start)
-    return action if action and not EVENT.match(action[2]) and not action[1].endswith(":") else None
+class _Log:
+    """A log's lines, and who says what in them."""
 
+    def __init__(self, export: Export) -> None:
+        self._export = export
+        self._translated = False
 
-class _Clock:
-    """Follows a log's time of day across midnight, and across noon on a 12-hour clock."""
+    def lines(self) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+        # Each client sends its own encoding, so one foreign line must not cost the whole log.
+        for number, raw in enumerate(self._export.lines(errors="surrogateescape"), 1):
+            line = unformatted(raw.rstrip("\r\n")).removeprefix("\ufeff")
+            if line.strip():
+                yield number, line, STAMP.match(line)
 
-    def __init__(self, day: date) -> None:
-        self._start(day)
+    def said(self, line: str, stamp: re.Match[str] | None) -> tuple[str, str]:
+        """Returns the nick and the text, which are empty if the line is no message and no action."""
+        start = stamp.end() if stamp else 0
+        if line.startswith("**** "):
+            self._translated = "LOGGING AT" not in line
+        elif stamp and stamp["month"] and not is_english_month(stamp["month"]):
+            self._translated = True
+        if said := MESSAGE.match(line, start) or WEECHAT.match(line, start):
+            return said[1], said[2] or ""
+        action = ACTION.match(line, start)
+        if not action or EVENT.match(action[2]) or action[1].endswith(":") or HOST_MASK.match(action[2]):
+            return "", ""
+        return (action[1], action[2]) if SURE_ACTION.match(line, start) or self._acts(*action.groups()) else ("", "")
 
-    def _start(self, day: date) -> None:
-        self.origin = self.now = datetime.combine(day, time())
-        self.hour, self.full_clock = 0, False
+    def _acts(self, nick: str, text: str) -> bool:
+        """Tells an action from a notice, which opens as a sentence does or else with the nick that it is about."""
+        if self._translated:
+            words = text.split()
+            names_another = any(word in self._present or word.startswith(nick) for word in words)
+            return nick in self._present and not names_another and not EVENT_SIGN.search(text)
+        opens_sentence = nick.isalpha() and (nick.istitle() or nick.isupper())
+        return (bool(NICK.fullmatch(nick)) and not opens_sentence) or nick in self._present
 
-    def open_day(self, spelt: str) -> None:
-        with suppress(ValueError, OverflowError):
-            self._start(parser.parse(spelt, default=self.origin, ignoretz=True).date())
-
-    def advance(self, stamp: re.Match[str]) -> datetime:
-        hour = int(stamp["hour"])
-        if stamp["half"]:
-            hour = hour % 12 + (12 if stamp["half"] in "Pp" else 0)
-        shown = timedelta(hours=hour, minutes=int(stamp["minute"]), seconds=int(stamp["second"] or 0))
-        self.full_clock |= not 1 <= hour <= 12
-        if stamp["date"]:
-            self.origin = datetime.fromisoformat(stamp["date"])
-        elif stamp["day"] and self.now.year > 1000:
-            new_year = self.now.month == 12 and stamp["day"].startswith("Jan")
-            self.origin = datetime.strptime(f"{self.now.year + new_year} {stamp['day']}", "%Y %b %d")
-        elif self.origin + shown < self.now - timedelta(hours=1):  # A smaller step back is the end of summer time.
-            self.origin += timedelta(hours=12 if self.hour == 12 and not self.full_clock else 24)
-        self.hour, self.now = hour, self.origin + shown
-        return self.now
+    @cached_property
+    def _present(self) -> set[str]:
+        """The nicks that speak, join or leave anywhere in the log."""
+        nicks = set()
+        for _, line, stamp in self.lines():
+            start = stamp.end() if stamp else 0
+            if said := MESSAGE.match(line, start):
+                nicks.add(said[1])
+            elif (mask := HOST_MASK.search(line[:300], start)) and (before := line[start : mask.start()].split()):
+                nicks.add(before[-1])
+        return nicks
 
 
 def _date_of(name: str) -> date:

@@ -1,16 +1,20 @@
 """XML, one record at a time."""
 
+import io
 import re
 from collections.abc import Iterator
+from typing import IO
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from samehand.errors import InputError
-from samehand.sources.exports import Export
+from samehand.sources.exports import HEAD, LONGEST_LINE, Export
 
 ROOT = re.compile(r"<!--.*?-->|<([A-Za-z][\w.-]*)", re.DOTALL)
+CONTROLS_OR_REFERENCES = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|(?:&#(?:x[0-9A-Fa-f]{1,8}|[0-9]{1,8});)+")
+FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def root_tag(opening: str) -> str:
@@ -23,7 +27,7 @@ def elements(export: Export, tag: str) -> Iterator[Element]:
     encoding = None if export.settings.encoding == "utf-8" else export.settings.encoding
     with export.unpacked() as stream:
         try:
-            events = iterparse(stream, ("start", "end"), DefusedXMLParser(encoding=encoding))
+            events = iterparse(_Mended(stream, export.head), ("start", "end"), DefusedXMLParser(encoding=encoding))
             _, root = next(events)
             for event, element in events:
                 if event == "end" and element.tag == tag:
@@ -35,3 +39,26 @@ def elements(export: Export, tag: str) -> Iterator[Element]:
             raise InputError(f"{export.name} declares XML entities, which can expand without limit.") from None
         except (ParseError, LookupError, ValueError) as error:
             raise InputError(f"{export.name} is not well-formed XML ({error}). Export it again.") from None
+
+
+class _Mended:
+    """A document without the characters that XML forbids. Real dumps hold them, and one would stop the parser."""
+
+    def __init__(self, stream: IO[bytes], head: bytes) -> None:
+        wide = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
+        self._codec = wide.get(head[:2], "latin-1")  # Latin-1 hands the bytes of any other encoding on as they are.
+        self._text = io.TextIOWrapper(stream, self._codec, newline="")
+
+    def read(self, _size: int = -1) -> bytes:
+        lines = self._text.read(HEAD) + self._text.readline(LONGEST_LINE)
+        return CONTROLS_OR_REFERENCES.sub(_allowed, lines).encode(self._codec)
+
+
+def _allowed(found: re.Match[str]) -> str:
+    """Joins the halves of an emoji, which .NET writes apart, and drops control characters."""
+    numbers = re.findall(r"#(x?)(\w+)", found[0])
+    codes = [int(digits, 16 if hexadecimal else 10) for hexadecimal, digits in numbers] or [ord(found[0])]
+    text = "".join(chr(code) for code in codes if code <= 0x10FFFF)
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = FORBIDDEN.sub(lambda sign: " " * (sign[0] in "\v\f"), text)
+    return found[0] if list(map(ord, text)) == codes else "".join(f"&#{ord(sign)};" for sign in text)

@@ -2,8 +2,7 @@
 
 import json
 import re
-import zipfile
-import zlib
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
@@ -12,11 +11,13 @@ from xml.sax.saxutils import unescape
 
 from samehand.errors import InputError
 from samehand.sources.exports import Export
+from samehand.sources.readers import archives
 from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
 
 Json = dict[str, Any]
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
-LARGEST_MEMBER = 1 << 28
+USER_LISTS = ("users.json", "org_users.json")
+CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
 WRITTEN_SUBTYPES = (None, "thread_broadcast", "me_message", "file_share")
 MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 MENTION = re.compile(r"<@(\w+)")
@@ -38,36 +39,32 @@ def read(export: Export) -> Iterator[Record]:
         return _profiles(_array("".join(export.blocks()), export.name))
     if not DAY_FILE.fullmatch(path.name):
         raise NoPostsError(f"{export.name} is neither a Slack export's zip nor one of its daily files.")
-    listed = export.content.parent.parent / "users.json" if isinstance(export.content, Path) else None
-    names = _stored_names(listed, listed.stat().st_mtime_ns) if listed and listed.is_file() else {}
-    return _day(_array("".join(export.blocks()), export.name), path, names)
+    root = export.content.parent.parent if isinstance(export.content, Path) else None
+    messages = _array("".join(export.blocks()), export.name)
+    return _day(messages, path, _listed(root, USER_LISTS), _listed(root, CHANNEL_LISTS))
 
 
 def _zip(export: Export) -> Iterator[Record]:
-    try:
-        with export.stored() as stream, zipfile.ZipFile(stream) as archive:
-            # zipfile never returns more than the size that a member declares, so the sum can be trusted.
-            export.check_expansion(export.size, sum(member.file_size for member in archive.infolist()))
-            paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
-            days = [member for member, path in paths.items() if DAY_FILE.fullmatch(path.name) and path.parent.name]
-            if not days:
-                raise NoPostsError(
-                    f"{export.name} is a zip, but not a Slack export. Unpack it, or save a spreadsheet as CSV."
-                )
+    with archives.opened(export) as archive:
+        days = [path for path in archive.members if is_day(path)]
+        if not days:
+            raise NoPostsError(
+                f"{export.name} is a zip, but no Slack or WhatsApp export and no Excel workbook. "
+                "Unpack it, or save a spreadsheet as CSV or .xlsx."
+            )
 
-            def load(member: zipfile.ZipInfo) -> list[Any]:
-                if member.file_size > LARGEST_MEMBER:
-                    raise InputError(f"{export.name}: {member.filename} is larger than {LARGEST_MEMBER >> 20} MiB.")
-                return _array(archive.read(member), f"{export.name}: {member.filename}")
+        def load(*paths: PurePosixPath) -> list[Any]:
+            return [value for path in paths for value in _array(archive.read(path), f"{export.name}: {path}")]
 
-            lists = [member for member, path in paths.items() if path.name in ("users.json", "org_users.json")]
-            users = [user for member in lists for user in load(member)]
-            yield from _profiles(users)
-            names = _names(users)
-            for member in days:
-                yield from _day(load(member), paths[member], names)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{export.name} cannot be unpacked ({error}). Fetch it again.") from None
+        users = load(*(path for path in archive.members if path.name in USER_LISTS))
+        yield from _profiles(users)
+        names, channels = _names(users), _names(load(*(path for path in archive.members if path.name in CHANNEL_LISTS)))
+        for path in days:
+            yield from _day(load(path), path, names, channels)
+
+
+def is_day(path: PurePosixPath) -> bool:
+    return bool(DAY_FILE.fullmatch(path.name) and path.parent.name)
 
 
 def _array(content: str | bytes, name: str) -> list[Any]:
@@ -80,9 +77,14 @@ def _array(content: str | bytes, name: str) -> list[Any]:
     return array
 
 
-@lru_cache(maxsize=1)
-def _stored_names(path: Path, _version: int) -> dict[str, str]:
-    return _names(_array(path.read_bytes(), str(path)))
+def _listed(root: Path | None, lists: tuple[str, ...]) -> dict[str, str]:
+    files = [root / name for name in lists if (root / name).is_file()] if root else []
+    return _stored_names(tuple((file, file.stat().st_mtime_ns) for file in files))
+
+
+@lru_cache(maxsize=2)
+def _stored_names(versions: tuple[tuple[Path, int], ...]) -> dict[str, str]:
+    return _names([value for path, _ in versions for value in _array(path.read_bytes(), str(path))])
 
 
 def _names(users: list[Any]) -> dict[str, str]:
@@ -100,13 +102,14 @@ def _profiles(users: list[Any]) -> Iterator[Record]:
             )
 
 
-def _day(messages: list[Any], path: PurePosixPath, names: dict[str, str]) -> Iterator[Record]:
-    records = partial(_message, path.parent.name, names)
+def _day(messages: list[Any], path: PurePosixPath, names: dict[str, str], channels: dict[str, str]) -> Iterator[Record]:
+    channel = unicodedata.normalize("NFC", path.parent.name)
+    records = partial(_message, channel, next((key for key, name in channels.items() if name == channel), None), names)
     for number, message in enumerate(messages, 1):
         yield from taken_apart(records, message, f"{path.parent.name}/{path.name}, message {number}")
 
 
-def _message(channel: str, names: dict[str, str], message: Json) -> Iterator[Record]:
+def _message(channel: str, channel_id: str | None, names: dict[str, str], message: Json) -> Iterator[Record]:
     """`ts` is both a message's time and, within its channel, its id."""
     marked, user, root = message.get("text") or "", message.get("user", ""), message.get("thread_ts")
     if comment := message.get("comment") or (message.get("file") or {}).get("initial_comment"):
@@ -121,6 +124,7 @@ def _message(channel: str, names: dict[str, str], message: Json) -> Iterator[Rec
         thread=f"{channel}:{root}" if root else channel,
         reply_to=f"{channel}:{root}" if root else None,
         mentions=[names.get(mentioned, mentioned) for mentioned in MENTION.findall(marked)],
+        url=channel_id and f"https://slack.com/archives/{channel_id}/p{str(message['ts']).replace('.', '')}",
         user_id=user_id("slack", user),
         reason=None if written and marked.strip() and not by_bot else Reason.NOT_A_POST,
     )

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from samehand.errors import InputError
 from samehand.sources.exports import Export
 from samehand.sources.readers.markup import elements, root_tag
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record
+from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, user_id
 
 QUESTION, ANSWER = "1", "2"
 DUMP_FILE = re.compile(r"(.*)/(?:Posts|Comments|Users)\.xml(?:\.\w+)?")
@@ -41,6 +41,8 @@ def _post(row: Mapping[str, str]) -> Record:
         thread=row.get("ParentId") or row.get("Id"),
         reply_to=row.get("ParentId"),
         mentions=[],
+        url=f"/q/{row.get('Id')}",
+        user_id=user_id("stackexchange", row.get("OwnerUserId")),
         where=f"post {row.get('Id')}",
         reason=_objection(row.get("OwnerUserId")) if written else Reason.NOT_A_POST,
     )
@@ -56,6 +58,8 @@ def _comment(row: Mapping[str, str]) -> Record:
         thread=row.get("PostId"),
         reply_to=row.get("PostId"),
         mentions=[],
+        url=f"/posts/comments/{row.get('Id')}",
+        user_id=user_id("stackexchange", row.get("UserId")),
         where=f"comment {row.get('Id')}",
         reason=_objection(row.get("UserId")),
     )

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from samehand.errors import InputError
-from samehand.sources.columns import POST_COLUMNS
+from samehand.sources.columns import DISCOURSE_FIELDS, POST_COLUMNS
 from samehand.sources.exports import Export
+from samehand.sources.readers import discourse
 from samehand.sources.records import Post, Record, Remark
 from samehand.sources.times import EPOCH
 
@@ -32,7 +33,9 @@ def to_post(cells: dict[str, Any], where: str, *, typed: bool = False) -> Post:
         cells["time"] = f"{day} {cells['time']}"
     if cells.get("mentions", "") is None:
         cells["mentions"] = []
-    return Post(**cells, where=where, typed=typed, free_time=True)
+    own = {field: cells.pop(field) for field in DISCOURSE_FIELDS if field in cells}
+    post = Post(**cells, where=where, typed=typed, free_time=True)
+    return discourse.in_topic(post, own) if "post_number" in own else post
 
 
 class Columns(NamedTuple):
@@ -85,7 +88,7 @@ def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
             names = [*stored, *partitions]
             found = layout.require(names, export.name)
             yield from layout.guesses(names, found)
-            needed = [names[index] for index in found.values() if index < len(stored)]
+            needed = [names[index] for index in dict.fromkeys(found.values()) if index < len(stored)]
             for group, first_row in _row_groups(file, export):
                 for batch in file.iter_batches(BATCH, [group], needed, use_threads=False):
                     rows = pa.Table.from_batches([batch]).flatten()

@@ -1,0 +1,46 @@
+"""Zip archives, within the stated limits."""
+
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import PurePosixPath
+
+from samehand.errors import InputError
+from samehand.sources.exports import Export
+
+MAGIC = b"PK\x03\x04"
+LARGEST_MEMBER = 1 << 28
+_UTF8_FLAG = 0x800
+
+
+class Archive:
+    def __init__(self, export: Export, archive: zipfile.ZipFile) -> None:
+        self.name, self.zip = export.name, archive
+        self.members = {_path(member): member for member in archive.infolist() if not member.is_dir()}
+
+    def read(self, path: PurePosixPath) -> bytes:
+        if self.members[path].file_size > LARGEST_MEMBER:
+            raise InputError(f"{self.name}: {path} is larger than {LARGEST_MEMBER >> 20} MiB.")
+        return self.zip.read(self.members[path])
+
+
+@contextmanager
+def opened(export: Export) -> Iterator[Archive]:
+    try:
+        with export.stored() as stream, zipfile.ZipFile(stream) as archive:
+            # zipfile never returns more than the size that a member declares, so the sum can be trusted.
+            export.check_expansion(export.size, sum(member.file_size for member in archive.infolist()))
+            yield Archive(export, archive)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{export.name} cannot be unpacked ({error}). Fetch it again.") from None
+
+
+def _path(member: zipfile.ZipInfo) -> PurePosixPath:
+    """Slack and macOS write names in UTF-8 without the flag that says so, and zipfile then reads them as cp437."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))

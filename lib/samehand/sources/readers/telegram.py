@@ -1,0 +1,123 @@
+"""Telegram Desktop's result.json, of one chat or of all (core.telegram.org/import-export)."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import ijson
+
+from samehand.sources.exports import Export
+from samehand.sources.readers.json_values import events
+from samehand.sources.records import UNKNOWN_POST, NoPostsError, Post, Reason, Record, taken_apart, user_id
+from samehand.sources.user_names import Named, under_one_name
+
+Json = dict[str, Any]
+ONE_CHAT = re.compile(
+    r'\s*\{(?=.*?"messages"\s*:\s*\[)'
+    r'(?=.*?("(from|actor)_id"\s*:|"type"\s*:\s*"(saved_messages|(personal|bot)_chat|(private|public)_\w+)"))',
+    re.DOTALL,
+)
+# The chats come last, and may be far down.
+ALL_CHATS = re.compile(r'"personal_information"\s*:\s*\{|"(chats|(frequent_)?contacts)"\s*:\s*\{\s*"(about|list)"')
+CHATS = ("", "chats.list.item", "left_chats.list.item")
+MESSAGES = {f"{chat}.messages.item".lstrip(".") for chat in CHATS}
+CHAT_FIELDS = {f"{chat}.{field}".lstrip("."): field for chat in CHATS for field in ("id", "type")}
+
+
+def recognises(opening: str) -> bool:
+    return bool(ONE_CHAT.match(opening) or (opening.startswith("{") and ALL_CHATS.search(opening)))
+
+
+def read(export: Export) -> Iterator[Record]:
+    return under_one_name(partial(_records, export))
+
+
+def _records(export: Export) -> Iterator[Record]:
+    chats: dict[int, Json] = {}
+    number, topics, last = 0, {}, None
+    for number, (place, fields, message) in enumerate(_messages(export), 1):
+        if place != last:
+            topics, last = dict[Any, Any](), place
+        if not fields.keys() >= {"id", "type"}:  # A program that sorted the keys put them after the messages.
+            chats = chats or {at: whole for at, whole, _ in _messages(export)}
+            fields = chats[place]
+        yield from taken_apart(partial(_message, fields, topics), message, f"message {number}")
+    if not number:
+        raise NoPostsError(f"{export.name} holds no Telegram messages. Export the chats too, as JSON.")
+
+
+def _messages(export: Export) -> Iterator[tuple[int, Json, Any]]:
+    """Yields each message after the number of its chat and the chat's fields, which fill as they are read."""
+    stream, place, chat = events(export), 0, dict[str, Any]()
+    for prefix, event, value in stream:
+        if prefix in MESSAGES and event == "start_map":
+            message = ijson.ObjectBuilder()
+            message.event(event, value)
+            for inner, event, value in stream:
+                message.event(event, value)
+                if event == "end_map" and inner == prefix:
+                    break
+            yield place, chat, message.value
+        elif prefix in CHAT_FIELDS:
+            chat[CHAT_FIELDS[prefix]] = value
+        elif prefix in CHATS and event == "start_map":
+            place, chat = place + 1, dict[str, Any]()
+
+
+def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Record]:
+    """`topics` holds the topic of each message so far, in a group that is split into such."""
+    room, number, parent = chat.get("id", ""), message["id"], message.get("reply_to_message_id")
+    elsewhere = message.get("reply_to_peer_id")
+    # A message in a topic answers the topic's opening notice, or another message in it.
+    topic = number if message.get("action") == "topic_created" else None if elsewhere else topics.get(parent)
+    if topic:
+        topics[number] = topic
+    sender, parts = message.get("from_id"), message.get("text") or ""
+    parts = [parts] if isinstance(parts, str) else parts
+    post = Post(
+        account=message.get("from") or sender,  # A deleted account keeps only its id.
+        text=_text(parts),
+        post_id=f"{room}:{number}",
+        time=message.get("date_unixtime") or message.get("date"),
+        thread=f"{room}:{topic}" if topic else room,
+        reply_to=f"{re.sub('^[a-z]+', '', str(elsewhere or room))}:{parent}" if parent and parent != topic else None,
+        mentions=[named for part in parts if isinstance(part, dict) and (named := _mention(part))],
+        url=f"https://t.me/c/{room}/{number}" if str(chat.get("type")).endswith(("supergroup", "channel")) else None,
+        user_id=_user(sender),
+        loose_mentions=True,
+    )
+    if message.get("type", "message") != "message" or "via_bot" in message:
+        post.reason = Reason.NOT_A_POST
+    elif "forwarded_from" in message:  # It is null where the source was deleted.
+        source = Named(_user(message.get("forwarded_from_id")), message["forwarded_from"])
+        post.text, post.repost_of, post.mentions = None, UNKNOWN_POST, [source]
+    elif not post.text.strip():
+        post.reason = Reason.NOT_A_POST
+    yield post
+
+
+def _user(peer: object) -> str | None:
+    return user_id("telegram", peer and str(peer).removeprefix("user"))
+
+
+def _mention(part: Json) -> Named | str | None:
+    if part.get("type") == "mention_name":
+        return Named(_user(part.get("user_id")), part["text"])
+    return part["text"].removeprefix("@") if part.get("type") == "mention" else None
+
+
+def _text(parts: list[Any]) -> str:
+    """Quotations and code get the marks that they are typed with, so that they do not count as own words."""
+    text, block_ended = "", False
+    for part in parts:
+        kind, words = (part.get("type"), part["text"]) if isinstance(part, dict) else (None, part)
+        block = kind in ("blockquote", "pre")
+        if kind == "blockquote":
+            words = re.sub(r"(?m)^(?=.)", "> ", words)
+        elif kind in ("pre", "code"):
+            words = f"```\n{words}\n```" if block else f"`{words}`"
+        if (block or block_ended) and text and words and "\n" not in (text[-1], words[0]):
+            text += "\n"
+        text, block_ended = text + words, block
+    return text
