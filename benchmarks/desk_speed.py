@@ -24,6 +24,7 @@ from bench import Line, print_lines
 
 from samehand.linkage.tables import ENDS, LEAD
 from samehand.review.desk.following import PREPARED
+from samehand.review.desk.reviewers import Reviewers
 from samehand.steps.decisions.entries import Pair
 from samehand.steps.decisions.log import DecisionLog
 
@@ -41,7 +42,8 @@ class Asked(NamedTuple):
 class Server(NamedTuple):
     process: psutil.Popen
     address: str
-    token: str
+    tokens: Sequence[str]
+    """Each client is a reviewer of their own."""
 
     def load(self, requests: Sequence[Asked], pause: float = 0) -> tuple[list[float], int]:
         """Shares `requests` among the clients. Returns each one's seconds, and how many failed."""
@@ -50,9 +52,12 @@ class Server(NamedTuple):
             seconds, answered = zip(*(timed for share in shares for timed in share), strict=True)
         return list(seconds), answered.count(False)
 
-    def _client(self, requests: Sequence[Asked], pause: float, seed: int) -> list[tuple[float, bool]]:
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        timed, random = [], Random(seed)
+    def peak_bytes(self) -> int:
+        return 1024 * int(Path(f"/proc/{self.process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
+
+    def _client(self, requests: Sequence[Asked], pause: float, number: int) -> list[tuple[float, bool]]:
+        headers = {"Authorization": f"Bearer {self.tokens[number]}", "Content-Type": "application/json"}
+        timed, random = [], Random(number)
         with closing(HTTPConnection(self.address, timeout=120)) as connection:
             for path, expected, body in requests:
                 time.sleep(random.uniform(0, 2 * pause))
@@ -81,7 +86,7 @@ def lines(folder: Path) -> Iterator[Line]:
             usual, slow = np.percentile(seconds, [50, 95])
             measured = f"{usual * 1000:.0f} ms: 1/{cold / usual:.0f}; 95% within {slow * 1000:.0f} ms; "
             measured += f"{errors} errors in {len(requests):,}"
-            memory, fast = f"{server.process.memory_info().rss / 10**6:.0f} MB", usual <= cold / TARGET
+            memory, fast = f"{server.peak_bytes() / 10**6:.0f} MB", usual <= cold / TARGET
             return Line(what, measured, memory, f"≤ 1/{TARGET}, " * target + "no error", not errors and fast >= target)
 
         yield line(
@@ -126,10 +131,10 @@ def _served(folder: Path) -> Iterator[Server]:
     """Gives the server once it has prepared the head of its queue."""
     process = psutil.Popen([*_SAMEHAND, "serve", str(folder), "--port", "0"], stdout=subprocess.PIPE, text=True)
     try:
-        address, token = process.stdout.readline().split()[-1].split("?token=")
+        address = urlsplit(process.stdout.readline().split()[-1]).netloc
         while process.cpu_percent(2) > 5:
             pass
-        yield Server(process, urlsplit(address).netloc, token)
+        yield Server(process, address, [Reviewers(folder).add(f"client {number}") for number in range(CLIENTS)])
     finally:
         process.terminate()
         process.wait()

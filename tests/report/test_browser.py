@@ -145,15 +145,17 @@ def test_two_tabs_and_a_new_run_lose_no_mark_and_the_last_verdict_can_be_withdra
     page.keyboard.press("s")
     for key in "jd":
         other.keyboard.press(key)
-    report.write_text(report.read_text().replace('"run":"fixture"', '"run":"later"'))
+    report.write_text(report.read_text().replace('"runs":["fixture"]', '"runs":["fixture","later"]'))
+    released = [[*names_of(scored.links)[2], "same"]]  # As an earlier samehand's report stored a mark.
+    page.evaluate("marks => localStorage.setItem('samehand-verdicts-fixture', JSON.stringify(marks))", released)
     page.reload()
     page.select_option("#filter", "judged")
-    judged = names_of([scored.links[place] for place in (0, 1, -3, -1)])
+    judged = names_of([scored.links[place] for place in (0, 1, 2, -3, -1)])
     assert listed(page) == judged
     page.locator("#list tbody tr").first.click()
-    for key in "ujujuju":
+    for key in "ujujujuju":
         page.keyboard.press(key)
-    assert exported(page, tmp_path) == dict.fromkeys(judged[2:])
+    assert exported(page, tmp_path) == dict.fromkeys(judged[3:])
 
 
 def test_a_key_marks_the_row_that_has_the_focus(page):

@@ -49,7 +49,7 @@ def links_page(selection: Selection, facts: Row, notes: Sequence[str], run: Row)
     reasons: dict[str | None, int] = {}
     context = overview_context(selection, facts, notes, run)
     page_data = {
-        "run": run["id"],
+        "runs": [*filter(None, [facts.get("since"), run["id"]])],
         "at_least": context["at_least"],
         "pairs": [
             queue_row(link, [accounts[name]["posts"] for name in pair]) for link, pair in zip(links, ends, strict=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from samehand.report.wording import REMINDER, counted
+from samehand.runtime.places import LocalPlace
 from samehand.runtime.progress import say
 from samehand.runtime.stages import Stage
 from samehand.steps import ingest
@@ -55,7 +56,8 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
             run.outputs.add(measured(run, ingested), f"{name}.parquet")
         except Exception as error:
             run.failures[name] = error
-    say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}. {REMINDER}")
+    desk = f", or run `samehand serve {run.folder}`" if isinstance(run.folder, LocalPlace) else ""
+    say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}{desk}. {REMINDER}")
     return scored
 
 

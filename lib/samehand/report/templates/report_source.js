@@ -17,9 +17,11 @@ const marks = {
 
   load() {
     try {
-      const earlier = `samehand-verdicts-${page.run}`; // The report of an earlier samehand kept one list.
-      for (const [a, b, verdict] of JSON.parse(localStorage.getItem(earlier)) ?? []) this.set(pairKey([a, b]), verdict);
-      localStorage.removeItem(earlier);
+      // The report of an earlier samehand kept one list for each run.
+      for (const earlier of page.runs.map((run) => `samehand-verdicts-${run}`)) {
+        for (const [a, b, verdict] of JSON.parse(localStorage.getItem(earlier)) ?? []) this.set(pairKey([a, b]), verdict);
+        localStorage.removeItem(earlier);
+      }
       const stored = Object.entries(localStorage).filter(([name]) => name.startsWith(this.prefix));
       this.byKey.clear();
       for (const [name, verdict] of stored) this.set(name.slice(this.prefix.length), verdict);

@@ -25,7 +25,7 @@ from samehand.settings import Settings
 from samehand.steps.decisions.log import LogError
 
 MEGABYTE = 10**6
-_THREADS = 8
+_THREADS = 24
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",  # Each page states the rest of its policy itself.

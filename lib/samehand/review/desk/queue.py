@@ -1,7 +1,7 @@
 """The pairs that wait for a reviewer, and those that have been decided."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 
@@ -9,13 +9,19 @@ from samehand.linkage.tables import DISPUTED, ENDS, LEAD, TOO_LITTLE
 from samehand.report.pair_view import in_reading_order, level, queue_row
 from samehand.report.wording import Row, percent
 from samehand.review.finished_run import FinishedRun
-from samehand.review.pairs import ordered, unscored
+from samehand.review.pairs import unscored
 from samehand.steps.decisions.entries import Decision, Pair, status
 
 _COLUMNS = (*ENDS, "probability", "log10_likelihood_ratio", "status", "caution", "change")
 _BEST_FIRST = [("probability", "descending"), ("log10_likelihood_ratio", "descending")]
 
 Histories = Mapping[Pair, Sequence[Decision]]
+
+
+class _Entry(NamedTuple):
+    urgency: tuple[Any, ...]
+    pair: Pair
+    row: dict[str, Any]
 
 
 class Queue:
@@ -25,7 +31,7 @@ class Queue:
         accounts = run.tables["accounts"].read("account", "posts").to_pydict()
         self._posts = dict(zip(accounts["account"], accounts["posts"], strict=True))
         self._links = run.tables["links"].read(*_COLUMNS).sort_by([*_BEST_FIRST, *((end, "ascending") for end in ENDS)])
-        self._known: dict[Pair, Row] = {}
+        self._known: dict[Pair, _Entry] = {}
         for wanted, count in ((LEAD, length), (TOO_LITTLE, length // 5)):
             self._learn(self._links.filter(pc.field("status") == wanted).slice(0, count).to_pylist())
         self.waiting = list(dict.fromkeys([*alerts, *self._known]))
@@ -34,23 +40,14 @@ class Queue:
         """Disputes come first, then the alerts, and then the order is the report's."""
         decided = {pair: found for pair, history in histories.items() if (found := status(history))}
         latest = sorted(decided, key=lambda pair: (decided[pair] == DISPUTED, histories[pair][-1].time), reverse=True)
-        links = self._looked_up({*self.waiting, *latest[: self._length]})
-
-        def urgency(link: Row) -> tuple[Any, ...]:
-            pair = _ends(link)
-            alert = self._alerts[pair]["probability"] if pair in self._alerts else 0
-            return link["status"] != DISPUTED, -alert, in_reading_order(link)
-
-        return [self.row(link, histories) for link in sorted(links, key=urgency)]
+        entries = sorted(self._entries({*self.waiting, *latest[: self._length]}))
+        return [entry.row | {"decided": decided.get(entry.pair)} for entry in entries]
 
     def row(self, link: Row, histories: Histories) -> dict[str, Any]:
-        pair = _ends(link)
-        row = queue_row(link, [self._posts.get(name) for name in pair])
-        if alert := self._alerts.get(pair):
-            row |= {"label": percent(alert["probability"]), "level": level(alert["probability"])}
-        return row | {"alert": alert is not None, "decided": status(histories.get(pair, ()))}
+        entry = self._entry(link)
+        return entry.row | {"decided": status(histories.get(entry.pair, ()))}
 
-    def _looked_up(self, pairs: set[Pair]) -> list[Row]:
+    def _entries(self, pairs: set[Pair]) -> list[_Entry]:
         if missing := [pair for pair in pairs if pair not in self._known]:
             firsts, seconds = zip(*missing, strict=True)
             near = self._links.filter(pc.field("account_a").isin(firsts) & pc.field("account_b").isin(seconds))
@@ -58,8 +55,12 @@ class Queue:
         return [self._known[pair] for pair in pairs]
 
     def _learn(self, links: Iterable[Row]) -> None:
-        self._known.update({_ends(link): link for link in links})
+        self._known.update({entry.pair: entry for entry in map(self._entry, links)})
 
-
-def _ends(link: Row) -> Pair:
-    return ordered(link["account_a"], link["account_b"])
+    def _entry(self, link: Row) -> _Entry:
+        pair = link["account_a"], link["account_b"]
+        row, alerted = queue_row(link, [self._posts.get(name) for name in pair]) | {"alert": False}, 0
+        if pair in self._alerts:
+            alerted = self._alerts[pair]["probability"]
+            row |= {"alert": True, "label": percent(alerted), "level": level(alerted)}
+        return _Entry((link["status"] != DISPUTED, -alerted, in_reading_order(link)), pair, row)
