@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from samehand.authorship.settings import AttributeSettings, ClusterSettings
+from samehand.authorship.settings import AttributeSettings, ClusterSettings, VerifySettings
 from samehand.errors import InputError
 from samehand.evaluation.settings import EvaluateSettings
 from samehand.features.settings import FeaturesSettings
@@ -35,6 +35,7 @@ class Settings(Section):
     report: ReportSettings = Field(default_factory=ReportSettings)
     neighbours: NeighboursSettings = Field(default_factory=NeighboursSettings)
     attribute: AttributeSettings = Field(default_factory=AttributeSettings)
+    verify: VerifySettings = Field(default_factory=VerifySettings)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
     screen: ScreenSettings = Field(default_factory=ScreenSettings)
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)

@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samehand.authorship import attribution, representations
+from samehand.authorship import problems, representations
 from samehand.authorship.attribution import attribute, held_out_scores
 from samehand.authorship.representations import Spectrum, StyleProfile, local_kernels
 from samehand.authorship.settings import AttributeSettings
 from samehand.errors import InputError
 
-METHODS = ["default", "paper", "svm-one-vs-all", "svm-one-vs-one"]
+METHODS = ["default", "profile", "paper", "svm-one-vs-all", "svm-one-vs-one"]
 
 
 def answers(known, unknown, **settings):
@@ -143,7 +143,7 @@ def test_refusals(known, unknown, sizes, settings, cause):
     ],
 )
 def test_limits(known, unknown, monkeypatch, limit, value, method, cause):
-    monkeypatch.setattr(attribution, limit, value)
+    monkeypatch.setattr(problems, limit, value)
     with pytest.raises(InputError, match=cause):
         answers(known, unknown, method=method)
 

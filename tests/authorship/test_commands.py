@@ -26,9 +26,12 @@ def test_attribute_names_authors_and_lists_what_it_left_out(command, folders, wr
     done = command("attribute", known, unknown, "--open", "--out", out)
     assert done.status == 0, done.err
     table = attributions(out)
-    assert list(table) == ["document", "author", "score", "margin"]
+    assert list(table) == [
+        *["document", "author", "score", "margin"],
+        *["candidate", "probability", "log10_likelihood_ratio", "probability_none"],
+    ]
     assert list(table["author"]) == [*"aabbcc", "'=d", "'=d", "", ""]
-    assert list(table.iloc[-1]) == ["empty.txt", "", "", ""]
+    assert list(table.iloc[-1]) == ["empty.txt", *[""] * 7]
     left_out = [name for names in facts(out, "attribute")["left_out"].values() for name in names]
     assert left_out == ["scan.pdf", "loose.txt", "a/blank.txt", "empty.txt"]
     assert all(name in done.err for name in left_out)

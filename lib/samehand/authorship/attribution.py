@@ -1,96 +1,107 @@
 """Naming the author of each unknown text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from samehand.authorship import learners
-from samehand.authorship.batch import supported_share
+from samehand.authorship.calibration import probabilities
+from samehand.authorship.ensemble import Comparison, compare, with_batch_impostors, without_batch_bias
 from samehand.authorship.open_set import fit_threshold, margins
-from samehand.authorship.representations import SHORTEST_TEXT, Kernels, Spectrum, StyleProfile, local_kernels
-from samehand.authorship.settings import AttributeSettings, Centre
+from samehand.authorship.passages import FOLDS, in_script, known_passages, other_people, own_text, unknown_passages
+from samehand.authorship.problems import MOST_COMPARISONS, Writings, check_problem, is_usable, usable_writings
+from samehand.authorship.representations import Kernels, local_kernels
+from samehand.authorship.settings import AttributeSettings
+from samehand.authorship.validation import Validation, cautions, validate
+from samehand.authorship.whole_texts import score_whole_texts
 from samehand.errors import InputError
-from samehand.text.documents import spaced
 
-MOST_KNOWN_TEXTS = 10_000
-MOST_COMPARISONS = 200_000_000
-_FOLDS = 5
-_USUAL_CENTRES: dict[str, Centre] = {"default": "adaptive", "paper": "joint"}
-_LEARNERS = {
-    "default": learners.even_least_squares,
-    "paper": learners.partial_least_squares,
-    "svm-one-vs-all": learners.svm_one_vs_all,
-    "svm-one-vs-one": learners.svm_one_vs_one,
-}
+_RANKED = 10
 
 
 @dataclass(frozen=True)
 class Attribution:
+    """Only the default method gives probabilities and ratios. Elsewhere they are NaN."""
+
     table: pd.DataFrame
-    """document, author ("" for none), score, margin. A text that cannot be compared has no score."""
+    """document, author ("" for none), score, margin, candidate, probability, log10_likelihood_ratio, probability_none.
+
+    A text that cannot be compared has no score.
+    """
     scores: pd.DataFrame
     """By document, a column for each author."""
     threshold: float | None
+    """The margin that a name needed, if it was the margin that decided."""
     batch_share: float
     """How much of the unknown texts' mean score was removed."""
-
-
-def is_usable(text: str) -> bool:
-    return len(spaced(text)) >= SHORTEST_TEXT
+    ranking: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """document, rank, candidate ("" for none of them), score, probability, log10_likelihood_ratio."""
+    validation: Validation | None = None
+    notes: Sequence[str] = ()
+    comparison: Comparison | None = None
+    """The default method's passages and their scores, for the documents that have a score. It is private."""
 
 
 def attribute(
-    known: Mapping[str, Sequence[str]],
+    known: Writings,
     unknown: Mapping[str, str],
     settings: AttributeSettings | None = None,
     kernels: Kernels = local_kernels,
+    *,
+    background: Writings | None = None,
 ) -> Attribution:
-    """`known` holds each author's texts, `unknown` each document's text. Unusable known texts are ignored."""
-    settings = settings or AttributeSettings()
-    samples = sorted((author, text) for author, texts in known.items() for text in texts if is_usable(text))
-    authors, texts = np.array([author for author, _ in samples]), [text for _, text in samples]
-    names = np.unique(authors)
-    documents = [name for name in sorted(unknown) if is_usable(unknown[name])]
-    _check(names, len(texts), len(documents), settings)
+    """Takes each author's texts, each document's text, and optionally the texts of people who are no candidates.
 
-    scores, share = np.full((len(documents), len(names)), np.nan), 0.0
-    if documents:
-        scores, share = _score(texts, authors, [unknown[name] for name in documents], settings, kernels)
-    by_document = pd.DataFrame(scores, index=documents, columns=names).reindex(sorted(unknown))
+    Known texts that are empty or nearly so are ignored.
+    """
+    settings, background = settings or AttributeSettings(), background or {}
+    check_problem(known, unknown, background, settings)
+    known = usable_writings(known)
+    documents = sorted(unknown)
+    others = {name: texts for name, texts in usable_writings(background).items() if name not in known}
+    scores, share, comparison = _compared(known, [unknown[name] for name in documents], others, settings, kernels)
 
-    threshold = settings.threshold if settings.open else None
-    if settings.open and settings.quantile is not None:
-        threshold = fit_threshold(margins(held_out_scores(texts, authors, settings, kernels)[1]), settings.quantile)
-    values = by_document.to_numpy()
-    margin = margins(values)
-    runner_up, top = np.sort(values, axis=1)[:, -2:].T
-    answered = (top - runner_up > 1e-9) & (margin > (threshold or 0))  # A dead heat names nobody.
-    table = pd.DataFrame(
-        {
-            "document": by_document.index,
-            "author": np.where(answered, names[values.argmax(axis=1)], ""),
-            "score": values.max(axis=1),
-            "margin": margin,
-        }
-    )
-    return Attribution(table, by_document, threshold, share)
+    log_ratios, validation, notes = np.full(scores.shape, np.nan), None, []
+    prior, by_margin = settings.prior if settings.open else 1, settings.open
+    if comparison:
+        log_ratios[~np.isnan(scores[:, 0])] = comparison.log_ratios
+        by_margin = settings.open and (settings.sets_margin or comparison.calibration is None)
+        notes = cautions(comparison, is_open=settings.open)
+    threshold = _threshold(known, others, settings, kernels) if by_margin else None
+
+    def is_named(scores: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        if threshold is not None:
+            return margins(scores) > threshold
+        return chances[:, :-1].max(axis=1) > settings.confidence if settings.open else np.ones(len(scores), bool)
+
+    if comparison:
+        validation = validate(comparison, prior, is_named)
+    names, chances = np.array(list(known), object), probabilities(log_ratios, prior)
+    table = _table(documents, names, scores, log_ratios, chances)
+    table.insert(1, "author", table["candidate"].where(is_named(scores, chances), ""))
+    ranking = _ranking(documents, names, scores, log_ratios, chances, with_none=settings.open)
+    by_document = pd.DataFrame(scores, index=documents, columns=names)
+    return Attribution(table, by_document, threshold, share, ranking, validation, notes, comparison)
 
 
 def held_out_scores(
-    texts: Sequence[str], authors: np.ndarray, settings: AttributeSettings, kernels: Kernels = local_kernels
+    texts: Sequence[str],
+    authors: np.ndarray,
+    settings: AttributeSettings,
+    kernels: Kernels = local_kernels,
+    background: Writings | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """(numbers of texts, their scores), each from a model that never saw it. An author's only text stays in."""
     groups = pd.Series(authors).groupby(authors)
-    fold = np.where(groups.transform("size") > 1, groups.cumcount() % _FOLDS, -1)
+    fold = np.where(groups.transform("size") > 1, groups.cumcount() % FOLDS, -1)
     if fold.max() < 0:
         raise InputError("Fitting the threshold needs an author with two texts. Add one, or unset attribute.quantile.")
     numbers, scores = [], []
     for held in range(fold.max() + 1):
-        train, test = np.flatnonzero(fold != held).tolist(), np.flatnonzero(fold == held).tolist()
-        numbers.append(test)
-        scores.append(_score([texts[i] for i in train], authors[train], [texts[i] for i in test], settings, kernels)[0])
+        rest = pd.Series(texts)[fold != held].groupby(authors[fold != held]).agg(list).to_dict()
+        numbers.append(np.flatnonzero(fold == held))
+        scores.append(_compared(rest, [texts[i] for i in numbers[-1]], background or {}, settings, kernels)[0])
     stacked = np.vstack(scores)
     compared = ~np.isnan(stacked[:, 0])
     if not compared.any():
@@ -98,54 +109,88 @@ def held_out_scores(
     return np.concatenate(numbers)[compared], stacked[compared]
 
 
-def _score(
-    known: Sequence[str], authors: np.ndarray, unknown: Sequence[str], settings: AttributeSettings, kernels: Kernels
-) -> tuple[np.ndarray, float]:
-    """(unknown, authors), NaN for a text that shares no gram with the known; and the share of their mean removed."""
-    representation = StyleProfile(known) if settings.method == "default" else Spectrum()
-    count, centre = len(known), _centre(settings)
-    is_joint = centre == "joint" and len(unknown) > 1
-    kernel = kernels(representation, [*known, *unknown], []) if is_joint else kernels(representation, known, unknown)
-    compared = count + np.flatnonzero(kernel[count:, :count].any(axis=1))
-    scores, share = np.full((len(kernel), len(np.unique(authors))), np.nan), 0.0
-    if is_joint and len(compared) > 1:
-        kept = np.r_[:count, compared]
-        scores[compared], share = learners.jointly_centred_pls(kernel[np.ix_(kept, kept)], authors), 1.0
-    elif len(compared):
-        values, of_mean = _LEARNERS[settings.method](kernel[:count, :count], authors, kernel[compared, :count])
-        shift = values.mean(axis=0) - of_mean
-        if centre != "known" and len(compared) > 1:
-            share = 1.0 if centre == "batch" else supported_share(values, shift)
-        scores[compared] = values - share * shift
-    return scores[count:], share
+def _compared(
+    known: Writings, unknown: Sequence[str], background: Writings, settings: AttributeSettings, kernels: Kernels
+) -> tuple[np.ndarray, float, Comparison | None]:
+    """Returns (unknown, authors) scores, NaN for a text that cannot be compared, and the share of the mean removed."""
+    scores = np.full((len(unknown), len(known)), np.nan)
+    usable = np.flatnonzero([is_usable(text) for text in unknown])
+    if not len(usable):
+        return scores, 0.0, None
+    if settings.method != "default":
+        texts, authors = _flattened(known)
+        scores[usable], share = score_whole_texts(texts, authors, [unknown[i] for i in usable], settings, kernels)
+        return scores, share, None
+    own = [[own_text(text) for text in texts] for texts in known.values()]
+    asked = np.array([own_text(unknown[number]) for number in usable], object)
+    comparable = in_script(asked.tolist(), (text for texts in own for text in texts))
+    if not any(comparable):
+        return scores, 0.0, None
+    passages = known_passages(own, other_people(background.values(), [*own, asked.tolist()]))
+    comparison = compare(passages, unknown_passages(asked[comparable].tolist(), passages, MOST_COMPARISONS), kernels)
+    if settings.centring == "adaptive" and settings.open:
+        comparison = with_batch_impostors(comparison, kernels)
+    elif settings.centring != "known":
+        comparison = without_batch_bias(comparison, whole=settings.centring == "batch")
+    scores[usable[comparable]] = comparison.scores
+    return scores, comparison.batch_share, comparison
 
 
-def _centre(settings: AttributeSettings) -> Centre:
-    return settings.centre or _USUAL_CENTRES.get(settings.method, "known")
+def _threshold(known: Writings, background: Writings, settings: AttributeSettings, kernels: Kernels) -> float:
+    if settings.quantile is None:
+        return settings.threshold
+    return fit_threshold(
+        margins(held_out_scores(*_flattened(known), settings, kernels, background)[1]), settings.quantile
+    )
 
 
-def _check(authors: np.ndarray, known: int, unknown: int, settings: AttributeSettings) -> None:
-    if len(authors) < 2:
-        found = f"only one author, {str(authors[0])!r}, has any" if len(authors) else "there are none"
-        raise InputError(
-            f"Attribution needs known texts by two authors or more, and {found} that are not empty. "
-            "To test a single candidate, add a few other writers of the same genre and use --open."
-        )
-    if not settings.open and (settings.quantile is not None or settings.threshold != AttributeSettings().threshold):
-        raise InputError('attribute.threshold and attribute.quantile decide when to answer "none of them". Add --open.')
-    if known > MOST_KNOWN_TEXTS:
-        raise InputError(f"There are {known:,} known texts, and the limit is {MOST_KNOWN_TEXTS:,}. Join short ones.")
-    if known * unknown > MOST_COMPARISONS:
-        raise InputError(
-            f"Against {known:,} known texts one run takes up to {MOST_COMPARISONS // known:,} unknown ones, "
-            f"not {unknown:,}. Split the unknown folder."
-        )
-    if _centre(settings) == "joint" and settings.method != "paper":
-        raise InputError("attribute.centre=joint belongs to --method paper. With other methods, use batch.")
-    if _centre(settings) == "joint" and unknown > 1 and known + unknown > MOST_KNOWN_TEXTS:
-        raise InputError(
-            f"Joint centring compares all {known + unknown:,} texts, and its limit is {MOST_KNOWN_TEXTS:,}. "
-            "Use --set attribute.centre=batch."
-        )
-    if settings.open and settings.method == "svm-one-vs-one":
-        raise InputError("svm-one-vs-one counts votes, which give no margin for --open. Choose another --method.")
+def _flattened(known: Writings) -> tuple[list[str], np.ndarray]:
+    return [text for texts in known.values() for text in texts], np.repeat(list(known), [*map(len, known.values())])
+
+
+def _table(
+    documents: Sequence[str], names: np.ndarray, scores: np.ndarray, log_ratios: np.ndarray, chances: np.ndarray
+) -> pd.DataFrame:
+    top = scores.max(axis=1)
+    is_alone = np.sum(scores > top[:, None] - 1e-6, axis=1) == 1  # A dead heat names nobody.
+    return pd.DataFrame(
+        {
+            "document": documents,
+            "score": top,
+            "margin": margins(scores),
+            "candidate": np.where(is_alone, names[scores.argmax(axis=1)], ""),
+            "probability": chances[:, :-1].max(axis=1),
+            "log10_likelihood_ratio": log_ratios.max(axis=1) / np.log(10),
+            "probability_none": chances[:, -1],
+        }
+    )
+
+
+def _ranking(
+    documents: Sequence[str],
+    names: np.ndarray,
+    scores: np.ndarray,
+    log_ratios: np.ndarray,
+    chances: np.ndarray,
+    *,
+    with_none: bool,
+) -> pd.DataFrame:
+    """The best candidates for each text that has a score. The ratio of "none of them" is against any of them."""
+    rows = np.flatnonzero(~np.isnan(scores[:, 0]))[:, None]
+    best = np.argsort(-scores[rows[:, 0]], axis=1, kind="stable")[:, :_RANKED]
+    columns = {
+        "candidate": names[best],
+        "score": scores[rows, best],
+        "probability": chances[rows, best],
+        "log10_likelihood_ratio": log_ratios[rows, best] / np.log(10),
+    }
+    if with_none:
+        of_none = -np.log10(np.exp(log_ratios[rows[:, 0]]).mean(axis=1, keepdims=True))
+        last = (np.full(rows.shape, ""), np.full(rows.shape, np.nan), chances[rows, -1], of_none)
+        columns = {name: np.hstack([values, more]) for (name, values), more in zip(columns.items(), last, strict=True)}
+    width = columns["score"].shape[1]
+    table = pd.DataFrame({"document": np.array(documents, object)[rows[:, 0]].repeat(width)})
+    table = table.assign(**{name: values.ravel() for name, values in columns.items()})
+    table = table.sort_values(["document", "probability"], ascending=[True, False], kind="stable", ignore_index=True)
+    table.insert(1, "rank", np.tile(np.arange(width) + 1, len(rows)))
+    return table

@@ -6,21 +6,34 @@ from pydantic import Field
 
 from samehand.runtime.section import Section
 
-AttributeMethod = Literal["default", "paper", "svm-one-vs-all", "svm-one-vs-one"]
+AttributeMethod = Literal["default", "profile", "paper", "svm-one-vs-all", "svm-one-vs-one"]
 Centre = Literal["known", "batch", "adaptive", "joint"]
 ClusterMethod = Literal["default", "paper"]
 ClusterMode = Literal["auto", "mixed", "intrusion"]
 Edges = Literal["either", "both"]
 
 MOST_AUTHORS = 50
+_USUAL_CENTRES: dict[str, Centre] = {"default": "adaptive", "profile": "adaptive", "paper": "joint"}
 
 
 class AttributeSettings(Section):
     method: AttributeMethod = Field(
-        default="default", description="Ours, the paper's kernel PLS, or one of its two SVMs."
+        default="default",
+        description="Our ensemble, its simpler forerunner (profile), the paper's kernel PLS, or one of its two SVMs.",
     )
     open: bool = Field(default=False, description="Whether a text may be by none of the known authors.")
-    threshold: float = Field(default=0.3333, ge=0, description="With open: the margin that an answer must exceed.")
+    prior: float = Field(
+        default=0.5, gt=0, lt=1, description="With open: the share of texts expected to be by a known author."
+    )
+    confidence: float = Field(
+        default=0.5, ge=0, lt=1, description="With open: the probability that a name must exceed."
+    )
+    threshold: float = Field(
+        default=0.3333,
+        ge=0,
+        description="With open: the margin that a name must exceed. The default method uses it only if it is set, "
+        "in place of confidence.",
+    )
     quantile: float | None = Field(
         default=None,
         ge=0,
@@ -30,11 +43,28 @@ class AttributeSettings(Section):
     centre: Centre | None = Field(
         default=None,
         description="How much of the unknown texts' mean score is removed: none (known), all (batch), or as much as "
-        "the scores support (adaptive). For the paper's method, joint centres the kernel on all texts together. "
-        "Unset: adaptive for the default method, joint for the paper's, known for the SVMs.",
+        "the scores support (adaptive). With open, the default method's adaptive takes likely strangers as impostors "
+        "instead. For the paper's method, joint centres the kernel on all texts together. "
+        "Unset: adaptive for default and profile, joint for the paper's, known for the SVMs.",
     )
     spark_from: int = Field(
         default=2000, ge=1, description="With this many texts or more, the kernel is computed on Spark."
+    )
+
+    @property
+    def centring(self) -> Centre:
+        """Returns `centre`, or the method's usual one."""
+        return self.centre or _USUAL_CENTRES.get(self.method, "known")
+
+    @property
+    def sets_margin(self) -> bool:
+        """Tells whether the user gave the margin that a name needs, or a way to fit it."""
+        return "threshold" in self.model_fields_set or self.quantile is not None
+
+
+class VerifySettings(Section):
+    prior: float = Field(
+        default=0.5, gt=0, lt=1, description="The probability of one hand before the texts are compared."
     )
 
 

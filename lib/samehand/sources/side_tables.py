@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace, Place
 from samehand.runtime.spreadsheet import unguard
-from samehand.sources.columns import ACCOUNT_NAMES, Layout
+from samehand.sources.columns import ACCOUNT_NAMES, POST_COLUMNS, Layout
 from samehand.sources.date_order import ORDERS, fitting_orders, numeric_dates
 from samehand.sources.exports import Export
 from samehand.sources.formats import refuse_unsupported
@@ -44,6 +44,15 @@ PROFILES = Layout(
         "avatar": "avatar_hash image",
     },
     ("account",),
+)
+WRITINGS = Layout(
+    {
+        "author": f"writer account {ACCOUNT_NAMES}",
+        "text": POST_COLUMNS.synonyms["text"],
+        "document": "document_id doc file file_name id post_id",
+    },
+    ("text",),
+    advice="Give the file a header row with the columns author and text.",
 )
 PROFILE_COLUMNS = list(PROFILES.synonyms)
 DEFAULTS = IngestSettings()
@@ -142,6 +151,19 @@ def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataF
                 raise ValueError(f"{account} has two different profiles; keep one")
     rows = [{"account": account, **fields} for account, fields in sorted(profiles.items())]
     return pd.DataFrame(rows, columns=PROFILE_COLUMNS, dtype=object)
+
+
+def read_writings(place: Place, settings: IngestSettings = DEFAULTS) -> list[tuple[str | None, str | None, str]]:
+    """Returns (author, document, text) for each row that is not blank. A name that is not given is None."""
+    rows = []
+    for where, cells in _rows(place, WRITINGS, settings):
+        with _told(where):
+            names = (cells.get(field) for field in ("author", "document"))
+            author, document = (identifier(unguard(name) if isinstance(name, str) else name) for name in names)
+            text = "" if cells["text"] is None else str(cells["text"])
+            if author or document or text.strip():
+                rows.append((author, document, text))
+    return rows
 
 
 def _beside(table: Path, avatar: str) -> str:

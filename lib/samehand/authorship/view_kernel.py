@@ -1,0 +1,114 @@
+"""The default method's kernel: a weighted mean, over the views, of the cosine of how passages depart from the norm."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from samehand.authorship.passages import evenly
+from samehand.authorship.views import VIEWS, Spellings, View, function_words
+from samehand.text.grams import buckets
+
+# The share of its counting noise that is added to a gram's variance, which a handful of passages estimates badly.
+_NOISE_SHARE = 0.4
+# Enough to find the grams' usual rates and their spread.
+_SAMPLE_CHARACTERS = 4_000_000
+# A gram that one passage in this many has is multiplied faster as a dense column.
+_DENSE_FROM = 12
+_OWNER_BITS = 16
+
+
+class _Norm(NamedTuple):
+    """The square roots of one view's gram frequencies in the known passages."""
+
+    keys: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+    least_spread: float
+    is_common: np.ndarray
+
+
+class _Departures(NamedTuple):
+    """One view of some passages. A unit vector is `common` and `rare` side by side, less `pull` times the norm."""
+
+    common: sparse.csr_array
+    rare: sparse.csr_array
+    pull: np.ndarray
+    along: np.ndarray
+    """Each vector's product with the norm, before that is taken off."""
+
+
+class ViewKernel:
+    """Frequencies enter by their square roots, whose counting noise is the same for common and rare grams."""
+
+    def __init__(self, passages: Sequence[str], authors: np.ndarray, views: Sequence[View] = VIEWS) -> None:
+        self._views = views
+        most = max(len(passages) * _SAMPLE_CHARACTERS // sum(map(len, passages)), 2)
+        chosen = evenly(range(len(passages)), most)
+        sample = [passages[number] for number in chosen]
+        self._function_words = function_words(sample, authors[chosen])
+        spellings = Spellings(sample, self._function_words)
+        self._norms = [_norm(*_root_frequencies(view, spellings, len(sample))) for view in self._views]
+
+    def embed(self, texts: Sequence[str]) -> list[_Departures]:
+        spellings = Spellings(texts, self._function_words)
+        return [
+            _departures(*_root_frequencies(view, spellings, len(texts))[:2], norm)
+            for view, norm in zip(self._views, self._norms, strict=True)
+        ]
+
+    def compare(self, rows: list[_Departures], columns: list[_Departures]) -> np.ndarray:
+        weighted = (
+            view.weight * _cosines(*parts) for view, *parts in zip(self._views, self._norms, rows, columns, strict=True)
+        )
+        return sum(weighted, np.zeros(())) / sum(view.weight for view in self._views)
+
+
+def _root_frequencies(view: View, spellings: Spellings, count: int) -> tuple[sparse.csc_array, np.ndarray, np.ndarray]:
+    """Returns the (passages, grams) table, its grams' keys in rising order, and each passage's number of grams."""
+    grams, owners = view.grams(spellings)
+    totals = np.maximum(np.bincount(owners, minlength=count), 1)
+    # One sort counts every gram in every passage, and leaves the cells in column order.
+    shift = np.uint64(max(_OWNER_BITS, count.bit_length()))
+    cells, counts = np.unique(buckets(grams, 40) << shift | owners.astype(np.uint64), return_counts=True)
+    rows, cell_keys = (cells & (1 << int(shift)) - 1).astype(np.int32), cells >> shift
+    starts = np.flatnonzero(np.r_[True, cell_keys[1:] != cell_keys[:-1]][: len(cells)])
+    table = sparse.csc_array((np.sqrt(counts / totals[rows]), rows, np.r_[starts, len(cells)]), (count, len(starts)))
+    return table, cell_keys[starts], totals
+
+
+def _norm(roots: sparse.csc_array, keys: np.ndarray, totals: np.ndarray) -> _Norm:
+    mean, noise = roots.mean(axis=0), _NOISE_SHARE * 0.25 / np.mean(totals)
+    spread = np.sqrt(np.maximum(roots.power(2).mean(axis=0) - mean**2, 0) + noise)
+    return _Norm(
+        keys, mean / spread, spread, np.sqrt(noise), np.diff(roots.indptr) * _DENSE_FROM > len(totals) + _DENSE_FROM
+    )
+
+
+def _departures(roots: sparse.csc_array, keys: np.ndarray, norm: _Norm) -> _Departures:
+    """A gram that no known passage has matches nothing, but lengthens the vector, and so weakens every likeness."""
+    count, sizes = roots.shape[0], np.diff(roots.indptr)
+    places = np.searchsorted(norm.keys, keys)
+    is_known = np.r_[norm.keys, np.uint64(1 << 63)][places] == keys
+    values = roots.data / np.repeat(np.where(is_known, np.r_[norm.spread, 1][places], norm.least_spread), sizes)
+    squares = np.bincount(roots.indices, values**2, count)
+    kept = np.repeat(is_known, sizes)
+    rows, columns, values = roots.indices[kept], np.repeat(places, sizes)[kept], values[kept]
+    along = np.bincount(rows, values * norm.mean[columns], count)
+    lengths = np.sqrt(np.maximum(squares - 2 * along + norm.mean @ norm.mean, 0))
+    pull = np.divide(1, lengths, out=np.zeros(count), where=(lengths > 1e-3) & (squares > 0))
+
+    def part(members: np.ndarray) -> sparse.csr_array:
+        own = members[columns]
+        cells = rows[own], (np.cumsum(members, dtype=np.int32) - 1)[columns[own]]
+        return sparse.csr_array(((values[own] * pull[rows[own]]).astype(np.float32), cells), (count, members.sum()))
+
+    return _Departures(part(norm.is_common), part(~norm.is_common), pull, along * pull)
+
+
+def _cosines(norm: _Norm, rows: _Departures, columns: _Departures) -> np.ndarray:
+    common = rows.common.astype(float).toarray() @ columns.common.astype(float).toarray().T
+    products = common + (rows.rare @ columns.rare.T).toarray()
+    from_rows = np.outer(rows.pull, columns.along - columns.pull * (norm.mean @ norm.mean))
+    return products - from_rows - np.outer(rows.along, columns.pull)

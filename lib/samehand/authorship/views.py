@@ -1,0 +1,111 @@
+"""The views of a passage: the kinds of trait that the default method counts. None of them knows a language."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from samehand.text.grams import code_points, hashed_grams
+from samehand.text.words import tokens
+
+_FUNCTION_WORDS = 150
+_OUTLINE = (
+    (regex.compile(r"[\p{Ll}\p{Lo}\p{Lm}\p{M}]+"), "a"),
+    (regex.compile(r"\p{Lu}"), "A"),
+    (regex.compile(r"\d"), "0"),
+)
+
+Symbols = tuple[np.ndarray, np.ndarray]
+"""The characters or tokens of some passages as numbers, in a row, and beside each the number of its passage."""
+
+
+class Spellings:
+    """Some passages, in each of the spellings that a view reads."""
+
+    def __init__(self, texts: Sequence[str], function_words: np.ndarray | None = None) -> None:
+        self._texts = texts
+        found = [tokens(text) for text in texts]
+        codes = np.array([_codes(token) for own in found for token in own], np.uint32).reshape(-1, 4)
+        self._written, self._folded, self._shapes, is_word = (np.ascontiguousarray(column) for column in codes.T)
+        self._owners = np.repeat(np.arange(len(texts), dtype=np.int32), [len(own) for own in found])
+        self._is_word = is_word.astype(bool)
+        self._is_function = np.isin(self._folded, () if function_words is None else function_words)
+
+    @cached_property
+    def characters(self) -> Symbols:
+        return code_points(self._texts)
+
+    def tokens(self) -> Symbols:
+        return self._written, self._owners
+
+    def words(self) -> Symbols:
+        return self._folded[self._is_word], self._owners[self._is_word]
+
+    def function_words(self) -> Symbols:
+        return self._folded[self._is_function], self._owners[self._is_function]
+
+    def masked(self) -> Symbols:
+        """Function words and punctuation as written, and of any other word only its shape."""
+        return np.where(self._is_function, self._written, self._shapes), self._owners
+
+    def outline(self) -> Symbols:
+        """Punctuation, spaces and capitals: "It's 12, Tom!" is "Aa'a 00, Aa!"."""
+        texts = self._texts
+        for pattern, stand_in in _OUTLINE:
+            texts = [pattern.sub(stand_in, text) for text in texts]
+        return code_points(texts)
+
+
+class View(NamedTuple):
+    name: str
+    weight: float
+    symbols: Callable[[Spellings], Symbols]
+    shortest: int
+    longest: int
+
+    def grams(self, spellings: Spellings) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the key of every gram, and the number of its passage."""
+        return hashed_grams(*self.symbols(spellings), self.shortest, self.longest)
+
+
+VIEWS = (
+    View("short character grams", 0.7, lambda spellings: spellings.characters, 1, 3),
+    View("long character grams", 0.7, lambda spellings: spellings.characters, 4, 5),
+    View("words", 1, Spellings.words, 1, 1),
+    View("phrases", 1.2, Spellings.tokens, 1, 2),
+    View("function words", 0.15, Spellings.function_words, 1, 1),
+    View("punctuation", 0.4, Spellings.outline, 1, 5),
+    View("masked text", 0.6, Spellings.masked, 1, 3),
+)
+
+
+def function_words(texts: Sequence[str], authors: np.ndarray) -> np.ndarray:
+    """Returns the codes of the words that are common with the most authors, which stand in for a list of them."""
+    codes, owners = Spellings(texts).words()
+    writers = authors[owners]
+    pairs, counts = np.unique(writers.astype(np.int64) << 32 | codes, return_counts=True)
+    by = pairs >> 32
+    words, places = np.unique(pairs & 0xFFFFFFFF, return_inverse=True)
+    # The fourth root keeps one author's favourite subject below a word that all use now and then.
+    spread = np.bincount(places, (counts / np.bincount(writers)[by]) ** 0.25)
+    return words[np.argsort(-spread, kind="stable")[:_FUNCTION_WORDS]].astype(np.uint32)
+
+
+@lru_cache(maxsize=1 << 16)
+def _codes(token: str) -> tuple[int, int, int, bool]:
+    """Returns the hashes of a token as written, in lower case and as a shape; and whether it is a word."""
+    first = token[0]
+    if not first.isalnum():
+        shape = token
+    elif first.isupper():
+        shape = "AA" if token.isupper() and len(token) > 1 else "Aa"
+    else:
+        shape = "0" if first.isdigit() else "a"
+    return _hash(token), _hash(token.lower()), _hash(f" {shape}" if first.isalnum() else shape), first.isalnum()
+
+
+def _hash(spelling: str) -> int:
+    return zlib.crc32(spelling.encode(errors="surrogatepass"))
