@@ -42,7 +42,7 @@ _PLAIN = str.maketrans({**dict.fromkeys(DIRECTION_MARKS), "\xa0": " ", "\u202f":
 
 
 def recognises(opening: str) -> bool:
-    stamps = [STAMP.match(line) for line in opening.splitlines() if line.strip()][:200]
+    stamps = [STAMP.match(line) for line in opening.splitlines()[:200] if line.strip()]
     return any(stamps[:3]) and any(SENDER.match(stamp.string, stamp.end()) for stamp in stamps if stamp)
 
 

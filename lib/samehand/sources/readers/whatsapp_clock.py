@@ -9,7 +9,7 @@ from samehand.sources import calendar_words
 from samehand.sources.date_order import DAY_FIRST, MONTH_FIRST, ORDERS, fitting_orders, readings
 
 DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
-_MARKS = f"[{DIRECTION_MARKS}]*"
+_MARKS = f"[{DIRECTION_MARKS}]*+"
 # iOS sets it in brackets, and once ended it with a colon. Android gives no seconds, and ends it with a dash.
 STAMP = re.compile(
     rf"(?P<lead>{_MARKS})(?P<ios>\[)?{_MARKS}"
