@@ -29,6 +29,7 @@ from samehand.steps.decisions.entries import Pair
 from samehand.steps.decisions.log import DecisionLog
 
 CLIENTS, TARGET = 20, 20
+_TURNS = 5
 _SAMEHAND = [sys.executable, "-m", "samehand"]
 
 
@@ -77,21 +78,26 @@ def lines(folder: Path) -> Iterator[Line]:
     links = pd.read_parquet(folder / "links.parquet").sort_values("probability", ascending=False)
     leads, random = list(links[links["status"] == LEAD][ENDS].itertuples(index=False, name=None)), Random(0)
     head, rest = leads[:PREPARED], random.sample(leads[PREPARED:], 600)
-    cold = median(_explain_seconds(folder, pair) for pair in head[:7])
-    yield Line("`explain` of one pair, cold and alone", f"{cold:.2f} s", "")
     with _served(folder) as server:
+        server.load([Asked("/api/decide", "ruled", {"a": a, "b": b, "verdict": "different"}) for a, b in head[-100:]])
 
         def line(what: str, requests: Sequence[Asked], pause: float = 0, *, target: bool = True) -> Line:
-            seconds, errors = server.load(requests, pause)
-            usual, slow = np.percentile(seconds, [50, 95])
-            measured = f"{usual * 1000:.0f} ms: 1/{cold / usual:.0f}; 95% within {slow * 1000:.0f} ms; "
-            measured += f"{errors} errors in {len(requests):,}"
-            memory, fast = f"{server.peak_bytes() / 10**6:.0f} MB", usual <= cold / TARGET
-            return Line(what, measured, memory, f"≤ 1/{TARGET}, " * target + "no error", not errors and fast >= target)
+            """The two take turns, since a machine's speed drifts."""
+            explained, seconds, errors = [], list[float](), 0
+            for turn in range(_TURNS):
+                explained.append(_explain_seconds(folder, random.choice(head)))
+                timed, failed = server.load(requests[turn::_TURNS], pause)
+                seconds, errors = [*seconds, *timed], errors + failed
+            cold, (usual, slow) = median(explained), np.percentile(seconds, [50, 95])
+            measured = f"{usual * 1000:.0f} ms against {cold:.2f} s: 1/{cold / usual:.0f}; "
+            measured += f"95% within {slow * 1000:.0f} ms; {errors} errors in {len(requests):,}"
+            met = not errors and (usual <= cold / TARGET or not target)
+            return Line(
+                what, measured, f"{server.peak_bytes() / 10**6:.0f} MB", f"≤ 1/{TARGET}, " * target + "no error", met
+            )
 
-        yield line(
-            f"a page of the queue's first {PREPARED}, with no pause", list(map(_page, random.choices(head, k=2000)))
-        )
+        pages = list(map(_page, random.choices(head, k=3000)))
+        yield line(f"a page of the queue's first {PREPARED}, with no pause", pages)
         yield line("a page that nobody opened before, one a second each", list(map(_page, rest[:300])), 1)
         yield line("the same with no pause", list(map(_page, rest[300:])), target=False)
         before = len(DecisionLog(folder).decisions())

@@ -1,6 +1,5 @@
 """Scores pairs that `link` did not list, from the index and with that run's model and prior."""
 
-import threading
 from collections.abc import Collection
 from typing import Any
 
@@ -15,8 +14,6 @@ from samehand.report.wording import Row
 from samehand.review.finished_run import FinishedRun
 
 _NOT_COMPARED = "`link` did not compare one of them, and its model has not learnt from such accounts"
-# A search takes memory in step with a block of the index, and a server has many threads.
-_SEARCHES = threading.Semaphore(2)
 
 
 def link_between(run: FinishedRun, a: str, b: str) -> Row:
@@ -30,20 +27,16 @@ def link_between(run: FinishedRun, a: str, b: str) -> Row:
 
 def nearest_partners(run: FinishedRun, account: str) -> list[dict[str, Any]]:
     """Returns the links of an account of the index with its nearest, likeliest first, each with the `partner`."""
-    links = _scored(run, _candidates(run, [account]))
+    index, _, settings = run.stored
+    links = _scored(run, index_pairs.candidates_of(index, [account], settings["candidates"]))
     found = [link | {"partner": link["account_a" if link["account_b"] == account else "account_b"]} for link in links]
     return sorted(found, key=lambda link: (-link["probability"], link["partner"]))
-
-
-def _candidates(run: FinishedRun, accounts: Collection[str]) -> set[index_pairs.Pair]:
-    with _SEARCHES:
-        return index_pairs.candidates_of(run.stored.accounts, accounts, run.stored.settings["candidates"])
 
 
 def _scored(run: FinishedRun, wanted: Collection[index_pairs.Pair]) -> list[dict[str, Any]]:
     index, model, asked = run.stored
     settings = LinkSettings.model_validate(asked)
-    cohorts = _candidates(run, {name for pair in wanted for name in pair})
+    cohorts = index_pairs.candidates_of(index, {name for pair in wanted for name in pair}, settings.candidates)
     table = index_pairs.normalised(index_pairs.measured(index, cohorts.union(wanted)))
     table = table[[pair in wanted for pair in zip(*(table[end] for end in ENDS), strict=True)]]
     weighed = LinkModel.model_validate_json(model)

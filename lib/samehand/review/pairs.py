@@ -15,6 +15,7 @@ from samehand.report.wording import Row
 from samehand.review.any_pair import link_between
 from samehand.review.decisions import Decisions
 from samehand.review.finished_run import FinishedRun
+from samehand.review.scoring_threads import in_turn
 from samehand.steps.decisions.entries import Pair
 
 _ABSENT = {"posts": 0, "status": "not in this run", "reason": None}
@@ -42,8 +43,10 @@ class Pairs:
         return view | {"alert": alert_view(self.alerts[pair]) if pair in self.alerts else None}
 
     def _link(self, pair: Pair) -> Row:
+        if listed := [link for link in self._run.links(pair[0]) if link["partner"] == pair[1]]:
+            return listed[0]
         try:
-            return link_between(self._run, *pair)
+            return in_turn(link_between, self._run, *pair)
         except InputError as reason:
             return unscored(pair, str(reason))
 

@@ -84,7 +84,8 @@ def test_decisions_add_up_and_any_can_be_withdrawn(serve, out, leads):
     assert client.get("/api/decisions?after=3").json["decisions"] == logged[3:]
     with DecisionLog(out).writing() as append:
         append([Decision("gone", "left", "same", "kim", time=logged[0]["time"])])
-    assert client.get("/pair?a=gone&b=left").status_code == 200
+    assert "<bdi>kim</bdi>" in (page := client.get("/pair?a=gone&b=left").text)
+    assert 'href="case?a=gone&amp;b=left"' in page
     assert decide("lee", "open", {"a": "left", "b": "gone"}) is None
 
 

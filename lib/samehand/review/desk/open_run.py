@@ -12,6 +12,7 @@ from samehand.report.links_page import overview_context
 from samehand.report.page import render_macro
 from samehand.review.checking import Checker
 from samehand.review.decisions import Decisions
+from samehand.review.desk.frame import Frame
 from samehand.review.desk.overview import overview
 from samehand.review.desk.queue import Queue
 from samehand.review.desk.search import Search
@@ -43,6 +44,8 @@ class OpenRun:
         self.search = Search(self.run)
         self.context = overview_context(overview(self.run), self.run.facts, self.run.notes, self.run.stamp)
         self.rendered = lru_cache(_PAIRS_KEPT)(self._rendered)
+        self.frames: dict[str, Frame] = {}
+        """By reviewer, the page around any pair."""
         self._names = frozenset(self.run.names)
 
     @cached_property

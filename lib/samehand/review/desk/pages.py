@@ -8,9 +8,10 @@ from flask import Blueprint, current_app, g, redirect, request, send_file
 from werkzeug import Response
 
 from samehand.errors import InputError
-from samehand.report.page import render_page
+from samehand.report.page import render_macro, render_page
 from samehand.review.case_file import case_file, file_name
 from samehand.review.decisions import decisions_view
+from samehand.review.desk.frame import Frame, gaps
 from samehand.review.desk.requests import LONGEST_NOTE, asked_pair, checked, opened
 from samehand.review.findings import page_context
 from samehand.review.finished_run import UnknownAccountError
@@ -29,13 +30,17 @@ def pairs() -> str:
 
 
 @pages.route("/pair", methods=_METHODS)
-def pair() -> tuple[str, int]:
+def pair() -> tuple[str | bytes, int]:
     try:
         named = asked_pair()
     except InputError as refusal:  # The page asks the API too, and shows its reason beside the list.
         return _page("pairs", shown=None), status_of(refusal)
-    shown = opened().rendered(named)._asdict() | decisions_view(opened().decisions.history(named))
-    return _page("pairs", shown=shown | {"query": urlencode({"a": named[0], "b": named[1]})}), 200
+    desk = opened()
+    if g.reviewer not in desk.frames:
+        desk.frames[g.reviewer] = Frame(_page("pairs", shown=gaps("heading", "evidence", "history", "query")))
+    history = render_macro("pair.html", "history", decisions_view(desk.decisions.history(named))["decisions"])
+    query = urlencode({"a": named[0], "b": named[1]})
+    return desk.frames[g.reviewer].filled(**desk.rendered(named)._asdict(), history=history, query=query), 200
 
 
 @pages.route("/<any(groups, trust, apart):tab>", methods=_METHODS)

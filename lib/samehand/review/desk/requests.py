@@ -10,6 +10,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 from samehand.errors import InputError
 from samehand.review.checking import Answer
 from samehand.review.desk.open_run import OpenRun
+from samehand.review.scoring_threads import in_turn
 from samehand.settings import Settings
 from samehand.sources.exports import Export
 from samehand.sources.settings import IngestSettings
@@ -101,7 +102,7 @@ def checked() -> Answer:
         export = _as_export(asked.posts)
     check = settings.check.model_copy(update={"prior": asked.prior or settings.check.prior})
     settings = settings.model_copy(update={"check": check, "ingest": export.settings})
-    return opened().checker.answer(export, asked.watch, settings)
+    return in_turn(opened().checker.answer, export, asked.watch, settings)
 
 
 def _from_form(form: CheckingForm, settings: IngestSettings) -> Export:

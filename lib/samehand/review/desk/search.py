@@ -12,6 +12,7 @@ from samehand.report.pair_view import in_reading_order
 from samehand.report.wording import Row
 from samehand.review.any_pair import nearest_partners
 from samehand.review.finished_run import FinishedRun
+from samehand.review.scoring_threads import in_turn
 
 ACCOUNTS_SHOWN = 6
 _PARTNERS_SHOWN = 10
@@ -55,7 +56,8 @@ class Search:
         """With `scoring`, an account that `link` did not compare meets its nearest now."""
         name = account["account"]
         unlisted = scoring and account["status"] != COMPARED and self._run.is_indexed(name)
-        return [*(nearest_partners(self._run, name)[:_PARTNERS_SHOWN] if unlisted else ()), *self._run.links(name)]
+        nearest = in_turn(nearest_partners, self._run, name) if unlisted else []
+        return [*nearest[:_PARTNERS_SHOWN], *self._run.links(name)]
 
 
 def _folded(name: str) -> str:
