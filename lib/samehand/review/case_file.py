@@ -113,7 +113,7 @@ def _excerpt(shown: Row, sample: Row, sources: Sources, third: ThirdParties) -> 
     url = post.get("url")
     return {
         "time": shown["time"],
-        "thread": shown["thread"] and third.hidden(shown["thread"]),
+        "thread": shown["thread"] and third.label(shown["thread"]),
         "post_id": third.hidden(post.get("post_id", "")),
         "url": None if not url or third.are_in(url) else url,
         "parts": marked(text, {habit for _, habit in shown["parts"] if habit}),

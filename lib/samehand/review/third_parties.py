@@ -32,6 +32,10 @@ class ThirdParties:
     def hidden(self, text: str, mentions: Sequence[str] = ()) -> str:
         return PSEUDONYM.sub(lambda found: self._key.pseudonym(found[0]), self._disguise.text(text, mentions))
 
+    def label(self, label: str) -> str:
+        """For a thread, which in a mailing list is named by the id of somebody's mail."""
+        return self.hidden(self._disguise.label(label))
+
     def are_in(self, text: str) -> bool:
         """Whether a text or a web address names any."""
         return STAND_IN in self.hidden(unquote(text))

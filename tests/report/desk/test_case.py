@@ -45,6 +45,7 @@ def test_names_are_found_however_they_are_written(tmp_path):
     text = "ana_b, Bo, bo, ANA, diego vega, @outsider, anon_0123456789abcdef: 42"
     assert third.hidden(text).replace(STAND_IN, "X") == "ana_b, Bo, X, X, X, @X, X: 42"
     assert third.hidden("42: hello", ["42"]) == f"{STAND_IN}: hello"
+    assert ("jdoe" in third.label("1234.jdoe@laptop"), third.label("zorro/help")) == (False, f"{STAND_IN}/help")
     assert [third.are_in(f"https://chat.example/{path}") for path in ("ana_b/7", "Diego%20Vega/7")] == [False, True]
 
 
