@@ -69,6 +69,7 @@ def start_session(
     """
     # Py4J logs a stack trace for each error that it also raises, Ctrl-C included.
     logging.getLogger().addFilter(lambda record: Path(record.pathname).parent.name != "py4j")
+    logging.getLogger("py4j").setLevel(logging.CRITICAL)
     if is_submitted():
         _join_submitted_jvm(settings, say)
     else:
