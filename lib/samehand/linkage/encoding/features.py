@@ -53,6 +53,24 @@ def code_of(name: str) -> int:
 
 
 @cached()
+def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Where each code stands in `known`; `len(known)` if it is not there. Both are sorted."""
+    places = np.full(len(codes), len(known))
+    at = number = 0
+    stride = 16 if len(known) > 8 * len(codes) else 0
+    while at < len(known) and number < len(codes):
+        code = codes[number]
+        while stride and at + stride < len(known) and known[at + stride] <= code:
+            at += stride
+        # No branch depends on the hashes, whose order no CPU can foresee.
+        held = known[at]
+        places[number] = at if held == code else len(known)
+        number += code <= held
+        at += held < code
+    return places
+
+
+@cached()
 def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     codes, posts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int32)
     count = 0

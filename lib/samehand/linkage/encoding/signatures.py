@@ -10,28 +10,35 @@ import numpy as np
 import pyarrow as pa
 
 from samehand.linkage.encoding.history import History
-from samehand.linkage.encoding.space import Space, unit
-from samehand.linkage.encoding.views import FeatureCounts, Series, View
+from samehand.linkage.encoding.space import Space
+from samehand.linkage.encoding.vectors import unit
+from samehand.linkage.encoding.views import FeatureCounts, Need, Series, View, WriterModel
+from samehand.linkage.encoding.writer_models import WRITTEN_FEATURE, Written
 
 _ABOUT = {"account": pa.string(), "owner": pa.string(), "posts": pa.int32(), "words": pa.int32()}
 _RARE_FEATURE = np.dtype([("code", "<u4"), ("weight", "<f2")])
 _MOST_RARE_FEATURES = 1500
 
 
-def signature_schema(needs: Sequence[View | Series]) -> pa.Schema:
+def signature_schema(needs: Sequence[Need]) -> pa.Schema:
     """Returns the columns of a signature that holds `needs`. Each array is the bytes of one cell."""
-    views = [need for need in needs if isinstance(need, View)]
-    arrays = [f"common_{view.name}" for view in views if view.common]
-    arrays += [f"rare_{view.name}" for view in views if view.rare]
-    arrays += [need.name for need in needs if isinstance(need, Series)]
+    arrays = [column for need in needs for column in columns_of(need)]
     return pa.schema(_ABOUT | {"oddness": pa.float32()} | dict.fromkeys(arrays, pa.binary()))
 
 
-def encode(history: History, counts: FeatureCounts, space: Space, needs: Sequence[View | Series]) -> dict[str, object]:
+def columns_of(need: Need) -> list[str]:
+    if isinstance(need, View):
+        return [f"common_{need.name}"] * need.common + [f"rare_{need.name}"] * need.rare
+    return [need.name] if isinstance(need, Series) else [f"features_{need.name}", f"numbers_{need.name}"]
+
+
+def encode(history: History, counts: FeatureCounts, space: Space, needs: Sequence[Need]) -> dict[str, object]:
     """Returns an account's signature, as a row of `signature_schema(needs)`. `counts` are those of `history`."""
     arrays = {f"common_{view}": _quantised(axes.embed(view, counts)) for view, axes in space.axes.items()}
     arrays |= {f"rare_{view}": _rare_features(view, counts, space) for view in space.rarity}
     arrays |= {need.name: need.read(history).astype(need.dtype) for need in needs if isinstance(need, Series)}
+    for model in (need for need in needs if isinstance(need, WriterModel)):
+        arrays.update(zip(columns_of(model), space.writers[model.name].encode(counts.daily[model.view.name]), strict=True))
     about = {"account": history.account, "owner": history.owner, "posts": len(history), "words": history.words()}
     return {**about, "oddness": space.oddness(counts), **{name: array.tobytes() for name, array in arrays.items()}}
 
@@ -43,7 +50,7 @@ class Signatures:
     rows: pa.RecordBatch
 
     @classmethod
-    def of(cls, histories: Sequence[History], space: Space, needs: Sequence[View | Series]) -> Signatures:
+    def of(cls, histories: Sequence[History], space: Space, needs: Sequence[Need]) -> Signatures:
         """Encodes these accounts."""
         rows = [encode(history, FeatureCounts.of(history, needs), space, needs) for history in histories]
         return cls(pa.RecordBatch.from_pylist(rows, signature_schema(needs)))
@@ -64,6 +71,10 @@ class Signatures:
     def accounts(self) -> np.ndarray:
         return self["account"]
 
+    def holds(self, need: Need) -> bool:
+        """Tells whether they have `need`. Those of an earlier release's index lack what has been added since."""
+        return set(columns_of(need)) <= set(self.rows.schema.names)
+
     def take(self, rows: np.ndarray | Sequence[int]) -> Signatures:
         return Signatures(self.rows.take(pa.array(rows, pa.int64())))
 
@@ -76,6 +87,11 @@ class Signatures:
         """Returns (codes, weights, starts). Each account's codes rise, and its weights have length 1."""
         features, starts = self._flat(f"rare_{view.name}", _RARE_FEATURE)
         return features["code"].copy(), features["weight"].astype(np.float32), starts
+
+    def written(self, model: WriterModel) -> Written:
+        features, numbers = columns_of(model)
+        flat = self._flat(numbers, np.dtype(np.float32))[0]
+        return Written.of(*self._flat(features, WRITTEN_FEATURE), flat.reshape(len(self), -1))
 
     def series(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
         """Returns (values, starts)."""

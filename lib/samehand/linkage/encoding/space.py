@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from samehand.linkage.encoding.arrays import fields_of
-from samehand.linkage.encoding.features import Counts
-from samehand.linkage.encoding.views import VOCABULARY, FeatureCounts, Series, View
+from samehand.linkage.encoding.features import Counts, find
+from samehand.linkage.encoding.vectors import drift_directions, size_powers, unit
+from samehand.linkage.encoding.views import VOCABULARY, FeatureCounts, Need, View, WriterModel
+from samehand.linkage.encoding.writer_models import FittedWriters
 from samehand.runtime.compiler import cached
 
 COMMON_FEATURES = 3000
-_DRIFT_DIRECTIONS = 60
 _FEWEST_POSTS_IN_HALF = 4
 _MOST_HALVES = 3000
 _FEWEST_SPEAKERS = 10
@@ -57,11 +58,12 @@ class Axes:
         if not len(first) or not len(codes):
             return plain
         first, second = plain.place(first, first_size), plain.place(second, second_size)
-        correlation = column_dots(first, second) / (
-            (column_dots(first, first) + column_dots(second, second)) / 2 + 1e-12
+        correlation = _column_dots(first, second) / (
+            (_column_dots(first, first) + _column_dots(second, second)) / 2 + 1e-12
         )
         steadiness = np.sqrt(np.clip(correlation, 0.02, 1))
-        return cls(codes, usual, bounds, steadiness, _drift(unit(first * steadiness) - unit(second * steadiness)))
+        drift = drift_directions(unit(first * steadiness) - unit(second * steadiness), 16, 1)
+        return cls(codes, usual, bounds, steadiness, drift)
 
     def place(self, rates: np.ndarray, characters: np.ndarray) -> np.ndarray:
         departures = rates - size_powers(characters, self.sizes) @ self.usual
@@ -100,9 +102,10 @@ class Space:
     """The words that enough accounts use for their language not to be rare."""
     everyday_share: float
     """How much of the median account's writing they make up."""
+    writers: dict[str, FittedWriters]
 
     @classmethod
-    def fit(cls, sample: Sequence[FeatureCounts], needs: Sequence[View | Series]) -> Space:
+    def fit(cls, sample: Sequence[FeatureCounts], needs: Sequence[Need]) -> Space:
         """Fits the views among `needs` to a sample of accounts, whose features were counted in them."""
         axes, rarity = {}, {}
         for view in (need for need in (*needs, VOCABULARY) if isinstance(need, View)):
@@ -118,32 +121,21 @@ class Space:
                 rarity[view.name] = Rarity(codes, weights)
             if view == VOCABULARY:
                 everyday = codes[accounts >= min(_FEWEST_SPEAKERS, max(len(sample) // 4, 3))]
-        return cls(axes, rarity, everyday, float(np.median([_share(account, everyday) for account in sample])))
+        models = (need for need in needs if isinstance(need, WriterModel))
+        writers = {m.name: FittedWriters.fit(m, [account.daily[m.view.name] for account in sample]) for m in models}
+        return cls(axes, rarity, everyday, float(np.median([_share(account, everyday) for account in sample])), writers)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Space:
         stored = fields_of(content)
         axes = {view: Axes(**fields) for view, fields in stored["axes"].items()}
         rarity = {view: Rarity(**fields) for view, fields in stored["rarity"].items()}
-        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]))
+        writers = {name: FittedWriters.from_fields(fields) for name, fields in stored.get("writers", {}).items()}
+        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]), writers)
 
     def oddness(self, account: FeatureCounts) -> float:
         """From 0, for an account that uses everyday words as much as the median one, to 1 for one that uses none."""
         return max(1 - _share(account, self.everyday) / self.everyday_share, 0) if self.everyday_share else 0
-
-
-@cached()
-def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Where each code stands in `known`; `len(known)` if it is not there. Both are sorted."""
-    places = np.full(len(codes), len(known))
-    at = 0
-    for number, code in enumerate(codes):
-        for stride in (256, 16, 1):
-            while at + stride <= len(known) and known[at + stride - 1] < code:
-                at += stride
-        if at < len(known) and known[at] == code:
-            places[number] = at
-    return places
 
 
 def spread(counts: Sequence[Counts], codes: np.ndarray) -> np.ndarray:
@@ -186,11 +178,7 @@ def _placed(
     return vector / np.float32(max(np.sqrt((vector * vector).sum()), 1e-12))
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-12)[..., None]
-
-
-def column_dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _column_dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", a, b)
 
 
@@ -201,21 +189,3 @@ def _share(account: FeatureCounts, words: np.ndarray) -> float:
 
 def _rates(counts: np.ndarray) -> np.ndarray:
     return unit(np.log1p(counts, dtype=np.float32))
-
-
-def size_powers(characters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Returns (accounts, 4): the terms of a cubic in the log of the `characters` written, held within `bounds`."""
-    scaled = (np.clip(np.log1p(characters), *bounds) - bounds.mean()) / 2
-    return np.vander(scaled, 4, increasing=True).astype(np.float32)
-
-
-def _drift(differences: np.ndarray) -> np.ndarray:
-    """Applied as `x -= (x @ drift.T) @ drift`, it damps each direction to the strength of the weakest of them."""
-    from sklearn.utils.extmath import randomized_svd  # Slow to import, and only a fit needs it.
-
-    count = min(_DRIFT_DIRECTIONS, min(differences.shape) // 16)
-    if count < 2 or not differences.any():
-        return np.zeros((0, differences.shape[1]), np.float32)
-    _, strengths, directions = randomized_svd(differences, count, n_iter=3, random_state=0)
-    damping = np.sqrt(1 - strengths[-1] / np.maximum(strengths, max(strengths[-1], 1e-12)))
-    return np.ascontiguousarray(directions * damping[:, None])

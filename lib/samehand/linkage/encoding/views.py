@@ -1,13 +1,15 @@
-"""What a measure can ask of an account: a view of its features, or a series of numbers."""
+"""What a measure can ask of an account: a view of its features, a model of its writer, or a series of numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from samehand.linkage.encoding import text_features
+from samehand.linkage.encoding.daily import DailyCounts, Timeline
 from samehand.linkage.encoding.features import Counts, Features
 from samehand.linkage.encoding.history import History
 
@@ -43,6 +45,19 @@ class Series:
     read: Callable[[History], np.ndarray]
 
 
+@dataclass(frozen=True)
+class WriterModel:
+    """A model of an account's writer in one view, which can judge another account's posts."""
+
+    name: str
+    view: View
+    features: int
+    """How many of the view's commonest features are kept, up to 65,536."""
+    comparison: Literal["cosine", "likelihood"]
+    search_weight: float = 0
+
+
+Need = View | Series | WriterModel
 VOCABULARY = View("vocabulary", text_features.vocabulary, by_post=True)
 """Not compared: it tells whether an account writes a language that few others do."""
 
@@ -53,13 +68,21 @@ class FeatureCounts:
     posts: np.ndarray
     """(3,), as in `Counts`."""
     characters: np.ndarray
+    daily: dict[str, DailyCounts]
+    """For the views of writer models."""
 
     @classmethod
-    def of(cls, history: History, needs: Iterable[View | Series]) -> FeatureCounts:
-        """Counts an account's features in each view of `needs`, and in the vocabulary."""
+    def of(cls, history: History, needs: Sequence[Need], gap: float | None = None) -> FeatureCounts:
+        """Counts an account's features in each view of `needs`, and in the vocabulary.
+
+        A fit needs halves too, which `gap` seconds part.
+        """
         position = np.arange(len(history))
         halves = [position >= 0, position < len(history) / 2, history.sittings() % 2 == 0]
         subsets = np.stack(halves, 1).astype(np.int32)
-        views = (need for need in (*needs, VOCABULARY) if isinstance(need, View))
-        counts = {view.name: view.features(history).counts(subsets) for view in views}
-        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets)
+        views = [need for need in (*needs, VOCABULARY) if isinstance(need, View)]
+        modelled = {need.view for need in needs if isinstance(need, WriterModel)}
+        features, by_time = {view: view.features(history) for view in {*views, *modelled}}, Timeline.of(history).subsets(gap)
+        counts = {view.name: features[view].counts(subsets) for view in views}
+        daily = {view.name: DailyCounts.of(features[view], by_time) for view in modelled}
+        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets, daily)

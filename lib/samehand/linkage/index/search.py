@@ -1,20 +1,25 @@
 """Finds each account's nearest others among blocks of signatures."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from samehand.linkage.encoding.signatures import Signatures
-from samehand.linkage.encoding.space import unit
-from samehand.linkage.encoding.views import View
+from samehand.linkage.encoding.signatures import Signatures, columns_of
+from samehand.linkage.encoding.vectors import unit
+from samehand.linkage.encoding.views import View, WriterModel
+from samehand.linkage.encoding.writer_models import Impostors, Written
 from samehand.linkage.measures.registry import NEEDS
 
 SEARCHED = [need for need in NEEDS if isinstance(need, View) and need.search_weight]
-SEARCHED_COLUMNS = [f"{'common' if view.common else 'rare'}_{view.name}" for view in SEARCHED]
+SEARCHED_MODELS = [need for need in NEEDS if isinstance(need, WriterModel) and need.search_weight]
+SEARCHED_COLUMNS = [columns_of(view)[0] for view in SEARCHED] + [c for m in SEARCHED_MODELS for c in columns_of(m)]
 
 _SKETCH_WIDTH = 256
 _LENGTH = 2**10
 """Of a search vector. Its entries are whole, so float32 sums their products exactly, in any order."""
+_BEST_FIT = 20
+"""Keeps a closeness within the whole numbers that float32 holds."""
 _CENTRE_ACCOUNTS = 12
 
 
@@ -43,6 +48,10 @@ def nearest(one: Signatures, other: Signatures | None, count: int, *, both_ways:
     """
     vectors, partners = search_vectors(one), one.accounts if other is None else other.accounts
     products = vectors @ (vectors if other is None else search_vectors(other)).T
+    for model in filter(one.holds, SEARCHED_MODELS):
+        written = one.written(model), (one if other is None else other).written(model)
+        forth = _all_fits(*written, model)
+        products += forth + (forth if other is None else _all_fits(*written[::-1], model)).T
     products[np.intersect1d(one.accounts, partners, assume_unique=True, return_indices=True)[1:]] = -np.inf
     ways = [_best(products, one.accounts, partners, count)]
     if both_ways and other is not None:
@@ -60,6 +69,15 @@ def centres(sample: np.ndarray, count: int) -> np.ndarray:
 def cells_of(vectors: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
     """(vectors, count): the nearest centres."""
     return np.argsort(-(vectors @ centres.T), axis=1, kind="stable")[:, :count]
+
+
+def _all_fits(posts: Written, writers: Written, model: WriterModel) -> np.ndarray:
+    """(posts, writers): half of the model's share in the closeness, in whole numbers."""
+    models = Impostors.of(writers.columns, writers.weights, np.diff(writers.starts), writers.offsets)
+    own = (slice(*ends) for ends in pairwise(posts.starts))
+    fits = np.array([models.fits(posts.columns[at], posts.values[at], posts.terms[row]) for row, at in enumerate(own)])
+    fits = np.nan_to_num(posts.standardised(fits, np.arange(len(fits))[:, None]), copy=False).clip(-_BEST_FIT, _BEST_FIT)
+    return np.rint(fits * np.float32(_LENGTH**2 * model.search_weight / 2))
 
 
 def _sketches(codes: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:

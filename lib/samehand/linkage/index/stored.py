@@ -68,7 +68,7 @@ class StoredIndex:
             raise InputError(
                 f"{folder} has format {manifest['format']}; this samehand reads up to {FORMAT}. Upgrade it."
             )
-        if not _VERSIONS.items() <= manifest["measures"].items():
+        if any(_VERSIONS.get(name, version) != version for name, version in manifest["measures"].items()):
             raise InputError(f"{folder} was made with other measures. Run `samehand link` again to renew it.")
         fitted = Fitted(
             Space.from_bytes((folder / _SPACE).read_bytes()),

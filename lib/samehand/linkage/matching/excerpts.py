@@ -1,4 +1,4 @@
-"""Excerpts: some of an account's posts, and their features counted so that one busy day weighs little."""
+"""Excerpts: an account's latest posts, or some of them."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from samehand.linkage.encoding.daily import HOUR, Counted, DailyCounts, Timeline
 from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import History
 from samehand.linkage.measures.registry import MATCH_MEASURES
-from samehand.runtime.compiler import cached
 
-HOUR, DAY = 3600, 86_400
 MOST_POSTS = 300
 """Of an account, only so many of the latest posts are read."""
 
@@ -23,15 +22,10 @@ BLUR = _BLUR / _BLUR.sum(1)
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class Excerpt(Timeline):
     features: dict[str, Features]
     """By measure, of all posts that were read."""
-    lengths: np.ndarray
-    seconds: np.ndarray
-    """In order. Undated posts are put a month apart, so that each is a sitting of its own."""
     dated: bool
-    chosen: np.ndarray
-    """Which of the posts count."""
 
     @classmethod
     def of(cls, history: History) -> Excerpt:
@@ -41,30 +35,22 @@ class Excerpt:
         part = history if latest.all() else history.part(history.account, latest)
         if len(history) > 2 * MOST_POSTS:  # Reading the part afresh is then less work than cutting it from the whole.
             part = replace(part, split_from=None)
-        seconds = part.seconds()
-        features = {name: entry.view.features(part) for name, entry in MATCH_MEASURES.items()}
-        times = np.arange(len(part)) * 30 * DAY if seconds is None else seconds
-        return cls(features, part.lengths(), times, seconds is not None, np.ones(len(part), bool))
+        features = {name: entry.model.view.features(part) for name, entry in MATCH_MEASURES.items()}
+        return cls(**vars(Timeline.of(part)), features=features, dated=part.seconds() is not None)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def only(self, chosen: np.ndarray) -> Excerpt:
-        return Excerpt(self.features, self.lengths, self.seconds, self.dated, chosen)
+        return replace(self, chosen=chosen)
 
-    def breaks(self, gap: float) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the chosen posts that open a sitting, and how many lie at least `gap` seconds before each."""
-        seconds = self.seconds[self.chosen]
-        starts = np.flatnonzero(np.diff(seconds) > min(6 * HOUR, gap)) + 1
-        return starts, np.searchsorted(seconds, seconds[starts] - gap)
+    def counts(self, name: str, gap: float | None = None) -> DailyCounts:
+        """Counts the features of the measure `name`; with a `gap`, in halves too."""
+        return DailyCounts.of(self.features[name], self.subsets(gap))
 
 
-def counted(excerpts: Sequence[Excerpt], name: str, codes: np.ndarray) -> np.ndarray:
-    """Returns (excerpts, codes) for the measure `name`: over the days, the sum of the root of the posts with each."""
-    counts = np.zeros((len(excerpts), len(codes)), np.float32)
-    for row, excerpt in zip(counts, excerpts, strict=True):
-        _count(*excerpt.features[name], excerpt.seconds // DAY, excerpt.chosen, codes, row)
-    return counts
+def counted(excerpts: Sequence[Excerpt], name: str, codes: np.ndarray) -> Counted:
+    return Counted.of([(excerpt.counts(name), 0) for excerpt in excerpts], codes)
 
 
 def characters(excerpts: Sequence[Excerpt]) -> np.ndarray:
@@ -80,18 +66,3 @@ def active_hours(excerpts: Sequence[Excerpt]) -> np.ndarray:
             _, day, busy = np.unique(active // 24, return_inverse=True, return_counts=True)
             np.add.at(row, active % 24, 1 / busy[day])
     return table
-
-
-@cached()
-def _count(
-    codes: np.ndarray, posts: np.ndarray, days: np.ndarray, chosen: np.ndarray, known: np.ndarray, counts: np.ndarray
-) -> None:
-    column = that_day = 0
-    for at, code in enumerate(codes):
-        while column < len(known) and known[column] < code:
-            column += 1
-        if column < len(known) and known[column] == code:
-            that_day += chosen[posts[at]]
-            if at + 1 == len(codes) or codes[at + 1] != code or days[posts[at + 1]] != days[posts[at]]:
-                counts[column] += np.sqrt(np.float32(that_day))
-                that_day = 0

@@ -8,8 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from samehand.linkage.matching.excerpts import BLUR, Excerpt, active_hours, characters
-from samehand.linkage.matching.space import MatchSpace, table_of
+from samehand.linkage.matching.excerpts import BLUR, Excerpt, active_hours, characters, counted
+from samehand.linkage.matching.space import MatchSpace
 from samehand.runtime.compiler import cached
 
 HOURS, KNOWN_TEXT, NEW_TEXT = "hours", "known_text", "new_text"
@@ -31,7 +31,7 @@ class Writers:
         """Encodes accounts together, which is quick. BLAS rounds by a row's place, so an index takes them singly."""
         weights, numbers = [], []
         for name, comparison in space.comparisons.items():
-            own, offsets = comparison.known(table_of(excerpts, name, comparison.codes))
+            own, offsets = comparison.known(counted(excerpts, name, comparison.codes))
             scale = np.abs(own).max(1, initial=1e-12, keepdims=True) / 127
             weights.append(np.rint(own / scale).astype(np.int8))
             numbers += [scale, offsets]
@@ -55,7 +55,7 @@ def measured(asked: Sequence[Excerpt], space: MatchSpace, blocks: Sequence[Write
     numbers = np.concatenate([block.numbers for block in blocks], axis=1)
     found, feature, number = {}, 0, 0
     for name, comparison in space.comparisons.items():
-        values, terms = comparison.new(table_of(asked, name, comparison.codes))
+        values, terms = comparison.new(counted(asked, name, comparison.codes))
         tables = [block.weights[feature : feature + len(comparison.codes)] for block in blocks]
         if len(asked) == 1:
             present = np.flatnonzero(values[0])

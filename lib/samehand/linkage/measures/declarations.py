@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from samehand.linkage.encoding.signatures import Signatures
-from samehand.linkage.encoding.views import Series, View
+from samehand.linkage.encoding.views import Need, WriterModel
 
 T = TypeVar("T")
 
@@ -50,11 +50,13 @@ class Input:
 class Measure(Input):
     """Follows from the two accounts' signatures."""
 
-    needs: tuple[View | Series, ...]
+    needs: tuple[Need, ...]
     compute: Callable[[Pairs], np.ndarray]
     """Gives a value for each pair, and NaN where there is none."""
     normalised: bool = field(default=False, kw_only=True)
     """Whether the model also weighs how far it exceeds the mean of each account's ten best with others."""
+    optional: bool = field(default=False, kw_only=True)
+    """Whether it is computed only under `link.paper_features`."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,6 @@ class PaperMeasure(Input):
 class MatchMeasure(Input):
     """Is what `check` measures of a new account's few posts against an earlier account, in one view."""
 
-    view: View
-    features: int
-    """How many of the view's commonest features are kept."""
-    comparison: Literal["cosine", "likelihood"]
+    model: WriterModel
     usual_weight: float
     """What it weighs where a corpus offers nothing to learn from."""

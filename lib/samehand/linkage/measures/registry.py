@@ -37,8 +37,11 @@ INPUTS = {name: entry for name, entry in DECLARED.items() if name not in MATCH_M
 MEASURES = {name: entry for name, entry in INPUTS.items() if isinstance(entry, Measure)}
 COHORT_MEASURES = {name: entry for name, entry in INPUTS.items() if isinstance(entry, CohortMeasure)}
 PAPER_MEASURES = {name: entry for name, entry in INPUTS.items() if isinstance(entry, PaperMeasure)}
-NEEDS = tuple(dict.fromkeys(need for entry in MEASURES.values() for need in entry.needs))
-"""What a signature holds."""
+OPTIONAL = {name: entry for name, entry in MEASURES.items() if entry.optional} | PAPER_MEASURES
+"""Those that are computed only under `link.paper_features`."""
+ALL_NEEDS = tuple(dict.fromkeys(need for entry in MEASURES.values() for need in entry.needs))
+NEEDS = tuple(dict.fromkeys(need for entry in MEASURES.values() if not entry.optional for need in entry.needs))
+"""What a signature holds, unless the optional measures are asked for."""
 
 
 def measure(signatures: Signatures, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
@@ -46,13 +49,16 @@ def measure(signatures: Signatures, a: np.ndarray, b: np.ndarray) -> dict[str, n
     pairs, ends = Pairs(signatures, a, b), {"a": a, "b": b}
     found = {f"{name}_{end}": signatures[name][ends[end]] for name in ("account", "owner", "words") for end in ends}
     found["oddness"] = signatures["oddness"][[a, b]].min(0)
-    return found | {name: entry.compute(pairs).astype(np.float32) for name, entry in MEASURES.items()}
+    for name, entry in MEASURES.items():
+        computable = all(map(signatures.holds, entry.needs))
+        found[name] = (entry.compute(pairs) if computable else np.full(len(a), np.nan)).astype(np.float32)
+    return found
 
 
 def measured_by_kind() -> dict[str, list[str]]:
     """Returns, in a reviewer's words, each kind of evidence and what is measured for it."""
     listed = {
-        words: [entry.words for entry in MEASURES.values() if entry.evidence == kind]
+        words: [entry.words for entry in MEASURES.values() if entry.evidence == kind and not entry.optional]
         for kind, words in EVIDENCE.items()
     }
     return {words: own for words, own in listed.items() if own}

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from samehand.linkage.matching.excerpts import DAY, Excerpt, characters
+from samehand.linkage.encoding.daily import apart_within
+from samehand.linkage.matching.excerpts import Excerpt, characters
 from samehand.linkage.matching.model import USUAL_INTERCEPT, USUAL_WEIGHTS, MatchModel
-from samehand.linkage.matching.space import MatchSpace, common_features
+from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.matching.writers import KNOWN_TEXT, NEW_TEXT, Writers, measured, standardised
 
-_GAP = 14 * DAY
 _SIZES = {3: 0.1, 5: 0.3, 10: 0.3, 20: 0.3}
 _FEWEST_KNOWN_POSTS, _FEWEST_LATER_POSTS, _FEWEST_ACCOUNTS, _MOST_EXAMPLES = 8, 4, 10, 1200
 _UNKNOWN_SHARE = 0.1
@@ -24,24 +24,23 @@ _PULL, _INTERCEPT_PULL = 20.0, 2.0
 def fit_matcher(sample: Sequence[Excerpt], seed: int) -> tuple[MatchSpace, MatchModel]:
     """Fits to a `sample` of accounts that have text. The weights are learnt in a space that saw no later post."""
     span = max(excerpt.seconds[-1] for excerpt in sample) - min(excerpt.seconds[0] for excerpt in sample)
-    gap, rng = min(_GAP, span / 20), np.random.default_rng(seed)
+    gap, rng = apart_within(span), np.random.default_rng(seed)
     cuts = [cut_by_time(excerpt, gap, rng) for excerpt in sample]
     earlier = [known for known, _ in cuts]
     asked = (
         [(row, new) for row, (_, later) in enumerate(cuts) for new in later] if len(sample) >= _FEWEST_ACCOUNTS else []
     )
     asked = [asked[at] for at in rng.permutation(len(asked))[:_MOST_EXAMPLES]]
-    codes = common_features(earlier)
     centres = {KNOWN_TEXT: float(np.median(np.log(50 + characters(earlier)))), NEW_TEXT: 6.0}
     fitted = np.array([*USUAL_WEIGHTS.values(), USUAL_INTERCEPT])
     if asked:
-        space = MatchSpace.fit(earlier, codes, gap)
+        space = MatchSpace.fit(earlier, gap)
         found = measured([new for _, new in asked], space, [Writers.of(earlier, space)])
         found |= {name: found[name] - np.float32(centre) for name, centre in centres.items()}
         fitted = _softmax(*_lists(found, np.array([row for row, _ in asked]), space), fitted)
     *weights, intercept = fitted.round(4).tolist()
     by_name = dict(zip(USUAL_WEIGHTS, weights, strict=True))
-    return MatchSpace.fit(sample, codes, gap), MatchModel(
+    return MatchSpace.fit(sample, gap), MatchModel(
         weights=by_name, centres=centres, intercept=intercept, examples=len(asked)
     )
 

@@ -1,0 +1,184 @@
+"""The two ways to model a writer in one view. Each is fitted to halves of the same accounts.
+
+Both give an account `weights` and `offsets`, and new posts `values` and `terms`. The measure is then
+`weights @ values + offsets @ terms`. `known` and `new` give those for all features, which suits a scan over many
+accounts. `factors` gives them for an account's own features alone, and moves the rest into further terms.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from scipy import sparse
+
+from samehand.linkage.encoding.daily import Counted, Sample
+from samehand.linkage.encoding.vectors import drift_directions, size_powers, unit
+
+_NEIGHBOURS, _PRIOR_ACCOUNTS = 100, 30
+_DEGREE, _LARGEST_LOG_TOTAL = 27, 16
+
+
+class Factors(NamedTuple):
+    values: np.ndarray
+    weights: np.ndarray
+    terms: np.ndarray
+    offsets: np.ndarray
+
+
+@dataclass(frozen=True)
+class WhitenedCosine:
+    """The cosine of how two accounts depart from the usual, with what drifts within one writer damped."""
+
+    codes: np.ndarray
+    sizes: np.ndarray
+    """With `usual` and `drift`, as in `Axes`."""
+    usual: np.ndarray
+    weight: np.ndarray
+    drift: np.ndarray
+    TERMS = 4
+
+    @classmethod
+    def fit(cls, sample: Sample) -> WhitenedCosine:
+        tables, accounts = (sample.whole, sample.first, sample.second), sample.accounts()
+        written = np.concatenate([table.characters for table in tables])
+        sizes = np.log1p([written.min(), written.max()])
+        rates, powers = [_rates(t.counts) for t in tables], [size_powers(t.characters, sizes) for t in tables]
+        gram = sum(own.T @ own for own in powers) + np.diag([1e-6, 0.1, 0.1, 0.1])
+        usual = np.linalg.solve(gram, sum(x.T @ y for x, y in zip(powers, rates, strict=True))).astype(np.float32)
+        between, spread = _moments(rates[1], powers[1], rates[2], powers[2], usual)
+        steadiness = np.clip(_shrunk(between / (spread + 1e-9), accounts), 0.02, 1)
+        weight = (np.sqrt(steadiness / sample.burstiness) / _shrunk(spread + 1e-9, accounts) ** 0.17).astype(np.float32)
+        first, second = (unit((rates[half] - powers[half] @ usual) * weight) for half in (1, 2))
+        return cls(sample.codes, sizes, usual, weight, drift_directions(first - second, 8, 2))
+
+    def known(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
+        rates, powers = self.new(table)
+        vectors = (rates - powers @ self.usual) * self.weight
+        damped = vectors - (vectors @ self.drift.T) @ self.drift
+        lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", vectors, damped), 1e-12))
+        weights = damped * self.weight * (rates.any(1) / lengths)[:, None]
+        return weights, -weights @ self.usual.T
+
+    def new(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
+        return _rates(table.counts).toarray(), size_powers(table.characters, self.sizes)
+
+    def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float) -> Factors:
+        """Here the new side has length 1 too, so the measure is the same both ways."""
+        (bases, of_usual), powers = self._bases, size_powers(np.array([characters]), self.sizes)[0]
+        values = unit(np.log1p(counts)) * self.weight[columns]
+        along, shift = values @ bases[columns], powers @ of_usual
+        usual, drift = along[:4] - shift[:4] / 2, along[4:] - shift[4:]
+        scale = max(values @ values - 2 * usual @ powers - drift @ drift, np.float32(1e-12)) ** -0.5
+        terms, offsets = np.concatenate([usual, powers, drift]), np.concatenate([powers, usual, drift])
+        return Factors(values * scale, values * scale, terms * scale, -offsets * scale)
+
+    @cached_property
+    def _bases(self) -> tuple[np.ndarray, np.ndarray]:
+        bases = np.ascontiguousarray(np.vstack([self.usual * self.weight, self.drift]).T)
+        return bases, bases[:, :4].T @ bases
+
+
+@dataclass(frozen=True)
+class GammaPoisson:
+    """The log likelihood ratio of the new posts' counts under the writer's own rates, against the usual ones."""
+
+    codes: np.ndarray
+    usual: np.ndarray
+    prior: np.ndarray
+    """The counts by which a writer's rate is drawn to the usual. It is small where writers differ much."""
+    weight: np.ndarray
+    """Low for a feature that comes in bursts."""
+    TERMS = 1
+
+    @classmethod
+    def fit(cls, sample: Sample) -> GammaPoisson:
+        """Estimates by moments."""
+        totals, accounts = sample.whole.counts.sum(0, np.float64), sample.accounts()
+        usual = (totals + 1e-3) / (totals.sum() + 1e-3)
+        first, second = sample.first.counts, sample.second.counts
+        n_first, n_second = first.sum(1), second.sum(1)
+        say = 1 / np.sqrt((n_first + 20) * (n_second + 20))
+        root = np.sqrt(say)[:, None]
+        expected = [root * total[:, None] for total in (n_first, n_second)]
+        shared, spread = _moments(_scaled(first, root), expected[0], _scaled(second, root), expected[1], usual[None])
+        between = np.maximum(shared, 0) / (usual**2 * ((n_first * n_second) @ say + 1e-6))
+        within = np.maximum(2 * (spread - shared) / (usual * ((n_first + n_second) @ say + 1e-6)), 0.3)
+        between, within = _shrunk(between, accounts) + 1e-3, _shrunk(within, accounts)
+        # The commonest features overlap and say the same thing many times, such as the grams of one word.
+        weight = within**-1.25 * sample.burstiness**-0.5 * np.minimum(usual * len(usual), 1e3).clip(1) ** -0.2
+        return cls(sample.codes, *(own.astype(np.float32) for own in (usual, 1.5 * within / between, weight)))
+
+    def known(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
+        counts, totals = self.new(table)
+        ratios = (counts + self.prior) / (totals * self.usual + self.prior)
+        return np.log(ratios) * self.weight, (1 - ratios) @ (self.usual * self.weight)[:, None]
+
+    def new(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
+        return table.counts.toarray(), table.counts.sum(1)[:, None]
+
+    def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float) -> Factors:
+        """The weight of a feature that a writer lacks follows from the writer's total, as a Chebyshev series."""
+        (series, all_lacking), total = self._lacking, counts.sum()
+        usual, prior, weight = self.usual[columns], self.prior[columns], self.weight[columns]
+        place = 2 * min(np.log(max(float(total), 1)) / _LARGEST_LOG_TOTAL, 1) - 1
+        polynomials = np.cos(np.arange(_DEGREE + 1) * np.arccos(place))
+        offset = all_lacking @ polynomials - (counts / (total * usual + prior)) @ (usual * weight)
+        terms, offsets = np.append(counts @ series[columns], total), np.append(polynomials, offset)
+        return Factors(counts, np.log1p(counts / prior) * weight, terms, offsets)
+
+    @cached_property
+    def _lacking(self) -> tuple[np.ndarray, np.ndarray]:
+        """The series for each feature's weight, and that for the offset of a writer who lacks them all."""
+        nodes = chebyshev.chebpts1(_DEGREE + 1)
+        expected = np.outer(self.usual / self.prior, np.exp((nodes + 1) / 2 * _LARGEST_LOG_TOTAL))
+        to_series = np.linalg.inv(chebyshev.chebvander(nodes, _DEGREE)).T
+        weights, offsets = -np.log1p(expected) * self.weight[:, None], (self.usual * self.weight) @ (1 - 1 / (1 + expected))
+        return (weights @ to_series).astype(np.float32), offsets @ to_series
+
+
+Comparison = WhitenedCosine | GammaPoisson
+COMPARISONS: dict[str, type[WhitenedCosine] | type[GammaPoisson]] = {
+    "cosine": WhitenedCosine,
+    "likelihood": GammaPoisson,
+}
+
+
+def _scaled(table: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    data = table.data * np.repeat(factors.astype(np.float32), np.diff(table.indptr))
+    return sparse.csr_array((data, table.indices, table.indptr), table.shape)
+
+
+def _rates(counts: sparse.csr_array) -> sparse.csr_array:
+    logs = counts.log1p()
+    return _scaled(logs, 1 / np.sqrt(logs.power(2).sum(1) + 1e-12))
+
+
+def _moments(
+    first: sparse.csr_array, of_first: np.ndarray, second: sparse.csr_array, of_second: np.ndarray, usual: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each feature, the sum of the products of two halves, and the mean of their sums of squares.
+
+    A half counts by how far it departs from `of_first @ usual` or `of_second @ usual`, which is never written out.
+    """
+
+    def products(x: sparse.csr_array, of_x: np.ndarray, y: sparse.csr_array, of_y: np.ndarray) -> np.ndarray:
+        return (x * y).sum(0) + ((of_x.T @ of_y @ usual - of_y.T @ x - of_x.T @ y) * usual).sum(0)
+
+    a, b = (first, of_first), (second, of_second)
+    return products(*a, *b), np.maximum(products(*a, *a) + products(*b, *b), 0) / 2
+
+
+def _shrunk(values: np.ndarray, accounts: np.ndarray) -> np.ndarray:
+    """Draws each feature's figure to the mean of the features that about as many accounts have."""
+    if not len(values):
+        return values
+    order, window = np.argsort(-accounts, kind="stable"), np.ones(2 * _NEIGHBOURS + 1)
+    around = np.empty(len(values))
+    around[order] = (np.convolve(values[order], window) / np.convolve(np.ones(len(values)), window))[
+        _NEIGHBOURS:-_NEIGHBOURS
+    ]
+    return ((accounts * values + _PRIOR_ACCOUNTS * around) / (accounts + _PRIOR_ACCOUNTS)).astype(np.float32)

@@ -1,0 +1,69 @@
+"""The two string kernels of Popescu and Grozea, on runs of five characters.
+
+A signature holds the grams with the lowest hashes. Two accounts are compared over the hashes that both cover in full,
+which is exact for a short account, and an even sample for a long one.
+"""
+
+import numpy as np
+
+from samehand.linkage.encoding.history import History
+from samehand.linkage.encoding.views import Series
+from samehand.linkage.measures.declarations import Measure, Pairs
+from samehand.runtime.compiler import cached
+from samehand.text.grams import buckets, code_points, hashed_grams
+
+GRAM_LENGTH, MOST_GRAMS = 5, 2500
+_COUNT_BITS = 24
+
+
+def _grams(history: History) -> np.ndarray:
+    """Each number has a gram's hash in its high bits, and how often it occurs in the low ones."""
+    keys = hashed_grams(*code_points(history.once(History.texts)), GRAM_LENGTH, GRAM_LENGTH)[0]
+    codes, counts = np.unique(buckets(keys, 32).astype(np.int64), return_counts=True)
+    return (codes << _COUNT_BITS | np.minimum(counts, 2**_COUNT_BITS - 1))[:MOST_GRAMS]
+
+
+GRAMS = Series("grams", "<i8", _grams)
+
+
+def _both_kernels(pairs: Pairs) -> np.ndarray:
+    grams, starts = pairs.signatures.series(GRAMS)
+    return _kernels(grams >> _COUNT_BITS, grams & 2**_COUNT_BITS - 1, starts, pairs.a, pairs.b)
+
+
+def _kernel(name: str, words: str, column: int) -> Measure:
+    def compute(pairs: Pairs) -> np.ndarray:
+        return pairs.once(_both_kernels)[:, column]
+
+    return Measure(name, "words", words, (GRAMS,), compute, optional=True)
+
+
+MEASURES = (
+    _kernel("presence_kernel", "runs of five characters that both have", 0),
+    _kernel("spectrum_kernel", "the same, by how often each has them", 1),
+)
+
+
+@cached()
+def _kernels(codes: np.ndarray, counts: np.ndarray, starts: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    found = np.full((len(a), 2), np.nan, np.float32)
+    for pair in range(len(a)):
+        i, j, i_end, j_end = starts[a[pair]], starts[b[pair]], starts[a[pair] + 1], starts[b[pair] + 1]
+        covered = min(
+            codes[i_end - 1] if i_end - i == MOST_GRAMS else 2**32,
+            codes[j_end - 1] if j_end - j == MOST_GRAMS else 2**32,
+        )
+        i_end, j_end = i + (codes[i:i_end] <= covered).sum(), j + (codes[j:j_end] <= covered).sum()
+        if i == i_end or j == j_end:
+            continue
+        sizes = float(i_end - i) * (j_end - j)
+        squares = float((counts[i:i_end] ** 2).sum()) * (counts[j:j_end] ** 2).sum()
+        shared = product = 0
+        while i < i_end and j < j_end:
+            left, right = codes[i], codes[j]
+            shared += left == right
+            product += (left == right) * counts[i] * counts[j]
+            i += left <= right
+            j += right <= left
+        found[pair, 0], found[pair, 1] = shared / np.sqrt(sizes), product / np.sqrt(squares)
+    return found
