@@ -23,7 +23,7 @@ from samehand.steps.link import link_posts
 from samehand.steps.linking import Linking
 from samehand.steps.score import LINKS
 
-_FOR_A_FOLDER = ("known", "exclude", "model", "watch", "update")
+_FOR_A_FOLDER = ("known", "exclude", "not_bots", "model", "watch", "update")
 Table = TypeVar("Table", pd.DataFrame, DataFrame)
 
 
@@ -32,19 +32,20 @@ def link(
     *,
     known: pd.DataFrame | None = None,
     exclude: list[str] | None = None,
+    not_bots: list[str] | None = None,
     settings: dict[str, Any] | None = None,
 ) -> Table:
     """The links table for `posts`, which has `account` and `text`, and any other column of the posts schema.
 
-    `known` has `account_a`, `account_b`, and optionally a boolean `same`. `settings` has dotted keys, such as
-    `{"link.prior": 0.02}`.
+    `known` has `account_a`, `account_b`, and optionally a boolean `same`. The accounts in `not_bots` are compared
+    even if they look like bots. `settings` has dotted keys, such as `{"link.prior": 0.02}`.
     """
     chosen, verdicts = load_settings(overrides=(settings or {}).items()), _verdicts(known)
     if chosen.ingest.pseudonymise or any(getattr(chosen.link, key) for key in _FOR_A_FOLDER):
         raise InputError(f"link.{', link.'.join(_FOR_A_FOLDER)} and ingest.pseudonymise are for the command line.")
     check_second_opinion(chosen.link, split=True)
     with _session(chosen) as spark:
-        job = Linking(MemoryStore(), chosen, verdicts, excluded=exclude or [])
+        job = Linking(MemoryStore(), chosen, verdicts, excluded=exclude or [], not_bots=not_bots or [])
         *_, scored = link_posts(job, _ingested(_on_spark(spark, posts), chosen))
         return _like(posts, scored.table(LINKS).drop("change").orderBy(F.desc("probability"), *ENDS))
 

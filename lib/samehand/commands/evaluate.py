@@ -8,7 +8,7 @@ from samehand.linkage.tables import ENDS
 from samehand.privacy.pseudonyms import stored_name
 from samehand.runtime.progress import say
 from samehand.sources.arguments import add_input_arguments
-from samehand.sources.side_tables import read_pairs
+from samehand.sources.side_tables import read_key
 from samehand.steps.ingest import ingest
 from samehand.steps.run import Run
 from samehand.steps.study.experiments import Study
@@ -17,7 +17,7 @@ from samehand.steps.study.results import OUTPUTS, results
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument("--truth", metavar="PAIRS.csv", help="known pairs (account_a, account_b) to score against")
+    parser.add_argument("--truth", metavar="KEY.csv", help="known pairs (account_a, account_b) or people (account, person) to score against")
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
@@ -30,5 +30,5 @@ def execute(run: Run, args: argparse.Namespace) -> None:
 def _truth(run: Run, location: str) -> pd.DataFrame:
     """The known pairs, under the names that the stored posts have."""
     run.outputs.protect(run.place(location))
-    pairs, name = read_pairs(run.place(location), run.settings.ingest), stored_name(run.settings.ingest)
+    pairs, name = read_key(run.place(location), run.settings.ingest), stored_name(run.settings.ingest)
     return pairs.assign(**{end: pairs[end].map(name) for end in ENDS})

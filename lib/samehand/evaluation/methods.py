@@ -38,6 +38,9 @@ ABLATION = {
     WRITING: Method("samehand's measures of writing alone", (WRITING,)),
     "samehand": METHODS["samehand"],
 }
+SHIPPED = "link"
+WORDS = {name: method.words for name, method in (ABLATION | METHODS).items()} | {SHIPPED: "The model of samehand link"}
+"""What a reader is shown for each row of a table."""
 
 
 def possible(methods: dict[str, Method], columns: Iterable[str]) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from samehand.evaluation.methods import ABLATION, METHODS
+from samehand.evaluation.methods import WORDS, METHODS
 
 BLUE, GREY = "#1f5fbf", "#8a94a3"
 PANELS_A_ROW = 3
@@ -48,7 +48,7 @@ def ablation(ranking: pd.DataFrame) -> Figure:
     """AUC beside the ranking figures, for each method of the strict protocol."""
     panels = {"auc": "AUC", "mrr": "Mean reciprocal rank", "average_precision": "Average precision"}
     figure = Figure(figsize=(10.5, 0.8 + 0.28 * len(ranking)), layout="constrained")
-    labels = [ABLATION[method].words for method in ranking["method"]]
+    labels = [WORDS[method] for method in ranking["method"]]
     for axes, (column, title) in zip(figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True):
         axes.bar_label(_plain(axes).barh(labels, ranking[column], color=BLUE), fmt="%.2f", padding=2, fontsize=8)
         axes.set(xlim=(0, 1.15), ylim=(len(labels) - 0.5, -0.5))

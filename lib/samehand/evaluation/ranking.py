@@ -36,15 +36,19 @@ def score_links(links: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
     return {name: float(value) for name, value in figures.items()}
 
 
-def score_tally(tally: pd.DataFrame) -> dict[str, float]:
+def score_tally(tally: pd.DataFrame, *, people: bool = False) -> dict[str, float]:
     """Score a complete ranking from its tally: how many `pairs` there are per (account_a, probability, linked).
 
     `account_a` is the account asked about. The tally stays small however many candidates each account has.
+    With a key of `people`, it is enough to find one of an account's other names.
     """
     levels = tally.groupby(["account_a", "probability"])["pairs"].sum().sort_index(ascending=False)
     at_or_above = levels.groupby("account_a").cumsum().rename("rank")
     found = tally[tally["linked"]].join(at_or_above, on=["account_a", "probability"])
     ranks = found["rank"].repeat(found["pairs"])
+
+    if people:
+        ranks = _first_ranks(tally)
 
     overall = _by_probability(tally)
     true, false = overall["true"], overall["false"]
@@ -55,6 +59,28 @@ def score_tally(tally: pd.DataFrame) -> dict[str, float]:
         "average_precision": _precision_sum(overall) / true.sum(),
     }
     return {name: float(value) for name, value in figures.items()}
+
+
+def score_people(links: pd.DataFrame, person: pd.Series) -> dict[str, float]:
+    """Score `links` against a key that gives the `person` of each account that has another.
+
+    Each such account is asked: where does the first of its other names rank? A link counts as found at 90%.
+    """
+    links = links.assign(linked=links["account_a"].map(person) == links["account_b"].map(person), pairs=1)
+    ends, sure = _from_both_ends(links), links["probability"] >= SURE
+    found = _from_both_ends(links[sure & links["linked"]])["account_a"].nunique()
+    figures = _rank_figures(_first_ranks(ends).reindex(person.index, fill_value=np.inf)) | {
+        "precision_at_p90": links["linked"][sure].mean() if sure.any() else 0.0,
+        "recall_at_p90": found / len(person),
+    }
+    return {name: float(value) for name, value in figures.items()}
+
+
+def _first_ranks(tally: pd.DataFrame) -> pd.Series:
+    """By account, the rank of its best true partner, after every false one that is as likely."""
+    best = tally[tally["linked"]].groupby("account_a")["probability"].max()
+    ahead = tally[~tally["linked"] & (tally["probability"] >= tally["account_a"].map(best))]
+    return ahead.groupby("account_a")["pairs"].sum().reindex(best.index, fill_value=0) + 1.0
 
 
 def _in_order(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -52,6 +52,7 @@ class EvaluateSettings(Section):
     queries: int = Field(
         200, ge=0, le=5000, description="Accounts asked about under the strict protocol; 0 leaves it out."
     )
+    shipped_model: bool = Field(True, description="Also rank with the model of `link`, which takes a run of it.")
     edit_posts: int = Field(
         30, ge=1, le=1000, description="Edit distance is exact up to this many posts an account, then on a sample."
     )

@@ -13,6 +13,7 @@ SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows", "second
 class LinkSettings(Section):
     known: str | None = Field(None, description="A table of pairs that reviewers settled, as `--known` gives it.")
     exclude: str | None = Field(None, description="A list of accounts to leave out, as `--exclude` gives it.")
+    not_bots: str | None = Field(None, description="A list of accounts that are no bots, as `--not-bots` gives it.")
     model: str | None = Field(
         None, description="A saved model.json to use in place of training, as `--model` gives it."
     )
@@ -32,7 +33,7 @@ class LinkSettings(Section):
     )
     find_bots: bool = Field(True, description="Set bots and relays apart.")
     paper_features: bool = Field(
-        False, description="Also weigh the linkage paper's features and text similarities, but for the profile."
+        False, description="Also weigh the linkage paper's features, but for the profile, and both string kernels."
     )
     second_opinion: Classifier | None = Field(
         None, description="One of the linkage paper's classifiers, whose score becomes a further column of the links."

@@ -15,11 +15,12 @@ EVIDENCE = {
     "baseline": "If they were no more alike than usual",
     "style": "Spelling, punctuation and phrasing",
     "words": "Choice of words",
+    "subject": "What they write about",
     "contacts": "People they talk with",
     "places": "Rooms and threads",
     "timing": "When they post, and how much at a time",
     "conversation": "Talking with or alongside each other",
-    "guard": "Held back, for a short text or a rare language",
+    "guard": "Held back",
 }
 """The kinds of evidence behind a link, in the words that a moderator reads."""
 EVIDENCE_COLUMNS = [f"evidence_{kind}" for kind in EVIDENCE]
@@ -27,11 +28,19 @@ MATCH_EVIDENCE = {
     **{kind: EVIDENCE[kind] for kind in ("baseline", "style", "words")},
     "timing": "The hours at which they post",
     "others": "How well unwatched accounts fit",
-    "guard": "Held back, for little text, a rare language or a copied passage",
+    "guard": EVIDENCE["guard"],
 }
 """The kinds of evidence behind a match of `check`."""
 TOO_LITTLE_TO_TELL = "too little text to tell"
 """The first caution of a match whose probability means nothing."""
+RARE_LANGUAGE = "both write a language that few here use, which makes any two of its speakers look alike"
+COPIED_PASSAGE = "both posted the same passage, which counts for little, since anyone can copy one"
+HELD_BACK = {
+    RARE_LANGUAGE: "Held back, for a language that few here write",
+    COPIED_PASSAGE: "Held back, for a copied passage",
+    "": "Held back, since one of them wrote too little to be surer",
+}
+"""The guard's cause in a moderator's words, by the first of these cautions that a link or a match has."""
 
 Verdict = tuple[str, str, bool]
 """account_a < account_b, and whether they are one person."""

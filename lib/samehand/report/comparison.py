@@ -5,22 +5,26 @@ from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from samehand.linkage.tables import EVIDENCE
+from samehand.linkage.tables import EVIDENCE, HELD_BACK
 from samehand.report.habits import habits_in, occurrences
+from samehand.report.style_or_subject import StyleTest
 from samehand.report.wording import Row, factor
 from samehand.text.markup import readable
 
-HABITS_SHOWN = 10
+HABITS_SHOWN, SUBJECTS_SHOWN = 10, 5
 POSTS_SHOWN = 4
 CONTACTS_SHOWN = 8
 TIMELINE_BARS = 90
 EXCERPT_LENGTH = 260
+
+_IS_STYLE = StyleTest()
 
 
 def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, Any]]:
     """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
     if link.get("status") == "not enough evidence":
         return []
+    kinds = {**kinds, "guard": next(words for caution, words in HELD_BACK.items() if caution in (link.get("caution") or ""))}
     weights = {words: link.get(f"evidence_{key}") for key, words in kinds.items()}
     if factor(weights[kinds["guard"]] or 0) == factor(0):
         del weights[kinds["guard"]]
@@ -33,10 +37,15 @@ def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, A
 
 def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
     """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
-    habits = _shared_habits(a, b, everyone)
-    wanted = [habit["habit"] for habit in habits]
+    shared = _shared(a, b, everyone)
+    # The samples of earlier releases do not say which habits are of style.
+    of_style = {habit["habit"] for habit in a["habits"] if habit["habit"] in shared and (habit.get("style") or _IS_STYLE(habit["habit"]))}
+    habits = _distinct([shared[habit] for habit in shared if habit in of_style], HABITS_SHOWN)
+    subjects = _distinct([shared[habit] for habit in shared if habit not in of_style], SUBJECTS_SHOWN)
+    wanted = [habit["habit"] for habit in (*habits, *subjects)]
     return {
         "habits": habits,
+        "subjects": subjects,
         "posts": [_marked_posts(a, wanted), _marked_posts(b, wanted)],
         "timeline": _timeline(a, b),
         "contacts": _shared_contacts(a, b),
@@ -54,7 +63,8 @@ def active_span(sample: Row) -> str:
     return f"{_date(days[0]['day'])} to {_date(days[-1]['day'])}" if days else ""
 
 
-def _shared_habits(a: Row, b: Row, everyone: int) -> list[dict[str, Any]]:
+def _shared(a: Row, b: Row, everyone: int) -> dict[str, dict[str, Any]]:
+    """By habit, the most telling first: how often each account has it, and how many accounts do."""
     of_b = {habit["habit"]: habit for habit in b["habits"]}
 
     def most_telling_first(habit: Row) -> tuple[float, int, str]:
@@ -62,17 +72,24 @@ def _shared_habits(a: Row, b: Row, everyone: int) -> list[dict[str, Any]]:
         weight = math.log1p(occasions) * math.log(max(everyone / habit["accounts"], 1))
         return -weight, -len(habit["habit"]), habit["habit"]
 
+    return {
+        own["habit"]: {"habit": own["habit"], "uses": [own["uses"], of_b[own["habit"]]["uses"]], "accounts": own["accounts"]}
+        for own in sorted((habit for habit in a["habits"] if habit["habit"] in of_b), key=most_telling_first)
+    }
+
+
+def _distinct(habits: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
     shown: list[dict[str, Any]] = []
     told: set[str] = set()
-    for habit in sorted((habit for habit in a["habits"] if habit["habit"] in of_b), key=most_telling_first):
+    for habit in habits:
         written = habit["habit"]
         # "to be honest" and "be honest" are one habit. Short words such as "to" may recur.
         parts = {part for part in habits_in(written) if len(part) > 3 or part == written}
         if parts & told:
             continue
         told |= parts | set(written.split())
-        shown.append({"habit": written, "uses": [habit["uses"], of_b[written]["uses"]], "accounts": habit["accounts"]})
-        if len(shown) == HABITS_SHOWN:
+        shown.append(habit)
+        if len(shown) == count:
             break
     return shown
 

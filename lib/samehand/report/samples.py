@@ -1,12 +1,16 @@
 """What the report and `explain` need to know of each account, in one row of bounded size."""
 
 from collections.abc import Iterator
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.report.habits import count_habits
+from samehand.report.style_or_subject import StyleTest
 from samehand.report.typing_style import TYPING_STYLE
 
 POSTS_READ = 1000
@@ -16,30 +20,35 @@ CONTACTS_KEPT = 60
 PLAIN_POSTS_KEPT = 3
 
 _SHORT_POST = 200
+_STYLE_FIRST = 3
+"""How many times more a habit of style counts than a word of a subject, in choosing those to keep."""
 _HABIT_ROWS = pa.schema(
     [("account", pa.string()), ("habit", pa.string())]
     + [(name, pa.int32()) for name in ("uses", "occasions", "example")]
+    + [("style", pa.bool_())]
 )
 
 
-def samples(posts: DataFrame, seed: int, earlier: DataFrame | None = None) -> DataFrame:
+def samples(posts: DataFrame, seed: int, earlier: DataFrame | None = None, everyday: np.ndarray | None = None) -> DataFrame:
     """One row per account of `posts` (account, post_id, time, thread, text, own_text, contacts), sorted by account.
 
     posts     how many it wrote
     hours     posts in each UTC hour
     days      [(day since 1970, posts)]
     manners   the share of its posts that show each of `TYPING_STYLE`; released folders have this name
-    habits    [(habit, uses, occasions, accounts that have it, example)]: the most telling, from a seeded sample
+    habits    [(habit, uses, occasions, accounts that have it, example, style)]: the most telling, of a seeded sample
     excerpts  [(place, time, thread, text, own_text)]: each habit's example, by place, and the first few posts
     contacts  [(contact, posts, accounts that address it)]
 
     Where `posts` are of a few accounts only, everyone's `earlier` samples tell how many have a habit or a contact.
+    `everyday` has the codes of the words that many accounts use, by which a misspelling is known.
     """
     # Everything is grouped by account, so one exchange does for all of it.
     posts = posts.withColumn("own_text", F.coalesce("own_text", F.lit(""))).repartition("account")
     sampled = _sampled(posts, seed).localCheckpoint(eager=False)
     whole = _activity(posts).join(_days(posts), "account", "left").join(_contacts(posts, earlier), "account", "left")
-    whole = whole.join(sampled, "account", "inner").join(_habits(sampled, posts, earlier), "account", "left")
+    habits = _habits(sampled, posts, earlier, [] if everyday is None else everyday.tolist())
+    whole = whole.join(sampled, "account", "inner").join(habits, "account", "left")
 
     def or_empty(name: str) -> Column:
         return F.coalesce(name, F.array()).alias(name)
@@ -70,26 +79,28 @@ def _sampled(posts: DataFrame, seed: int) -> DataFrame:
     return drawn.withColumn("place", place).groupBy("account").agg(F.sort_array(F.collect_list(post)).alias("sampled"))
 
 
-def _habits(sampled: DataFrame, posts: DataFrame, earlier: DataFrame | None) -> DataFrame:
+def _habits(sampled: DataFrame, posts: DataFrame, earlier: DataFrame | None, everyday: list[int]) -> DataFrame:
     occasions = F.transform(
         "sampled", lambda post: F.coalesce(F.substring(post.time, 1, 10), post.thread, post.place.cast("string"))
     )
     texts = sampled.select("account", F.col("sampled.own_text").alias("texts"), occasions.alias("occasions"))
-    used = texts.mapInArrow(_counted_habits, "account string, habit string, uses int, occasions int, example int")
+    used = texts.mapInArrow(partial(_counted_habits, everyday), from_arrow_schema(_HABIT_ROWS))
     everyone = (earlier or posts).agg(F.countDistinct("account").alias("everyone"))
     counted = _with_accounts(used, "habit", earlier).crossJoin(everyone)
     # Nobody can share a habit of one account, and a habit of many says nothing.
     rare = counted.where(F.col("accounts").between(2, F.greatest(F.col("everyone") / 5, F.lit(3))))
     telling = F.log1p("occasions") * F.log(F.col("everyone") / F.col("accounts"))
-    habit = F.struct("habit", "uses", "occasions", "accounts", "example")
+    telling *= F.when(F.col("style"), _STYLE_FIRST).otherwise(1)
+    habit = F.struct("habit", "uses", "occasions", "accounts", "example", "style")
     return _best(rare, [telling.desc(), F.col("habit")], HABITS_KEPT, habit, "habits")
 
 
-def _counted_habits(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _counted_habits(everyday: list[int], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    is_style = StyleTest(everyday)
     for batch in batches:
         for account, texts, occasions in zip(*batch.columns, strict=True):
             if habits := count_habits(texts.as_py(), occasions.as_py()):
-                columns = [[account.as_py()] * len(habits), *zip(*habits, strict=True)]
+                columns = [[account.as_py()] * len(habits), *zip(*habits, strict=True), [is_style(own.habit) for own in habits]]
                 yield pa.record_batch(columns, schema=_HABIT_ROWS)
 
 

@@ -131,12 +131,16 @@ def _evidence(link: Row, prior: float) -> View:
 
 def _comparison(a: Row, b: Row, everyone: int) -> View:
     common = compare(a, b, everyone)
-    if common["habits"]:
-        habits = _table("habit", ">A's posts", ">B's posts", ">other accounts")
-        for habit in common["habits"]:
+    titles = {
+        "habits": "Rare habits they share (strangers share a few by chance)",
+        "subjects": "Subjects they share (colleagues and friends do too)",
+    }
+    for kind in filter(common.get, titles):
+        habits = _table(kind.removesuffix("s"), ">A's posts", ">B's posts", ">other accounts")
+        for habit in common[kind]:
             written = re.sub("^ ", "␣", habit["habit"])
             habits.add_row(_plain(written), *map(str, habit["uses"]), str(max(habit["accounts"] - 2, 0)))
-        yield from _section("Rare habits they share (strangers share a few by chance)", habits)
+        yield from _section(titles[kind], habits)
 
     posts = _table("", "", header=False)
     for letter, own, colour in zip("AB", common["posts"], _COLOURS, strict=True):

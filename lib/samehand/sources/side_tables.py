@@ -6,6 +6,7 @@ Each row of these is somebody's decision, so none is dropped: a row that cannot 
 import codecs
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ from samehand.sources.verdicts import OPEN, answer, verdict
 LABELS = Layout({"account": f"{ACCOUNT_NAMES} participant id", "label": "class target"}, ("account", "label"))
 ACCOUNTS = Layout({"account": LABELS.synonyms["account"]}, ("account",))
 PAIRS = Layout({"account_a": "account_1 a", "account_b": "account_2 b", "kind": ""}, ("account_a", "account_b"))
+PEOPLE = Layout({"account": ACCOUNT_NAMES, "person": "person_id owner writer"}, ("account", "person"))
 REMARKS = Layout({"reviewer": "reviewed_by moderator by", "note": "notes comment comments remark reason"}, ())
 PROFILES = Layout(
     {
@@ -57,6 +59,7 @@ WRITINGS = Layout(
 PROFILE_COLUMNS = list(PROFILES.synonyms)
 DEFAULTS = IngestSettings()
 
+_MOST_ACCOUNTS_OF_A_PERSON = 2000
 OTHERS = "other columns"
 Cells = dict[str, Any]
 
@@ -117,6 +120,30 @@ def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFram
     rows = [(*pair, *judged) for pair, judged in sorted(pairs.items())]
     table = pd.DataFrame(rows, columns=["account_a", "account_b", "same", "kind"]).astype({"same": bool})
     table.attrs["reopened"] = reopened
+    return table
+
+
+def read_key(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
+    """Reads an answer key as `read_pairs` does. It lists pairs, or each account's person, which `attrs["people"]` says."""
+    try:
+        return read_pairs(place, settings)
+    except InputError as not_pairs:
+        try:
+            next(_rows(place, PEOPLE, settings))
+        except (InputError, StopIteration):
+            raise not_pairs from None
+    people: dict[str, str] = {}
+    for where, cells in _rows(place, PEOPLE, settings):
+        with _told(where):
+            account, person = _account(cells["account"]), identifier(cells["person"])
+            if person and people.setdefault(account, person) != person:
+                raise ValueError(f"{account} is given to two people")
+    names = pd.Series(people, dtype=object).sort_index()
+    if len(names) and (largest := names.value_counts().iloc[0]) > _MOST_ACCOUNTS_OF_A_PERSON:
+        raise InputError(f"{place} gives one person {largest:,} accounts, and the limit is {_MOST_ACCOUNTS_OF_A_PERSON:,}.")
+    pairs = sorted(pair for _, own in names.groupby(names) for pair in combinations(own.index, 2))
+    table = pd.DataFrame(pairs, columns=["account_a", "account_b"]).assign(same=True, kind="")
+    table.attrs["people"] = True
     return table
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.tables import Verdict
 from samehand.runtime.store import Store
@@ -19,6 +20,7 @@ class Linking:
     given: Sequence[Verdict] = ()
     """Those of them that `--known` lists."""
     excluded: Sequence[str] = ()
+    not_bots: Sequence[str] = ()
     watched: Sequence[str] = ()
     saved: LinkModel | None = None
     """The model to use in place of training."""
@@ -26,3 +28,7 @@ class Linking:
     """The pairs on which reviewers disagree, in order."""
     unlogged: Sequence[Decision] = ()
     """What `--known` and verdicts.json say and the decision log lacks."""
+
+    @property
+    def lists(self) -> Lists:
+        return Lists(self.excluded, self.not_bots)

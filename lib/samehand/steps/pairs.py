@@ -38,6 +38,8 @@ class FullRun(TypedDict):
     code: str
     compared: int
     last_post: int | None
+    not_bots: NotRequired[str]
+    """A fingerprint of the accounts that the user holds to be no bots."""
     encoded_since: int
     """How many accounts the updates after it have encoded."""
 
@@ -61,7 +63,7 @@ def pairs(job: Linking, ingested: Ingested) -> Stage[PairsFacts]:
     """Holds PAIRS and ACCOUNTS; and where it is stored, SAMPLES, ACTIVE and the index."""
     chosen, training = job.settings, job.saved is None
     paper = [Recipe.from_settings(chosen.features).digest(), chosen.graph] if chosen.link.paper_features else None
-    inputs = [chosen.link.model_dump(include=PAIRING), chosen.seed, job.excluded, training, paper, code_digest()]
+    inputs = [chosen.link.model_dump(include=PAIRING), chosen.seed, job.lists, training, paper, code_digest()]
     return job.store.stage("pairs", 2, partial(_build, job, ingested), needs=[ingested], inputs=inputs)
 
 
@@ -70,12 +72,12 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         return stage.write_table(ACCOUNTS, table) if name == "accounts" else stage.keep(name, table)
 
     settings, posts, training = job.settings.link, all_posts(ingested), job.saved is None
-    pairing = pair_up(posts, job.excluded, settings, job.settings.seed, keep, training=training)
+    pairing = pair_up(posts, job.lists, settings, job.settings.seed, keep, training=training)
     stage.write_table(
         PAIRS, _with_paper(stage, posts, pairing, job.settings) if settings.paper_features else pairing.pairs
     )
     if bots := pairing.statuses.get("bot"):
-        stage.note(f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why.")
+        stage.note(f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it.")
     if unknown := len(job.excluded) - pairing.statuses.get("excluded", 0):
         stage.note(f"of the accounts to exclude, {unknown:,} have no posts here. Check their spelling.")
     if found := pairing.search_recall:
@@ -100,14 +102,19 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
             code=code_digest(),
             compared=pairing.statuses[COMPARED],
             last_post=last_post(pairing.accounts),
+            not_bots=overruled(job),
             encoded_since=0,
         )
     return facts
 
 
 def read_from(job: Linking, ingested: Ingested) -> str:
-    """Returns a fingerprint of the posts and of the accounts to leave out."""
-    return fingerprint("read", 1, [ingested], job.excluded)
+    """Returns a fingerprint of the posts and of the accounts whose status the user decides."""
+    return fingerprint("read", 1, [ingested], job.lists)
+
+
+def overruled(job: Linking) -> str:
+    return fingerprint("not-bots", 1, (), job.not_bots)
 
 
 def accounts_in_prior(paired: Stage[PairsFacts]) -> int:
@@ -132,7 +139,7 @@ def _write_index(stage: Stage, pairing: Pairing, job: Linking) -> int:
         lambda: fit_index(pairing.histories, pairing.copies[0], pairing.space),
         lambda: stage.keep("others", others),
         held.count,
-        lambda: stage.write_table(SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed)),
+        lambda: stage.write_table(SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed, everyday=pairing.space.everyday)),
     )
     count = block_count(accounts)
     encoded = encoded_blocks(pairing.histories.withColumn("compared", F.lit(True)).unionByName(small), fitted, count)

@@ -13,7 +13,7 @@ from samehand.steps.run import Run
 # In order, each stage with the settings that take effect in it and no later.
 _APPLIED_IN = {
     "ingest": {"ingest": IngestSettings.model_fields.keys() - {"pseudonymise"}, "link": {"watch"}},
-    "pairs": {"link": {*PAIRING, "exclude"}},
+    "pairs": {"link": {*PAIRING, "exclude", "not_bots"}},
     "train": {"link": {"model"}},
     "score": {"link": {*SCORING, "known"}},
 }

@@ -38,6 +38,7 @@ class Run:
             settings.ingest.profiles,
             settings.link.known,
             settings.link.exclude,
+            settings.link.not_bots,
             settings.link.model,
             settings.link.watch,
         ]

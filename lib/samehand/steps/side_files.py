@@ -1,7 +1,7 @@
 """What users tell the linker: settled pairs, which a folder keeps; accounts to leave out or watch; a saved model."""
 
 from samehand.errors import InputError
-from samehand.linkage.measures.registry import PAPER_MEASURES
+from samehand.linkage.measures.registry import OPTIONAL
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.training.second_opinion import check_second_opinion
 from samehand.privacy.local_names import LocalNames
@@ -32,7 +32,8 @@ def linking(run: Run) -> Linking:
         run.settings,
         known=known,
         given=[verdict for verdict in known if verdict[:2] in listed],
-        excluded=_excluded(run),
+        excluded=_listed(run, run.settings.link.exclude),
+        not_bots=_listed(run, run.settings.link.not_bots),
         watched=run.privacy.stored_names(given_watch_list(run)),
         saved=saved,
         disputed=disputed,
@@ -60,10 +61,10 @@ def _log(run: Run) -> DecisionLog | None:
     return DecisionLog(run.folder.path) if isinstance(run.folder, LocalPlace) else None
 
 
-def _excluded(run: Run) -> list[str]:
-    if run.settings.link.exclude is None:
+def _listed(run: Run, location: str | None) -> list[str]:
+    if location is None:
         return []
-    listed = read_accounts(run.place(run.settings.link.exclude), run.settings.ingest)
+    listed = read_accounts(run.place(location), run.settings.ingest)
     return sorted(map(stored_name(run.settings.ingest), listed))
 
 
@@ -71,7 +72,7 @@ def _saved_model(run: Run) -> LinkModel | None:
     if run.settings.link.model is None:
         return None
     model = LinkModel.read(run.place(run.settings.link.model))
-    if model.curves.keys() & PAPER_MEASURES and not run.settings.link.paper_features:
+    if model.curves.keys() & OPTIONAL and not run.settings.link.paper_features:
         raise InputError(f"{run.settings.link.model} needs the paper's features. Add --set link.paper_features=true.")
     return model
 

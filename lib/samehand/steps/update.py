@@ -35,6 +35,7 @@ from samehand.steps.pairs import (
     is_scored,
     last_post,
     note_new_posts,
+    overruled,
     read_from,
 )
 from samehand.steps.run import Run
@@ -56,7 +57,8 @@ def carry_settings_over(run: Run) -> str | None:
     if not (paired and scored and "full_run" in paired.facts and is_scored(run.store)):
         return "the folder holds no finished run with an index"
     asked, scoring, given = paired.asked()["link"], scored.asked()["link"], run.settings.link
-    kept = {key: asked[key] for key in (*PAIRING, "exclude", "model")} | {key: scoring[key] for key in SCORING}
+    kept = {key: asked.get(key) for key in (*PAIRING, "exclude", "not_bots", "model")}
+    kept |= {key: scoring[key] for key in SCORING}
     left_off = {key: kept[key] for key in kept.keys() - given.model_fields_set}
     run.settings = run.settings.model_copy(update={"link": given.model_copy(update=left_off)})
     if other := sorted(key for key in PAIRING | SELF_CHECKED if getattr(run.settings.link, key) != kept[key]):
@@ -77,6 +79,8 @@ def updated(
     earlier, trained, scored = map(run.store.published, ("pairs", "train", "score"))
     if obstacle or not (earlier and trained and scored):
         raise FullRunNeededError(obstacle or "the folder's results were cleared of names")
+    if earlier.facts["full_run"].get("not_bots") != overruled(job):
+        raise FullRunNeededError("--not-bots names other accounts than in the last run")
     if earlier.facts["read"] == read_from(job, ingested):
         return run.store.use(earlier), run.store.use(trained)
     paired = job.store.stage(
@@ -103,7 +107,7 @@ def _build(job: Linking, ingested: Ingested, earlier: Stage[PairsFacts], stage: 
 
     own = stage.keep("prepared", prepared(placed.where(F.col("account").isin(changed))))
     own = stage.keep("own", without_pasted(own, _written_elsewhere(own, index, set(replaced))))
-    statuses = account_statuses(own, job.excluded, settings)
+    statuses = account_statuses(own, job.lists, settings)
     accounts = stage.write_table(ACCOUNTS, earlier.table(ACCOUNTS).where(stays).unionByName(statuses))
     held = indexed(accounts.where(~stays), job.watched)
 
@@ -116,7 +120,7 @@ def _build(job: Linking, ingested: Ingested, earlier: Stage[PairsFacts], stage: 
         return renewed
 
     def all_samples() -> None:
-        sampled = samples(own.join(held, "account", "semi"), seed, earlier.table(SAMPLES))
+        sampled = samples(own.join(held, "account", "semi"), seed, earlier.table(SAMPLES), index.fitted.space.everyday)
         stage.write_table(SAMPLES, earlier.table(SAMPLES).where(stays).unionByName(sampled))
 
     index, _ = together(index_and_pairs, all_samples)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
+from samehand.text.forms import without_form
 from samehand.text.mail import without_mail_parts
 from samehand.text.markup import prose
 from samehand.text.mentions import without_names
@@ -37,9 +38,9 @@ class OwnWords(NamedTuple):
 
 
 def own_words(text: str, addressed: Collection[str]) -> OwnWords:
-    """Reads one post, which addresses these accounts. Code and quotations are cut down to their marks."""
+    """Reads one post, which addresses these accounts. Code and quotations are cut down to marks, and a form to its answers."""
     text = text[: 10 * LONGEST]
-    typed = prose(without_mail_parts(text))
+    typed = without_form(prose(without_mail_parts(text)))
     own = _masked(typed, addressed)
     found = words(own.lower())
     reached = [0, *accumulate(half_words(found))]

@@ -22,8 +22,8 @@ _POSTS, _REPEATS = -2, -1
 
 
 def apart_within(span: float) -> float:
-    """Returns APART, or less for a corpus whose `span` of seconds is short."""
-    return min(APART, span / 20)
+    """Returns APART, or less for a corpus whose `span` of seconds is short. Without times, it is 0."""
+    return min(APART, span / 20) or APART
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.linkage.encoding.sittings import sitting_gap
 from samehand.linkage.encoding.space import Space
-from samehand.linkage.measures.registry import MEASURES
+from samehand.linkage.measures.registry import ALL_NEEDS, MEASURES, NEEDS, OPTIONAL
 from samehand.linkage.pairing.candidates import candidate_pairs, exact_nearest, nearest_in_cells, recall
 from samehand.linkage.pairing.histories import histories
 from samehand.linkage.pairing.measuring import measured
 from samehand.linkage.pairing.normalisation import normalised
 from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
 from samehand.linkage.pairing.signatures import fit_spaces, signatures
-from samehand.linkage.pairing.statuses import account_statuses
+from samehand.linkage.pairing.statuses import Lists, account_statuses
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.copies import CorpusCopy, corpus_copies
@@ -48,11 +47,11 @@ class Pairing:
 
 
 def pair_up(
-    posts: DataFrame, excluded: Sequence[str], settings: LinkSettings, seed: int, keep: Keep, *, training: bool
+    posts: DataFrame, lists: Lists, settings: LinkSettings, seed: int, keep: Keep, *, training: bool
 ) -> Pairing:
-    """Finds and measures the candidate pairs among all accounts but the `excluded`. Only `training` splits any."""
+    """Finds and measures the candidate pairs among the accounts that are compared. Only `training` splits any."""
     ready = keep("own", without_pasted(keep("prepared", prepared(in_context(posts)))))
-    accounts = keep("accounts", account_statuses(ready, excluded, settings))
+    accounts = keep("accounts", account_statuses(ready, lists, settings))
     span = F.coalesce(F.unix_seconds(F.max("last")) - F.unix_seconds(F.min("first")), F.lit(0))
     kinds = {
         row.status: row
@@ -61,12 +60,13 @@ def pair_up(
     statuses = {status: kinds[status].size for status in sorted(kinds)}
     _check_enough(statuses, settings)
     written = keep("histories", histories(ready, accounts.where(F.col("status") == COMPARED), settings, seed))
-    gap = sitting_gap(kinds[COMPARED].span)
-    copies = corpus_copies(statuses[COMPARED], settings.fewest_posts, seed, training=training, gap=gap)
-    spaces = fit_spaces(written, copies)
-    encoded = keep("signatures", signatures(written, copies, spaces))
+    copies = corpus_copies(statuses[COMPARED], settings.fewest_posts, seed, training=training, span=kinds[COMPARED].span)
+    needs = ALL_NEEDS if settings.paper_features else NEEDS
+    spaces = fit_spaces(written, copies, needs)
+    encoded = keep("signatures", signatures(written, copies, spaces, needs))
     candidates, search_recall = _candidates(encoded, copies, settings, keep)
     pairs = normalised(keep("measured", measured(candidates, encoded, copies)), statuses[COMPARED])
+    pairs = pairs if settings.paper_features else pairs.drop(*OPTIONAL)
     return Pairing(ready, accounts, statuses, written, copies, spaces[CORPUS], pairs, search_recall)
 
 
@@ -78,7 +78,7 @@ def compare_pairs(posts: DataFrame, pairs: DataFrame, settings: LinkSettings, se
     written = histories(ready, active.union(paired), settings, seed).localCheckpoint()
     corpus = corpus_copies(written.count(), settings.fewest_posts, seed, training=False)
     wanted = written.join(F.broadcast(paired.distinct()), "account", "left_semi")
-    encoded = signatures(wanted, corpus, fit_spaces(written, corpus))
+    encoded = signatures(wanted, corpus, fit_spaces(written, corpus, ALL_NEEDS), ALL_NEEDS)
     return measured(pairs.select(F.lit(CORPUS).alias("world"), *ENDS), encoded, corpus).select(*ENDS, *MEASURES)
 
 

@@ -15,6 +15,7 @@ from samehand.text.own_words import PASTED_SHARE, own_words
 _RELAYED = re.compile(
     r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S"
 )
+_FEWEST_TEMPLATED = 5
 _OWN_WORDS = pa.schema(
     {"own_text": pa.string(), "words": pa.int32(), "shingles": pa.list_(pa.int64())}
     | {"opening": pa.int64(), "ending": pa.int64(), "relays": pa.string()}
@@ -48,8 +49,24 @@ def in_context(posts: DataFrame) -> DataFrame:
 
 
 def prepared(posts: DataFrame) -> DataFrame:
-    """Adds to posts `in_context` the fields of `OwnWords`, and the name under which a post `relays` another's words."""
-    return posts.mapInArrow(_with_own_words, StructType([*posts.schema, *from_arrow_schema(_OWN_WORDS)]))
+    """Adds to posts `in_context` the fields of `OwnWords`, `templated`, and the name whose words a post `relays`."""
+    read = posts.mapInArrow(_with_own_words, StructType([*posts.schema, *from_arrow_schema(_OWN_WORDS)]))
+    return _without_repeats(read)
+
+
+def _without_repeats(posts: DataFrame) -> DataFrame:
+    """Marks `posts` as `templated` where many of their account's open or end alike, such as a weekly notice.
+
+    All but the first of those lose their `own_text`.
+    """
+    templated, repeated = F.lit(False), F.lit(False)
+    for end in ("opening", "ending"):
+        alike = Window.partitionBy("account", end).orderBy("time", "post_id")
+        uses = F.count(end).over(alike.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing))
+        templated |= uses >= _FEWEST_TEMPLATED
+        repeated |= (uses >= _FEWEST_TEMPLATED) & (F.row_number().over(alike) > 1)
+    marked = posts.repartition("account").withColumns({"templated": templated, "repeated": repeated})
+    return _emptied(marked, F.col("repeated")).drop("repeated")
 
 
 def without_pasted(posts: DataFrame, elsewhere: DataFrame | None = None) -> DataFrame:
@@ -67,8 +84,12 @@ def without_pasted(posts: DataFrame, elsewhere: DataFrame | None = None) -> Data
         .agg(F.avg(F.col("shared").cast("int")).alias("share"))
         .where(F.col("share") >= PASTED_SHARE)
     )
-    own = {name: F.when(F.isnull("share"), F.col(name)).otherwise(no) for name, no in (("own_text", ""), ("words", 0))}
-    return posts.join(copies, "post_id", "left").withColumns(own).drop("share")
+    return _emptied(posts.join(copies, "post_id", "left"), F.isnotnull("share")).drop("share")
+
+
+def _emptied(posts: DataFrame, where: Column) -> DataFrame:
+    nothing = {"own_text": "", "words": 0}
+    return posts.withColumns({name: F.when(where, none).otherwise(F.col(name)) for name, none in nothing.items()})
 
 
 def _others(accounts: Column) -> Column:

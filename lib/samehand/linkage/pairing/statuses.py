@@ -1,6 +1,7 @@
 """Which accounts are compared, and why the others are set apart."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -9,11 +10,21 @@ from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import BOT, COMPARED, EXCLUDED, TOO_FEW_POSTS
 
 _FEWEST_REPEATS, _REPEATED_SHARE = 12, 1 / 3
+_FREE_SHARE, _MOST_TEMPLATES = 0.2, 25
+"""A person who repeats that much has a few notices, and writes freely besides."""
 _FEWEST_RELAYED_NAMES, _RELAYED_SHARE = 5, 0.8
 
 
-def account_statuses(posts: DataFrame, excluded: Sequence[str], settings: LinkSettings) -> DataFrame:
+class Lists(NamedTuple):
+    """The accounts whose status the user decides."""
+
+    excluded: Sequence[str] = ()
+    not_bots: Sequence[str] = ()
+
+
+def account_statuses(posts: DataFrame, lists: Lists, settings: LinkSettings) -> DataFrame:
     """Returns (account, posts, characters, words, first, last, status, reason) for prepared `posts`."""
+    templates = (F.size(F.collect_set(F.when(F.col("templated"), F.col(end)))) for end in ("opening", "ending"))
     counted = posts.groupBy("account").agg(
         F.count("*").alias("posts"),
         F.sum(F.length("own_text")).alias("characters"),
@@ -21,14 +32,19 @@ def account_statuses(posts: DataFrame, excluded: Sequence[str], settings: LinkSe
         F.min("time").alias("first"),
         F.max("time").alias("last"),
         (F.count("opening") - F.least(*(F.size(F.collect_set(end)) for end in ("opening", "ending")))).alias("repeats"),
+        F.count_if(~F.col("templated")).alias("free"),
+        F.least(*templates).alias("templates"),
         F.count("relays").alias("relayed"),
         F.size(F.collect_set("relays")).alias("names"),
     )
     written, repeats, relayed, names = map(F.col, ("posts", "repeats", "relayed", "names"))
-    repeats_itself = F.lit(settings.find_bots) & (repeats >= _FEWEST_REPEATS) & (repeats >= _REPEATED_SHARE * written)
-    is_relay = F.lit(settings.find_bots) & (names >= _FEWEST_RELAYED_NAMES) & (relayed >= _RELAYED_SHARE * written)
+    guarded = F.lit(settings.find_bots) & ~F.col("account").isin(list(lists.not_bots))
+    writes_freely = F.col("free") >= F.greatest(F.lit(settings.fewest_posts), _FREE_SHARE * written)
+    is_person = writes_freely & (F.col("templates") <= _MOST_TEMPLATES)
+    repeats_itself = guarded & (repeats >= _FEWEST_REPEATS) & (repeats >= _REPEATED_SHARE * written) & ~is_person
+    is_relay = guarded & (names >= _FEWEST_RELAYED_NAMES) & (relayed >= _RELAYED_SHARE * written)
     rules = [
-        (F.col("account").isin(list(excluded)), EXCLUDED, F.lit("on the list of accounts to exclude")),
+        (F.col("account").isin(list(lists.excluded)), EXCLUDED, F.lit("on the list of accounts to exclude")),
         (written < settings.fewest_posts, TOO_FEW_POSTS, F.lit(f"fewer than {settings.fewest_posts} posts")),
         (
             is_relay,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
-from samehand.linkage.encoding.sittings import SITTING_GAP
+from samehand.linkage.encoding.sittings import sitting_gap
 from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.splitting import split
 
@@ -26,7 +26,8 @@ class CorpusCopy:
     """About how many real accounts that is."""
     fewest_posts: int
     seed: int
-    gap: float = SITTING_GAP
+    span: float = math.inf
+    """The seconds from the corpus's first post to its last."""
 
     def accounts_of(self, history: History) -> Iterator[History]:
         """Yields what becomes of a real account here. That depends on the account alone, not on who else is there."""
@@ -34,7 +35,7 @@ class CorpusCopy:
             return
         rng = np.random.default_rng([self.seed, self.number, history.sample_key])
         whole = self.number == CORPUS or rng.random() >= _SPLIT_SHARE
-        parts = None if whole else split(history.sittings(self.gap), history.seconds(), self.fewest_posts, rng)
+        parts = None if whole else split(history.sittings(sitting_gap(self.span)), history.seconds(), self.fewest_posts, rng)
         if parts is None:
             yield history
         else:
@@ -43,7 +44,7 @@ class CorpusCopy:
 
 
 def corpus_copies(
-    accounts: int, fewest_posts: int, seed: int, *, training: bool, gap: float = SITTING_GAP
+    accounts: int, fewest_posts: int, seed: int, *, training: bool, span: float = math.inf
 ) -> list[CorpusCopy]:
     """Returns the corpus of that many `accounts`, and then, if `training`, its copies.
 
@@ -51,5 +52,5 @@ def corpus_copies(
     """
     count = min(math.ceil(_TRAINING_ACCOUNTS / accounts), _MOST_TRAINING_COPIES) if training else 0
     held = min(accounts, _LARGEST_TRAINING_COPY)
-    copies = [CorpusCopy(number + 1, held / accounts, held, fewest_posts, seed, gap) for number in range(count)]
-    return [CorpusCopy(CORPUS, 1, accounts, fewest_posts, seed), *copies]
+    copies = [CorpusCopy(number + 1, held / accounts, held, fewest_posts, seed, span) for number in range(count)]
+    return [CorpusCopy(CORPUS, 1, accounts, fewest_posts, seed, span), *copies]

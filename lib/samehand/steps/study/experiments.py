@@ -10,17 +10,21 @@ from samehand.classifiers.network import NOT_INSTALLED, keras_is_installed
 from samehand.errors import InputError
 from samehand.evaluation import design, strict
 from samehand.evaluation.folds import Trial, run_fold
-from samehand.evaluation.halves import Rule, returning
-from samehand.evaluation.methods import METHODS
+from samehand.evaluation.halves import Rule, returning, under_both_names
+from samehand.evaluation.methods import METHODS, SHIPPED
 from samehand.evaluation.pair_features import Accounts
 from samehand.evaluation.ranking import score_tally
 from samehand.evaluation.settings import FEWEST_USERS, PAPER_FALSE_PAIRS
+from samehand.evaluation.shipped import shipped_tally
+from samehand.linkage.measures.registry import code_digest
+from samehand.linkage.settings import PAIRING, SCORING
 from samehand.runtime.stages import Stage
 from samehand.steps.ingest import Ingested
 from samehand.steps.run import Run
 from samehand.steps.study.pair_table import PairTable, RankingFacts, TableFacts
 
 MOST_ASKED_PAIRS = 100_000_000
+_TALLY = "tally.parquet"
 
 
 def folds_on_spark(spark: SparkSession, pairs: pd.DataFrame, trial: Trial) -> list[dict[str, float | str]]:
@@ -130,7 +134,7 @@ class Study:
         return self._ranking("strict", chosen)
 
     def known_pairs(self, truth: pd.DataFrame) -> Stage:
-        return self._ranking("truth", self._truth_design(truth))
+        return self._ranking("truth", self._truth_design(truth), people=truth.attrs.get("people", False))
 
     def present(self, truth: pd.DataFrame) -> pd.DataFrame:
         """The true pairs of which both accounts have enough posts. Smaller ones would find each other by size."""
@@ -162,15 +166,22 @@ class Study:
 
         return self.run.store.stage(name, 1, build, [self.paper_pairs], asdict(trial))
 
-    def _ranking(self, protocol: str, chosen: design.Design) -> Stage:
+    def _ranking(self, protocol: str, chosen: design.Design, *, people: bool = False) -> Stage:
         rule: Rule = "time" if self.timed else "random"
-        pairs = PairTable(self.run, protocol).build(self.ingested, chosen, rule)
+        table = PairTable(self.run, protocol)
+        halves = table.halves(self.ingested, chosen, rule)
+        pairs = table.described(self.ingested, halves)
+        shipped = [self._shipped(protocol, halves)] if self.settings.shipped_model else []
 
         def build(stage: Stage) -> RankingFacts:
             forests = strict.ablation_forests(pairs.frame("sampled.parquet"), self.settings.significance, self.seed)
             accounts = Accounts.of(pairs.frame("accounts.parquet"))
             tallies = strict.tally(pairs.table("asked.parquet"), accounts, forests).toPandas().groupby("method")
-            rows = [{"method": method, **score_tally(tallies.get_group(method))} for method in forests]
+            by_method = {method: tallies.get_group(method) for method in forests}
+            by_method |= {SHIPPED: done.frame(_TALLY) for done in shipped if done.has(_TALLY)}
+            for note in (note for done in shipped for note in done.notes):
+                stage.note(note)
+            rows = [{"method": method, **score_tally(own, people=people)} for method, own in by_method.items()]
             stage.write_frame("ranking.parquet", pd.DataFrame(rows))
             if not self.timed:
                 stage.note(f"the posts have no times, so the {protocol} protocol split accounts at random.")
@@ -179,4 +190,18 @@ class Study:
             facts = pairs.facts
             return {"trained_on": facts["trained_on"], "queries": facts["queries"], "candidates": facts["candidates"]}
 
-        return self.run.store.stage(f"{protocol}-ranking", 1, build, [pairs], [self.settings.significance, self.seed])
+        inputs = [self.settings.significance, self.seed, people]
+        return self.run.store.stage(f"{protocol}-ranking", 1, build, [pairs, *shipped], inputs)
+
+    def _shipped(self, protocol: str, halves: Stage) -> Stage:
+        settings = self.run.settings.link
+
+        def build(stage: Stage) -> None:
+            posts, asked = under_both_names(halves.table("posts.parquet")), halves.table("pairs.parquet").where("asked")
+            try:
+                stage.write_frame(_TALLY, shipped_tally(posts, asked, settings, self.seed, stage.keep).toPandas())
+            except InputError as reason:
+                stage.note(f"the model of `link` was left out of the {protocol} protocol. {reason}")
+
+        inputs = [settings.model_dump(include=PAIRING | SCORING), code_digest(), self.seed]
+        return self.run.store.stage(f"{protocol}-link", 1, build, [halves], inputs)

@@ -34,7 +34,7 @@ from samehand.text.sentences import words_of
 # The activity that the paper measures on split accounts. A count of posts would only tell that halves are equal.
 PAPER_ACTIVITY = ("mentions", "hashtags", "gap_mean", "gap_median", "gap_deviation")
 _STORED = {"edit_distance": "text:edit_distance"} | {
-    name: f"{WRITING if entry.evidence in ('style', 'words') else CONTEXT}:{name}" for name, entry in MEASURES.items()
+    name: f"{WRITING if entry.evidence in ('style', 'words', 'subject') else CONTEXT}:{name}" for name, entry in MEASURES.items()
 }
 
 
@@ -75,7 +75,9 @@ class PairTable:
 
     def build(self, ingested: Ingested, design: Design, rule: Rule) -> Stage[TableFacts]:
         """Holds sampled.parquet (described pairs), accounts.parquet and, for queries, the undescribed asked.parquet."""
-        halves = self.halves(ingested, design, rule)
+        return self.described(ingested, self.halves(ingested, design, rule))
+
+    def described(self, ingested: Ingested, halves: Stage[HalvesFacts]) -> Stage[TableFacts]:
         parts = [
             self.graph(halves),
             self.texts(halves, word_vectors(self.run, ingested)),

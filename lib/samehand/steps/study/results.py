@@ -7,7 +7,7 @@ from samehand.classifiers.network import NOT_INSTALLED
 from samehand.evaluation import plots
 from samehand.evaluation.design import FALSE_PER_TRUE
 from samehand.evaluation.folds import FIGURES
-from samehand.evaluation.methods import ABLATION, METHODS
+from samehand.evaluation.methods import WORDS
 from samehand.evaluation.pair_features import CONTEXT, GROUPS, WRITING, of_kinds
 from samehand.evaluation.selection import kolmogorov_smirnov
 from samehand.report.page import render_page
@@ -74,7 +74,7 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
             users=study.sizes[0],
             table={(row["method"], row["classifier"]): row for row in tables["table"].to_dict("records")},
             classifiers=study.classifiers,
-            methods={name: method.words for name, method in (ABLATION | METHODS).items()},
+            methods=WORDS,
             rows=list(dict.fromkeys(tables["table"]["method"])),
             tests=tables["selection"].to_dict("records"),
             rankings={name: (done.facts, ranked[name].to_dict("records")) for name, done in rankings.items()},
@@ -83,7 +83,7 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
         stage.write_text("report.html", page)
 
     needs = [study.paper_pairs, *(done for stages in trials.values() for done in stages), *rankings.values()]
-    return study.run.store.stage("study", 1, build, needs, [study.settings, notes])
+    return study.run.store.stage("study", 2, build, needs, [study.settings, notes])
 
 
 def summarise(folds: pd.DataFrame) -> pd.DataFrame:

@@ -35,5 +35,5 @@ _COSINE = f"try_divide({_product('a', 'b')}, sqrt({_product('a', 'a')} * {_produ
 MEASURES = (
     *(PaperMeasure(f"paper_{family}", *about, _canberra(family)) for family, about in FAMILIES.items()),
     PaperMeasure("paper_edit_distance", "style", "edits that turn one's posts into the other's", "edits"),
-    PaperMeasure("paper_meaning", "words", "likeness of meaning, by Word2Vec", _COSINE),
+    PaperMeasure("paper_meaning", "subject", "likeness of meaning, by Word2Vec", _COSINE),
 )

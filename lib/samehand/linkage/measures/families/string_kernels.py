@@ -35,7 +35,7 @@ def _kernel(name: str, words: str, column: int) -> Measure:
     def compute(pairs: Pairs) -> np.ndarray:
         return pairs.once(_both_kernels)[:, column]
 
-    return Measure(name, "words", words, (GRAMS,), compute, optional=True)
+    return Measure(name, "subject", words, (GRAMS,), compute, optional=True)
 
 
 MEASURES = (

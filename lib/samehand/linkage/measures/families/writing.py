@@ -1,4 +1,4 @@
-"""How alike two accounts write: in style, and in their choice of words."""
+"""How alike two accounts write: in style, in their choice of words, and in subject."""
 
 from typing import Literal
 
@@ -28,11 +28,11 @@ MEASURES = (
     Measure("likeness", "style", "overall likeness of writing", _ALL, _likeness, normalised=True),
     common_measure("characters", "style", "use of common runs of characters", CHARACTERS, normalised=True),
     common_measure("shapes", "style", "patterns of capitals, digits and punctuation", SHAPES, normalised=True),
-    rare_measure("rare_characters", "style", "rare spellings that both have", CHARACTERS, normalised=True),
+    rare_measure("rare_characters", "subject", "rare runs of characters that both have", CHARACTERS, normalised=True),
     common_measure("words", "words", "use of common words", WORDS, normalised=True),
     common_measure("phrases", "words", "use of common pairs of words", PHRASES, normalised=True),
-    rare_measure("rare_words", "words", "rare words that both use", WORDS, normalised=True),
-    rare_measure("rare_phrases", "words", "rare pairs of words that both use", PHRASES, normalised=True),
+    rare_measure("rare_words", "subject", "rare words that both use", WORDS, normalised=True),
+    rare_measure("rare_phrases", "subject", "rare pairs of words that both use", PHRASES, normalised=True),
     _margin("lesser_margin", "the smaller of the two accounts' leads over their next best match", range(1), "min"),
     _margin("greater_margin", "the larger of the two accounts' leads over their next best match", range(1), "max"),
     # A third name of the same person takes the first place, and leaves this alone.

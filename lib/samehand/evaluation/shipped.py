@@ -1,0 +1,28 @@
+"""The model that `link` ships, under a ranking protocol: it trains itself on the same posts, and sees no key."""
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from samehand.linkage.pairing.pipeline import Keep, pair_up
+from samehand.linkage.pairing.statuses import Lists
+from samehand.linkage.scoring.links import judged
+from samehand.linkage.settings import LinkSettings
+from samehand.linkage.tables import COMPARED, CORPUS, ENDS
+from samehand.linkage.training.examples import Examples
+from samehand.linkage.training.fit import trained
+
+
+def shipped_tally(posts: DataFrame, asked: DataFrame, settings: LinkSettings, seed: int, keep: Keep) -> DataFrame:
+    """Returns (account_a, probability, linked, pairs) for the `asked` pairs. One that `link` does not find has 0."""
+    pairing = pair_up(posts, Lists(), settings.model_copy(update={"paper_features": False}), seed, keep, training=True)
+    pairs = keep("pairs", pairing.pairs)
+    examples = Examples.collect(pairs, pairing.accounts, (), pairing.statuses[COMPARED])
+    examples.check(settings.fewest_posts)
+    links = judged(pairs.where(F.col("world") == CORPUS), trained(examples), pairing.statuses[COMPARED], settings)
+    both_ways = links.select(F.inline(F.array(*map(_ordered, (ENDS, ENDS[::-1])))), "probability")
+    scored = asked.select(*ENDS, "linked").join(both_ways, ENDS, "left").fillna({"probability": 0})
+    return scored.groupBy("account_a", "probability", "linked").agg(F.count("*").alias("pairs"))
+
+
+def _ordered(ends: list[str]) -> Column:
+    return F.struct(*map(Column.alias, map(F.col, ends), ENDS))
