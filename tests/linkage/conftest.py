@@ -10,6 +10,7 @@ from samehand.cli import main
 from samehand.demo.community import _posts, generate
 from samehand.demo.conversations import BOT, Post, conversations
 from samehand.demo.people import people
+from samehand.linkage.encoding.daily import APART
 from samehand.linkage.encoding.features import Features, code_of
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
 from samehand.linkage.encoding.space import Space
@@ -130,4 +131,4 @@ def histories(history):
 
 @pytest.fixture(scope="session")
 def space(histories):
-    return Space.fit([FeatureCounts.of(account, NEEDS) for account in histories], NEEDS)
+    return Space.fit([FeatureCounts.of(account, NEEDS, APART) for account in histories], NEEDS)

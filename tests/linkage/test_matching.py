@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from samehand.linkage.encoding.arrays import to_bytes
+from samehand.linkage.encoding.daily import DAY
 from samehand.linkage.encoding.features import code_of
 from samehand.linkage.index.blocks import Block, block_of, merged
 from samehand.linkage.index.stored import Fitted, StoredIndex, write_index
-from samehand.linkage.matching.excerpts import DAY, Excerpt, counted
+from samehand.linkage.matching.excerpts import Excerpt, counted
 from samehand.linkage.matching.model import USUAL_WEIGHTS
-from samehand.linkage.matching.space import MatchSpace, table_of
+from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.matching.writers import Writers, measured
 from samehand.linkage.scoring.matches import Newcomer, NewPost, matches
 from samehand.linkage.settings import CheckSettings
@@ -38,7 +39,7 @@ def block(histories, fitted):
 def test_a_day_counts_by_the_root_of_its_posts(history):
     posts = [(0, "a b"), (5, "a a"), (9, "a"), (11, "a c"), (DAY, "a b"), (2 * DAY, "")]
     excerpt, codes = Excerpt.of(history("x", posts)), np.sort(np.array([code_of(word) for word in "abz"], np.uint32))
-    whole, part = counted([excerpt, excerpt.only(np.arange(5) > 2)], "match_words", codes)
+    whole, part = counted([excerpt, excerpt.only(np.arange(5) > 2)], "match_words", codes).counts.toarray()
     assert dict(zip(codes, whole, strict=True)) == {code_of("a"): 3, code_of("b"): 2, code_of("z"): 0}
     assert dict(zip(codes, part, strict=True)) == {code_of("a"): 2, code_of("b"): 1, code_of("z"): 0}
 
@@ -48,8 +49,8 @@ def test_the_scan_over_small_weights_gives_the_written_out_measures(excerpts, fi
     blocks = [Writers.of(some, space) for some in (excerpts[:9], excerpts[9:])]
     alone, together = measured(excerpts[:1], space, blocks), measured(excerpts[:3], space, blocks)
     for name, comparison in space.comparisons.items():
-        weights, offsets = comparison.known(table_of(excerpts, name, comparison.codes))
-        values, terms = comparison.new(table_of(excerpts[:1], name, comparison.codes))
+        weights, offsets = comparison.known(counted(excerpts, name, comparison.codes))
+        values, terms = comparison.new(counted(excerpts[:1], name, comparison.codes))
         expected = weights @ values[0] + offsets @ terms[0]
         assert alone[name][0] == pytest.approx(expected, abs=0.02 * float(np.ptp(expected)))
         assert alone[name][0] == pytest.approx(together[name][0], abs=1e-4 * float(np.ptp(expected)))

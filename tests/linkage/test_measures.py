@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from samehand.linkage.encoding.signatures import Signatures
-from samehand.linkage.encoding.space import spread, unit
+from samehand.linkage.encoding.space import spread
+from samehand.linkage.encoding.vectors import unit
 from samehand.linkage.encoding.views import FeatureCounts, View
 from samehand.linkage.index.cohort import NORMALISED, over_cohort
 from samehand.linkage.index.search import SEARCHED, nearest, search_vectors

@@ -17,7 +17,11 @@ from samehand.steps.study.results import OUTPUTS, results
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument("--truth", metavar="KEY.csv", help="known pairs (account_a, account_b) or people (account, person) to score against")
+    parser.add_argument(
+        "--truth",
+        metavar="KEY.csv",
+        help="known pairs (account_a, account_b) or people (account, person) to score against",
+    )
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:

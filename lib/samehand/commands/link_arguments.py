@@ -20,7 +20,12 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         help="settled pairs: account_a, account_b, and optionally a verdict of same or different",
     )
     flags.add_argument("--exclude", dest="link.exclude", metavar="FILE", help="accounts to leave out, one a line")
-    flags.add_argument("--not-bots", dest="link.not_bots", metavar="FILE", help="accounts to compare even if they look like bots, one a line")
+    flags.add_argument(
+        "--not-bots",
+        dest="link.not_bots",
+        metavar="FILE",
+        help="accounts to compare even if they look like bots, one a line",
+    )
     flags.add_argument(
         "--watch",
         dest="link.watch",

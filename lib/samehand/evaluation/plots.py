@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from samehand.evaluation.methods import WORDS, METHODS
+from samehand.evaluation.methods import METHODS, WORDS
 
 BLUE, GREY = "#1f5fbf", "#8a94a3"
 PANELS_A_ROW = 3

@@ -10,15 +10,17 @@ from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import trained
+from samehand.linkage.training.suspects import without_suspects
 
 
 def shipped_tally(posts: DataFrame, asked: DataFrame, settings: LinkSettings, seed: int, keep: Keep) -> DataFrame:
     """Returns (account_a, probability, linked, pairs) for the `asked` pairs. One that `link` does not find has 0."""
     pairing = pair_up(posts, Lists(), settings.model_copy(update={"paper_features": False}), seed, keep, training=True)
     pairs = keep("pairs", pairing.pairs)
-    examples = Examples.collect(pairs, pairing.accounts, (), pairing.statuses[COMPARED])
+    examples = Examples.collect(pairs, pairing.accounts, ())
     examples.check(settings.fewest_posts)
-    links = judged(pairs.where(F.col("world") == CORPUS), trained(examples), pairing.statuses[COMPARED], settings)
+    model = trained(without_suspects(examples, compared := pairing.statuses[COMPARED]))
+    links = judged(pairs.where(F.col("world") == CORPUS), model, compared, settings)
     both_ways = links.select(F.inline(F.array(*map(_ordered, (ENDS, ENDS[::-1])))), "probability")
     scored = asked.select(*ENDS, "linked").join(both_ways, ENDS, "left").fillna({"probability": 0})
     return scored.groupBy("account_a", "probability", "linked").agg(F.count("*").alias("pairs"))

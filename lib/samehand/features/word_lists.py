@@ -34,7 +34,9 @@ def subject_free_words() -> frozenset[str]:
     """Returns the words that name no subject: stop words, interjections, discourse markers and the like."""
     kinds = ("abbreviations", "acronyms", "curse_words", "discourse_markers", "interjections", "stop_words")
     listed = [lists[kind] for lists in _read_folder(files("samehand.features") / "lists").values() for kind in kinds]
-    return frozenset(word for entries in (*listed, *_stop_words().values()) for entry in entries for word in entry.split())
+    return frozenset(
+        word for entries in (*listed, *_stop_words().values()) for entry in entries for word in entry.split()
+    )
 
 
 @cache

@@ -23,6 +23,8 @@ EVIDENCE = {
     "guard": "Held back",
 }
 """The kinds of evidence behind a link, in the words that a moderator reads."""
+BEYOND_TEXT = ["contacts", "places", "timing", "conversation"]
+"""Those that do not come from what the accounts wrote."""
 EVIDENCE_COLUMNS = [f"evidence_{kind}" for kind in EVIDENCE]
 MATCH_EVIDENCE = {
     **{kind: EVIDENCE[kind] for kind in ("baseline", "style", "words")},

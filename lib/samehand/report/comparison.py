@@ -24,7 +24,10 @@ def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, A
     """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
     if link.get("status") == "not enough evidence":
         return []
-    kinds = {**kinds, "guard": next(words for caution, words in HELD_BACK.items() if caution in (link.get("caution") or ""))}
+    kinds = {
+        **kinds,
+        "guard": next(words for caution, words in HELD_BACK.items() if caution in (link.get("caution") or "")),
+    }
     weights = {words: link.get(f"evidence_{key}") for key, words in kinds.items()}
     if factor(weights[kinds["guard"]] or 0) == factor(0):
         del weights[kinds["guard"]]
@@ -39,7 +42,11 @@ def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
     """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
     shared = _shared(a, b, everyone)
     # The samples of earlier releases do not say which habits are of style.
-    of_style = {habit["habit"] for habit in a["habits"] if habit["habit"] in shared and (habit.get("style") or _IS_STYLE(habit["habit"]))}
+    of_style = {
+        habit["habit"]
+        for habit in a["habits"]
+        if habit["habit"] in shared and (habit.get("style") or _IS_STYLE(habit["habit"]))
+    }
     habits = _distinct([shared[habit] for habit in shared if habit in of_style], HABITS_SHOWN)
     subjects = _distinct([shared[habit] for habit in shared if habit not in of_style], SUBJECTS_SHOWN)
     wanted = [habit["habit"] for habit in (*habits, *subjects)]
@@ -73,7 +80,11 @@ def _shared(a: Row, b: Row, everyone: int) -> dict[str, dict[str, Any]]:
         return -weight, -len(habit["habit"]), habit["habit"]
 
     return {
-        own["habit"]: {"habit": own["habit"], "uses": [own["uses"], of_b[own["habit"]]["uses"]], "accounts": own["accounts"]}
+        own["habit"]: {
+            "habit": own["habit"],
+            "uses": [own["uses"], of_b[own["habit"]]["uses"]],
+            "accounts": own["accounts"],
+        }
         for own in sorted((habit for habit in a["habits"] if habit["habit"] in of_b), key=most_telling_first)
     }
 

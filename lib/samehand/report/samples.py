@@ -29,7 +29,9 @@ _HABIT_ROWS = pa.schema(
 )
 
 
-def samples(posts: DataFrame, seed: int, earlier: DataFrame | None = None, everyday: np.ndarray | None = None) -> DataFrame:
+def samples(
+    posts: DataFrame, seed: int, earlier: DataFrame | None = None, everyday: np.ndarray | None = None
+) -> DataFrame:
     """One row per account of `posts` (account, post_id, time, thread, text, own_text, contacts), sorted by account.
 
     posts     how many it wrote
@@ -100,7 +102,11 @@ def _counted_habits(everyday: list[int], batches: Iterator[pa.RecordBatch]) -> I
     for batch in batches:
         for account, texts, occasions in zip(*batch.columns, strict=True):
             if habits := count_habits(texts.as_py(), occasions.as_py()):
-                columns = [[account.as_py()] * len(habits), *zip(*habits, strict=True), [is_style(own.habit) for own in habits]]
+                columns = [
+                    [account.as_py()] * len(habits),
+                    *zip(*habits, strict=True),
+                    [is_style(own.habit) for own in habits],
+                ]
                 yield pa.record_batch(columns, schema=_HABIT_ROWS)
 
 

@@ -29,7 +29,12 @@ class StyleTest:
         return len(word) == 1 or fold(word) in _listed() or bool(_STRETCHED.search(word)) or self._is_misspelt(word)
 
     def _is_misspelt(self, word: str) -> bool:
-        if len(word) < _SHORTEST_MISSPELT or not word.isalpha() or not self._everyday or code_of(word) in self._everyday:
+        if (
+            len(word) < _SHORTEST_MISSPELT
+            or not word.isalpha()
+            or not self._everyday
+            or code_of(word) in self._everyday
+        ):
             return False
         return not self._everyday.isdisjoint(map(code_of, _respellings(word)))
 

@@ -69,7 +69,7 @@ class Index:
         if a == b:
             raise InputError(f"{account!r} is given twice. Name two accounts.")
         link = link_between(self._run, a, b)
-        return pd.Series({column: link[column] for column in _COMPARED})
+        return pd.Series({column: link.get(column) for column in _COMPARED})
 
 
 def _as_parquet(posts: pd.DataFrame) -> bytes:

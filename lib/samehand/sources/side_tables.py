@@ -124,7 +124,7 @@ def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFram
 
 
 def read_key(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
-    """Reads an answer key as `read_pairs` does. It lists pairs, or each account's person, which `attrs["people"]` says."""
+    """Reads a key of pairs, or of each account's person, as `read_pairs` does. `attrs["people"]` marks the latter."""
     try:
         return read_pairs(place, settings)
     except InputError as not_pairs:
@@ -140,7 +140,9 @@ def read_key(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
                 raise ValueError(f"{account} is given to two people")
     names = pd.Series(people, dtype=object).sort_index()
     if len(names) and (largest := names.value_counts().iloc[0]) > _MOST_ACCOUNTS_OF_A_PERSON:
-        raise InputError(f"{place} gives one person {largest:,} accounts, and the limit is {_MOST_ACCOUNTS_OF_A_PERSON:,}.")
+        raise InputError(
+            f"{place} gives one person {largest:,} accounts, and the limit is {_MOST_ACCOUNTS_OF_A_PERSON:,}."
+        )
     pairs = sorted(pair for _, own in names.groupby(names) for pair in combinations(own.index, 2))
     table = pd.DataFrame(pairs, columns=["account_a", "account_b"]).assign(same=True, kind="")
     table.attrs["people"] = True

@@ -77,7 +77,9 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         PAIRS, _with_paper(stage, posts, pairing, job.settings) if settings.paper_features else pairing.pairs
     )
     if bots := pairing.statuses.get("bot"):
-        stage.note(f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it.")
+        stage.note(
+            f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it."
+        )
     if unknown := len(job.excluded) - pairing.statuses.get("excluded", 0):
         stage.note(f"of the accounts to exclude, {unknown:,} have no posts here. Check their spelling.")
     if found := pairing.search_recall:
@@ -139,7 +141,9 @@ def _write_index(stage: Stage, pairing: Pairing, job: Linking) -> int:
         lambda: fit_index(pairing.histories, pairing.copies[0], pairing.space),
         lambda: stage.keep("others", others),
         held.count,
-        lambda: stage.write_table(SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed, everyday=pairing.space.everyday)),
+        lambda: stage.write_table(
+            SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed, everyday=pairing.space.everyday)
+        ),
     )
     count = block_count(accounts)
     encoded = encoded_blocks(pairing.histories.withColumn("compared", F.lit(True)).unionByName(small), fitted, count)

@@ -7,11 +7,13 @@ from pyspark.sql import functions as F
 
 from samehand.errors import InputError
 from samehand.evaluation.self_check import self_check
-from samehand.linkage.scoring.links import LIKELY, judged, settled
+from samehand.linkage.scoring.links import LIKELY, settled
 from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.tables import CORPUS
+from samehand.linkage.scoring.probability import judge
+from samehand.linkage.tables import CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import trained
+from samehand.linkage.training.suspects import without_suspects
 from samehand.runtime.stages import Stage
 from samehand.steps.linking import Linking
 from samehand.steps.pairs import ACCOUNTS, PAIRS, PairsFacts, accounts_in_prior
@@ -41,18 +43,19 @@ def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
             return {"pairs": paired.fingerprint, "self_check": None}
         usable_verdicts(job, paired)
         found = examples(job, paired)
-        found.check(settings.fewest_posts)
         model = trained(found)
         stage.write_text(MODEL, model.dump())
         check = self_checked(job, paired, found, model) if stage.is_stored else None
         return {"pairs": paired.fingerprint, "examples": len(found.pairs), "self_check": check}
 
     inputs = job.saved or [job.known, settings.model_dump(include=SELF_CHECKED)]
-    return job.store.stage("train", 1, build, needs=[paired], inputs=inputs)
+    return job.store.stage("train", 2, build, needs=[paired], inputs=inputs)
 
 
 def examples(job: Linking, paired: Stage[PairsFacts]) -> Examples:
-    return Examples.collect(paired.table(PAIRS), paired.table(ACCOUNTS), job.known)
+    found = Examples.collect(paired.table(PAIRS), paired.table(ACCOUNTS), job.known)
+    found.check(job.settings.link.fewest_posts)
+    return without_suspects(found, accounts_in_prior(paired))
 
 
 def real_pairs(paired: Stage[PairsFacts]) -> DataFrame:
@@ -62,8 +65,8 @@ def real_pairs(paired: Stage[PairsFacts]) -> DataFrame:
 
 def self_checked(job: Linking, paired: Stage[PairsFacts], found: Examples, model: LinkModel) -> dict[str, Any]:
     """Returns the self-check on the examples `found`, leaving out the real pairs that `model` finds likely."""
-    scored = judged(real_pairs(paired), model, accounts_in_prior(paired), job.settings.link)
-    return self_check(found, found.among_owners(scored.where(F.col("probability") >= LIKELY)), job.settings.link)
+    likely = judge(found.real, model, accounts_in_prior(paired), job.settings.link)["probability"] >= LIKELY
+    return self_check(found, list(found.real.loc[likely, ENDS].itertuples(index=False, name=None)), job.settings.link)
 
 
 def usable_verdicts(job: Linking, paired: Stage[PairsFacts]) -> DataFrame | None:

@@ -5,7 +5,8 @@ import regex
 # "Operating system:", "### Expected behaviour" and "**Steps to reproduce**", each at the start of a line.
 _LABEL = regex.compile(
     r"^[ \t]*+(?:"
-    r"(?:[-*] )?\*{0,2}+[\p{Lu}\p{Lo}][\p{L}\p{M}/'-]*+(?: [\p{L}\p{M}/'()-]++){0,4}+\*{0,2}+ ?[:：](?![/\\]|[-)(DPp](?!\w))\*{0,2}+"
+    r"(?:[-*] )?\*{0,2}+[\p{Lu}\p{Lo}][\p{L}\p{M}/'-]*+(?: [\p{L}\p{M}/'()-]++){0,4}+\*{0,2}+"
+    r" ?[:：](?![/\\]|[-)(DPp](?!\w))\*{0,2}+"
     r"|\#{1,6} [^\n]{1,60}+$"
     r"|\*\*[^*\n]{1,60}+\*\*:?\r?$"
     r")[ \t]*+",
@@ -17,7 +18,7 @@ _FEWEST_AT_TOP = 2
 
 
 def without_form(text: str) -> str:
-    """Drops a form's labels and hidden instructions, and keeps the answers. A label or two in a text are the writer's."""
+    """Drops a form's labels and hidden instructions, and keeps the answers. A stray label is the writer's own."""
     if "\n" not in text:
         return text
     if "<!--" in text:

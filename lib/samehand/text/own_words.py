@@ -38,7 +38,7 @@ class OwnWords(NamedTuple):
 
 
 def own_words(text: str, addressed: Collection[str]) -> OwnWords:
-    """Reads one post, which addresses these accounts. Code and quotations are cut down to marks, and a form to its answers."""
+    """Reads one post, which addresses these accounts. Code and quotations are cut down to their marks."""
     text = text[: 10 * LONGEST]
     typed = without_form(prose(without_mail_parts(text)))
     own = _masked(typed, addressed)

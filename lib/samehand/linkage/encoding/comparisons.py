@@ -136,7 +136,10 @@ class GammaPoisson:
         nodes = chebyshev.chebpts1(_DEGREE + 1)
         expected = np.outer(self.usual / self.prior, np.exp((nodes + 1) / 2 * _LARGEST_LOG_TOTAL))
         to_series = np.linalg.inv(chebyshev.chebvander(nodes, _DEGREE)).T
-        weights, offsets = -np.log1p(expected) * self.weight[:, None], (self.usual * self.weight) @ (1 - 1 / (1 + expected))
+        weights, offsets = (
+            -np.log1p(expected) * self.weight[:, None],
+            (self.usual * self.weight) @ (1 - 1 / (1 + expected)),
+        )
         return (weights @ to_series).astype(np.float32), offsets @ to_series
 
 

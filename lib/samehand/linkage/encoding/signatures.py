@@ -38,7 +38,9 @@ def encode(history: History, counts: FeatureCounts, space: Space, needs: Sequenc
     arrays |= {f"rare_{view}": _rare_features(view, counts, space) for view in space.rarity}
     arrays |= {need.name: need.read(history).astype(need.dtype) for need in needs if isinstance(need, Series)}
     for model in (need for need in needs if isinstance(need, WriterModel)):
-        arrays.update(zip(columns_of(model), space.writers[model.name].encode(counts.daily[model.view.name]), strict=True))
+        arrays.update(
+            zip(columns_of(model), space.writers[model.name].encode(counts.daily[model.view.name]), strict=True)
+        )
     about = {"account": history.account, "owner": history.owner, "posts": len(history), "words": history.words()}
     return {**about, "oddness": space.oddness(counts), **{name: array.tobytes() for name, array in arrays.items()}}
 

@@ -82,7 +82,10 @@ class FeatureCounts:
         subsets = np.stack(halves, 1).astype(np.int32)
         views = [need for need in (*needs, VOCABULARY) if isinstance(need, View)]
         modelled = {need.view for need in needs if isinstance(need, WriterModel)}
-        features, by_time = {view: view.features(history) for view in {*views, *modelled}}, Timeline.of(history).subsets(gap)
+        features, by_time = (
+            {view: view.features(history) for view in {*views, *modelled}},
+            Timeline.of(history).subsets(gap),
+        )
         counts = {view.name: features[view].counts(subsets) for view in views}
         daily = {view.name: DailyCounts.of(features[view], by_time) for view in modelled}
         return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets, daily)

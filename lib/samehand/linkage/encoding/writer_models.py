@@ -60,7 +60,9 @@ class Impostors:
         """Takes accounts' `columns` and `weights` in a row, and how many are each account's."""
         order = np.argsort(columns, kind="stable")
         starts = np.append(0, np.cumsum(np.bincount(columns))).astype(np.int32)
-        return cls(starts, np.repeat(np.arange(len(sizes), dtype=np.uint16), sizes)[order], weights[order], offsets.T.copy())
+        return cls(
+            starts, np.repeat(np.arange(len(sizes), dtype=np.uint16), sizes)[order], weights[order], offsets.T.copy()
+        )
 
     def fits(self, columns: np.ndarray, values: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Returns how well one account's posts fit each model, whichever others are there."""
@@ -123,7 +125,11 @@ def _fits(
     totals = np.zeros(offsets.shape[1], np.float32)
     for at, column in enumerate(columns):
         if column + 1 < len(starts):
-            value, own_rows, own_weights = values[at], rows[starts[column] : starts[column + 1]], weights[starts[column] :]
+            value, own_rows, own_weights = (
+                values[at],
+                rows[starts[column] : starts[column + 1]],
+                weights[starts[column] :],
+            )
             for place in range(len(own_rows)):
                 totals[own_rows[place]] += value * own_weights[place]
     for at, term in enumerate(terms):

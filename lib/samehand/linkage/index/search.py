@@ -76,7 +76,9 @@ def _all_fits(posts: Written, writers: Written, model: WriterModel) -> np.ndarra
     models = Impostors.of(writers.columns, writers.weights, np.diff(writers.starts), writers.offsets)
     own = (slice(*ends) for ends in pairwise(posts.starts))
     fits = np.array([models.fits(posts.columns[at], posts.values[at], posts.terms[row]) for row, at in enumerate(own)])
-    fits = np.nan_to_num(posts.standardised(fits, np.arange(len(fits))[:, None]), copy=False).clip(-_BEST_FIT, _BEST_FIT)
+    fits = np.nan_to_num(posts.standardised(fits, np.arange(len(fits))[:, None]), copy=False).clip(
+        -_BEST_FIT, _BEST_FIT
+    )
     return np.rint(fits * np.float32(_LENGTH**2 * model.search_weight / 2))
 
 

@@ -60,7 +60,9 @@ def pair_up(
     statuses = {status: kinds[status].size for status in sorted(kinds)}
     _check_enough(statuses, settings)
     written = keep("histories", histories(ready, accounts.where(F.col("status") == COMPARED), settings, seed))
-    copies = corpus_copies(statuses[COMPARED], settings.fewest_posts, seed, training=training, span=kinds[COMPARED].span)
+    copies = corpus_copies(
+        statuses[COMPARED], settings.fewest_posts, seed, training=training, span=kinds[COMPARED].span
+    )
     needs = ALL_NEEDS if settings.paper_features else NEEDS
     spaces = fit_spaces(written, copies, needs)
     encoded = keep("signatures", signatures(written, copies, spaces, needs))

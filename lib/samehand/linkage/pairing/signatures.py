@@ -33,11 +33,15 @@ def fit_spaces(histories: DataFrame, copies: Sequence[CorpusCopy], needs: Sequen
     # Copies that share a task share the reading of the text.
     tasks = min(len(copies), max(histories.sparkSession.sparkContext.defaultParallelism, 2))
     shares = (copies[task::tasks] for task in range(tasks))
-    fitted = (sample_of(histories, own).mapInArrow(partial(_fit, own, needs), "world int, space binary") for own in shares)
+    fitted = (
+        sample_of(histories, own).mapInArrow(partial(_fit, own, needs), "world int, space binary") for own in shares
+    )
     return {row.world: Space.from_bytes(row.space) for row in reduce(DataFrame.union, fitted).collect()}
 
 
-def signatures(histories: DataFrame, copies: Sequence[CorpusCopy], spaces: dict[int, Space], needs: Sequence[Need]) -> DataFrame:
+def signatures(
+    histories: DataFrame, copies: Sequence[CorpusCopy], spaces: dict[int, Space], needs: Sequence[Need]
+) -> DataFrame:
     """Returns a signature, with its `world`, for every account of every copy."""
     shared = histories.sparkSession.sparkContext.broadcast(spaces)
     return histories.mapInArrow(partial(_encode, copies, shared, needs), from_arrow_schema(_schema(needs)))
@@ -56,7 +60,9 @@ def _schema(needs: Sequence[Need]) -> pa.Schema:
     return signature_schema(needs).append(pa.field("world", pa.int32()))
 
 
-def _fit(copies: Sequence[CorpusCopy], needs: Sequence[Need], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _fit(
+    copies: Sequence[CorpusCopy], needs: Sequence[Need], batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     samples: dict[int, dict[tuple[int, str], FeatureCounts]] = {copy.number: {} for copy in copies}
     count = partial(FeatureCounts.of, needs=needs, gap=apart_within(copies[0].span))
     for history in History.rows(batches):
@@ -78,7 +84,9 @@ def _encode(
         yield pa.RecordBatch.from_pylist(batch, _schema(needs))
 
 
-def _in_each_copy(history: History, copies: Sequence[CorpusCopy], count: Callable[[History], FeatureCounts]) -> Iterator[tuple[int, History, FeatureCounts]]:
+def _in_each_copy(
+    history: History, copies: Sequence[CorpusCopy], count: Callable[[History], FeatureCounts]
+) -> Iterator[tuple[int, History, FeatureCounts]]:
     for copy in copies:
         for part in copy.accounts_of(history):
             yield copy.number, part, part.once(count)

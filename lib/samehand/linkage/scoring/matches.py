@@ -16,9 +16,9 @@ from samehand.linkage.encoding.views import FeatureCounts
 from samehand.linkage.index.stored import FEWEST_POSTS, StoredIndex
 from samehand.linkage.matching.excerpts import Excerpt
 from samehand.linkage.matching.writers import measured, standardised
-from samehand.linkage.scoring.guards import RARE_LANGUAGE, capped, guarded, may_share_a_rare_language
+from samehand.linkage.scoring.guards import capped, guarded
 from samehand.linkage.settings import CheckSettings
-from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
+from samehand.linkage.tables import COPIED_PASSAGE, MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
 from samehand.text.own_words import PASTED_SHARE, OwnWords, own_words
 
 MATCHES = pa.schema(
@@ -128,7 +128,7 @@ def matches(
         "probability": 10 ** (odds[best] - total),
         "log10_likelihood_ratio": ratios[best],
         "probability_none": np.full(count, 10**-total),
-        "caution": [_caution(new, names[at], scored["too_little"][at], scored["oddness"][at]) for at in best],
+        "caution": [_caution(new, names[at], scored["too_little"][at], scored["language"][at]) for at in best],
         **evidence,
         "evidence_guard": ratios[best] - sum(evidence.values()),
     }
@@ -147,9 +147,9 @@ def _scored(
     words = np.minimum(index.words[numbers], history.words())
     oddness = np.minimum(index.oddness[numbers], space.oddness(FeatureCounts.of(history, ())))
     too_little = (words < settings.fewest_words) | (len(history) < FEWEST_POSTS)
-    ratio = guarded(scores[listed] + others, words, oddness, too_little, len(earlier), len(numbers))
+    ratio, language = guarded(scores[listed] + others, words, oddness, too_little, len(earlier), len(numbers))
     evidence = {kind: part[0, listed] for kind, part in by_kind.items()}
-    return evidence | {"others": others, "ratio": ratio, "too_little": too_little, "oddness": oddness}
+    return evidence | {"others": others, "ratio": ratio, "too_little": too_little, "language": language}
 
 
 def _against_the_list(unwatched: np.ndarray) -> float:
@@ -164,11 +164,6 @@ def _log10_sum(logs: np.ndarray) -> float:
     return float(logs.max() + np.log10(np.sum(10 ** (logs - logs.max()))))
 
 
-def _caution(new: Newcomer, candidate: str, too_little: bool, oddness: np.ndarray) -> str | None:
-    cautions = {
-        TOO_LITTLE_TO_TELL: too_little,
-        RARE_LANGUAGE: may_share_a_rare_language(oddness),
-        "both posted the same passage, which counts for little, since anyone can copy one": candidate
-        in new.copied_from,
-    }
-    return "; ".join(words for words, applies in cautions.items() if applies) or None
+def _caution(new: Newcomer, candidate: str, too_little: bool, language: str) -> str | None:
+    cautions = [TOO_LITTLE_TO_TELL * bool(too_little), language, COPIED_PASSAGE * (candidate in new.copied_from)]
+    return "; ".join(filter(None, cautions)) or None

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from samehand.linkage.scoring.guards import RARE_LANGUAGE, guarded, may_share_a_rare_language
+from samehand.linkage.scoring.guards import guarded
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.tables import EVIDENCE_COLUMNS, LEAD, TOO_LITTLE
+from samehand.linkage.tables import BEYOND_TEXT, EVIDENCE_COLUMNS, LEAD, TOO_LITTLE
 
 _CONVERSATION = "they address each other or take turns, and people in one conversation share its words"
 _MANY_TURNS = math.log1p(5)
@@ -29,13 +29,14 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     unguarded = evidence.sum(axis=1).to_numpy()
     words = pairs[["words_a", "words_b"]].min(axis=1).to_numpy()
     oddness, too_little = pairs["oddness"].to_numpy(), words < settings.fewest_words
-    ratio = guarded(unguarded, words, oddness, too_little, accounts, accounts)
+    beyond_text = evidence[BEYOND_TEXT].sum(axis=1).to_numpy()
+    ratio, language = guarded(unguarded, words, oddness, too_little, accounts, accounts, beyond_text)
     evidence["guard"] = ratio - unguarded
 
     prior = pair_prior(settings.prior, accounts)
     talking = (pairs["addressed"] > 0) | (pairs["turns"] >= _MANY_TURNS)
     cautions = zip(
-        np.where(may_share_a_rare_language(oddness), RARE_LANGUAGE, ""),
+        language,
         np.where(talking, _CONVERSATION, ""),
         strict=True,
     )

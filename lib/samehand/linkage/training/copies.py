@@ -35,7 +35,11 @@ class CorpusCopy:
             return
         rng = np.random.default_rng([self.seed, self.number, history.sample_key])
         whole = self.number == CORPUS or rng.random() >= _SPLIT_SHARE
-        parts = None if whole else split(history.sittings(sitting_gap(self.span)), history.seconds(), self.fewest_posts, rng)
+        parts = (
+            None
+            if whole
+            else split(history.sittings(sitting_gap(self.span)), history.seconds(), self.fewest_posts, rng)
+        )
         if parts is None:
             yield history
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from networkx.utils import UnionFind
@@ -21,9 +21,11 @@ FEWEST_SPLIT = 10
 @dataclass(frozen=True)
 class Examples:
     pairs: pd.DataFrame
-    """Measured, in a fixed order, with `same`, `settled` and the `person` behind account_a."""
+    """Measured, in a fixed order, with `same`, `settled`, `doubtful` and the `person` behind account_a."""
     accounts: pd.DataFrame
     """(world, account, person, words) of the training copies."""
+    real: pd.DataFrame
+    """The measured pairs of the whole accounts whose parts meet here."""
 
     @classmethod
     def collect(cls, pairs: DataFrame, accounts: DataFrame, known: Sequence[Verdict]) -> Examples:
@@ -32,7 +34,8 @@ class Examples:
         if known:
             real = pairs.where(F.col("world") == CORPUS).join(settled(known, accounts), ENDS, "left_semi")
             wanted = wanted.unionByName(real)
-        return cls.of(wanted.toPandas(), known)
+        found = cls.of(wanted.toPandas(), known)
+        return replace(found, real=found._among_owners(pairs.where(F.col("world") == CORPUS)))
 
     @classmethod
     def of(cls, pairs: pd.DataFrame, known: Sequence[Verdict] = ()) -> Examples:
@@ -47,7 +50,10 @@ class Examples:
         judged = {ends: same for a, b, same in known for ends in ((a, b), (b, a))}
         different = owners.isin([ends for ends, same in judged.items() if not same])
         pairs = pairs.assign(
-            person=person["a"], same=(person["a"] == person["b"]) & ~different, settled=owners.isin(list(judged))
+            person=person["a"],
+            same=(person["a"] == person["b"]) & ~different,
+            settled=owners.isin(list(judged)),
+            doubtful=False,
         )
         sides = (
             pd.DataFrame({"world": pairs["world"], "account": pairs[f"account_{end}"], "person": person[end]}).assign(
@@ -55,7 +61,11 @@ class Examples:
             )
             for end in "ab"
         )
-        return cls(pairs, pd.concat(sides).query("world != @CORPUS").drop_duplicates(["world", "account"]))
+        return cls(
+            pairs,
+            pd.concat(sides).query("world != @CORPUS").drop_duplicates(["world", "account"]),
+            pairs[pairs["world"] == CORPUS],
+        )
 
     def true_pairs(self) -> pd.DataFrame:
         """(world, account_a, account_b, fewer_words): all of the training copies, be they candidates or not."""
@@ -63,11 +73,11 @@ class Examples:
         ordered = both[both["account_a"] < both["account_b"]]
         return ordered[["world", *ENDS]].assign(fewer_words=ordered[["words_a", "words_b"]].min(axis=1))
 
-    def among_owners(self, real: DataFrame) -> list[tuple[str, str]]:
-        """Of these pairs of real accounts, those whose parts meet in the examples."""
+    def _among_owners(self, real: DataFrame) -> pd.DataFrame:
+        """Of these pairs of real accounts, those whose parts meet here. There are no more of them than examples."""
         owners = real.sparkSession.createDataFrame(self.pairs[["owner_a", "owner_b"]].drop_duplicates())
         met = owners.select(F.least("owner_a", "owner_b"), F.greatest("owner_a", "owner_b")).toDF(*ENDS)
-        return sorted((a, b) for a, b in real.select(*ENDS).join(met, ENDS, "left_semi").collect())
+        return real.join(met, ENDS, "left_semi").toPandas().sort_values(ENDS, ignore_index=True)
 
     def partners_per_account(self) -> float:
         return 2 * len(self.true_pairs()) / len(self.accounts)

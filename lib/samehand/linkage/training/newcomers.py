@@ -16,6 +16,7 @@ _SIZES = {3: 0.1, 5: 0.3, 10: 0.3, 20: 0.3}
 _FEWEST_KNOWN_POSTS, _FEWEST_LATER_POSTS, _FEWEST_ACCOUNTS, _MOST_EXAMPLES = 8, 4, 10, 1200
 _UNKNOWN_SHARE = 0.1
 """The chance that a pretend stranger's match is right after all: the corpus has second accounts of its own."""
+_ENCODED_AT_ONCE = 250
 _RIVALS, _OF_THE_REST = 60, 30
 _PULL, _INTERCEPT_PULL = 20.0, 2.0
 """The precision with which a weight is drawn to its usual value, which is all that a small corpus has to go by."""
@@ -35,7 +36,7 @@ def fit_matcher(sample: Sequence[Excerpt], seed: int) -> tuple[MatchSpace, Match
     fitted = np.array([*USUAL_WEIGHTS.values(), USUAL_INTERCEPT])
     if asked:
         space = MatchSpace.fit(earlier, gap)
-        found = measured([new for _, new in asked], space, [Writers.of(earlier, space)])
+        found = measured([new for _, new in asked], space, [Writers.of(some, space) for some in _blocks(earlier)])
         found |= {name: found[name] - np.float32(centre) for name, centre in centres.items()}
         fitted = _softmax(*_lists(found, np.array([row for row, _ in asked]), space), fitted)
     *weights, intercept = fitted.round(4).tolist()
@@ -43,6 +44,10 @@ def fit_matcher(sample: Sequence[Excerpt], seed: int) -> tuple[MatchSpace, Match
     return MatchSpace.fit(sample, gap), MatchModel(
         weights=by_name, centres=centres, intercept=intercept, examples=len(asked)
     )
+
+
+def _blocks(excerpts: Sequence[Excerpt]) -> list[Sequence[Excerpt]]:
+    return [excerpts[start : start + _ENCODED_AT_ONCE] for start in range(0, len(excerpts), _ENCODED_AT_ONCE)]
 
 
 def cut_by_time(excerpt: Excerpt, gap: float, rng: np.random.Generator) -> tuple[Excerpt, list[Excerpt]]:

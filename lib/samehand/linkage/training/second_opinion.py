@@ -21,5 +21,6 @@ def check_second_opinion(settings: LinkSettings, *, split: bool) -> None:
 
 def with_second_opinion(links: DataFrame, real: DataFrame, examples: Examples, name: str, seed: int) -> DataFrame:
     """`real` has the measures. The classifier is never stored, so nothing but plain numbers is ever loaded."""
-    classifier = make_classifier(name, seed).fit(model_inputs(examples.pairs), examples.pairs["same"])
+    pairs = examples.pairs[~examples.pairs["doubtful"]]
+    classifier = make_classifier(name, seed).fit(model_inputs(pairs), pairs["same"])
     return links.join(score_pairs(real, {"second_opinion": classifier}, describe=capped), ENDS, "left")

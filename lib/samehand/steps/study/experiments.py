@@ -178,9 +178,10 @@ class Study:
             accounts = Accounts.of(pairs.frame("accounts.parquet"))
             tallies = strict.tally(pairs.table("asked.parquet"), accounts, forests).toPandas().groupby("method")
             by_method = {method: tallies.get_group(method) for method in forests}
-            by_method |= {SHIPPED: done.frame(_TALLY) for done in shipped if done.has(_TALLY)}
-            for note in (note for done in shipped for note in done.notes):
-                stage.note(note)
+            for done in shipped:
+                by_method |= {SHIPPED: done.frame(_TALLY)} if done.has(_TALLY) else {}
+                for note in done.notes:
+                    stage.note(note)
             rows = [{"method": method, **score_tally(own, people=people)} for method, own in by_method.items()]
             stage.write_frame("ranking.parquet", pd.DataFrame(rows))
             if not self.timed:

@@ -34,7 +34,8 @@ from samehand.text.sentences import words_of
 # The activity that the paper measures on split accounts. A count of posts would only tell that halves are equal.
 PAPER_ACTIVITY = ("mentions", "hashtags", "gap_mean", "gap_median", "gap_deviation")
 _STORED = {"edit_distance": "text:edit_distance"} | {
-    name: f"{WRITING if entry.evidence in ('style', 'words', 'subject') else CONTEXT}:{name}" for name, entry in MEASURES.items()
+    name: f"{WRITING if entry.evidence in ('style', 'words', 'subject') else CONTEXT}:{name}"
+    for name, entry in MEASURES.items()
 }
 
 
