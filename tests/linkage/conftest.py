@@ -11,12 +11,13 @@ from samehand.demo.community import _posts, generate
 from samehand.demo.conversations import BOT, Post, conversations
 from samehand.demo.people import people
 from samehand.linkage.encoding.daily import APART
-from samehand.linkage.encoding.features import Features, code_of
+from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts
 from samehand.linkage.measures.registry import INPUTS, NEEDS, PAPER_MEASURES
 from samehand.text.own_words import own_words
+from samehand.text.words import code_of
 
 FORMULA = "=HYPERLINK(1)"
 SCRIPT = "<script>alert(1)</script>"

@@ -9,7 +9,6 @@ import pytest
 
 from samehand.linkage.encoding.arrays import to_bytes
 from samehand.linkage.encoding.daily import DAY
-from samehand.linkage.encoding.features import code_of
 from samehand.linkage.index.blocks import Block, block_of, merged
 from samehand.linkage.index.stored import Fitted, StoredIndex, write_index
 from samehand.linkage.matching.excerpts import Excerpt, counted
@@ -20,6 +19,7 @@ from samehand.linkage.scoring.matches import Newcomer, NewPost, matches
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.training.newcomers import cut_by_time, fit_matcher
 from samehand.runtime.places import LocalPlace
+from samehand.text.words import code_of
 
 
 @pytest.fixture(scope="module")

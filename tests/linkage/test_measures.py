@@ -12,7 +12,7 @@ from samehand.linkage.encoding.space import spread
 from samehand.linkage.encoding.vectors import unit
 from samehand.linkage.encoding.views import FeatureCounts, View
 from samehand.linkage.index.cohort import NORMALISED, over_cohort
-from samehand.linkage.index.search import SEARCHED, nearest, search_vectors
+from samehand.linkage.index.search import SEARCHED, SEARCHED_MODELS, nearest
 from samehand.linkage.measures.registry import NEEDS, measure
 
 VIEWS = [need for need in NEEDS if isinstance(need, View)]
@@ -83,20 +83,23 @@ def test_a_language_that_nobody_else_writes_is_odd(history, histories, space):
 def test_nearest_equals_brute_force_with_ties(histories, space, cut):
     names = [f"a{n * 7 % 20:02}" for n in range(20)]
     block = Signatures.of([replace(histories[n % 7], account=name) for n, name in enumerate(names)], space, NEEDS)
-    vectors = search_vectors(block).astype(int)
+    every = nearest(block, None, 20)
+    closeness = dict(zip(zip(every.account, every.partner, strict=True), every.closeness, strict=True))
     found = nearest(block, None, 4) if cut is None else nearest(block.take(range(cut)), block.take(range(cut, 20)), 4)
     for row, account in enumerate(names):
         others = [n for n in range(20) if n != row and (cut is None or (n < cut) != (row < cut))]
-        expected = sorted(others, key=lambda n: (-int(vectors[row] @ vectors[n]), names[n]))[:4]
+        expected = sorted(others, key=lambda n: (-closeness[account, names[n]], names[n]))[:4]
         assert found.partner[found.account == account].tolist() == [names[n] for n in expected]
 
 
-def test_closeness_is_the_weighted_sum_of_the_views_cosines(histories, space):
+def test_closeness_is_the_weighted_sum_of_the_views_cosines_and_the_fits(histories, space):
     found, encoded = measure_all(histories[:7], space)
     cosines = {view: found[view.name].fillna(0) ** (1 if view.common else 2) for view in SEARCHED}
-    products = search_vectors(encoded) @ search_vectors(encoded).T / 2**20
     expected = sum(view.search_weight * cosine for view, cosine in cosines.items())
-    assert products[np.triu_indices(7, 1)] == pytest.approx(expected.to_numpy(), abs=0.02)
+    expected += sum(model.search_weight * found[model.name] for model in SEARCHED_MODELS)
+    every = pd.DataFrame(nearest(encoded, None, 7)._asdict()).set_index(["account", "partner"]).closeness
+    for ends in (["account_a", "account_b"], ["account_b", "account_a"]):
+        assert every[pd.MultiIndex.from_frame(found[ends])].tolist() == pytest.approx(expected.tolist(), abs=0.02)
 
 
 def test_normalising_equals_sorting_each_account_s_others():

@@ -42,11 +42,8 @@ def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
     """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
     shared = _shared(a, b, everyone)
     # The samples of earlier releases do not say which habits are of style.
-    of_style = {
-        habit["habit"]
-        for habit in a["habits"]
-        if habit["habit"] in shared and (habit.get("style") or _IS_STYLE(habit["habit"]))
-    }
+    told = (habit for habit in a["habits"] if habit["habit"] in shared)
+    of_style = {own["habit"] for own in told if (own["style"] if "style" in own else _IS_STYLE(own["habit"]))}
     habits = _distinct([shared[habit] for habit in shared if habit in of_style], HABITS_SHOWN)
     subjects = _distinct([shared[habit] for habit in shared if habit not in of_style], SUBJECTS_SHOWN)
     wanted = [habit["habit"] for habit in (*habits, *subjects)]

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 
 from samehand.features.word_lists import subject_free_words
-from samehand.linkage.encoding.features import code_of
 from samehand.text.spelling import fold
-from samehand.text.words import words
+from samehand.text.words import code_of, words
 
 _STRETCHED = re.compile(r"([^\W\d_])\1\1|^(?:[^\W\d_]?[aeio][hj]){2}|^(?:[hj][aeio]){2}")
 _VOWELS = "aeiouy"
@@ -15,7 +14,7 @@ _SHORTEST_MISSPELT = 5
 
 
 class StyleTest:
-    """`everyday` has the codes of the words that many accounts use. Without it, no misspelling is seen."""
+    """`everyday` has the codes of the words that many accounts use. Without it, few misspellings are seen."""
 
     def __init__(self, everyday: Collection[int] = ()) -> None:
         self._everyday = frozenset(everyday)
@@ -29,6 +28,9 @@ class StyleTest:
         return len(word) == 1 or fold(word) in _listed() or bool(_STRETCHED.search(word)) or self._is_misspelt(word)
 
     def _is_misspelt(self, word: str) -> bool:
+        swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+        if not _listed().isdisjoint(swapped) and code_of(word) not in self._everyday:
+            return True
         if (
             len(word) < _SHORTEST_MISSPELT
             or not word.isalpha()

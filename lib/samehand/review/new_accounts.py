@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from samehand.linkage.encoding.features import code_of
 from samehand.linkage.scoring.matches import NewPost
 from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
@@ -21,6 +20,7 @@ from samehand.sources.local import resolved_mentions
 from samehand.sources.records import Reason
 from samehand.sources.rules import Row
 from samehand.text.names import possible_names
+from samehand.text.words import code_of
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from functools import cache
 
 import regex
@@ -37,6 +38,11 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """Returns the words and the runs of symbols of a text, in order."""
     return (_TOKEN if _BEYOND_ASCII.search(text) else _ASCII_TOKEN).findall(text)
+
+
+def code_of(name: str) -> int:
+    """Returns the number that stands for a word or a name. Spark's `crc32` gives the same."""
+    return zlib.crc32(name.encode())
 
 
 def pieces(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -45,11 +44,6 @@ class Counts(NamedTuple):
     codes: np.ndarray
     posts: np.ndarray
     """(features, 3): the posts that have the feature among all, in the early half, and in every other sitting."""
-
-
-def code_of(name: str) -> int:
-    """Returns the feature that stands for a name. Spark's `crc32` gives the same."""
-    return zlib.crc32(name.encode())
 
 
 @cached()

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from samehand.linkage.encoding.features import code_of
 from samehand.linkage.encoding.history import History
 from samehand.linkage.encoding.signatures import Signatures, encode, signature_schema
 from samehand.linkage.encoding.space import Space
@@ -23,6 +22,7 @@ from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.matching.writers import Writers
 from samehand.linkage.measures.registry import NEEDS
 from samehand.runtime.places import LocalPlace, Place
+from samehand.text.words import code_of
 
 _ACCOUNTS = 1000
 _SIGNATURE = signature_schema(NEEDS).append(pa.field("compared", pa.bool_()))

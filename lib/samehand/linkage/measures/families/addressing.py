@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from samehand.linkage.encoding.features import code_of
 from samehand.linkage.encoding.views import View
 from samehand.linkage.measures.declarations import Measure, Pairs
 from samehand.linkage.measures.families.surroundings import CALLERS, CONTACTS
 from samehand.linkage.measures.families.timing import SECONDS
+from samehand.text.words import code_of
 
 
 def _addressed(pairs: Pairs) -> np.ndarray:
