@@ -80,11 +80,12 @@ def test_find_equals_a_lookup(sizes):
     assert find(known, codes).tolist() == [places.get(code, len(known)) for code in codes]
 
 
-@pytest.mark.parametrize(("posts", "within"), [(8, 1e-5), (60, 0.06)], ids=["exact", "sampled"])
-def test_the_string_kernels_are_the_paper_s(histories, space, posts, within):
-    accounts = [own.part(own.account, np.arange(len(own)) < posts) for own in histories[:6]]
+@pytest.mark.parametrize(("posts", "within"), [(8, 1e-5), (300, 0.06)], ids=["exact", "sampled"])
+def test_the_string_kernels_are_the_paper_s(history, histories, space, posts, within):
+    texts = [text for own in histories for text in own.texts()]
+    accounts = [history(str(n), [(0, text) for text in texts[n * 300 :][:posts]]) for n in range(6)]
     grams = [Counter(text[at : at + 5] for text in own.texts() for at in range(len(text) - 4)) for own in accounts]
-    assert (max(map(len, grams)) > string_kernels.MOST_GRAMS) == (posts == 60)
+    assert (max(map(len, grams)) > string_kernels.MOST_GRAMS) == (posts == 300)
     found = measure(Signatures.of(accounts, space, ALL_NEEDS), *ENDS)
     for pair, (x, y) in enumerate(combinations(grams, 2)):
         spectrum = sum(x[gram] * y[gram] for gram in x) / np.prod([np.linalg.norm([*z.values()]) for z in (x, y)])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from samehand.linkage.index.cohort import NORMALISED, over_cohort
 from samehand.linkage.index.stored import StoredIndex
-from samehand.linkage.measures.registry import COHORT_MEASURES, measure
+from samehand.linkage.measures.registry import COHORT_MEASURES, OPTIONAL, measure
 from samehand.linkage.tables import ENDS
 
 Pair = tuple[str, str]
@@ -21,12 +21,12 @@ def candidates_of(index: StoredIndex, accounts: Iterable[str], count: int) -> se
 
 
 def measured(index: StoredIndex, pairs: Iterable[Pair]) -> pd.DataFrame:
-    """Returns what `measure` gives for one or more `pairs`, in their names' order."""
+    """Returns what `measure` gives for one or more `pairs`, in their names' order, but for the optional measures."""
     ends, tables = np.array(sorted(pairs), object), []
     for some in np.split(ends, range(_PAIRS_AT_ONCE, len(ends), _PAIRS_AT_ONCE)):
         signatures = index.signatures(some.ravel())
         tables.append(pd.DataFrame(measure(signatures, *map(pd.Index(signatures.accounts).get_indexer, some.T))))
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables, ignore_index=True).drop(columns=[*OPTIONAL], errors="ignore")
 
 
 def normalised(pairs: pd.DataFrame, further: pd.DataFrame | None = None) -> pd.DataFrame:
