@@ -1,4 +1,8 @@
-"""Plants second accounts that are hard to find: `hard_pairs.py POSTS.parquet FOLDER` writes posts and truth there."""
+"""Plants second accounts that are hard to find.
+
+`hard_pairs.py POSTS.parquet FOLDER [SEED]` writes the posts and the truth there. `hard_pairs.py POSTS.parquet` plants
+them under five seeds, links each corpus, and prints the MRR of each kind.
+"""
 
 import sys
 from collections.abc import Callable
@@ -8,7 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import samehand
+from samehand.evaluation.ranking import score_links
+
 DROPPED = -1
+SEEDS = range(5)
 MOST_OF_A_KIND = 60
 _YEAR = pd.Timedelta(days=365)
 
@@ -78,10 +86,26 @@ def plant(posts: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFram
     return planted_posts, pd.DataFrame(truth, columns=["account_a", "account_b", "kind"])
 
 
-if __name__ == "__main__":
-    folder = Path(sys.argv[2])
+def write(posts: pd.DataFrame, folder: Path, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    hard_posts, hard_truth = plant(pd.read_parquet(sys.argv[1]))
-    hard_posts.to_parquet(folder / "posts.parquet", index=False)
-    hard_truth.to_csv(folder / "truth.csv", index=False)
-    print(hard_truth["kind"].value_counts().to_string())
+    planted, truth = plant(posts, seed)
+    planted.to_parquet(folder / "posts.parquet", index=False)
+    truth.to_csv(folder / "truth.csv", index=False)
+    print(truth["kind"].value_counts().to_string())
+
+
+def measure(posts: pd.DataFrame) -> None:
+    rows = []
+    for seed in SEEDS:
+        planted, truth = plant(posts, seed)
+        rows.append(score_links(samehand.link(planted), truth))
+        print(seed, {name: round(value, 3) for name, value in rows[-1].items()}, flush=True)
+    print(pd.DataFrame(rows).mean().round(3).to_string())
+
+
+if __name__ == "__main__":
+    corpus, (place, number, *_) = pd.read_parquet(sys.argv[1]), [*sys.argv[2:], "", ""]
+    if place:
+        write(corpus, Path(place), int(number or 0))
+    else:
+        measure(corpus)

@@ -1,62 +1,98 @@
-"""What each idea of the linker is worth: `link_accuracy.py DIR TRUTH.csv`, on a finished run. It starts no Spark."""
+"""What each idea of the linker is worth: `link_accuracy.py DIR KEY [--classifiers]`, on a finished run, without Spark.
 
-import sys
-from collections.abc import Iterator, Sequence
+KEY lists true pairs, or each account's person. Pairs in a file `unsure.csv` beside it are not scored.
+"""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import get_args
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
-from samehand.evaluation.ranking import SURE, score_links
-from samehand.linkage.measures.registry import COHORT_MEASURES, INPUTS, PAPER_MEASURES
+from samehand.classifiers.catalogue import make_classifier
+from samehand.classifiers.network import keras_is_installed
+from samehand.classifiers.settings import Classifier
+from samehand.evaluation.ranking import SURE, score_links, score_people
+from samehand.linkage.measures.families import writers
+from samehand.linkage.measures.registry import COHORT_MEASURES, INPUTS, OPTIONAL
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.scoring.probability import judge
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
-from samehand.linkage.training.fit import trained
+from samehand.linkage.training.fit import capped, model_inputs, trained
+from samehand.linkage.training.suspects import without_suspects
+from samehand.runtime.places import LocalPlace
+from samehand.sources.side_tables import read_key
 
-_KINDS = dict.fromkeys(entry.evidence for entry in INPUTS.values())
+_WRITER_MODELS = {entry.name for entry in writers.MEASURES}
 _LEFT_OUT = {
+    "the writer models": [name for name in INPUTS if name.removesuffix("_over_crowd") in _WRITER_MODELS],
     "the cohort": [*COHORT_MEASURES],
-    "the paper's features": [*PAPER_MEASURES],
-    **{kind: [name for name in INPUTS if INPUTS[name].evidence == kind] for kind in _KINDS},
+    **{
+        entry.evidence: [name for name in INPUTS if INPUTS[name].evidence == entry.evidence]
+        for entry in INPUTS.values()
+    },
 }
+_ADDED = {
+    "the presence kernel": ["presence_kernel"],
+    "the spectrum kernel": ["spectrum_kernel"],
+    "the graph's measures": ["paper_network"],
+    "the activity features": ["paper_activity", "paper_gaps"],
+    "the linguistic features": [f"paper_{name}" for name in ("characters", "words", "sentences", "lexicons", "syntax")],
+    "the paper's text similarities": ["paper_edit_distance", "paper_meaning"],
+}
+_FALSE_EXAMPLES = 20_000
 
 
 class Trial:
-    def __init__(self, folder: Path, truth: pd.DataFrame) -> None:
-        pairs = pd.read_parquet(folder / "pairs.parquet")
-        self.real, self.split = pairs[pairs["world"] == CORPUS], pairs[pairs["world"] != CORPUS]
-        self.truth = truth.assign(account_a=truth[ENDS].min(axis=1), account_b=truth[ENDS].max(axis=1))
+    def __init__(self, folder: Path, key: Path) -> None:
+        pairs, self.truth = pd.read_parquet(folder / "pairs.parquet"), read_key(LocalPlace(key))
+        self.real, self.people = pairs[pairs["world"] == CORPUS], self.truth.attrs.get("people")
         self.accounts = self.real[ENDS].stack().nunique()
+        self.examples = replace(Examples.of(pairs[pairs["world"] != CORPUS]), real=self.real)
+        self.cleaned = without_suspects(_blind(self.examples, [*OPTIONAL]), self.accounts)
+        if (unsure := key.with_name("unsure.csv")).exists():
+            self.real = self.real[~_among(self.real, read_key(LocalPlace(unsure)))]
 
     def links(self, model: LinkModel, prior: float = LinkSettings().prior) -> pd.DataFrame:
-        linked = _among(self.real, self.truth)
         judged = judge(self.real, model, self.accounts, LinkSettings(prior=prior))
-        return self.real[[*ENDS, "words_a", "words_b"]].join(judged).assign(linked=linked)
+        return self.real[[*ENDS, "words_a", "words_b"]].join(judged).assign(linked=_among(self.real, self.truth))
 
-    def variants(self, model: LinkModel) -> Iterator[tuple[str, pd.DataFrame]]:
-        examples = Examples.of(self.split)
-        yield "as it is", self.links(model)
-        yield "untrained: likeness", self.real.assign(probability=self.real["likeness"] / 10)
-        yield "untrained: over the cohort", self.real.assign(probability=self.real["likeness_over_crowd"] / 10)
-        examples.pairs["settled"] = True
-        yield "all unknown pairs taken as false", self.links(trained(examples))
+    def score(self, links: pd.DataFrame) -> dict[str, float]:
+        if not self.people:
+            return score_links(links, self.truth)
+        people = nx.connected_components(nx.Graph(self.truth[ENDS].itertuples(index=False)))
+        return score_people(links, pd.Series({name: number for number, own in enumerate(people) for name in own}))
+
+    def variants(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        yield "the default model", self.links(trained(self.cleaned))
+        yield "untrained: writer_over_crowd", self.real.assign(probability=self.real["writer_over_crowd"] / 1000)
+        yield "with suspects as strangers", self.links(trained(_blind(self.examples, [*OPTIONAL])))
         for words, names in _LEFT_OUT.items():
-            if {*names} <= {*self.split} or words in _KINDS:
-                blinded = self.split.assign(**dict.fromkeys(names, np.nan))
-                yield f"without {words}", self.links(trained(Examples.of(blinded)))
+            yield f"without {words}", self.links(trained(_blind(self.cleaned, names)))
+        for words, names in _ADDED.items():
+            if {*names} <= {*self.real}:
+                added = replace(self.cleaned, pairs=self.cleaned.pairs.join(self.examples.pairs[names]))
+                yield f"with {words}", self.links(trained(added))
 
-    def with_known(self, model: LinkModel) -> pd.DataFrame:
-        """Half of the key is given as `--known`, and only the other half is scored."""
-        given = self.truth.sample(frac=0.5, random_state=0)
-        known: Sequence = [(a, b, True) for a, b in given[ENDS].to_numpy()]
-        taught = trained(Examples.of(pd.concat([self.split, self.real[_among(self.real, given)]]), known))
-        rest = self.truth.drop(given.index)
-        both = {"without --known": self.links(model), "with --known": self.links(taught)}
-        return pd.DataFrame({name: score_links(links[~_among(links, given)], rest) for name, links in both.items()}).T
+    def classifiers(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Each learns from the same table: all true pairs, the likeliest false ones, and as many others."""
+        pairs = self.cleaned.pairs[~self.cleaned.pairs["doubtful"]]
+        false = pairs[~pairs["same"]].sort_values("writer_over_crowd", ascending=False)
+        half = min(_FALSE_EXAMPLES, len(false)) // 2
+        pairs = pd.concat([pairs[pairs["same"]], false[:half], false[half:].sample(half, random_state=0)])
+        inputs = model_inputs(pairs)
+        for name in get_args(Classifier):
+            if name != "neural" or keras_is_installed():
+                fitted = make_classifier(name, 0).fit(inputs, pairs["same"])
+                scores = fitted.predict_proba(capped(self.real)[inputs.columns])[:, 1]
+                yield name, self.real[ENDS].assign(probability=scores)
 
     def by_text(self, model: LinkModel, words: pd.Series) -> pd.DataFrame:
         links, fewer = self.links(model), self.truth[ENDS].map(words.get).min(axis=1)
@@ -68,25 +104,37 @@ class Trial:
             rows[f"{low}+ words"] = {"true pairs": true_pairs, "found": flagged.sum(), "false": (~flagged).sum()}
         return pd.DataFrame(rows).T
 
-    def reliability(self, model: LinkModel) -> pd.DataFrame:
-        """Under the prior that is true of this corpus."""
-        links = self.links(model, min(2 * len(self.truth) / self.accounts, 1))
+    def reliability(self, model: LinkModel, prior: float) -> pd.DataFrame:
+        links = self.links(model, prior)
         bands = links.groupby(pd.cut(links["probability"], [0.01, 0.1, 0.5, 0.9, 0.99, 1]), observed=True)
         return bands.agg(pairs=("linked", "size"), predicted=("probability", "mean"), observed=("linked", "mean"))
+
+
+def _blind(examples: Examples, names: list[str]) -> Examples:
+    pairs = examples.pairs.drop(columns=[name for name in names if name in OPTIONAL], errors="ignore")
+    return replace(examples, pairs=pairs.assign(**{name: np.nan for name in names if name not in OPTIONAL}))
 
 
 def _among(pairs: pd.DataFrame, listed: pd.DataFrame) -> np.ndarray:
     return pd.MultiIndex.from_frame(pairs[ENDS]).isin(pd.MultiIndex.from_frame(listed[ENDS]))
 
 
-def main(folder: Path, key: Path) -> None:
-    trial = Trial(folder, pd.read_csv(key, dtype=str, keep_default_na=False))
-    model = LinkModel.model_validate_json((folder / "model.json").read_bytes())
-    words = pd.read_parquet(folder / "accounts.parquet").set_index("account")["words"]
-    ablation = pd.DataFrame({name: score_links(links, trial.truth) for name, links in trial.variants(model)}).T
-    for table in (ablation, trial.with_known(model), trial.by_text(model, words), trial.reliability(model)):
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("key", type=Path)
+    parser.add_argument("--classifiers", action="store_true", help="also fit the paper's classifiers")
+    args = parser.parse_args()
+    trial = Trial(args.folder, args.key)
+    model, words = (
+        trained(trial.cleaned),
+        pd.read_parquet(args.folder / "accounts.parquet").set_index("account")["words"],
+    )
+    for rows in (trial.variants(), trial.classifiers())[: 1 + args.classifiers]:
+        print(pd.DataFrame({name: trial.score(links) for name, links in rows}).T.round(3).to_string(), "\n", flush=True)
+    for table in (trial.by_text(model, words), trial.reliability(model, LinkSettings().prior)):
         print(table.round(3).to_string(), end="\n\n")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:3]))
+    main()

@@ -24,7 +24,8 @@ def test_the_whole_study_as_its_notebook_runs_it(samehand, notebook):
     assert set(zip(sweeps["users"], sweeps["false_pairs"], strict=True)) == {(20, 180), (30, 270), (20, 380)}
     ranking = pd.read_csv(out / "ranking.csv").set_index(["protocol", "method"])
     for protocol in ("strict", "truth"):
-        assert list(ranking.loc[protocol].index) == list(ABLATION)
+        assert list(ranking.loc[protocol].index) == [*ABLATION, "link"]
+        assert ranking.loc[(protocol, "link"), "mrr"] > 0.3
         assert ranking.loc[(protocol, "samehand"), "mrr"] > 0.3  # Chance is under 0.1.
     page = (out / "report.html").read_text()
     assert page.count("<svg") == len(list(out.glob("*.svg"))) == 5

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from samehand.evaluation.ranking import score_links, score_tally
+from samehand.evaluation.ranking import score_links, score_people, score_tally
 
 LINKS = ["account_a", "account_b", "probability"]
 
@@ -48,3 +48,12 @@ def test_a_tally_scores_as_the_pairs_behind_it(seed):
             "average_precision": average_precision_score(linked, ties_lost),
         }
     )
+
+
+def test_with_a_key_of_people_one_other_name_is_enough():
+    links = pd.DataFrame([("a", "b", 0.95), ("a", "c", 0.5), ("c", "x", 0.95), ("b", "c", 0.1)], columns=LINKS)
+    person = pd.Series({"a": 1, "b": 1, "c": 1, "d": 2, "e": 2})
+    expected = {"mrr": 2.5 / 5, "recall_at_1": 2 / 5, "recall_at_10": 3 / 5}
+    assert score_people(links, person) == pytest.approx(expected | {"precision_at_p90": 1 / 2, "recall_at_p90": 2 / 5})
+    tally = pd.DataFrame({"account_a": "c", "probability": [0.9, 0.5, 0.1], "linked": [False, True, True], "pairs": 1})
+    assert score_tally(tally, people=True)["mrr"] == 1 / 2 > score_tally(tally)["mrr"]

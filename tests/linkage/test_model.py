@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,15 @@ from sklearn.linear_model import LogisticRegression
 from samehand.errors import InputError
 from samehand.evaluation.self_check import cllr, self_check
 from samehand.linkage.scoring.model import Curve, LinkModel
+from samehand.linkage.scoring.prior import likeliest_share
 from samehand.linkage.scoring.probability import judge
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import trained
 from samehand.linkage.training.regression import regress
+from samehand.linkage.training.suspects import without_suspects
+from samehand.report.comparison import evidence
 from samehand.runtime.places import LocalPlace
 
 STORED = {
@@ -26,7 +30,7 @@ STORED = {
 MODEL = LinkModel.model_validate(STORED)
 
 
-def judged(accounts=101, prior=0.1, **measures):
+def judged(accounts=101, prior=0.1, model=MODEL, **measures):
     usual = {
         "likeness": 0.5,
         "rooms": np.nan,
@@ -36,7 +40,7 @@ def judged(accounts=101, prior=0.1, **measures):
         "addressed": 0,
         "turns": 0,
     }
-    return judge(pd.DataFrame([usual | measures]), MODEL, accounts, LinkSettings(prior=prior)).iloc[0]
+    return judge(pd.DataFrame([usual | measures]), model, accounts, LinkSettings(prior=prior)).iloc[0]
 
 
 def test_a_probability_is_bayes_rule_on_the_evidence():
@@ -80,7 +84,7 @@ def test_a_model_of_format_1_opens(tmp_path):
         (json.dumps(STORED | {"intercept": float("nan")}), "is not a model.json"),
         (json.dumps(STORED | {"curves": {"likeness": {"values": [1, 0], "weights": [0, 0]}}}), "is not a model.json"),
         (json.dumps(STORED | {"curves": {"luck": STORED["curves"]["rooms"]}}), "luck"),
-        (json.dumps({"format": 2}), "Upgrade"),
+        (json.dumps({"format": 3}), "Upgrade"),
         (json.dumps(STORED | {"curves": {"rooms": STORED["curves"]["rooms"] | {"version": 9}}}), "rooms as another"),
     ],
     ids=range(7),
@@ -161,3 +165,49 @@ def test_a_year_s_silence_weighs_no_more_than_a_month_s(measured_pairs):
     pairs["gap"] = np.random.default_rng(0).uniform(0, np.where(pairs.owner_a == pairs.owner_b, 2, 7))
     day, month, year = trained(Examples.of(pairs)).curves["gap"].weigh(pd.Series(np.log1p([1, 30, 365])))
     assert day > month == pytest.approx(year)
+
+
+def test_evidence_beyond_the_text_lifts_the_cap_for_a_short_account_in_a_model_of_today():
+    today = MODEL.model_copy(update={"format": 2})
+    alone, placed = (judged(model=today, likeness=1, words_a=100, rooms=rooms) for rooms in (np.nan, 1))
+    assert alone.probability < 0.85 < 0.9 < placed.probability < 0.95
+    assert judged(likeness=1, words_a=100, rooms=1).probability < 0.85
+
+
+@pytest.mark.parametrize(
+    ("measures", "cause"),
+    [
+        ({"words_a": 50}, "wrote too little"),
+        ({"oddness": 0.9}, "a language"),
+        ({"words_a": 50, "oddness": 0.9}, "a language"),
+        ({"words_a": 50, "oddness": 0.36}, "wrote too little"),
+    ],
+)
+def test_the_guard_names_the_one_cause_that_held_a_pair_back(measures, cause):
+    held = [item["words"] for item in evidence(judged(likeness=1, **measures)) if "Held back" in item["words"]]
+    assert [cause in words for words in held] == [True]
+
+
+def test_the_corpus_s_own_second_accounts_are_no_examples_of_strangers(measured_pairs):
+    pairs = measured_pairs(900)
+    numbers = pairs[["owner_a", "owner_b"]].map(lambda name: int(name[1:]))
+    hidden = (numbers.owner_a != numbers.owner_b) & (numbers.owner_a // 2 == numbers.owner_b // 2)
+    pairs.loc[hidden, "likeness"] += 4
+    owners = np.sort(pairs[["owner_a", "owner_b"]].to_numpy(), axis=1)
+    real = pairs.assign(account_a=owners[:, 0], account_b=owners[:, 1], likeness=np.where(hidden, 6.0, 0))
+    examples = replace(Examples.of(pairs), real=real[pairs.owner_a != pairs.owner_b])
+    cleaned = without_suspects(examples, 900)
+    assert cleaned.pairs.doubtful.sum() == hidden.sum() == 450
+    asked = pd.DataFrame({"likeness": [3.0]})
+    shy, found, right = (
+        trained(own).evidence(asked, 900).sum(axis=1)[0] for own in (examples, cleaned, Examples.of(pairs[~hidden]))
+    )
+    assert found == pytest.approx(right)
+    assert found > shy
+
+
+@pytest.mark.parametrize("share", [0, 0.05, 0.4])
+def test_the_share_of_second_accounts_is_recovered_from_honest_ratios(share):
+    rng = np.random.default_rng(0)
+    ratios = np.exp(3 * rng.normal(3 * (rng.random(5000) < share)) - 4.5)
+    assert likeliest_share(ratios, np.ones(5000)) == pytest.approx(share, abs=0.015)

@@ -12,9 +12,10 @@ from samehand.linkage.encoding.features import find
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts
-from samehand.linkage.measures.families import string_kernels
+from samehand.linkage.measures.families.string_kernels import MOST_GRAMS
 from samehand.linkage.measures.families.writers import PHRASING, PUNCTUATION, SPELLING, WORDING
 from samehand.linkage.measures.registry import ALL_NEEDS, NEEDS, measure
+from samehand.text.grams import buckets, gram_keys
 from samehand.text.words import code_of
 
 ENDS = np.transpose([*combinations(range(6), 2)])
@@ -80,17 +81,19 @@ def test_find_equals_a_lookup(sizes):
     assert find(known, codes).tolist() == [places.get(code, len(known)) for code in codes]
 
 
-@pytest.mark.parametrize(("posts", "within"), [(8, 1e-5), (300, 0.06)], ids=["exact", "sampled"])
-def test_the_string_kernels_are_the_paper_s(history, histories, space, posts, within):
+@pytest.mark.parametrize("posts", [8, 300], ids=["whole", "sampled"])
+def test_the_string_kernels_are_the_paper_s(history, histories, space, posts):
     texts = [text for own in histories for text in own.texts()]
     accounts = [history(str(n), [(0, text) for text in texts[n * 300 :][:posts]]) for n in range(6)]
-    grams = [Counter(text[at : at + 5] for text in own.texts() for at in range(len(text) - 4)) for own in accounts]
-    assert (max(map(len, grams)) > string_kernels.MOST_GRAMS) == (posts == 300)
+    grams = [Counter(np.concatenate([buckets(gram_keys(t, 5), 32) for t in own.texts()]).tolist()) for own in accounts]
+    assert (max(map(len, grams)) > MOST_GRAMS) == (posts == 300)
     found = measure(Signatures.of(accounts, space, ALL_NEEDS), *ENDS)
-    for pair, (x, y) in enumerate(combinations(grams, 2)):
+    for pair, both in enumerate(combinations(grams, 2)):
+        covered = min([*sorted(own), *[np.inf] * MOST_GRAMS][MOST_GRAMS - 1] for own in both)
+        x, y = (Counter({gram: count for gram, count in own.items() if gram <= covered}) for own in both)
         spectrum = sum(x[gram] * y[gram] for gram in x) / np.prod([np.linalg.norm([*z.values()]) for z in (x, y)])
-        assert found["presence_kernel"][pair] == pytest.approx(len(x & y) / (len(x) * len(y)) ** 0.5, abs=within)
-        assert found["spectrum_kernel"][pair] == pytest.approx(spectrum, abs=within)
+        assert found["presence_kernel"][pair] == pytest.approx(len(x & y) / (len(x) * len(y)) ** 0.5, abs=1e-5)
+        assert found["spectrum_kernel"][pair] == pytest.approx(spectrum, abs=1e-5)
 
 
 def test_signatures_without_a_need_leave_its_measures_empty(histories, space):

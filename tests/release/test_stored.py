@@ -56,7 +56,9 @@ def test_later_stages_go_on_from_a_released_folder(samehand, released):
     before = table(out, "links")
     assert samehand("report", "--out", out).status == 0
     assert samehand("score", "--out", out).status == 0
-    pd.testing.assert_frame_equal(table(out, "links").drop(columns="change"), before.drop(columns="change"))
+    now = table(out, "links")
+    assert not now.pop("evidence_subject").fillna(0).any()
+    pd.testing.assert_frame_equal(now.drop(columns="change"), before.drop(columns="change"))
 
 
 def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(samehand, released, tmp_path):

@@ -19,6 +19,7 @@ from samehand.demo.conversations import BOT
 from samehand.linkage.tables import EVIDENCE
 from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
+from samehand.report.style_or_subject import StyleTest
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import PUBLISHED, STAGES, Stage, write_json
@@ -58,6 +59,7 @@ def _samples(posts):
     }
     contacts = {name: Counter(c for post in own for c in post["contacts"]) for name, own in by_account.items()}
     users = Counter(habit.habit for own in habits.values() for habit in own)
+    is_style = StyleTest()
     speakers = Counter(contact for own in contacts.values() for contact in own)
     patterns = [re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), java) for java in TYPING_STYLE.values()]
     return {
@@ -71,7 +73,7 @@ def _samples(posts):
                 for day, count in sorted(Counter(int(post["time"].timestamp()) // 86_400 for post in own).items())
             ],
             "habits": [
-                {**habit._asdict(), "accounts": users[habit.habit]}
+                {**habit._asdict(), "accounts": users[habit.habit], "style": is_style(habit.habit)}
                 for habit in sorted(habits[name])
                 if 2 <= users[habit.habit] <= len(by_account) / 5
             ],

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from samehand.report.comparison import EXCERPT_LENGTH, TIMELINE_BARS, compare, marked
 from samehand.report.habits import Habit, count_habits, habits_in
+from samehand.report.style_or_subject import StyleTest
 from samehand.report.wording import factor, one_in, percent
+from samehand.text.words import code_of
 
 
 def sample(name, *, text="", own_text=None, habits=(), days=(), contacts=()):
@@ -97,3 +99,16 @@ def test_numbers_never_claim_certainty():
     assert [percent(p) for p in (0, 0.009, 0.8999, 0.9, 1)] == ["<1%", "<1%", "89%", "90%", ">99%"]
     assert [factor(weight) for weight in (-2, 0.01, 0.5, 3.09)] == ["÷100", "no effect", "×3.2", "×1,200"]
     assert one_in(1 / 6321) == "1 in 6,300"
+
+
+def test_words_of_a_subject_stand_apart_from_habits():
+    habits = [("systemd", 2), ("the kernel", 2), ("soooo", 5), ("dont", 5), (" ??", 5), ("as well as", 5)]
+    common = compare(sample("a", habits=habits), sample("b", habits=habits), 100)
+    assert {habit["habit"] for habit in common["habits"]} == {"soooo", "dont", " ??", "as well as"}
+    assert {habit["habit"] for habit in common["subjects"]} == {"systemd", "the kernel"}
+
+
+def test_a_slip_from_an_everyday_word_is_a_habit_and_its_plural_is_not():
+    is_style = StyleTest([code_of(word) for word in ("dependency", "kernel", "separate", "patch", "pitch")])
+    assert all(map(is_style, ["dependancy", "kernal", "seperate", "kerenl"]))
+    assert not any(map(is_style, ["kernels", "kernel", "pitch", "systemd"]))

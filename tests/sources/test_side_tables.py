@@ -8,7 +8,7 @@ from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.spreadsheet import to_csv
 from samehand.sources.settings import IngestSettings
-from samehand.sources.side_tables import read_accounts, read_labels, read_pairs, read_profiles
+from samehand.sources.side_tables import read_accounts, read_key, read_labels, read_pairs, read_profiles
 
 
 @pytest.fixture
@@ -146,3 +146,13 @@ def test_the_report_s_verdicts_are_read_whatever_the_posts_encoding(saved):
 @pytest.mark.parametrize("first", ["Nick_", "Target"])
 def test_a_name_that_resembles_a_header_stays_on_the_list(saved, first):
     assert read_accounts(saved(f"{first}\nbo\n")) == [first, "bo"]
+
+
+def test_a_key_lists_pairs_or_people(saved):
+    people = read_key(saved("Person;Account\n1;cy\n1;ana\n2;di\n1;bo\n;ed\n;flo\n"))
+    assert people[["account_a", "account_b"]].values.tolist() == [["ana", "bo"], ["ana", "cy"], ["bo", "cy"]]
+    assert (people.attrs["people"], people.same.all()) == (True, True)
+    assert "people" not in read_key(saved("account_a,account_b\nana,bo\n")).attrs
+    for content, told in {"account,person\nana,1\nana,2\n": "two people", "x,y\n1,2\n": "account_a"}.items():
+        with pytest.raises(InputError, match=told):
+            read_key(saved(content))

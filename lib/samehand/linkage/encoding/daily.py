@@ -121,12 +121,12 @@ class Sample(NamedTuple):
         if sum(own.apart for own, _ in pairs) >= _FEWEST_HALVES:
             pairs = [(own, first) for own, first in pairs if own.apart]
         pairs = [pairs[at] for at in np.random.default_rng(0).permutation(len(pairs))[:_MOST_HALVES]]
-        halves = (Counted.of([(own, first + step) for own, first in pairs], codes) for step in (0, 1))
+        one, other = (Counted.of([(own, first + step) for own, first in pairs], codes) for step in (0, 1))
         totals = np.zeros((len(codes) + 1, 2))
         for own in accounts:
             totals[find(codes, own.codes)] += own.counts[:, _POSTS:]
         burstiness = 1 + 10 * np.maximum(totals[:-1, _REPEATS], 0) / (totals[:-1, _POSTS] + 5)
-        return cls(codes, Counted.of([(own, 0) for own in accounts], codes), *halves, burstiness)
+        return cls(codes, Counted.of([(own, 0) for own in accounts], codes), one, other, burstiness)
 
     def accounts(self) -> np.ndarray:
         """Returns how many accounts have each feature."""

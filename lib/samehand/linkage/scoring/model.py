@@ -16,8 +16,12 @@ from samehand.linkage.tables import EVIDENCE
 from samehand.runtime.places import Place
 from samehand.runtime.section import Section
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no evidence of subject, and its guard heeds the words alone. It scores as it always did."""
 LARGEST_FILE = 2**20
+_KINDS_IN_FORMAT_1 = {"rare_characters": "style"} | dict.fromkeys(
+    ("rare_words", "rare_phrases", "paper_meaning"), "words"
+)
 
 
 class Curve(Section):
@@ -66,13 +70,14 @@ class LinkModel(Section):
         return model
 
     def dump(self) -> str:
-        return json.dumps({"format": FORMAT} | self.model_dump(exclude_defaults=True), indent=1)
+        return json.dumps({"format": self.format} | self.model_dump(exclude_defaults=True), indent=1)
 
     def evidence(self, pairs: pd.DataFrame, accounts: int) -> pd.DataFrame:
         """By kind, the parts of each pair's log10 likelihood ratio, in a corpus of that many compared accounts."""
         # To be nearest among more accounts says more, but only up to the size at which the model has seen it.
         baseline = self.intercept + math.log10(min(accounts, self.accounts) - 1)
         parts = {kind: np.full(len(pairs), baseline * (kind == "baseline")) for kind in EVIDENCE}
+        kinds = _KINDS_IN_FORMAT_1 if self.format == 1 else {}
         for name, curve in self.curves.items():
-            parts[INPUTS[name].evidence] += curve.weigh(pairs[name])
+            parts[kinds.get(name, INPUTS[name].evidence)] += curve.weigh(pairs[name])
         return pd.DataFrame(parts, index=pairs.index)

@@ -29,7 +29,7 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     unguarded = evidence.sum(axis=1).to_numpy()
     words = pairs[["words_a", "words_b"]].min(axis=1).to_numpy()
     oddness, too_little = pairs["oddness"].to_numpy(), words < settings.fewest_words
-    beyond_text = evidence[BEYOND_TEXT].sum(axis=1).to_numpy()
+    beyond_text = evidence[BEYOND_TEXT].sum(axis=1).to_numpy() if model.format > 1 else 0
     ratio, language = guarded(unguarded, words, oddness, too_little, accounts, accounts, beyond_text)
     evidence["guard"] = ratio - unguarded
 
