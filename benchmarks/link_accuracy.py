@@ -31,13 +31,11 @@ from samehand.runtime.places import LocalPlace
 from samehand.sources.side_tables import read_key
 
 _WRITER_MODELS = {entry.name for entry in writers.MEASURES}
+_KINDS = dict.fromkeys(entry.evidence for entry in INPUTS.values())
 _LEFT_OUT = {
     "the writer models": [name for name in INPUTS if name.removesuffix("_over_crowd") in _WRITER_MODELS],
     "the cohort": [*COHORT_MEASURES],
-    **{
-        entry.evidence: [name for name in INPUTS if INPUTS[name].evidence == entry.evidence]
-        for entry in INPUTS.values()
-    },
+    **{kind: [name for name in INPUTS if INPUTS[name].evidence == kind] for kind in _KINDS},
 }
 _ADDED = {
     "the presence kernel": ["presence_kernel"],
@@ -126,10 +124,8 @@ def main() -> None:
     parser.add_argument("--classifiers", action="store_true", help="also fit the paper's classifiers")
     args = parser.parse_args()
     trial = Trial(args.folder, args.key)
-    model, words = (
-        trained(trial.cleaned),
-        pd.read_parquet(args.folder / "accounts.parquet").set_index("account")["words"],
-    )
+    model = trained(trial.cleaned)
+    words = pd.read_parquet(args.folder / "accounts.parquet").set_index("account")["words"]
     for rows in (trial.variants(), trial.classifiers())[: 1 + args.classifiers]:
         print(pd.DataFrame({name: trial.score(links) for name, links in rows}).T.round(3).to_string(), "\n", flush=True)
     for table in (trial.by_text(model, words), trial.reliability(model, LinkSettings().prior)):

@@ -19,9 +19,11 @@ from samehand.runtime.section import Section
 FORMAT = 2
 """Format 1 has no evidence of subject, and its guard heeds the words alone. It scores as it always did."""
 LARGEST_FILE = 2**20
-_KINDS_IN_FORMAT_1 = {"rare_characters": "style"} | dict.fromkeys(
-    ("rare_words", "rare_phrases", "paper_meaning"), "words"
-)
+_KINDS_IN_FORMAT_1 = {
+    f"{name}{form}": "style" if name == "rare_characters" else "words"
+    for name in ("rare_characters", "rare_words", "rare_phrases", "paper_meaning")
+    for form in ("", "_over_crowd")
+}
 
 
 class Curve(Section):
