@@ -4,7 +4,7 @@ import argparse
 import os
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,14 +39,14 @@ def add_archives(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         type=Path,
         default=Path(os.environ.get("SAMEHAND_DATA", "../shared/data")) / "attribution",
-        help="the folder with aaac.tar.xz and pan12.tar.xz (default: attribution/ in SAMEHAND_DATA)",
+        help="the folder with the contests' archives (default: attribution/ in SAMEHAND_DATA)",
     )
 
 
 @contextmanager
-def unpacked(archives: Path) -> Iterator[Path]:
+def unpacked(archives: Path, names: Sequence[str] = CONTESTS) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
-        for contest in CONTESTS:
+        for contest in names:
             if not (archives / f"{contest}.tar.xz").is_file():
                 raise SystemExit(f"{archives} has no {contest}.tar.xz. Name the folder that holds the contests.")
             with tarfile.open(archives / f"{contest}.tar.xz") as archive:
@@ -54,12 +54,12 @@ def unpacked(archives: Path) -> Iterator[Path]:
         yield Path(folder)
 
 
-def read_problem(folder: Path) -> Problem:
+def read_problem(folder: Path, unknown: str = "unknown") -> Problem:
     known = defaultdict(list)
     for name, text in read_texts(LocalPlace(folder / "known")).by_name.items():
         known[name.partition("/")[0]].append(text)
     key = pd.read_csv(folder / "truth.csv", dtype=str, keep_default_na=False).set_index("document")["author"]
-    return Problem(dict(known), read_texts(LocalPlace(folder / "unknown")).by_name, key.to_dict())
+    return Problem(dict(known), read_texts(LocalPlace(folder / unknown)).by_name, key.to_dict())
 
 
 def read_mixed_texts(folder: Path) -> dict[str, MixedText]:

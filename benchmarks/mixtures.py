@@ -57,6 +57,11 @@ class Mixer:
         return [work[place] for place in sorted(self._random.sample(range(start, start + span), size))]
 
 
+def shuffled(text: MixedText, seed: int) -> MixedText:
+    order = Random(seed).sample(range(len(text.key)), len(text.key))
+    return MixedText([text.paragraphs[place] for place in order], text.key[order])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_archives(parser)
@@ -66,9 +71,7 @@ def main() -> None:
     with unpacked(args.archives) as folder:
         mixers = [Mixer(read_problem(folder / source).known, args.seed) for source in SOURCES]
     texts = {kind: [mixer.mix(kind) for mixer in mixers for _ in range(args.texts)] for kind in KINDS}
-    texts["one author, shuffled"] = [
-        MixedText(Random(args.seed).sample(parts, len(parts)), key) for parts, key in texts["one author"]
-    ]
+    texts["one author, shuffled"] = [shuffled(text, args.seed) for text in texts["one author"]]
     trials: list[tuple[str, ClusterMode]] = [(kind, "auto") for kind in texts]
     trials += [("one author", "intrusion"), ("intrusion", "intrusion")]
     rows = []

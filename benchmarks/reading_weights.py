@@ -6,17 +6,19 @@ from pathlib import Path
 
 import numpy as np
 from contests import MixedText, right_paragraphs
-from mixtures import KINDS, Mixer
+from mixtures import KINDS, Mixer, shuffled
 from scipy.optimize import minimize
 
 from samehand.authorship.readings import Reader
 from samehand.authorship.support import WEIGHTS, Reading
 
-_ROUNDS = 110
-_MOST_AUTHORS = 7
+_ROUNDS = 130
+_MOST_AUTHORS = 6
 # A reading that has this share of paragraphs fewer right than the best one counts as 1/e of a success.
-_TOLERANCE = 0.03
-_RIDGE = 0.05
+_TOLERANCE = 0.08
+# And one with the wrong number of authors loses this much more, as a logarithm.
+_MISCOUNT = 4
+_RIDGE = 0.1
 
 
 def main() -> None:
@@ -28,7 +30,10 @@ def main() -> None:
     if not speeches:
         parser.error("that folder has no files named YEAR-PRESIDENT-NUMBER.txt")
     mixer = Mixer(speeches, seed=1)
-    choices = [_choice(mixer.mix(kind)) for _ in range(_ROUNDS) for kind in (*KINDS, "shuffled")]
+    choices = []
+    for seed in range(_ROUNDS):
+        choices += [_choice(mixer.mix(kind)) for kind in KINDS]
+        choices.append(_choice(shuffled(mixer.mix("one author"), seed)))
     log_sum = np.logaddexp.reduce
 
     def loss(weights: np.ndarray) -> float:
@@ -44,10 +49,11 @@ def _choice(text: MixedText) -> tuple[np.ndarray, np.ndarray]:
     reader, count = Reader(text.paragraphs, seed=0), len(text.key)
     readings = [Reading("one author", np.zeros(count, int)), *reader.intrusions()]
     for authors in range(2, min(count // 3, _MOST_AUTHORS) + 1):
-        readings += reader.mixtures(authors)
+        readings += filter(reader.beats_chance, reader.mixtures(authors))
     right = np.array([right_paragraphs(reading.labels, text.key) / count for reading in readings])
     terms = np.array([[reading.terms.get(name, 0) for name in WEIGHTS] for reading in readings])
-    return terms, (right - right.max()) / _TOLERANCE
+    miscounts = np.array([reading.authors != text.key.max() for reading in readings])
+    return terms, (right - right.max()) / _TOLERANCE - _MISCOUNT * miscounts
 
 
 if __name__ == "__main__":

@@ -37,6 +37,12 @@ def unknown(writers):
 
 
 @pytest.fixture
+def background():
+    people = {name: Writer(name) for name in "pqrstu"}
+    return {name: [writer.write(200), writer.write(200)] for name, writer in people.items()}
+
+
+@pytest.fixture
 def mix(writers):
     """From a string such as "aabba" to a paragraph by each of those writers."""
     return lambda order: [writers[name].write(90) for name in order]

@@ -13,7 +13,7 @@ from samehand.authorship.readings import silhouette
 from samehand.authorship.separation import Separation
 from samehand.authorship.settings import ClusterSettings
 from samehand.authorship.spectral import neighbour_graph
-from samehand.authorship.support import Reading, agreement, consensus
+from samehand.authorship.support import WEIGHTS, Reading, agreement, consensus
 from samehand.authorship.vocabulary import Vocabulary
 from samehand.errors import InputError
 
@@ -151,15 +151,16 @@ def test_agreement_against_every_matching(pairs):
     assert agreement(*np.array(pairs).T) == best
 
 
-def test_consensus_hedges_between_close_readings_but_not_against_one_author():
-    def run(labels, separation):
-        return Reading("intrusion", np.array([*map(int, labels)]), {"separation": separation})
+def test_consensus_counts_by_summed_support_and_hedges_between_close_readings():
+    def run(labels, support):
+        return Reading("intrusion", np.array([*map(int, labels)]), {"separation": support / WEIGHTS["separation"]})
 
     one = Reading("one author", np.zeros(8, int))
     early, middle, late = run("01110000", 1.02), run("00111000", 1), run("00011100", 1.01)
     assert consensus([one, early, middle, late]) is middle
-    assert consensus([one, run("01110000", 2), middle, late]).labels[1] == 1
-    assert consensus([one, *[run("00111000", -0.6)] * 9]) is one
+    assert consensus([one, run("01110000", 4), middle, late]).labels[1] == 1
+    assert consensus([one, *[run("00111000", np.log(0.3))] * 3]) is one
+    assert consensus([one, *[run("00111000", np.log(0.3))] * 4]).authors == 2
 
 
 def test_the_vocabulary_ratio_against_scipys_distributions():

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from lxml import html
 
 
 def facts(out, stage):
@@ -67,6 +68,81 @@ def test_attribute_refuses_folders_that_it_cannot_use(command, folders, tmp_path
         done = command("attribute", *inputs, "--out", tmp_path / "out")
         assert (done.status, cause in done.err, done.err.count("samehand: ")) == (2, True, 1), done.err
     assert not (tmp_path / "out" / "attributions.csv").exists()
+
+
+def test_limits_are_checked_before_java_is_looked_for(command, folders, tmp_path, monkeypatch):
+    monkeypatch.setattr("samehand.authorship.problems.MOST_KNOWN_TEXTS", 11)
+    monkeypatch.setattr("samehand.runtime.engine.Engine.session", lambda _: pytest.fail("Spark was started"))
+    done = command("attribute", *folders, "--set", "attribute.spark_from=1", "--out", tmp_path / "out")
+    assert (done.status, "the limit is 11" in done.err) == (2, True), done.err
+
+
+def test_tables_give_what_folders_give(command, folders, known, unknown, tmp_path):
+    rows = [(name, None, text) for name in known for text in known[name]] + [(None, *row) for row in unknown.items()]
+    table = pd.DataFrame(rows, columns=["Author", "Document", "Text"])
+    (tmp_path / "all.CSV").write_text(
+        "My texts\n\n" + table.to_csv(index=False, sep=";") + ";;\n", encoding="utf-8-sig"
+    )
+    table[:12].to_parquet(tmp_path / "known.parquet")
+    # An author in the table of unknown texts is a key at most, and is never read.
+    table[12:].assign(Author="a").to_json(tmp_path / "unknown.jsonl", orient="records", lines=True)
+    found = []
+    for inputs in (folders, [tmp_path / "all.CSV"], [tmp_path / "known.parquet", tmp_path / "unknown.jsonl"]):
+        done = command("attribute", *inputs, "--out", tmp_path / "out")
+        assert done.status == 0, done.err
+        found.append((tmp_path / "out" / "attributions.csv").read_text())
+    assert found[0] == found[1] == found[2]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("author,text\nann,some words\nbob,other words\n", "Every row"),
+        ("who,text\nann,some words\n", "names no authors"),
+        ("author,words\nann,some words\n", "has no text column"),
+        ("author,text\n", "has no rows"),
+    ],
+)
+def test_tables_that_cannot_be_used(command, tmp_path, content, cause):
+    (tmp_path / "texts.csv").write_text(content)
+    done = command("attribute", tmp_path / "texts.csv", "--out", tmp_path / "out")
+    assert (done.status, cause in done.err) == (2, True), done.err
+
+
+@pytest.fixture
+def others(tmp_path, background):
+    (tmp_path / "others").mkdir()
+    for name, texts in background.items():
+        (tmp_path / "others" / f"{name}.txt").write_text("\n\n".join(texts))
+    return tmp_path / "others"
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_the_page_of_attribute_keeps_text_as_text(command, folders, others, writers, tmp_path, method):
+    known, unknown = folders
+    (known / "a").rename(known / "<i>a")
+    (unknown / "<u>.txt").write_text(writers["a"].write(60) + " 1 <img src=x 2")
+    flags = ["--background", others] if method == "default" else ["--method", method]
+    done = command("attribute", known, unknown, "--open", *flags, "--out", tmp_path / "out")
+    assert done.status == 0, done.err
+    page = html.fromstring((tmp_path / "out" / "attributions.html").read_text())
+    assert page.xpath("//u | //img | //bdi/i") == []
+    assert {"<u>.txt", "<i>a"} <= set(page.xpath("//bdi/text()"))
+    assert set(page.xpath("//a/@href")) == {f"#text-{number}" for number in range(9)}
+    for words in ("For <i>a", "Against <i>a", "1 <img src=x 2", "How often it errs", "none of them"):
+        assert (words in page.text_content()) == (method == "default")
+
+
+@pytest.mark.parametrize("calibrated", [True, False])
+def test_verify_writes_a_table_and_a_page(command, folders, others, tmp_path, calibrated):
+    out, flags = tmp_path / "out", ["--background", others] * calibrated
+    done = command("verify", folders[0] / "a", folders[1] / "a1.txt", *flags, "--out", out)
+    assert done.status == 0, done.err
+    (row,) = pd.read_csv(out / "verification.csv").to_dict("records")
+    assert (row["probability"] > 0.5, row["calibrated"], row["impostors"]) == (True, calibrated, 6 * calibrated)
+    page = html.fromstring((out / "verification.html").read_text())
+    assert page.xpath("//div[@class='side for']//blockquote//mark")
+    assert ("rule of thumb" in page.text_content()) == ("rule of thumb" in done.err) == (not calibrated)
 
 
 @pytest.mark.slow

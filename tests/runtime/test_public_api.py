@@ -20,6 +20,8 @@ PUBLIC = {
     "authorship.pls.KernelPLS": ("n_components centre", ""),
     "authorship.pls.KernelPLSClassifier": ("n_components", ""),
     "authorship.attribution.attribute": ("known unknown settings", ""),
+    "authorship.verification.verify": ("a b background settings", ""),
+    "authorship.settings.VerifySettings": ("", "prior"),
     "authorship.clustering.cluster": ("paragraphs settings seed", ""),
     "authorship.drawing.draw": ("clustering", ""),
     "authorship.settings.AttributeSettings": ("", "method centre"),

@@ -39,7 +39,14 @@ class Reader:
             labels = ((place >= starts[run]) & (place < stops[run])).astype(int)
             separation = self._scaled_separation(labels)
             smoothest_seam = self._joins[np.diff(labels) != 0].max()
-            terms = {"separation": separation, "intrusion": 1, "run separation": separation, "seam": smoothest_seam}
+            terms = {
+                "separation": separation,
+                "intrusion": 1,
+                "run separation": separation,
+                "seam": smoothest_seam,
+                "run length": np.log(labels.sum()),
+                "flow": self._joins.mean(),
+            }
             yield Reading("intrusion", labels, terms)
 
     def mixtures(self, authors: int) -> Iterator[Reading]:
@@ -48,7 +55,7 @@ class Reader:
             gains = self._gains + stickiness * (np.eye(count, k=1) + np.eye(count, k=-1))
             labels = anneal(gains, self._vocabulary, authors, self._seed)
             changes = np.count_nonzero(np.diff(labels))
-            turnover = changes / (count - 1)
+            turnover, in_sections = changes / (count - 1), changes == authors - 1
             terms = {
                 "separation": self._scaled_separation(labels),
                 "mixture": 1,
@@ -58,6 +65,9 @@ class Reader:
                 "smallest share": turnover * np.log(np.bincount(labels).min()),
                 # If paragraphs follow on from each other, their authors do not keep changing.
                 "broken flow": turnover * self._joins.mean(),
+                "flow": self._joins.mean(),
+                "sections": float(in_sections),
+                "section authors": in_sections * np.log(authors - 1),
                 "silhouette": silhouette(self.contrast, labels),
             }
             yield Reading("mixture", labels, terms)

@@ -10,22 +10,24 @@ from scipy.special import softmax
 
 Kind = Literal["one author", "intrusion", "mixture"]
 
-# A conditional logit that picks the most accurate reading of texts mixed from State of the Union addresses.
-# benchmarks/reading_weights.py fits it.
+# A conditional logit that picks an accurate reading with the right number of authors, on texts mixed from State of the
+# Union addresses. benchmarks/reading_weights.py fits it.
 WEIGHTS = {
-    "separation": 2.61,
-    "intrusion": -5.11,
-    "run separation": 1.06,
-    "seam": -1.17,
-    "mixture": -4.17,
-    "order": 0.9,
-    "authors": 2.5,
-    "smallest share": 3.79,
-    "broken flow": -10.29,
-    "silhouette": 0.91,
+    "separation": 1.51,
+    "intrusion": -4.40,
+    "run separation": 1.42,
+    "seam": -0.46,
+    "mixture": -5.24,
+    "order": 0.56,
+    "authors": 1.20,
+    "smallest share": 1.81,
+    "broken flow": -3.16,
+    "silhouette": 1.36,
+    "run length": -0.85,
+    "flow": 1.52,
+    "sections": 1.13,
+    "section authors": -0.64,
 }
-# Presidents are more alike than most authors. docs/clustering.md says how these corrections were chosen.
-_SHARPNESS, _INTRUSION_ODDS, _MIXTURE_ODDS = 1.4, 3.0, -0.6
 
 
 @dataclass(frozen=True)
@@ -42,23 +44,20 @@ class Reading:
     @property
     def support(self) -> float:
         """Against one author, whose support is 0. It ranks readings of one text, and is no probability."""
-        if self.kind == "one author":
-            return 0.0
-        # A run is the less likely the longer it is.
-        prior = _MIXTURE_ODDS if self.kind == "mixture" else _INTRUSION_ODDS - np.log(np.bincount(self.labels).min())
-        return float(_SHARPNESS * sum(WEIGHTS[name] * value for name, value in self.terms.items()) + prior)
+        return float(sum(WEIGHTS[name] * value for name, value in self.terms.items()))
 
 
 def consensus(readings: Sequence[Reading]) -> Reading:
-    """The reading that agrees with the others on most paragraphs, each counted by its support.
+    """Returns a reading with the number of authors that has the most support, summed over all its readings.
 
-    That hedges between close readings. But a hedge against one author would accuse a paragraph on no good ground.
+    Of those it is the one that agrees with the others on most paragraphs, which hedges between close readings.
     """
-    supports = np.array([reading.support for reading in readings])
-    if (best := readings[int(supports.argmax())]).kind == "one author":
-        return best
-    weights = softmax(supports)
-    return max(readings, key=lambda one: weights @ [agreement(one.labels, other.labels) for other in readings])
+    weights, counts = softmax([reading.support for reading in readings]), [reading.authors for reading in readings]
+    likeliest = np.bincount(counts, weights).argmax()
+    return max(
+        (reading for reading in readings if reading.authors == likeliest),
+        key=lambda one: weights @ [agreement(one.labels, other.labels) for other in readings],
+    )
 
 
 def agreement(labels: np.ndarray, others: np.ndarray) -> int:

@@ -70,13 +70,14 @@ def cautions(comparison: Comparison, *, is_open: bool) -> list[str]:
             "Give a few thousand characters by each author."
         ]
     notes = []
-    people, tried = known.authors.max() + 1, np.sum(~np.isnan(comparison.trials.own[known.authors < known.candidates]))
+    people, is_tried = known.authors.max() + 1, ~np.isnan(comparison.trials.own)
+    tried = np.sum(is_tried & (known.authors < known.candidates))
     if is_open and people < _FEWEST_PEOPLE:
         notes.append(
             f"{people} people are too few to calibrate how a stranger scores, so the probabilities are rough. "
             "Give texts by ten other people or more with --background."
         )
-    if tried < _FEWEST_TRIALS:
+    if tried < FOLDS or is_tried.sum() < _FEWEST_TRIALS:
         notes.append(
             f"Only {tried} known passages could be held out, which is too few to calibrate on, "
             "so the probabilities are rough. Give more known text."

@@ -99,16 +99,17 @@ def _departures(roots: sparse.csc_array, keys: np.ndarray, norm: _Norm) -> _Depa
     lengths = np.sqrt(np.maximum(squares - 2 * along + norm.mean @ norm.mean, 0))
     pull = np.divide(1, lengths, out=np.zeros(count), where=(lengths > 1e-3) & (squares > 0))
 
-    def part(members: np.ndarray) -> sparse.csr_array:
+    def part(members: np.ndarray, precision: type) -> sparse.csr_array:
         own = members[columns]
         cells = rows[own], (np.cumsum(members, dtype=np.int32) - 1)[columns[own]]
-        return sparse.csr_array(((values[own] * pull[rows[own]]).astype(np.float32), cells), (count, members.sum()))
+        return sparse.csr_array(((values[own] * pull[rows[own]]).astype(precision), cells), (count, members.sum()))
 
-    return _Departures(part(norm.is_common), part(~norm.is_common), pull, along * pull)
+    # The norm is taken off the common part later, which may cancel most of its digits.
+    return _Departures(part(norm.is_common, np.float64), part(~norm.is_common, np.float32), pull, along * pull)
 
 
 def _cosines(norm: _Norm, rows: _Departures, columns: _Departures) -> np.ndarray:
-    common = rows.common.astype(float).toarray() @ columns.common.astype(float).toarray().T
+    common = rows.common.toarray() @ columns.common.toarray().T
     products = common + (rows.rare @ columns.rare.T).toarray()
     from_rows = np.outer(rows.pull, columns.along - columns.pull * (norm.mean @ norm.mean))
     return products - from_rows - np.outer(rows.along, columns.pull)
