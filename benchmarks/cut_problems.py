@@ -63,6 +63,7 @@ def add_corpora(parser: argparse.ArgumentParser) -> None:
 def chosen_corpora(args: argparse.Namespace) -> dict[str, Corpus]:
     readers = {
         "forum": lambda: returns(args.data / "forum-returns", posts=5, known_together=1),
+        "regulars of the forum": lambda: regulars(args.data / "forum-returns"),
         "Yocto chat": lambda: returns(args.data / "yocto-returns", posts=20, known_together=10),
         "Gitter chat": lambda: chat(args.data / "gitter"),
         "Ubuntu chat": lambda: chat(args.data / "ubuntu"),
@@ -81,6 +82,14 @@ def returns(folder: Path, posts: int, known_together: int) -> Corpus:
     return Corpus(
         {name: _joined(own, known_together) for name, own in _posts(folder / "history.parquet").items()},
         {earlier[name] or name: _joined(own, posts) for name, own in newcomers.items() if name in earlier},
+    )
+
+
+def regulars(folder: Path) -> Corpus:
+    """A busy poster's first 40 posts are known, and the last 50 make ten unknown texts."""
+    busy = {name: own for name, own in _posts(folder / "history.parquet").items() if len(own) >= 110}
+    return Corpus(
+        {name: own[:40] for name, own in busy.items()}, {name: _joined(own[-50:], 5) for name, own in busy.items()}
     )
 
 

@@ -1,4 +1,4 @@
-"""Scores `attribute` on writers who hid their style or imitated a novelist's: the extended Brennan-Greenstadt corpus."""
+"""Scores `attribute` on writers who hid their style or imitated another: the extended Brennan-Greenstadt corpus."""
 
 import argparse
 

@@ -14,8 +14,8 @@ from samehand.authorship.settings import AttributeSettings
 # The others repeat one of these sets of known texts, or have one text an author.
 PROBLEMS = [*(f"aaac/{name}" for name in "ACDFGIKLM"), *(f"pan12/{name}" for name in "ACI")]
 METHODS = {
-    "paper": AttributeSettings(method="paper"),
-    "paper, alone": AttributeSettings(method="paper", centre="known"),
+    "profile": AttributeSettings(method="profile"),
+    "profile, alone": AttributeSettings(method="profile", centre="known"),
     "default, centre=batch": AttributeSettings(centre="batch"),
     "default": AttributeSettings(),
     "default, alone": AttributeSettings(centre="known"),

@@ -74,10 +74,11 @@ def main() -> None:
     texts["one author, shuffled"] = [shuffled(text, args.seed) for text in texts["one author"]]
     trials: list[tuple[str, ClusterMode]] = [(kind, "auto") for kind in texts]
     trials += [("one author", "intrusion"), ("intrusion", "intrusion")]
-    rows = []
+    rows, table = [], []
     for kind, mode in trials:
-        means = np.mean([_marks(text, ClusterSettings(mode=mode)) for text in texts[kind]], axis=0)
-        rows.append([kind, mode, *(f"{100 * mean:.0f}" for mean in means)])
+        table.append(np.mean([_marks(text, ClusterSettings(mode=mode)) for text in texts[kind]], axis=0))
+        rows.append([kind, mode, *(f"{100 * mean:.0f}" for mean in table[-1])])
+    rows.append(["mean", "", *(f"{100 * mean:.1f}" for mean in np.mean(table, axis=0))])
     methods = ["all in one cluster", "paper, --authors", "default, --authors", "default"]
     print_table(["% of paragraphs right", "--mode", *methods, "% of texts counted right"], rows)
 

@@ -24,13 +24,14 @@ CLOSED, OPEN = {"A": 6, "C": 8, "I": 13}, {"B": 8, "D": 13, "J": 13}
 PARAGRAPHS = {"12Etest01": 30, "12Ftest01": 20, "12Ftest02": 19, "12Ftest03": 16, "12Ftest04": 20}
 CLUSTERED = {"E": 66.7, "F": 93.8}
 
-TARGETS = {"AAAC mean": 75, "PAN A, C, I": 27, "PAN B, D, J": 34, "PAN E": 85, "PAN F": 94}
+TARGETS = {"AAAC mean, alone": 77, "PAN A, C, I": 27, "PAN B, D, J": 38, "PAN E": 92, "PAN F": 97}
 
 ATTRIBUTORS = {
     "paper": AttributeSettings(method="paper"),
     "paper, alone": AttributeSettings(method="paper", centre="known"),
     "SVM one-vs-all": AttributeSettings(method="svm-one-vs-all"),
     "SVM one-vs-one": AttributeSettings(method="svm-one-vs-one"),
+    "profile": AttributeSettings(method="profile"),
     "default": AttributeSettings(),
     "default, alone": AttributeSettings(centre="known"),
 }
@@ -66,7 +67,7 @@ def aaac(folder: Path) -> Iterator[Headline]:
     rows.append(["mean", AAAC_MEANS["paper"], *(f"{mean:.2f}" for mean in means.values())])
     rows.append(["published mean", "", *(AAAC_MEANS.get(method, "") for method in ATTRIBUTORS)])
     print_table(["AAAC, % right", "published", *ATTRIBUTORS], rows)
-    yield Headline("AAAC mean", means["default"])
+    yield Headline("AAAC mean, alone", means["default, alone"])
 
 
 def closed_sets(folder: Path) -> Iterator[Headline]:
@@ -82,9 +83,9 @@ def open_sets(folder: Path) -> Iterator[Headline]:
         "paper": AttributeSettings(open=True, method="paper"),
         f"paper, threshold={threshold:.4f}": AttributeSettings(open=True, method="paper", threshold=threshold),
         "paper, alone": AttributeSettings(open=True, method="paper", centre="known"),
+        "profile": AttributeSettings(open=True, method="profile"),
         "default": AttributeSettings(open=True),
         "default, alone": AttributeSettings(open=True, centre="known"),
-        "default, quantile=0.2": AttributeSettings(open=True, quantile=0.2),
     }
     yield Headline("PAN B, D, J", _pan(folder, "PAN 2012, open", OPEN, methods))
 

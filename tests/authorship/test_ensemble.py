@@ -4,13 +4,12 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import linear_model
 
 from samehand.authorship import passages
-from samehand.authorship.batch import likely_strangers
+from samehand.authorship.batch import likely_strangers, undue_lift
 from samehand.authorship.calibration import Calibration, probabilities
 from samehand.authorship.passages import cut, known_passages, own_text
 from samehand.authorship.representations import local_kernels
@@ -22,6 +21,7 @@ from samehand.authorship.views import VIEWS, Spellings, function_words
 def test_the_kernel_against_counting(writers):
     known = [writers[name].write(12 + number).capitalize() for number, name in enumerate("abc" * 9)]
     texts, authors = [*known, writers["d"].write(40), "Wholly NEW words, 42!", "..."], np.arange(27) % 3
+    works = np.arange(27) % 9
     spellings, expected = Spellings(texts, function_words(known, authors)), 0
     for view in VIEWS:
         symbols, owners = view.symbols(spellings)
@@ -31,10 +31,13 @@ def test_the_kernel_against_counting(writers):
         counts = pd.DataFrame(grams).fillna(0).to_numpy()
         totals = np.maximum(counts.sum(axis=1, keepdims=True), 1)
         roots = np.sqrt(counts / totals)
-        vectors = (roots - roots[:27].mean(axis=0)) / np.sqrt(roots[:27].var(axis=0) + 0.1 / totals[:27].mean())
+        of_works = np.array([roots[:27][works == work].mean(axis=0) for work in range(9)])
+        having = np.count_nonzero(of_works, axis=0) + 0.25
+        vectors = (roots - roots[:27].mean(axis=0)) / np.sqrt(of_works.var(axis=0) + 0.1 / totals[:27].mean() / 3)
+        vectors *= having / (having + 1)
         vectors *= counts.any(axis=1, keepdims=True) / np.linalg.norm(vectors, axis=1, keepdims=True)
         expected += view.weight * vectors @ vectors[:27].T / sum(view.weight for view in VIEWS)
-    np.testing.assert_allclose(local_kernels(ViewKernel(known, authors), known, texts[27:]), expected, atol=1e-5)
+    np.testing.assert_allclose(local_kernels(ViewKernel(known, authors, works), known, texts[27:]), expected, atol=1e-5)
 
 
 def test_the_style_views_do_not_see_the_subject():
@@ -109,3 +112,13 @@ def test_a_middling_text_is_a_strangers_among_strangers_but_not_among_its_author
     middling, stranger, sure = [0.5, -4], [-4, -4], [5, -4]
     assert 0 in likely_strangers(np.array([middling, *[stranger] * 10]))
     assert likely_strangers(np.array([middling, stranger, *[sure] * 10])).tolist() == [1]
+
+
+def test_a_subject_lifts_a_candidate_where_others_are_ahead_and_authorship_does_not():
+    by_the_first, by_others = np.tile([0.8, -0.4, -0.4], (20, 1)), np.tile([-0.4, 0.8, -0.4], (5, 1))
+    assert not undue_lift(np.vstack([by_the_first, by_others])).any()
+    assert (undue_lift(np.vstack([by_the_first, by_others + np.array([0.7, 0, 0])])) > 0).tolist() == [
+        True,
+        False,
+        False,
+    ]

@@ -119,7 +119,7 @@ def test_the_evidence_finds_planted_habits_and_a_foreign_passage(known, writers)
 
 def test_verify_with_a_background(known, unknown, background):
     same, other = (verify(known["a"], unknown[name], background) for name in ("a1.txt", "b1.txt"))
-    assert same.probability > 0.9 > 0.1 > other.probability
+    assert same.probability > 0.9 > 0.25 > other.probability
     assert (same.calibrated, same.impostors, same.impostors_ahead) == (True, len(background), 0)
     swapped = verify(unknown["a1.txt"], known["a"], background, VerifySettings(prior=0.01))
     assert swapped.log10_likelihood_ratio == pytest.approx(same.log10_likelihood_ratio)

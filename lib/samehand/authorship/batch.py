@@ -15,6 +15,8 @@ _BIAS = np.geomspace(0.05, 0.6, 5)
 # The Dirichlet prior on the authors' shares of the batch.
 _EVENNESS = 4
 _ROUNDS = 50
+# A lift is drawn toward zero as by this many texts.
+_PRIOR_TEXTS = 3
 
 
 def supported_share(scores: np.ndarray, shift: np.ndarray) -> float:
@@ -26,6 +28,16 @@ def supported_share(scores: np.ndarray, shift: np.ndarray) -> float:
     level = scores - scores.mean(axis=1, keepdims=True)
     evidence = [_log_evidence(level, (scores - share * shift).argmax(axis=1)) for share in _SHARES]
     return float(_SHARES[np.argmax(evidence)])
+
+
+def undue_lift(scores: np.ndarray) -> np.ndarray:
+    """Returns how far above zero each candidate scores, on average, in the texts where another one is ahead.
+
+    A subject that the whole batch shares with one candidate lifts those too. Being the author of many texts does not.
+    """
+    is_behind = scores < scores.max(axis=1, keepdims=True)
+    # Those texts are the low end of a candidate's scores, and show about half of a lift.
+    return 2 * np.maximum(np.sum(scores * is_behind, axis=0) / (is_behind.sum(axis=0) + _PRIOR_TEXTS), 0)
 
 
 def likely_strangers(log_ratios: np.ndarray) -> np.ndarray:

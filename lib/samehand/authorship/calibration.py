@@ -5,27 +5,32 @@ each author is left out whole, which shows what a stranger scores. The constants
 benchmarks/cut_problems.py.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import softmax, stdtrit
 
 from samehand.authorship.passages import FOLDS, KnownPassages
 from samehand.authorship.ridge import Ridge
 
 # A new text is further from the known ones than they are from each other, and so keeps only a part of the lead that
 # held-out passages have. The part is uncertain: each of these is as likely.
-_KEPT_LEAD = 0.8 * np.exp(0.25 * np.array([-1.5, -0.65, 0, 0.65, 1.5]))
+_KEPT_LEAD = 0.72 * np.exp(0.25 * np.array([-1.5, -0.65, 0, 0.65, 1.5]))
 _KEPT_WITHIN_A_TEXT = 0.75
 # Degrees of freedom of a stranger's score. Its tails are heavy, since some strangers are much like a candidate.
-_FREEDOM = 8
+_FREEDOM = 5
 # How far strangers differ from each other, as a share of the lead, times the root of the number of authors. This guess
 # counts as one author who was left out, and it is all that there is with two authors.
 _STRANGER_SPREAD = 0.65
 _SPREAD_FACTOR = 0.9
 # How far an author with all folds is judged by their own lead, and not by the common one.
 _OWN_LEAD = 0.6
+# A lead measured on few folds is drawn, as by this many more, toward this multiple of a stranger's spread.
+_PRIOR_FOLDS, _USUAL_LEAD = 4, 2.5
+# The tail of strangers' scores is measured where this share of strangers, and at least this many scores, lie beyond.
+_TAIL_SHARE, _TAIL_SCORES = 0.1, 10
 _SHORT_TEXT_POWER = 0.25
 _LEAST_LEAD = 0.02
 
@@ -91,24 +96,28 @@ def author_scales(trials: Trials, known: KnownPassages) -> np.ndarray:
     return 1 / (1 + _OWN_LEAD * folds / FOLDS * (np.clip(leads / common, 0.3, 3) - 1))
 
 
-def calibrate(trials: Trials, known: KnownPassages) -> Calibration | None:
-    """Returns None if no passage could be held out."""
+def calibrate(trials: Trials, known: KnownPassages, given: int) -> Calibration | None:
+    """Returns None if no passage could be held out.
+
+    People beyond the first `given` were picked as impostors for their low scores. So they may show that strangers
+    spread more widely, but never that they spread less.
+    """
     leads, folds = _leads(trials, known)
     if not folds.any():
         return None
-    people = len(leads)
     if folds[: known.candidates].any():
         folds[known.candidates :] = 0
-    blocks = np.split(trials.as_stranger if people > 2 else trials.held_out, np.cumsum(np.bincount(known.authors))[:-1])
-    columns = [block[:, ~np.isnan(block[0])] for block in blocks]
-    columns = [block for block in columns if block.size]
-    varied = [block.var(axis=0, ddof=1).mean() for block in columns if len(block) > 1]
-    within = float(np.mean(varied)) if varied else 0.0
-    mean = float(np.mean([block.mean() for block in columns])) if people > 2 else 0.0
-    lead = max(np.average(leads, weights=folds) - mean, _LEAST_LEAD)
-    seen = max(np.mean([np.mean((block - mean) ** 2) for block in columns]) - within, 0) if people > 2 else 0.0
-    between = ((people - 2) * seen + (_STRANGER_SPREAD * lead) ** 2 / people) / (people - 1)
-    return Calibration(lead * (_KEPT_WITHIN_A_TEXT if known.one_text_each else 1), mean, between, within)
+    # A fit without one of two folds has half the text, and a lead grows about as the root of the text.
+    lead = float(np.average(leads / np.sqrt(1 - 1 / np.maximum(folds, 2)), weights=folds))
+    ends = np.cumsum(np.bincount(known.authors))[:-1]
+    if len(leads) == 2:
+        lead, within = max(lead, _LEAST_LEAD), _within(_tried(np.split(trials.held_out, ends)))
+        found = Calibration(lead, 0.0, (_STRANGER_SPREAD * lead) ** 2 / 2, within)
+    else:
+        strangers = np.split(trials.as_stranger, ends)
+        ways = (_with_strangers(strangers[:count], lead, folds.sum()) for count in {max(given, 3), len(leads)})
+        found = max(ways, key=lambda way: way.between + way.within / 2)
+    return replace(found, lead=found.lead * _KEPT_WITHIN_A_TEXT) if known.one_text_each else found
 
 
 def probabilities(log_ratios: np.ndarray, prior: float) -> np.ndarray:
@@ -125,6 +134,43 @@ def _leads(trials: Trials, known: KnownPassages) -> tuple[np.ndarray, np.ndarray
     authors = known.authors[tried]
     means = np.bincount(authors, trials.own[tried], people) / np.maximum(np.bincount(authors, minlength=people), 1)
     return means, np.bincount(np.unique(authors * FOLDS + known.folds[tried]) // FOLDS, minlength=people)
+
+
+def _with_strangers(by_person: Sequence[np.ndarray], own_score: float, folds: int) -> Calibration:
+    """Takes each left-out person's scores, (passages, candidates). Every person counts the same."""
+    people, blocks = len(by_person), _tried(by_person)
+    mean, within = float(np.mean([block.mean() for block in blocks])), _within(blocks)
+    seen = max(float(np.mean([np.mean((block - mean) ** 2) for block in blocks])) - within, 0)
+    usual = _USUAL_LEAD * np.sqrt(seen + within / 2)
+    lead = max(float(np.average([own_score - mean, usual], weights=[folds, _PRIOR_FOLDS])), _LEAST_LEAD)
+    between = ((people - 2) * seen + (_STRANGER_SPREAD * lead) ** 2 / people) / (people - 1)
+    spread = max(np.sqrt(seen + within), 1e-6)
+    tail = _tail_factor([(block - mean) / spread for block in blocks], by_person[0].shape[1])
+    return Calibration(lead, mean, between * tail**2, within * tail**2)
+
+
+def _tried(by_person: Sequence[np.ndarray]) -> list[np.ndarray]:
+    blocks = (block[:, ~np.isnan(block[0])] for block in by_person)
+    return [block for block in blocks if block.size]
+
+
+def _within(blocks: Sequence[np.ndarray]) -> float:
+    variances = [block.var(axis=0, ddof=1).mean() for block in blocks if len(block) > 1]
+    return float(np.mean(variances)) if variances else 0.0
+
+
+def _tail_factor(strangers: Sequence[np.ndarray], candidates: int) -> float:
+    """Returns how much further the standardised scores reach than assumed, at least 1.
+
+    The more candidates there are, the further out lies the part of the tail that decides.
+    """
+    scores = np.concatenate([block.ravel() for block in strangers])
+    weights = np.concatenate([np.full(block.size, 1 / block.size) for block in strangers])
+    level = 1 - max(_TAIL_SHARE / candidates, _TAIL_SCORES / len(scores))
+    if level < 1 - _TAIL_SHARE:
+        return 1.0
+    reached = np.quantile(scores, level, weights=weights, method="inverted_cdf")
+    return max(float(reached / (_SPREAD_FACTOR * stdtrit(_FREEDOM, level))), 1.0)
 
 
 def _as_normal(t: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samehand.authorship.batch import likely_strangers, supported_share
+from samehand.authorship.batch import likely_strangers, supported_share, undue_lift
 from samehand.authorship.calibration import Calibration, Trials, author_scales, calibrate, cross_validate
 from samehand.authorship.passages import IMPOSTOR_PASSAGES, MOST_IMPOSTORS, KnownPassages, evenly
 from samehand.authorship.representations import Kernels
@@ -53,9 +53,9 @@ def compare(
     """The unknown texts numbered in `impostors` also serve as impostors, each for all texts but itself."""
     first = known.authors.max() + 1
     if impostors:
-        known = known.with_impostors([unknown[number] for number in impostors])
+        known = known.with_impostors([[unknown[number]] for number in impostors])
     passages = [passage for text in unknown for passage in text]
-    kernel = kernels(ViewKernel(known.texts, known.authors), known.texts, passages)
+    kernel = kernels(ViewKernel(known.texts, known.authors, known.works), known.texts, passages)
     ridge = Ridge(kernel[: len(known.texts)], known.authors)
     scores, trials = ridge.scores(kernel[len(known.texts) :]), cross_validate(ridge, known)
     starts = _starts(unknown)
@@ -66,14 +66,17 @@ def compare(
     scales = author_scales(trials, known)
     own_scales = np.pad(scales, (0, known.authors.max() + 1 - len(scales)), constant_values=1)[known.authors]
     trials = Trials(trials.held_out * scales, trials.as_stranger * scales, trials.own * own_scales)
-    return Comparison(known, unknown, scores[:, : known.candidates] * scales, ahead, trials, calibrate(trials, known))
+    return Comparison(
+        known, unknown, scores[:, : known.candidates] * scales, ahead, trials, calibrate(trials, known, first)
+    )
 
 
 def with_batch_impostors(alone: Comparison, kernels: Kernels) -> Comparison:
     """Compares again, with the unknown texts that seem to be strangers' as impostors for the others."""
     if alone.calibration is None:
         return alone
-    strangers = likely_strangers(alone.log_ratios).tolist()
+    scores = alone.scores
+    strangers = likely_strangers(alone.calibration.log_ratios(scores - undue_lift(scores), alone.sizes)).tolist()
     if len(strangers) < _FEWEST_IMPOSTORS:
         return alone
     passages = sum(len(alone.unknown[number]) for number in strangers)

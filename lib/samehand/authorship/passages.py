@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,12 +13,12 @@ from samehand.text.markup import prose
 
 FOLDS = 5
 MOST_IMPOSTORS, IMPOSTOR_PASSAGES = 300, 1200
-_MOST_PASSAGES_AN_IMPOSTOR, _MOST_PASSAGES_A_TEXT = 60, 100
-_SHORTEST, _USUAL = 300, 1200
-_PASSAGES_AN_AUTHOR = 6
+_MOST_PASSAGES_AN_IMPOSTOR = 60
+_SHORTEST, _USUAL, _LONGEST = 300, 1200, 6000
+_PASSAGES_AN_AUTHOR, _PASSAGES_A_TEXT = 6, 20
 # Passages grow so that there are about this many at most, since the solver's time is cubic in them.
 _MOST_PASSAGES = 2500
-_MOST_CHARACTERS_AN_AUTHOR = 400_000
+_MOST_CHARACTERS_AN_AUTHOR, _MOST_CHARACTERS_A_TEXT = 400_000, 200_000
 _LONGEST_WORD = 30
 _LEAST_SHARE_IN_SCRIPT = 0.2
 
@@ -29,6 +29,8 @@ class KnownPassages(NamedTuple):
     texts: list[str]
     authors: np.ndarray
     """For each passage, the number of its author. The candidates come first, and then the impostors."""
+    works: np.ndarray
+    """For each passage, the number of its work: one text, or short ones joined."""
     folds: np.ndarray
     """An author's passages of one fold are held out together."""
     candidates: int
@@ -37,13 +39,14 @@ class KnownPassages(NamedTuple):
     one_text_each: bool
     """Whether most candidates have one text, so that only stretches of it can be held out."""
 
-    def with_impostors(self, people: Sequence[Sequence[str]]) -> "KnownPassages":
-        """Adds the passages of further people, who are none of the candidates."""
-        sizes = [len(passages) for passages in people]
+    def with_impostors(self, people: Sequence[Sequence[Sequence[str]]]) -> "KnownPassages":
+        """Adds further people, who are none of the candidates. Each is a list of works, and a work one of passages."""
+        texts, authors, works, folds = _numbered(people)
         return self._replace(
-            texts=[*self.texts, *(passage for passages in people for passage in passages)],
-            authors=np.r_[self.authors, self.authors.max() + 1 + np.repeat(np.arange(len(people)), sizes)],
-            folds=np.concatenate([self.folds, *(np.arange(size) * FOLDS // size for size in sizes)]),
+            texts=[*self.texts, *texts],
+            authors=np.r_[self.authors, self.authors.max() + 1 + authors],
+            works=np.r_[self.works, self.works.max() + 1 + works],
+            folds=np.r_[self.folds, folds],
         )
 
 
@@ -57,21 +60,15 @@ def known_passages(candidates: Sequence[Sequence[str]], background: Sequence[Seq
     """Cuts each person's own texts. Of a very long history, an even sample is kept."""
     sizes = np.minimum([sum(map(len, texts)) for texts in candidates], _MOST_CHARACTERS_AN_AUTHOR)
     wanted = np.clip(np.median(sizes) / _PASSAGES_AN_AUTHOR, _SHORTEST, _USUAL)
-    length = int(max(wanted, sizes.sum() / _MOST_PASSAGES))
-    works = [_works(texts, length) for texts in candidates]
-    rows = [
-        (passage, author, fold)
-        for author, own in enumerate(works)
-        for passage, fold in evenly(_folded(own, length), _MOST_CHARACTERS_AN_AUTHOR // length + 1)
-    ]
-    texts, authors, folds = zip(*rows, strict=True)
-    one_text_each = sum(len(own) == 1 for own in works) > len(works) / 2
-    known = KnownPassages(list(texts), np.array(authors), np.array(folds), len(works), length, one_text_each)
+    of_long_texts = min(np.median([len(text) for texts in candidates for text in texts]) / _PASSAGES_A_TEXT, _LONGEST)
+    length = int(max(wanted, of_long_texts, sizes.sum() / _MOST_PASSAGES))
+    people = [_sampled(texts, length, _MOST_CHARACTERS_AN_AUTHOR // length + 1) for texts in candidates]
+    one_text_each = sum(len(works) == 1 for works in people) > len(people) / 2
+    known = KnownPassages(*_numbered(people), len(people), length, one_text_each)
     if not background:
         return known
     share = min(IMPOSTOR_PASSAGES // len(background), _MOST_PASSAGES_AN_IMPOSTOR)
-    passages = ([passage for work in _works(texts, length) for passage in cut(work, length)] for texts in background)
-    return known.with_impostors([evenly(own, share) for own in passages])
+    return known.with_impostors([_sampled(texts, length, share) for texts in background])
 
 
 def other_people(background: Iterable[Sequence[str]], taken: Iterable[Sequence[str]]) -> list[list[str]]:
@@ -86,7 +83,7 @@ def other_people(background: Iterable[Sequence[str]], taken: Iterable[Sequence[s
 
 def unknown_passages(texts: Sequence[str], known: KnownPassages, most_comparisons: int) -> list[list[str]]:
     """Returns each text's passages, or an even sample of them."""
-    most = min(max(most_comparisons // (len(texts) * len(known.texts)), 1), _MOST_PASSAGES_A_TEXT)
+    most = max(min(most_comparisons // (len(texts) * len(known.texts)), _MOST_CHARACTERS_A_TEXT // known.length), 1)
     return [evenly(cut(text, known.length), most) for text in texts]
 
 
@@ -110,12 +107,28 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
 
 
-def _folded(works: Sequence[str], length: int) -> list[tuple[str, int]]:
-    """A text stays within one fold, or its subject would give it away. An author's only text is cut into stretches."""
-    parts = [cut(work, length) for work in works]
-    if len(parts) == 1:
-        parts = [[passage] for passage in parts[0]]
-    return [(passage, number * FOLDS // len(parts)) for number, part in enumerate(parts) for passage in part]
+def _sampled(texts: Sequence[str], length: int, most: int) -> list[list[str]]:
+    """Returns one person's works, with `most` passages in all."""
+    passages = [(number, passage) for number, work in enumerate(_works(texts, length)) for passage in cut(work, length)]
+    return [[passage for _, passage in own] for _, own in groupby(evenly(passages, most), key=lambda pair: pair[0])]
+
+
+def _numbered(people: Sequence[Sequence[Sequence[str]]]) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """Returns all passages, and the numbers of their authors, works and folds.
+
+    A work stays within one fold, or its subject would give it away. An only work is held out in stretches.
+    """
+    texts: list[str] = []
+    numbers, work = [], 0
+    for author, works in enumerate(people):
+        for place, passages in enumerate(works):
+            count = len(passages)
+            folds = np.full(count, place * FOLDS // len(works)) if len(works) > 1 else np.arange(count) * FOLDS // count
+            numbers.append([np.full(count, author), np.full(count, work), folds])
+            texts += passages
+            work += 1
+    authors, work_numbers, folds = np.hstack(numbers)
+    return texts, authors, work_numbers, folds
 
 
 def _works(texts: Sequence[str], length: int) -> list[str]:

@@ -26,7 +26,7 @@ class AttributeSettings(Section):
         default=0.5, gt=0, lt=1, description="With open: the share of texts expected to be by a known author."
     )
     confidence: float = Field(
-        default=0.6, ge=0, lt=1, description="With open: the probability that a name must exceed."
+        default=0.5, ge=0, lt=1, description="With open: the probability that a name must exceed."
     )
     threshold: float = Field(
         default=0.3333,

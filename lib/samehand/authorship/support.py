@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -48,12 +48,18 @@ class Reading:
 
 
 def consensus(readings: Sequence[Reading]) -> Reading:
-    """Returns a reading with the number of authors that has the most support, summed over all its readings.
+    """Returns the reading to give. Support is summed over readings at each step, which hedges between close ones.
 
-    Of those it is the one that agrees with the others on most paragraphs, which hedges between close readings.
+    The answer is one author unless the intrusions together, or the mixtures together, have more support. Otherwise it
+    has the likeliest number of authors, and agrees with the other readings on most paragraphs.
     """
-    weights, counts = softmax([reading.support for reading in readings]), [reading.authors for reading in readings]
-    likeliest = np.bincount(counts, weights).argmax()
+    weights = softmax([reading.support for reading in readings])
+    kinds, counts = (
+        np.array([reading.kind for reading in readings]),
+        np.array([reading.authors for reading in readings]),
+    )
+    is_one = max(get_args(Kind), key=lambda kind: weights[kinds == kind].sum()) == "one author"
+    likeliest = 1 if is_one else np.bincount(counts, weights * (counts > 1)).argmax()
     return max(
         (reading for reading in readings if reading.authors == likeliest),
         key=lambda one: weights @ [agreement(one.labels, other.labels) for other in readings],

@@ -121,7 +121,7 @@ def _by_rule_of_thumb(sides: Sequence[Sequence[str]], prior: float) -> Verificat
         )
     first, second = (evenly(cut(text, min(_PASSAGE, shortest // 2)), _MOST_PASSAGES) for text in whole)
     passages, count = [*first, *second], len(first)
-    views = ViewKernel(passages, np.repeat([0, 1], [count, len(second)]), _STYLE_VIEWS)
+    views = ViewKernel(passages, np.repeat([0, 1], [count, len(second)]), np.arange(len(passages)), _STYLE_VIEWS)
     kernel = local_kernels(views, passages, [])
     np.fill_diagonal(kernel, np.nan)
     across = kernel[count:, :count].mean(axis=1)

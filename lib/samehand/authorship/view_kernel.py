@@ -12,6 +12,8 @@ from samehand.text.grams import buckets
 
 # The share of its counting noise that is added to a gram's variance, which a handful of passages estimates badly.
 _NOISE_SHARE = 0.4
+# Added to the number of works that have a gram, which may be none.
+_UNSEEN_WORKS = 0.25
 # Enough to find the grams' usual rates and their spread.
 _SAMPLE_CHARACTERS = 4_000_000
 # A gram that one passage in this many has is multiplied faster as a dense column.
@@ -25,7 +27,7 @@ class _Norm(NamedTuple):
     keys: np.ndarray
     mean: np.ndarray
     spread: np.ndarray
-    least_spread: float
+    unseen_spread: float
     is_common: np.ndarray
 
 
@@ -42,14 +44,16 @@ class _Departures(NamedTuple):
 class ViewKernel:
     """Frequencies enter by their square roots, whose counting noise is the same for common and rare grams."""
 
-    def __init__(self, passages: Sequence[str], authors: np.ndarray, views: Sequence[View] = VIEWS) -> None:
+    def __init__(
+        self, passages: Sequence[str], authors: np.ndarray, works: np.ndarray, views: Sequence[View] = VIEWS
+    ) -> None:
         self._views = views
         most = max(len(passages) * _SAMPLE_CHARACTERS // sum(map(len, passages)), 2)
         chosen = evenly(range(len(passages)), most)
         sample = [passages[number] for number in chosen]
         self._function_words = function_words(sample, authors[chosen])
         spellings = Spellings(sample, self._function_words)
-        self._norms = [_norm(*_root_frequencies(view, spellings, len(sample))) for view in self._views]
+        self._norms = [_norm(*_root_frequencies(view, spellings, len(sample)), works[chosen]) for view in self._views]
 
     def embed(self, texts: Sequence[str]) -> list[_Departures]:
         spellings = Spellings(texts, self._function_words)
@@ -78,12 +82,19 @@ def _root_frequencies(view: View, spellings: Spellings, count: int) -> tuple[spa
     return table, cell_keys[starts], totals
 
 
-def _norm(roots: sparse.csc_array, keys: np.ndarray, totals: np.ndarray) -> _Norm:
-    mean, noise = roots.mean(axis=0), _NOISE_SHARE * 0.25 / np.mean(totals)
-    spread = np.sqrt(np.maximum(roots.power(2).mean(axis=0) - mean**2, 0) + noise)
-    return _Norm(
-        keys, mean / spread, spread, np.sqrt(noise), np.diff(roots.indptr) * _DENSE_FROM > len(totals) + _DENSE_FROM
-    )
+def _norm(roots: sparse.csc_array, keys: np.ndarray, totals: np.ndarray, works: np.ndarray) -> _Norm:
+    """A gram's spread is that of the works' means, so that one which comes and goes with the subject counts little.
+
+    A long work repeats its names and terms in passage after passage, which would pass for its author's habits. So the
+    longer the works, the more of them must have a gram before it counts in full.
+    """
+    _, works, sizes = np.unique(works, return_inverse=True, return_counts=True)
+    means = sparse.csr_array((1 / sizes[works], (works, np.arange(len(works))))) @ roots
+    noise, repeats = _NOISE_SHARE * 0.25 / np.mean(totals) / sizes.mean(), (sizes.mean() - 1) / 2
+    variance = np.maximum(means.power(2).mean(axis=0) - means.mean(axis=0) ** 2, 0)
+    spread = np.sqrt(variance + noise) * (1 + repeats / (means.sign().sum(axis=0) + _UNSEEN_WORKS))
+    is_common = np.diff(roots.indptr) > len(totals) / _DENSE_FROM + 1
+    return _Norm(keys, roots.mean(axis=0) / spread, spread, np.sqrt(noise) * (1 + repeats / _UNSEEN_WORKS), is_common)
 
 
 def _departures(roots: sparse.csc_array, keys: np.ndarray, norm: _Norm) -> _Departures:
@@ -91,7 +102,7 @@ def _departures(roots: sparse.csc_array, keys: np.ndarray, norm: _Norm) -> _Depa
     count, sizes = roots.shape[0], np.diff(roots.indptr)
     places = np.searchsorted(norm.keys, keys)
     is_known = np.r_[norm.keys, np.uint64(1 << 63)][places] == keys
-    values = roots.data / np.repeat(np.where(is_known, np.r_[norm.spread, 1][places], norm.least_spread), sizes)
+    values = roots.data / np.repeat(np.where(is_known, np.r_[norm.spread, 1][places], norm.unseen_spread), sizes)
     squares = np.bincount(roots.indices, values**2, count)
     kept = np.repeat(is_known, sizes)
     rows, columns, values = roots.indices[kept], np.repeat(places, sizes)[kept], values[kept]

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="attribute.confidence",
         metavar="P",
         type=float,
-        help="with --open: the probability that a name must exceed (default: 0.6)",
+        help="with --open: the probability that a name must exceed (default: 0.5)",
     )
     parser.add_argument("--method", dest="attribute.method", choices=get_args(AttributeMethod), help="the learner")
     parser.add_argument("--encoding", help="of every file (default: detected for a text, UTF-8 for a table)")

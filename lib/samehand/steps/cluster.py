@@ -53,4 +53,4 @@ def clustered(run: Run, source: str, encoding: str | None) -> Stage[ClusterFacts
         }
 
     digest = hashlib.sha256("\n".join(parts).encode()).hexdigest()
-    return run.store.stage("cluster", 3, build, inputs=[settings, seed, digest])
+    return run.store.stage("cluster", 4, build, inputs=[settings, seed, digest])
