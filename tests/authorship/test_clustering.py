@@ -13,7 +13,7 @@ from samehand.authorship.readings import silhouette
 from samehand.authorship.separation import Separation
 from samehand.authorship.settings import ClusterSettings
 from samehand.authorship.spectral import neighbour_graph
-from samehand.authorship.support import WEIGHTS, Reading, agreement, consensus
+from samehand.authorship.support import Reading, agreement, consensus
 from samehand.authorship.vocabulary import Vocabulary
 from samehand.errors import InputError
 
@@ -152,8 +152,10 @@ def test_agreement_against_every_matching(pairs):
 
 
 def test_consensus_counts_by_summed_support_and_hedges_between_close_readings():
+    unit = Reading("intrusion", np.arange(2), {"separation": 1}).support
+
     def run(labels, support):
-        return Reading("intrusion", np.array([*map(int, labels)]), {"separation": support / WEIGHTS["separation"]})
+        return Reading("intrusion", np.array([*map(int, labels)]), {"separation": support / unit})
 
     one = Reading("one author", np.zeros(8, int))
     early, middle, late = run("01110000", 1.02), run("00111000", 1), run("00011100", 1.01)

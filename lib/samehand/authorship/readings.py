@@ -44,6 +44,7 @@ class Reader:
                 "intrusion": 1,
                 "run separation": separation,
                 "seam": smoothest_seam,
+                "vocabulary": self._own_vocabulary(labels),
                 "run length": np.log(labels.sum()),
                 "flow": self._joins.mean(),
             }
@@ -66,6 +67,8 @@ class Reader:
                 # If paragraphs follow on from each other, their authors do not keep changing.
                 "broken flow": turnover * self._joins.mean(),
                 "flow": self._joins.mean(),
+                "vocabulary": self._own_vocabulary(labels),
+                "mixture seam": self._joins[np.diff(labels) != 0].max(),
                 "sections": float(in_sections),
                 "section authors": in_sections * np.log(authors - 1),
                 "silhouette": silhouette(self.contrast, labels),
@@ -74,7 +77,10 @@ class Reader:
 
     def beats_chance(self, reading: Reading) -> bool:
         """Whether words keep to its groups more than by chance. A search finds groups in pure noise too."""
-        return self._vocabulary.log_ratio(reading.labels) > 0
+        return reading.terms["vocabulary"] > 0
+
+    def _own_vocabulary(self, labels: np.ndarray) -> float:
+        return float(np.arcsinh(self._vocabulary.log_ratio(labels) / self._count))
 
     def _scaled_separation(self, labels: np.ndarray) -> float:
         return self._separation.of_labels(labels) / np.sqrt(self._count)

@@ -28,6 +28,10 @@ WEIGHTS = {
     "sections": 1.13,
     "section authors": -0.64,
 }
+# Presidents are more alike than most authors, and share their vocabulary. docs/clustering.md says how these corrections
+# were chosen.
+_SHARPNESS = 2
+_CORRECTIONS = {"vocabulary": 2, "intrusion": 2, "mixture": 1.5, "mixture seam": -1}
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Reading:
     kind: Kind
     labels: np.ndarray
     terms: Mapping[str, float] = field(default_factory=dict)
-    """Its measures, by their names in `WEIGHTS`."""
+    """Its measures, by their names in `WEIGHTS` and the corrections."""
 
     @property
     def authors(self) -> int:
@@ -44,7 +48,12 @@ class Reading:
     @property
     def support(self) -> float:
         """Against one author, whose support is 0. It ranks readings of one text, and is no probability."""
-        return float(sum(WEIGHTS[name] * value for name, value in self.terms.items()))
+        return float(
+            sum(
+                (_SHARPNESS * WEIGHTS.get(name, 0) + _CORRECTIONS.get(name, 0)) * value
+                for name, value in self.terms.items()
+            )
+        )
 
 
 def consensus(readings: Sequence[Reading]) -> Reading:
