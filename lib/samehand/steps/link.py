@@ -105,8 +105,8 @@ def summary(scored: Stage[ScoreFacts]) -> str:
         f"of which {sure['expected_false']:.1f} should be false."
     )
     if "estimated_prior" in facts:
-        found, assumed = facts["estimated_prior"], facts["basis"]["settings"]["prior"]
-        words += f" About {found:.0%} of the accounts seem to have a second; --prior is {assumed * 100:g}%."
+        (low, high), assumed = facts["estimated_prior"], facts["basis"]["settings"]["prior"]
+        words += f" {low:.0%} to {high:.0%} of accounts seem to have a second; --prior is {assumed * 100:g}%."
     if changed := facts.get("changes"):
         words += f" Since the last run: {', '.join(f'{count:,} {change}' for change, count in changed.items())}."
     return words

@@ -12,7 +12,7 @@ from samehand.linkage.scoring.changes import changes, with_reasons
 from samehand.linkage.scoring.groups import groups
 from samehand.linkage.scoring.links import expected_false, judged, links, settled
 from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.scoring.prior import estimated_share
+from samehand.linkage.scoring.prior import estimated_shares
 from samehand.linkage.scoring.probability import pair_prior
 from samehand.linkage.settings import SCORING
 from samehand.linkage.tables import COMPARED, ENDS
@@ -52,8 +52,8 @@ class ScoreFacts(TypedDict):
     prior: float
     """Of any one pair."""
     prior_words: str
-    estimated_prior: float
-    """The share of accounts with a second one that the links themselves suggest."""
+    estimated_prior: list[float]
+    """The low and the high share of accounts with a second one that the links themselves suggest."""
     accounts_compared: int
     accounts_in_prior: int
     accounts_indexed: int | None
@@ -99,9 +99,9 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         else:
             table = table.withColumn("change", F.lit(None).cast("string"))
         table, prior = stage.write_table(LINKS, table), pair_prior(settings.prior, compared)
-        count, share, false_links, _ = together(
+        count, shares, false_links, _ = together(
             scored.count,
-            lambda: estimated_share(scored, compared),
+            lambda: estimated_shares(scored, compared),
             lambda: expected_false(table),
             lambda: _write_rest(job, paired, trained, stage),
         )
@@ -115,10 +115,11 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
             "prior": prior,
             "prior_words": (
                 f"The probabilities assume that {settings.prior * 100:g}% of the accounts have a second account here, "
-                f"which makes 1 pair in {1 / prior:,.0f}. The links themselves suggest about {share:.0%}. "
+                f"which makes 1 pair in {1 / prior:,.0f}. "
+                f"The links themselves suggest {shares[0]:.0%} to {shares[1]:.0%}. "
                 "Set your own share with --prior."
             ),
-            "estimated_prior": share,
+            "estimated_prior": shares,
             "accounts_compared": paired.facts["accounts"][COMPARED],
             "accounts_in_prior": compared,
             "accounts_indexed": paired.facts.get("accounts_indexed"),

@@ -7,17 +7,20 @@ from scipy.optimize import minimize_scalar
 
 from samehand.linkage.tables import ENDS
 
+_CLEAR = 10
 
-def estimated_share(judged: DataFrame, accounts: int) -> float:
-    """Returns the likeliest share, given the `judged` candidate pairs among so many `accounts`.
 
-    An account's evidence of having a second is its mean likelihood ratio with all others. One that is no candidate
-    counts as 0, so second accounts that look unlike the first are missing from the share.
+def estimated_shares(judged: DataFrame, accounts: int) -> list[float]:
+    """Returns a low and a high estimate, from the `judged` candidate pairs among so many `accounts`.
+
+    An account's evidence of having a second is its mean likelihood ratio with all others. The low share counts the
+    accounts for which that is clear. The high one adds those that go unseen if they are as hard to find as splits.
     """
     ratios = judged.select(F.explode(F.array(*ENDS)).alias("account"), F.pow(10.0, "log10_likelihood_ratio").alias("r"))
     means = ratios.groupBy("account").agg(F.round(F.log10(F.sum("r") / (accounts - 1) + 1e-6), 1).alias("log10"))
     levels, counts = np.array(sorted(means.groupBy("log10").count().collect()), float).T
-    return likeliest_share(10**levels, counts)
+    clear = round(float(counts[10**levels >= _CLEAR].sum() / counts.sum()), 3)
+    return sorted([clear, likeliest_share(10**levels, counts)])
 
 
 def likeliest_share(ratios: np.ndarray, counts: np.ndarray) -> float:
