@@ -23,7 +23,7 @@ from samehand.steps.link import link_posts
 from samehand.steps.linking import Linking
 from samehand.steps.score import LINKS
 
-_FOR_A_FOLDER = ("known", "exclude", "not_bots", "model", "watch", "update")
+_FOR_A_FOLDER = ("known", "exclude", "not_bots", "model", "watch", "signals", "update")
 Table = TypeVar("Table", pd.DataFrame, DataFrame)
 
 

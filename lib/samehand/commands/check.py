@@ -32,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="the share of new accounts expected to be one of the candidates (default: 0.1; 0.02 with --watch)",
     )
+    parser.add_argument(
+        "--signals", metavar="FILE", help="the new accounts' IP addresses, devices and the like: account, kind, value"
+    )
     parser.add_argument("--out", metavar="OUT", help="write the matches and a page there, in place of printing")
     add_settings_arguments(parser)
 
@@ -44,13 +47,15 @@ def execute(args: argparse.Namespace) -> None:
         from samehand.sources.side_tables import read_accounts
 
         watch = read_accounts(local_place(watch), settings.ingest)
+    signals = None if args.signals is None else local_place(args.signals)
     if args.out is None:
-        answer = checker.answer(args.inputs, watch, settings)
+        answer = checker.answer(args.inputs, watch, settings, signals)
         show(check_view(findings(answer, run, _DETAILED_ON_TERMINAL), [*answer.notes, prior_words(answer)]))
         return
     from samehand.review.check_folder import own_folder, write_answer
 
     folder = own_folder(args.out, run)
-    answer = checker.answer(args.inputs, watch, settings)
-    write_answer(answer, run, folder, args.inputs, settings)
+    answer = checker.answer(args.inputs, watch, settings, signals)
+    link = settings.link.model_copy(update={"signals": args.signals})  # So that no output is written over it.
+    write_answer(answer, run, folder, args.inputs, settings.model_copy(update={"link": link}))
     say(f"{counted(len(answer.newcomers), 'new account')} checked. Open {folder / 'report.html'}. {REMINDER}")

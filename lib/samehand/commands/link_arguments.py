@@ -32,6 +32,12 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="accounts to watch for, one a line; it replaces the folder's list",
     )
+    flags.add_argument(
+        "--signals",
+        dest="link.signals",
+        metavar="FILE",
+        help="IP addresses, e-mail addresses, devices and the like: account, kind, value, and optionally time",
+    )
     flags.add_argument("--model", dest="link.model", metavar="FILE", help="a saved model.json, in place of training")
     flags.add_argument(
         "--prior",

@@ -8,6 +8,8 @@ from samehand.runtime.section import Section
 # The settings that shape the `pairs` and the `score` stage.
 PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
 SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows", "second_opinion"}
+IDENTITY = {"signals", "use_names"}
+"""These shape the `score` stage too, and earlier releases lack them."""
 
 
 class LinkSettings(Section):
@@ -18,6 +20,12 @@ class LinkSettings(Section):
         None, description="A saved model.json to use in place of training, as `--model` gives it."
     )
     watch: str | None = Field(None, description="A list of accounts to watch, as `--watch` gives it.")
+    signals: str | None = Field(
+        None, description="A table of IP addresses, e-mail addresses, devices and the like, as `--signals` gives it."
+    )
+    use_names: bool = Field(
+        False, description="Weigh the likeness of user names and display names. They then no longer check a link."
+    )
     update: bool = Field(False, description="Bring the last full run up to date, as `--update` asks.")
     prior: float = Field(
         0.1, gt=0, le=1, description="The share of accounts that you expect to have a second account in the corpus."

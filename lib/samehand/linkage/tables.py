@@ -33,6 +33,17 @@ MATCH_EVIDENCE = {
     "guard": EVIDENCE["guard"],
 }
 """The kinds of evidence behind a match of `check`."""
+IDENTITY_EVIDENCE = {
+    "signals": "Shared addresses, devices and the like",
+    "profile": "Their profiles",
+    "names": "Their names",
+}
+"""The kinds of evidence that are added to that of the writing, in links and in matches."""
+IDENTITY_COLUMNS = ["probability_writing", *(f"evidence_{kind}" for kind in IDENTITY_EVIDENCE), "shared"]
+"""Only a run with signals, profiles or names has them."""
+TELLING = 1
+"""With so much of that evidence, in log10 units, a pair is listed, and has a probability however little it wrote."""
+LITTLE_TEXT = "there is too little text to compare, so this rests on what else they share"
 TOO_LITTLE_TO_TELL = "too little text to tell"
 """The first caution of a match whose probability means nothing."""
 RARE_LANGUAGE = "both write a language that few here use, which makes any two of its speakers look alike"

@@ -64,6 +64,10 @@ class Privacy:
             {stored[name] for name in stored if self.forgotten.accounts.isdisjoint(map(digest, (name, stored[name])))}
         )
 
+    def hashing_key(self) -> Key:
+        """Returns the key under which signals are stored, which is that of the pseudonyms. It is made if need be."""
+        return self.key or self._key(None)
+
     def watched(self) -> list[str]:
         """Returns the folder's watch list."""
         listed = self._folder / WATCH

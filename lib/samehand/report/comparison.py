@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from samehand.linkage.tables import EVIDENCE, HELD_BACK
+from samehand.linkage.tables import EVIDENCE, HELD_BACK, IDENTITY_EVIDENCE, LITTLE_TEXT, TOO_LITTLE, TOO_LITTLE_TO_TELL
 from samehand.report.habits import habits_in, occurrences
 from samehand.report.style_or_subject import StyleTest
-from samehand.report.wording import Row, factor
+from samehand.report.wording import Row, factor, percent
 from samehand.text.markup import readable
 
 HABITS_SHOWN, SUBJECTS_SHOWN = 10, 5
@@ -22,7 +22,7 @@ _IS_STYLE = StyleTest()
 
 def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, Any]]:
     """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
-    if link.get("status") == "not enough evidence":
+    if link.get("status") == TOO_LITTLE:
         return []
     kinds = {
         **kinds,
@@ -36,6 +36,28 @@ def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, A
         for words, weight in weights.items()
         if weight is not None
     ]
+
+
+def identity_evidence(link: Row) -> dict[str, Any] | None:
+    """What signals, profiles and names added to the writing. None where they added nothing."""
+    weights = {words: link.get(f"evidence_{key}") or 0 for key, words in IDENTITY_EVIDENCE.items()}
+    if not link.get("shared") and not any(weights.values()):
+        return None
+    caution = link.get("caution") or ""
+    is_read = link.get("status") != TOO_LITTLE and LITTLE_TEXT not in caution and TOO_LITTLE_TO_TELL not in caution
+    alone = link["probability_writing"] if is_read else None
+    return {
+        "probability_writing": alone,
+        "alone": "The writing alone is too little to tell."
+        if alone is None
+        else f"From the writing alone: {percent(alone)}.",
+        "shared": link["shared"].split("; ") if link.get("shared") else [],
+        "evidence": [
+            {"words": words, "weight": round(weight, 3), "factor": factor(weight)}
+            for words, weight in weights.items()
+            if weight
+        ],
+    }
 
 
 def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:

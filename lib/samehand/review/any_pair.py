@@ -6,14 +6,12 @@ from typing import Any
 from samehand.errors import InputError
 from samehand.linkage.index import pairs as index_pairs
 from samehand.linkage.index.stored import FEWEST_POSTS
+from samehand.linkage.scoring.identity import with_identity
 from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.scoring.probability import judge
+from samehand.linkage.scoring.unlisted import judged_from_index
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.tables import ENDS
 from samehand.report.wording import Row
 from samehand.review.finished_run import FinishedRun
-
-_NOT_COMPARED = "`link` did not compare one of them, and its model has not learnt from such accounts"
 
 
 def link_between(run: FinishedRun, a: str, b: str) -> Row:
@@ -35,15 +33,7 @@ def nearest_partners(run: FinishedRun, account: str) -> list[dict[str, Any]]:
 
 def _scored(run: FinishedRun, wanted: Collection[index_pairs.Pair]) -> list[dict[str, Any]]:
     index, model, asked = run.stored
-    settings = LinkSettings.model_validate(asked)
-    cohorts = index_pairs.candidates_of(index, {name for pair in wanted for name in pair}, settings.candidates)
-    table = index_pairs.normalised(index_pairs.measured(index, cohorts.union(wanted)))
-    table = table[[pair in wanted for pair in zip(*(table[end] for end in ENDS), strict=True)]]
-    weighed = LinkModel.model_validate_json(model)
-    # The paper's features are not in the index, and a measure that is missing weighs nothing.
-    table = table.reindex(columns=[*table, *(weighed.curves.keys() - set(table))])
-    links = table[ENDS].join(judge(table, weighed, run.facts["accounts_in_prior"], settings)).to_dict("records")
-    for link in links:
-        if not all(index.compared[index.numbers[link[end]]] for end in ENDS):
-            link["caution"] = "; ".join(filter(None, [link["caution"], _NOT_COMPARED]))
-    return links
+    settings, accounts = LinkSettings.model_validate(asked), run.facts["accounts_in_prior"]
+    links = judged_from_index(index, wanted, LinkModel.model_validate_json(model), accounts, settings)
+    links = with_identity(links, run.identity.identity, run.facts["prior"]) if run.identity else links
+    return links.astype(object).where(links.notna(), None).to_dict("records")

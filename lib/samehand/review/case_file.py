@@ -47,7 +47,9 @@ def case_file(run: FinishedRun, pairs: Pairs, decisions: Decisions, pair: Pair) 
         pair=view,
         decided=decided["decided"],
         decisions=_without_names(decided["decisions"], third),
-        errors=error_rate(run.facts["self_check"], view["probability"]),
+        errors=error_rate(
+            run.facts["self_check"], (view["identity"] or {}).get("probability_writing", view["probability"])
+        ),
         facts=run.facts,
         run=run.stamp,
         now=datetime.now(UTC).isoformat(),

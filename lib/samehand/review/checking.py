@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from samehand.errors import InputError
 from samehand.linkage.index.stored import FEWEST_POSTS
-from samehand.linkage.scoring.matches import MATCHES, Newcomer, matches, prior_share
+from samehand.linkage.scoring.matches import Newcomer, matches, matches_schema, prior_share
+from samehand.linkage.tables import LITTLE_TEXT
 from samehand.privacy.redaction import Redaction
 from samehand.review.finished_run import FinishedRun
 from samehand.review.new_accounts import NewAccounts
 from samehand.review.terms import Terms
-from samehand.runtime.places import LocalPlace, local_place
+from samehand.runtime.places import LocalPlace, Place, local_place
 from samehand.settings import Settings
 from samehand.sources.discovery import discover
 from samehand.sources.exports import Export
 from samehand.sources.local import read_rows
-from samehand.sources.rules import Rules
+from samehand.sources.rules import Row, Rules
+
+if TYPE_CHECKING:  # It needs pandas, which is slow to import.
+    from samehand.linkage.identity.evidence import Identity
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,14 @@ class Checker:
     def __init__(self, run: FinishedRun) -> None:
         self._run, self._stored, self.terms = run, run.stored.accounts, Terms(run.folder)
 
-    def answer(self, source: Sequence[str] | Export, watch: Iterable[str] | bool | None, settings: Settings) -> Answer:
-        """`source` is the inputs' paths, or an export in memory. `watch` is as `Index.check` takes it."""
+    def answer(
+        self,
+        source: Sequence[str] | Export,
+        watch: Iterable[str] | bool | None,
+        settings: Settings,
+        signals: Place | Export | None = None,
+    ) -> Answer:
+        """`source` is the inputs' paths, or an export in memory. `watch` and `signals` are those of `Index.check`."""
         self.terms.check()
         reader, notes = self._reader, list[str]()
         watched = self._watched(watch, notes)
@@ -74,14 +85,30 @@ class Checker:
         if rejected:
             reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(row["reason"] for row in rejected).most_common())
             notes.append(f"{len(rejected):,} of {counts.read:,} rows were left out ({reasons}).")
-        table = pa.Table.from_batches(
-            [matches(own, self._stored, watched, settings.check) for own in new.values()], MATCHES
-        )
-        too_little = {name for name in new if new[name].has_too_little(settings.check)}
+        identity = self._identity(rows, new, signals, settings, notes)
+        found = {name: matches(own, self._stored, watched, settings.check, identity) for name, own in new.items()}
+        table = pa.Table.from_batches(found.values(), matches_schema(identity))
+        too_little = {name for name in new if new[name].has_too_little(settings.check) and not _is_carried(found[name])}
         prior = prior_share(settings.check, watching=watched is not None)
         return Answer(
             table, new, too_little, watched, prior, counts.read, rejected, [*counts.notes, *notes], reader.shown(rows)
         )
+
+    def _identity(
+        self,
+        rows: list[Row],
+        new: Collection[str],
+        signals: Place | Export | None,
+        settings: Settings,
+        notes: list[str],
+    ) -> Identity | None:
+        if signals is None and not self._run.identity:
+            return None
+        from samehand.review.new_identity import with_new_accounts  # Slow to import, and a moderator waits.
+        from samehand.sources.signals import read_signals
+
+        read = None if signals is None else read_signals(signals, settings.ingest, notes)
+        return with_new_accounts(self._reader, rows, new, read, notes)
 
     def _watched(self, watch: Iterable[str] | bool | None, notes: list[str]) -> list[str] | None:
         if watch is None or watch is False:
@@ -108,3 +135,8 @@ class Checker:
     @cached_property
     def _reader(self) -> NewAccounts:
         return NewAccounts(self._run, self.terms.privacy)
+
+
+def _is_carried(found: pa.RecordBatch) -> bool:
+    """Whether what an account shares with a candidate makes up for its lack of text."""
+    return any((caution or "").startswith(LITTLE_TEXT) for caution in found["caution"].to_pylist())

@@ -9,7 +9,7 @@ from typing import Any
 from samehand.linkage.index.stored import FEWEST_POSTS
 from samehand.linkage.scoring.matches import Newcomer
 from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
-from samehand.report.comparison import accounts_sampled, active_span, compare, evidence
+from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
 from samehand.report.habits import count_habits
 from samehand.report.wording import Row, counted, factor, percent, weight_of_evidence
 from samehand.review.checking import Answer
@@ -93,6 +93,7 @@ def _candidate(match: Row) -> dict[str, Any]:
         "weight": weight_of_evidence(match),
         "ratio": factor(match["log10_likelihood_ratio"]),
         "evidence": evidence(match, MATCH_EVIDENCE),
+        "identity": identity_evidence(match),
         "caution": match["caution"] or "",
     }
 

@@ -18,6 +18,7 @@ from samehand.runtime.spreadsheet import unguard
 from samehand.runtime.stages import ASKED, MARKER, STAGES, published_stages, read_json
 
 if TYPE_CHECKING:
+    from samehand.linkage.identity.stored import Stored
     from samehand.linkage.index.stored import StoredIndex
 
 
@@ -56,6 +57,11 @@ class FinishedRun:
         """Where the posts lie. Unlike all else, they are not held open."""
         alerts = LocalPlace(folder / STAGES / "alerts" / stages.get("alerts", "-") / "alerts.csv")
         self._alerts = alerts.read_bytes() if alerts.exists() else b""
+        self._identity: list[bytes] = []
+        if "identity" in self.facts.get("basis", {}):
+            from samehand.linkage.identity.stored import FILES  # Slow to import, and most runs have none.
+
+            self._identity = [(scored / name).read_bytes() for name in FILES]
         self._stored: Scoring | str = (
             f"{folder} has no index, as an earlier samehand wrote it. The next `samehand link INPUT --out {folder}` "
             "builds one."
@@ -93,6 +99,15 @@ class FinishedRun:
         if isinstance(self._stored, str):
             raise InputError(self._stored)
         return self._stored
+
+    @cached_property
+    def identity(self) -> Stored | None:
+        """The signals and profiles that the run weighed, if any."""
+        if not self._identity:
+            return None
+        from samehand.linkage.identity.stored import Stored
+
+        return Stored.of(self._identity)
 
     @cached_property
     def names(self) -> list[str]:

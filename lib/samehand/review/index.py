@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from samehand.errors import InputError
-from samehand.linkage.tables import ENDS, EVIDENCE_COLUMNS
+from samehand.linkage.tables import ENDS, EVIDENCE_COLUMNS, IDENTITY_COLUMNS
 from samehand.review.any_pair import link_between
 from samehand.review.checking import Checker
 from samehand.review.finished_run import FinishedRun
+from samehand.runtime.places import Place, local_place
 from samehand.settings import load_settings
 from samehand.sources.exports import Export
 
@@ -43,6 +44,7 @@ class Index:
         *,
         watch: Iterable[str] | bool | None = None,
         prior: float | None = None,
+        signals: pd.DataFrame | str | PathLike[str] | None = None,
         settings: dict[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Returns the matches table: for each new account, its likeliest earlier accounts.
@@ -50,6 +52,7 @@ class Index:
         `posts` is a table with `account`, `text` and any other column of the posts schema, or the path of an export.
         `watch` lists the only candidates, and True stands for the folder's own list. `prior` is the share of new
         accounts that you expect to be one of the candidates. `settings` has dotted keys, as `samehand.link` takes them.
+        `signals` is a table of the new accounts' `account`, `kind`, `value` and optionally `time`, or its path.
         """
         if isinstance(watch, str | PathLike):
             raise InputError("`watch` takes a list of accounts, or True for the folder's list.")
@@ -57,7 +60,12 @@ class Index:
         chosen = load_settings(overrides=overrides.items())
         is_path = isinstance(posts, str | PathLike)
         source = [str(posts)] if is_path else Export("The DataFrame", _as_parquet(posts), chosen.ingest)
-        answer = self._checker.answer(source, watch, chosen)
+        shared: Place | Export | None = None
+        if isinstance(signals, str | PathLike):
+            shared = local_place(str(signals))
+        elif signals is not None:
+            shared = Export("The table of signals", _as_parquet(signals, "signals"), chosen.ingest)
+        answer = self._checker.answer(source, watch, chosen, shared)
         for note in answer.notes:
             warnings.warn(note, stacklevel=2)
         return answer.matches.to_pandas()
@@ -69,12 +77,13 @@ class Index:
         if a == b:
             raise InputError(f"{account!r} is given twice. Name two accounts.")
         link = link_between(self._run, a, b)
-        return pd.Series({column: link.get(column) for column in _COMPARED})
+        columns = [*_COMPARED, *(name for name in IDENTITY_COLUMNS if name in link)]
+        return pd.Series({column: link.get(column) for column in columns})
 
 
-def _as_parquet(posts: pd.DataFrame) -> bytes:
+def _as_parquet(table: pd.DataFrame, name: str = "posts") -> bytes:
     try:
-        pq.write_table(pa.Table.from_pandas(posts, preserve_index=False), content := io.BytesIO())
+        pq.write_table(pa.Table.from_pandas(table, preserve_index=False), content := io.BytesIO())
     except (pa.ArrowException, AttributeError, ValueError) as error:
-        raise InputError(f"`posts` must be a pandas table with one type in each column, or a path: {error}") from None
+        raise InputError(f"`{name}` must be a pandas table with one type in each column, or a path: {error}") from None
     return content.getvalue()

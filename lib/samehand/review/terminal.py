@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from samehand.linkage.tables import COMPARED, LEAD
-from samehand.report.comparison import accounts_sampled, active_span, compare, evidence
+from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
 from samehand.report.pair_view import why_not_compared
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
@@ -39,10 +39,15 @@ def check_view(findings: Sequence[Row], notes: Sequence[str]) -> View:
         table = _table("earlier account", ">one person?", ">odds", "strongest evidence")
         cautioned: dict[str, list[str]] = {}
         for match in finding["candidates"]:
-            table.add_row(_plain(match["name"]), match["label"], match["ratio"], _strongest(match["evidence"]))
+            table.add_row(
+                _plain(match["name"]), match["label"], match["ratio"], _strongest(match["evidence"], match["identity"])
+            )
             cautioned.setdefault(match["caution"], []).append(match["name"])
         if table.rows:
             yield Padding(table, (0, 0, 0, 2), expand=False)
+        for match in finding["candidates"]:
+            if (identity := match["identity"]) and identity["shared"]:
+                yield _plain(f"  Shared with {match['name']}: {'; '.join(identity['shared'])}. {identity['alone']}")
         for caution in filter(None, cautioned):
             yield _plain(f"  Caution for {', '.join(cautioned[caution])}: {caution}.", "yellow")
         if finding["common"] and (habits := finding["common"]["habits"]):
@@ -68,7 +73,8 @@ def account_view(run: FinishedRun, account: Row) -> View:
         return
     table = _table("partner", ">one person?", "strongest evidence", "caution")
     for link in links[:PARTNERS_SHOWN]:
-        table.add_row(_plain(link["partner"]), label(link), _strongest(evidence(link)), _plain(link["caution"] or ""))
+        strongest = _strongest(evidence(link), identity_evidence(link))
+        table.add_row(_plain(link["partner"]), label(link), strongest, _plain(link["caution"] or ""))
     yield from _section("Likeliest partners", table)
     yield Text(f"\n{REMINDER} Add a partner's name to see the evidence.", "dim")
 
@@ -100,9 +106,11 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
     yield Text(f"\n{REMINDER}", "dim")
 
 
-def _strongest(items: Sequence[Row]) -> str:
+def _strongest(items: Sequence[Row], identity: Row | None) -> str:
     # The baseline is what every candidate starts from, so it sets none apart.
-    strongest = max(items[1:], key=lambda item: abs(item["weight"]), default=None)
+    strongest = max(
+        [*items[1:], *(identity["evidence"] if identity else ())], key=lambda item: abs(item["weight"]), default=None
+    )
     return f"{strongest['words']} {strongest['factor']}" if strongest else ""
 
 
@@ -115,6 +123,8 @@ def _heading(account: Row, sample: Row | None, style: str) -> Text:
 
 def _evidence(link: Row, prior: float) -> View:
     yield Text.assemble("\n", (f"One person? {label(link)}.", "bold"), f" {weight_of_evidence(link)}")
+    if identity := identity_evidence(link):
+        yield identity["alone"]
     if link["status"] == LEAD:
         yield f"For any two accounts the chance is {one_in(prior)}."
     if link["caution"]:
@@ -127,6 +137,9 @@ def _evidence(link: Row, prior: float) -> View:
             bars = (Text(bar, "red"), "") if item["weight"] < 0 else ("", Text(bar, "green"))
             table.add_row(item["words"], *bars, item["factor"])
         yield from _section("What spoke for and against", table)
+    if identity:
+        added = [f"{item['words']}  {item['factor']}" for item in identity["evidence"]]
+        yield from _section("Besides the writing", *map(_plain, [*added, *(f"- {own}" for own in identity["shared"])]))
 
 
 def _comparison(a: Row, b: Row, everyone: int) -> View:

@@ -162,13 +162,7 @@ def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str
 
 def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
     """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
-    # Only the answers to an ambiguity carry over: the posts' own pattern or unit need not be this table's.
-    carried = settings.time_format in (*ORDERS, "spreadsheet", "seconds")
-
-    def survey() -> set[str]:
-        return fitting_orders(numeric_dates(cells.get("created") for _, cells in _rows(place, PROFILES, settings)))
-
-    read_time = TimeReader(settings.time_format if carried else "auto", settings.time_zone, survey)
+    read_time = time_reader(place, PROFILES, "created", settings)
     profiles: dict[str, Cells] = {}
     for where, cells in _rows(place, PROFILES, settings):
         with _told(where):
@@ -193,6 +187,25 @@ def read_writings(place: Place, settings: IngestSettings = DEFAULTS) -> list[tup
             if author or document or text.strip():
                 rows.append((author, document, text))
     return rows
+
+
+def account_rows(place: Place | Export, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, str, Cells]]:
+    """Yields where each row stands, its account, and its cells by field."""
+    for where, cells in _rows(place, layout, settings):
+        with _told(where):
+            account = _account(cells["account"])
+        yield where, account, cells
+
+
+def time_reader(place: Place | Export, layout: Layout, field: str, settings: IngestSettings) -> TimeReader:
+    """Returns what reads the times in a table's `field`."""
+    # Only the answers to an ambiguity carry over: the posts' own pattern or unit need not be this table's.
+    carried = settings.time_format in (*ORDERS, "spreadsheet", "seconds")
+
+    def survey() -> set[str]:
+        return fitting_orders(numeric_dates(cells.get(field) for _, cells in _rows(place, layout, settings)))
+
+    return TimeReader(settings.time_format if carried else "auto", settings.time_zone, survey)
 
 
 def _beside(table: Path, avatar: str) -> str:
@@ -271,14 +284,14 @@ def _table(export: Export, layout: Layout) -> tuple[str, delimited.Header, Itera
     return "row", first[1], first[2]
 
 
-def _rows(place: Place, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, Cells]]:
+def _rows(place: Place | Export, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, Cells]]:
     """Each row's cells by field, after the words that say where it stands."""
-    if place.is_folder():
+    if isinstance(place, Place) and place.is_folder():
         for part in place.children():
             if not part.name.startswith((".", "_")):
                 yield from _rows(part, layout, settings)
         return
-    export = _export(place, settings)
+    export = place if isinstance(place, Export) else _export(place, settings)
     if export.head.startswith(b"PAR1"):
         yield from _objects(_parquet_rows(export), layout, export.name)
     elif export.opening.lstrip("[ \r\n\t").startswith("{"):

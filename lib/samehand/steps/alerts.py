@@ -9,11 +9,13 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from samehand.linkage.identity.evidence import Identity
 from samehand.linkage.index.stored import FOLDER, StoredIndex
-from samehand.linkage.scoring.matches import MATCHES, Newcomer, NewPost, matches
+from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema
 from samehand.linkage.tables import EXCLUDED
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage
+from samehand.steps.identity import stored_identity
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.pairs import ACCOUNTS, ACTIVE, PairsFacts, last_post
@@ -26,23 +28,27 @@ class AlertFacts(TypedDict):
     alerts: int
 
 
-def alerts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> Stage[AlertFacts]:
+def alerts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], scored: Stage) -> Stage[AlertFacts]:
     """Holds ALERTS, if there is a watch list. Each account gets the answer that `check --watch` gives for its posts."""
     settings = job.settings.check
 
     def build(stage: Stage) -> AlertFacts:
         if not job.watched:
             return {"checked": 0, "alerts": 0}
-        best = list(_best_matches(job, _new_posts(job, ingested, paired), StoredIndex.open(paired.place / FOLDER)))
+        index, stored = StoredIndex.open(paired.place / FOLDER), stored_identity(scored)
+        identity = stored.identity if stored else None
+        best = list(_best_matches(job, _new_posts(job, ingested, paired), index, identity))
         table = pd.DataFrame(
-            [row for row in best if row["probability"] >= settings.alert_probability], columns=MATCHES.names
+            [row for row in best if row["probability"] >= settings.alert_probability],
+            columns=matches_schema(identity).names,
         )
         stage.write_text(
             ALERTS, to_csv(table.sort_values(["probability", "account"], ascending=[False, True]).round(4))
         )
         return {"checked": len(best), "alerts": len(table)}
 
-    return job.store.stage("alerts", 1, build, [paired], [settings, job.watched, job.known])
+    needs = [paired, scored] if "identity" in scored.facts["basis"] else [paired]
+    return job.store.stage("alerts", 1, build, needs, [settings, job.watched, job.known])
 
 
 def _new_posts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> DataFrame:
@@ -59,12 +65,14 @@ def _new_posts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> D
     return posts.select("account", text, F.unix_seconds("time"), "mentions").orderBy("account")
 
 
-def _best_matches(job: Linking, posts: DataFrame, index: StoredIndex) -> Iterator[dict[str, Any]]:
+def _best_matches(
+    job: Linking, posts: DataFrame, index: StoredIndex, identity: Identity | None
+) -> Iterator[dict[str, Any]]:
     """Each account's best watched candidate, but for those that reviewers ruled out."""
     ruled_out = {frozenset((a, b)) for a, b, same in job.known if not same}
     for account, own in groupby(posts.toLocalIterator(), itemgetter(0)):
         new = Newcomer.read(
             account, (NewPost(text, second, mentions or ()) for _, text, second, mentions in own), index
         )
-        found = matches(new, index, job.watched, job.settings.check).slice(0, len(ruled_out) + 1).to_pylist()
+        found = matches(new, index, job.watched, job.settings.check, identity).slice(0, len(ruled_out) + 1).to_pylist()
         yield from [row for row in found if {account, row["candidate"]} not in ruled_out][:1]

@@ -1,6 +1,7 @@
 """The main job: all its stages in order, or any one of them alone."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from samehand.report.wording import REMINDER, counted
 from samehand.runtime.places import LocalPlace
@@ -17,6 +18,7 @@ from samehand.steps.resuming import earlier_stage, ingested_stage
 from samehand.steps.run import Run
 from samehand.steps.score import OUTPUTS, ScoreFacts, score
 from samehand.steps.side_files import linking, remember
+from samehand.steps.signals import given_signals
 from samehand.steps.train import MODEL, TrainFacts, train
 from samehand.steps.update import FullRunNeededError, carry_settings_over, updated
 
@@ -27,13 +29,13 @@ def link_posts(
     """Runs the stages from posts to links. The command line and the Python API differ only in the job's store."""
     paired = pairs(job, ingested)
     trained = train(job, paired)
-    return paired, trained, score(job, paired, trained)
+    return paired, trained, score(job, ingested, paired, trained)
 
 
 def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[ScoreFacts]:
     """Runs and publishes every stage on `inputs`, and returns the score stage. `synthetic` is as `ingest` takes it."""
     obstacle = carry_settings_over(run) if run.settings.link.update else None
-    job = linking(run)
+    job = replace(linking(run), signals=given_signals(run, run.settings.ingest.profiles))
     ingested = ingest.ingest(run, inputs, synthetic=synthetic)
     kept = None
     if run.settings.link.update:
@@ -41,9 +43,9 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
             kept = updated(run, job, ingested, obstacle)
         except FullRunNeededError as reason:
             say(f"This is a full run, not an update: {reason}.")
-    paired, trained, scored = (*kept, score(job, *kept)) if kept else link_posts(job, ingested)
+    paired, trained, scored = (*kept, score(job, ingested, *kept)) if kept else link_posts(job, ingested)
     remember(run, job)
-    _add_alerts(run, job, ingested, paired)
+    _add_alerts(run, job, ingested, paired, scored)
     run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
     run.outputs.add(paired, PAIRS)
     run.outputs.add(trained, MODEL)
@@ -79,18 +81,28 @@ def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
 def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     """Returns the links of `inputs`, or without any, of the pairs and the model that the folder holds."""
     earlier = [] if inputs else [earlier_stage(run, name) for name in ("pairs", "train")]
-    job = linking(run)
+    profiles = run.settings.ingest.profiles if inputs else _earlier_profiles(run)
+    job = replace(linking(run), signals=given_signals(run, profiles))
     ingested = ingested_stage(run, inputs)
-    paired, _, scored = (*earlier, score(job, *earlier)) if earlier else link_posts(job, ingested)
+    paired, _, scored = (*earlier, score(job, ingested, *earlier)) if earlier else link_posts(job, ingested)
     remember(run, job)
-    _add_alerts(run, job, ingested, paired)
+    _add_alerts(run, job, ingested, paired, scored)
     return scored
 
 
-def _add_alerts(run: Run, job: Linking, ingested: ingest.Ingested, paired: Stage[PairsFacts]) -> None:
+def _earlier_profiles(run: Run) -> str | None:
+    """The table of profiles that the folder's posts were read with, whose signals no stage but `score` keeps."""
+    named = earlier_stage(run, "ingest").asked().get("ingest", {}).get("profiles")
+    if named and not run.place(named).exists():
+        say(f"{named} is gone, so any addresses or devices in it are left out.")
+        return None
+    return named
+
+
+def _add_alerts(run: Run, job: Linking, ingested: ingest.Ingested, paired: Stage[PairsFacts], scored: Stage) -> None:
     """Without a watch list, the stage only withdraws the alerts of an earlier one."""
     if "full_run" in paired.facts and (job.watched or run.store.published("alerts")):
-        alerted = alerts(job, ingested, paired)
+        alerted = alerts(job, ingested, paired, scored)
         if alerted.has(ALERTS):
             run.outputs.add(alerted, ALERTS)
             found, checked = counted(alerted.facts["alerts"], "alert"), counted(alerted.facts["checked"], "new account")

@@ -1,7 +1,9 @@
 """What the linker's stages work with, be it for a command or for the Python API."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
 
 from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.scoring.model import LinkModel
@@ -9,6 +11,17 @@ from samehand.linkage.tables import Verdict
 from samehand.runtime.store import Store
 from samehand.settings import Settings
 from samehand.steps.decisions.entries import Decision, Pair
+
+
+@dataclass(frozen=True)
+class GivenSignals:
+    table: pd.DataFrame | None = None
+    """As `hashed_signals` gives it."""
+    key: str | None = None
+    """Tells which key hashed it."""
+    avatars: Mapping[str, str] = field(default_factory=dict)
+    """By account, the digest of an avatar that is a file."""
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,7 @@ class Linking:
     """The pairs on which reviewers disagree, in order."""
     unlogged: Sequence[Decision] = ()
     """What `--known` and verdicts.json say and the decision log lacks."""
+    signals: GivenSignals = field(default_factory=GivenSignals)
 
     @property
     def lists(self) -> Lists:

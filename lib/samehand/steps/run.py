@@ -41,6 +41,7 @@ class Run:
             settings.link.not_bots,
             settings.link.model,
             settings.link.watch,
+            settings.link.signals,
         ]
         self.outputs.protect(*map(self.place, filter(None, named)))
 

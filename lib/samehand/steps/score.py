@@ -21,6 +21,8 @@ from samehand.report.wording import counted
 from samehand.runtime.concurrency import together
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage, fingerprint
+from samehand.steps.identity import fitted_identity, further_pairs, identity_inputs, weighed
+from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.pairs import ACCOUNTS, ACTIVE, SAMPLES, PairsFacts, accounts_in_prior
 from samehand.steps.train import MODEL, SELF_CHECKED, TrainFacts, examples, real_pairs, self_checked, usable_verdicts
@@ -36,6 +38,7 @@ class Basis(TypedDict):
     pairs: str
     model: str
     settings: dict[str, Any]
+    identity: NotRequired[str]
 
 
 class ScoreFacts(TypedDict):
@@ -64,13 +67,14 @@ class ScoreFacts(TypedDict):
     expected_false_links: list[dict[str, Any]]
 
 
-def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -> Stage[ScoreFacts]:
+def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -> Stage[ScoreFacts]:
     """Holds LINKS; and where it is stored, all OUTPUTS and all that the report and `explain` read but the index."""
     if trained.facts["pairs"] != paired.fingerprint:
         raise InputError("The folder's model is older than its pairs. Run `samehand train` on it first.")
     settings, compared = job.settings.link, accounts_in_prior(paired)
     check_second_opinion(settings, split=paired.facts["split"])
     inputs = [settings.model_dump(include=SCORING), job.known, *([job.disputed] if job.disputed else [])]
+    inputs += (beyond_writing := identity_inputs(job, ingested))
     content = fingerprint("score", VERSION, [paired, trained], inputs)
     earlier: Stage[ScoreFacts] | None = job.store.published("score")
     if earlier and earlier.facts["synthetic"] != paired.facts["synthetic"]:
@@ -86,13 +90,19 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         if job.disputed:
             stage.note(f"disputed, since reviewers disagree: {counted(len(job.disputed), 'pair')}. None trains.")
             verdicts = settled([*job.known, *((a, b, None) for a, b in job.disputed)], paired.table(ACCOUNTS))
-        scored = stage.keep("judged", judged(real_pairs(paired), model, compared, settings))
+        scored = candidates = stage.keep("judged", judged(real_pairs(paired), model, compared, settings))
+        if identity := fitted_identity(job, ingested, paired, stage):
+            further = further_pairs(job, candidates, identity, model, paired, stage)
+            scored = stage.keep("weighed", weighed(job, candidates.unionByName(further), identity, paired))
+            candidates = scored.join(candidates, ENDS, "semi")
         table = links(scored, verdicts, settings.partners)
         if name := settings.second_opinion:
             table = with_second_opinion(table, real_pairs(paired), examples(job, paired), name, job.settings.seed)
         space = paired.facts["full_run"]["fingerprint"] if "full_run" in paired.facts else paired.fingerprint
         fitted = fingerprint("model", 1, (), [space, model])
         basis = Basis(pairs=paired.fingerprint, model=fitted, settings=settings.model_dump(include=SELF_CHECKED))
+        if identity:
+            basis["identity"] = fingerprint("identity", 1, (), [beyond_writing, identity.learnt])
         counts: dict[str, int] = {}
         if earlier:
             table, counts = _with_changes(table, earlier, paired, basis, stage, settings.csv_rows)
@@ -101,7 +111,7 @@ def score(job: Linking, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -
         table, prior = stage.write_table(LINKS, table), pair_prior(settings.prior, compared)
         count, shares, false_links, _ = together(
             scored.count,
-            lambda: estimated_shares(scored, compared),
+            lambda: estimated_shares(candidates, compared),
             lambda: expected_false(table),
             lambda: _write_rest(job, paired, trained, stage),
         )
@@ -163,6 +173,7 @@ def _with_changes(
     posted = before.get("pairs") != basis["pairs"] and paired.facts.get("accounts_with_new_posts")
     general = ["a new model"] * (before.get("model") != basis["model"])
     general += ["other settings"] * (before.get("settings", basis["settings"]) != basis["settings"])
+    general += ["other signals or profiles"] * (before.get("identity") != basis.get("identity"))
     table = stage.keep("links", table)
     followed = changes(table, earlier.table(LINKS))
     listed = stage.write_table(

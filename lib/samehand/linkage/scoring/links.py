@@ -10,7 +10,16 @@ from pyspark.sql import functions as F
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.scoring.probability import judge
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.tables import CONFIRMED, DISPUTED, ENDS, EVIDENCE_COLUMNS, LEAD, RULED_OUT
+from samehand.linkage.tables import (
+    CONFIRMED,
+    DISPUTED,
+    ENDS,
+    EVIDENCE_COLUMNS,
+    IDENTITY_COLUMNS,
+    LEAD,
+    RULED_OUT,
+    TELLING,
+)
 
 LIKELY = 0.5
 """A link of this probability is always listed, and is followed from run to run."""
@@ -48,9 +57,11 @@ def links(pairs: DataFrame, verdicts: DataFrame | None, partners: int) -> DataFr
     ranked = seen.withColumn("rank", F.row_number().over(Window.partitionBy("account").orderBy(*strength)))
     ranks = ranked.groupBy(*ENDS).agg(_rank_for("a"), _rank_for("b"))
     listed = (F.least("rank_a", "rank_b") <= partners) | (F.col("probability") >= LIKELY)
+    further = IDENTITY_COLUMNS if "shared" in pairs.columns else []
+    listed |= F.col("evidence_signals") >= TELLING if further else F.lit(False)
     kept = pairs.join(ranks, ENDS, "inner").where(listed | F.col("status").isin(RULED_OUT, DISPUTED))
     told = ["probability", "log10_likelihood_ratio", "status", "caution", "rank_a", "rank_b"]
-    return kept.select(*ENDS, *told, *EVIDENCE_COLUMNS)
+    return kept.select(*ENDS, *told, *EVIDENCE_COLUMNS, *further)
 
 
 def expected_false(table: DataFrame) -> list[dict[str, float]]:

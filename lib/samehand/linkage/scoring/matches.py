@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,8 +18,18 @@ from samehand.linkage.matching.excerpts import Excerpt
 from samehand.linkage.matching.writers import measured, standardised
 from samehand.linkage.scoring.guards import capped, guarded
 from samehand.linkage.settings import CheckSettings
-from samehand.linkage.tables import COPIED_PASSAGE, MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
+from samehand.linkage.tables import (
+    COPIED_PASSAGE,
+    IDENTITY_COLUMNS,
+    LITTLE_TEXT,
+    MATCH_EVIDENCE,
+    TELLING,
+    TOO_LITTLE_TO_TELL,
+)
 from samehand.text.own_words import PASTED_SHARE, OwnWords, own_words
+
+if TYPE_CHECKING:  # It needs pandas, which is slow to import.
+    from samehand.linkage.identity.evidence import Identity
 
 MATCHES = pa.schema(
     {"account": pa.string(), "candidate": pa.string(), "rank": pa.int32()}
@@ -92,8 +102,18 @@ def prior_share(settings: CheckSettings, *, watching: bool) -> float:
     return settings.prior or (_WATCH_PRIOR if watching else _PRIOR)
 
 
+def matches_schema(identity: Identity | None) -> pa.Schema:
+    """Returns MATCHES, and where more than the writing is weighed, also IDENTITY_COLUMNS."""
+    further = [pa.field(name, pa.string() if name == "shared" else pa.float64()) for name in IDENTITY_COLUMNS]
+    return pa.schema([*MATCHES, *further]) if identity else MATCHES
+
+
 def matches(
-    new: Newcomer, index: StoredIndex, watched: Collection[str] | None, settings: CheckSettings
+    new: Newcomer,
+    index: StoredIndex,
+    watched: Collection[str] | None,
+    settings: CheckSettings,
+    identity: Identity | None = None,
 ) -> pa.RecordBatch:
     """Returns the MATCHES of one account: with all `watched` accounts of the `index`, or else with its likeliest."""
     earlier = np.delete(
@@ -105,7 +125,7 @@ def matches(
         else np.isin(earlier, [index.numbers.get(name, -1) for name in watched])
     )
     if not listed.any():
-        return pa.RecordBatch.from_pylist([], MATCHES)
+        return pa.RecordBatch.from_pylist([], matches_schema(identity))
     names, scored = index.accounts[earlier[listed]], _scored(new.history(), index, earlier, listed, settings)
     if new.copied_from:
         # Evaders do post their old text again. Its writer may come first for that, but never with more than the prior.
@@ -117,6 +137,8 @@ def matches(
 
     prior, ratios = prior_share(settings, watching=watched is not None), scored["ratio"]
     odds = ratios + math.log10(prior / (1 - prior) / len(names))
+    further, added = _beyond_writing(new.account, names, odds, identity) if identity else ({}, np.zeros(len(names)))
+    ratios, odds = ratios + added, odds + added
     total, count = _log10_sum(np.append(odds, 0)), len(names) if watched else min(settings.candidates, len(names))
     reaching = np.flatnonzero(ratios >= np.partition(ratios, -count)[-count])
     best = reaching[np.lexsort([names[reaching], -ratios[reaching]])][:count]
@@ -128,11 +150,25 @@ def matches(
         "probability": 10 ** (odds[best] - total),
         "log10_likelihood_ratio": ratios[best],
         "probability_none": np.full(count, 10**-total),
-        "caution": [_caution(new, names[at], scored["too_little"][at], scored["language"][at]) for at in best],
+        "caution": [
+            _caution(new, names[at], scored["too_little"][at], scored["language"][at], added[at]) for at in best
+        ],
         **evidence,
-        "evidence_guard": ratios[best] - sum(evidence.values()),
+        "evidence_guard": scored["ratio"][best] - sum(evidence.values()),
+        **{name: cells[best] for name, cells in further.items()},
     }
-    return pa.record_batch(columns, schema=MATCHES)
+    return pa.record_batch(columns, schema=matches_schema(identity))
+
+
+def _beyond_writing(
+    account: str, names: np.ndarray, odds: np.ndarray, identity: Identity
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """IDENTITY_COLUMNS for the candidates `names`, which have these log10 `odds` against none; and what they add."""
+    alone = 10 ** (odds - _log10_sum(np.append(odds, 0)))
+    chance = np.clip(alone, 1e-300, 1 - 1e-12)
+    weighed = identity.weigh(np.full(len(names), account, object), names, np.log10(chance / (1 - chance)))
+    columns = {name: cells.to_numpy(object, na_value=None) for name, cells in weighed.items()}
+    return {"probability_writing": alone, **columns}, weighed.drop(columns="shared").sum(axis=1).to_numpy()
 
 
 def _scored(
@@ -164,6 +200,7 @@ def _log10_sum(logs: np.ndarray) -> float:
     return float(logs.max() + np.log10(np.sum(10 ** (logs - logs.max()))))
 
 
-def _caution(new: Newcomer, candidate: str, too_little: bool, language: str) -> str | None:
-    cautions = [TOO_LITTLE_TO_TELL * bool(too_little), language, COPIED_PASSAGE * (candidate in new.copied_from)]
+def _caution(new: Newcomer, candidate: str, too_little: bool, language: str, added: float) -> str | None:
+    little = LITTLE_TEXT if added >= TELLING else TOO_LITTLE_TO_TELL
+    cautions = [little * bool(too_little), language, COPIED_PASSAGE * (candidate in new.copied_from)]
     return "; ".join(filter(None, cautions)) or None

@@ -58,6 +58,7 @@ class Checking(Asked):
 
 class CheckingPosts(Checking):
     posts: list[dict[str, Any]] = Field(min_length=1)
+    signals: list[dict[str, Any]] = []
 
 
 class CheckingForm(Checking):
@@ -94,15 +95,20 @@ def checked() -> Answer:
     """Answers for the posts of a JSON body, or for a form's file or pasted text."""
     settings: Settings = current_app.config["SETTINGS"]
     asked: Checking
+    signals = None
     if request.mimetype == "multipart/form-data":
         asked = _read(CheckingForm, {name: value for name, value in request.form.items() if value.strip()})
         export = _from_form(asked, settings.ingest)
+        if (file := request.files.get("signals")) and file.filename:
+            signals = Export(file.filename, file.read(), settings.ingest)
     else:
         asked = from_json(CheckingPosts)
         export = _as_export(asked.posts)
+        if asked.signals:
+            signals = Export("signals", "\n".join(map(json.dumps, asked.signals)).encode(), IngestSettings())
     check = settings.check.model_copy(update={"prior": asked.prior or settings.check.prior})
     settings = settings.model_copy(update={"check": check, "ingest": export.settings})
-    return in_turn(opened().checker.answer, export, asked.watch, settings)
+    return in_turn(opened().checker.answer, export, asked.watch, settings, signals)
 
 
 def _from_form(form: CheckingForm, settings: IngestSettings) -> Export:

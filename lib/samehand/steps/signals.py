@@ -1,0 +1,43 @@
+"""Reads a run's signals, and hashes them before anything is stored."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from samehand.privacy.signals import hashed_signals
+from samehand.runtime.places import LocalPlace
+from samehand.sources.side_tables import read_profiles
+from samehand.sources.signals import Signal, profile_signals, read_signals
+from samehand.steps.linking import GivenSignals
+from samehand.steps.run import Run
+
+_LARGEST_AVATAR = 20 << 20
+
+
+def given_signals(run: Run, profiles: str | None) -> GivenSignals:
+    """Returns those of `--signals`, and those in the table at `profiles`."""
+    settings, notes, found = run.settings, list[str](), list[Iterator[Signal]]()
+    if settings.link.signals:
+        found.append(read_signals(run.place(settings.link.signals), settings.ingest, notes))
+    if profiles:
+        found.append(profile_signals(run.place(profiles), settings.ingest))
+    signals, avatars = chain(*found), _avatars(run, profiles) if profiles else {}
+    if (first := next(signals, None)) is None:
+        return GivenSignals(avatars=avatars)
+    key = run.privacy.hashing_key()
+    table = hashed_signals(chain([first], signals), key, run.privacy.stored_names)
+    return GivenSignals(table, key.identity, avatars, notes)
+
+
+def _avatars(run: Run, profiles: str) -> dict[str, str]:
+    """By account, a digest of each avatar that is a file, since equal images seldom have equal paths."""
+    place, digests, key = run.place(profiles), {}, run.privacy.key
+    table = read_profiles(place, run.settings.ingest) if isinstance(place, LocalPlace) else None
+    for account, avatar in () if table is None else table[["account", "avatar"]].dropna().to_numpy():
+        with suppress(OSError, ValueError):
+            if Path(avatar).is_file() and Path(avatar).stat().st_size <= _LARGEST_AVATAR:
+                digest = hashlib.sha256(Path(avatar).read_bytes()).hexdigest()
+                digests |= dict.fromkeys(run.privacy.stored_names([account]), key.hashed(digest) if key else digest)
+    return digests
