@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 from sklearn.model_selection import StratifiedKFold
 
 from samehand.classifiers.catalogue import make_classifier
-from samehand.evaluation.methods import METHODS, possible
+from samehand.evaluation.methods import METHODS, WITH_PROFILES, possible
 from samehand.evaluation.pair_features import of_kinds
 from samehand.evaluation.selection import kolmogorov_smirnov, selected
 
@@ -38,7 +38,7 @@ def run_fold(pairs: pd.DataFrame, trial: Trial, number: int) -> list[dict[str, f
     linked = pairs["linked"].to_numpy()
     dealer = StratifiedKFold(trial.folds, shuffle=True, random_state=trial.seed + repeat)
     train, test = list(dealer.split(linked, linked))[fold]
-    methods = possible({name: METHODS[name] for name in trial.methods}, pairs.columns)
+    methods = possible({name: (METHODS | WITH_PROFILES)[name] for name in trial.methods}, pairs.columns)
     words = of_kinds(pairs.columns, "word") if trial.classifier == "neural" else []
     used = list(dict.fromkeys(feature for features in methods.values() for feature in features))
     training, held = pairs[used + words].iloc[train], pairs[used + words].iloc[test]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from samehand.evaluation.pair_features import CONTEXT, GROUPS, WRITING, of_kinds
+from samehand.evaluation.pair_features import CONTEXT, GROUPS, PROFILE, WRITING, of_kinds
 
 SIMILARITIES = tuple(f"{group}_similarity" for group in GROUPS)
 EVERYTHING = (*GROUPS, *SIMILARITIES, "text")
@@ -38,8 +38,15 @@ ABLATION = {
     WRITING: Method("samehand's measures of writing alone", (WRITING,)),
     "samehand": METHODS["samehand"],
 }
+WITH_PROFILES = {
+    PROFILE: Method("Profiles", (PROFILE,)),
+    "combined_text": METHODS["combined_text"],
+    "combined_text_profile": Method("Differences and similarities + text + profiles", (*EVERYTHING, PROFILE)),
+}
 SHIPPED = "link"
-WORDS = {name: method.words for name, method in (ABLATION | METHODS).items()} | {SHIPPED: "The model of samehand link"}
+WORDS = {name: method.words for name, method in (ABLATION | METHODS | WITH_PROFILES).items()} | {
+    SHIPPED: "The model of samehand link"
+}
 """What a reader is shown for each row of a table."""
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 GROUPS = ("activity", "linguistic", "network")
 WRITING, CONTEXT = "samehand_writing", "samehand_context"
+PROFILE = "profile"
 _FEWEST_UNUSUAL = 5
 
 

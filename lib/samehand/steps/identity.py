@@ -103,15 +103,22 @@ def further_pairs(
     return spark.createDataFrame(pd.concat(filled, ignore_index=True), judged.schema)
 
 
+def account_profiles(accounts: DataFrame, profiles: DataFrame | None) -> pd.DataFrame:
+    """Returns by each of `accounts`, which have their `last` post, what `comparable` takes.
+
+    Times leave Spark as seconds, which no time zone can shift.
+    """
+    table = accounts.select("account", F.unix_seconds("last").alias("last"))
+    if profiles is not None:
+        table = table.join(profiles.withColumn("created", F.unix_seconds("created")), "account", "left")
+    told = table.toPandas().set_index("account")
+    return told.assign(user_name=told.index)
+
+
 def _profiles(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> pd.DataFrame:
-    """A row for each account with posts. Times leave Spark as seconds, which no time zone can shift."""
-    table = paired.table(ACCOUNTS).select("account", F.unix_seconds("last").alias("last"))
-    if ingested.has(PROFILES):
-        told = ingested.table(PROFILES).withColumn("created", F.unix_seconds("created"))
-        table = table.join(told, "account", "left")
-    profiles = table.toPandas().set_index("account")
+    profiles = account_profiles(paired.table(ACCOUNTS), ingested.table(PROFILES) if ingested.has(PROFILES) else None)
     digests = pd.Series(job.signals.avatars, dtype=object).reindex(profiles.index)
-    return profiles.assign(avatar=digests.where(digests.notna(), profiles.get("avatar")), user_name=profiles.index)
+    return profiles.assign(avatar=digests.where(digests.notna(), profiles.get("avatar")))
 
 
 def _of_watched(job: Linking) -> pd.DataFrame | None:

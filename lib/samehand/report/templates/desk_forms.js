@@ -12,8 +12,8 @@ byId("watched")?.addEventListener("click", ({ target: { dataset: { account } } }
 });
 
 byId("check-form")?.addEventListener("submit", (event) => {
-  const { file, text } = event.target.elements;
-  if (new Blob([text.value, ...file.files]).size <= page.upload_limit) return;
+  const { file, signals, text } = event.target.elements;
+  if (new Blob([text.value, ...file.files, ...signals.files]).size <= page.upload_limit) return;
   event.preventDefault();
   showProblem(`The desk takes up to ${page.upload_limit / 1e6} MB at once. Give more to “samehand check”.`);
 });

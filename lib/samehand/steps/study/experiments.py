@@ -136,6 +136,11 @@ class Study:
     def known_pairs(self, truth: pd.DataFrame) -> Stage:
         return self._ranking("truth", self._truth_design(truth), people=truth.attrs.get("people", False))
 
+    def truth_pairs(self, truth: pd.DataFrame) -> Stage[TableFacts]:
+        """The described pairs that `known_pairs` ranks."""
+        rule: Rule = "time" if self.timed else "random"
+        return PairTable(self.run, "truth").build(self.ingested, self._truth_design(truth), rule)
+
     def present(self, truth: pd.DataFrame) -> pd.DataFrame:
         """The true pairs of which both accounts have enough posts. Smaller ones would find each other by size."""
         posted = truth["account_a"].isin(self.order) & truth["account_b"].isin(self.order)

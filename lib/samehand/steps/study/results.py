@@ -15,10 +15,12 @@ from samehand.report.plots import svg
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage
 from samehand.steps.study.experiments import Study
+from samehand.steps.study.profiles import FOLDS, profile_trials
 
 TRIAL = ["experiment", "classifier", "method", "users", "false_pairs"]
+_SWEEPS = ("users", "false_pairs")
 OUTPUTS = [
-    *(f"{name}.csv" for name in ("table", "sweeps", "folds", "selection", "ranking")),
+    *(f"{name}.csv" for name in ("table", "sweeps", "folds", "selection", "ranking", "profiles")),
     *(f"{name}.svg" for name in ("ecdf", "users", "false_pairs", "strict", "truth")),
     "report.html",
 ]
@@ -36,6 +38,8 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
     rankings = {"strict": study.strict()} if study.settings.queries else {}
     if truth is not None:
         rankings["truth"] = study.known_pairs(truth)
+    profiled = [profile_trials(study, truth)] if truth is not None and study.ingested.has("profiles.parquet") else []
+    trials["profiles"] = [done for done in profiled if done.has(FOLDS)]
     notes = _notes(study, truth)
 
     def build(stage: Stage) -> None:
@@ -53,7 +57,8 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
 
         tables = {
             "table": means[means["experiment"] == "table"],
-            "sweeps": means[means["experiment"] != "table"],
+            "sweeps": means[means["experiment"].isin(_SWEEPS)],
+            **({"profiles": means[means["experiment"] == "profiles"]} if trials["profiles"] else {}),
             "folds": folds,
             "selection": tests.reset_index(),
             "ranking": pd.concat(ranking) if ranking else pd.DataFrame(columns=["method"]),
@@ -66,7 +71,9 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
         page = render_page(
             "evaluate.html",
             notes=list(
-                dict.fromkeys(note for done in [study.ingested, *rankings.values(), stage] for note in done.notes)
+                dict.fromkeys(
+                    note for done in [study.ingested, *rankings.values(), *profiled, stage] for note in done.notes
+                )
             ),
             settings=study.settings,
             eligible=len(study.order),
@@ -78,11 +85,12 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
             rows=list(dict.fromkeys(tables["table"]["method"])),
             tests=tables["selection"].to_dict("records"),
             rankings={name: (done.facts, ranked[name].to_dict("records")) for name, done in rankings.items()},
+            profiles=means[means["experiment"] == "profiles"].to_dict("records"),
             plots=drawn,
         )
         stage.write_text("report.html", page)
 
-    needs = [study.paper_pairs, *(done for stages in trials.values() for done in stages), *rankings.values()]
+    needs = [study.paper_pairs, *(done for stages in trials.values() for done in stages), *rankings.values(), *profiled]
     return study.run.store.stage("study", 2, build, needs, [study.settings, notes])
 
 
@@ -104,7 +112,7 @@ def _figures(
 ) -> dict[str, Figure]:
     kinds = (*GROUPS, "text", WRITING, CONTEXT)
     shown = [feature for kind in kinds for feature in of_kinds(tests.index, kind)[: plots.PANELS_A_ROW]]
-    sweeps = means[means["experiment"] != "table"].groupby("experiment")
+    sweeps = means[means["experiment"].isin(_SWEEPS)].groupby("experiment")
     return (
         {"ecdf": plots.distributions(pairs, tests.loc[shown])}
         | {varied: plots.sweep(steps, varied) for varied, steps in sweeps}
@@ -123,8 +131,8 @@ def _notes(study: Study, truth: pd.DataFrame | None) -> list[str]:
         notes.append("similarity of meaning was left out: too few words recur to train Word2Vec.")
     if max(settings.users) > len(study.order):
         notes.append(f"samples stop at {len(study.order):,} users: no more have {settings.min_posts} posts.")
-    if study.ingested.has("profiles.parquet"):
-        notes.append("profile features were left out: the halves of a split account have no profiles of their own.")
+    if study.ingested.has("profiles.parquet") and truth is None:
+        notes.append("profile features were left out: the halves of a split account have none. They need --truth.")
     if "neural" in settings.classifiers and "neural" not in study.classifiers:
         notes.append(f"one classifier was left out. {NOT_INSTALLED}")
     if truth is not None and (absent := truth["same"].sum() - len(study.present(truth))):
