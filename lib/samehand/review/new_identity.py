@@ -56,6 +56,7 @@ def _profiles(reader: NewAccounts, rows: Sequence[Row], new: Collection[str]) ->
         if created := profile.get("created"):
             profile["created"] = pd.Timestamp(created).timestamp()
         if hidden:
-            rules = {"name": lambda _: None, "bio": hidden.text, "location": hidden.text, "avatar": hidden.avatar}
+            profile.pop("name", None)
+            rules = {"bio": hidden.text, "location": hidden.text, "avatar": hidden.avatar}
             profile |= {field: rule(str(profile[field])) for field, rule in rules.items() if field in profile}
     return comparable(pd.DataFrame.from_dict(told, "index"), names=bool(reader.run.stored.settings.get("use_names")))

@@ -73,7 +73,7 @@ def weighed(job: Linking, judged: DataFrame, identity: Identity, paired: Stage[P
     """Returns `judged` pairs with the evidence of `identity` added."""
     prior, shipped = pair_prior(job.settings.link.prior, accounts_in_prior(paired)), judged.sparkSession.sparkContext
     added = {name: F.lit(None).cast("string" if name == "shared" else "double") for name in IDENTITY_COLUMNS}
-    schema = judged.withColumns(added).schema.toNullable()
+    schema = judged.withColumns(added).schema
     return judged.mapInPandas(partial(_weigh, shipped.broadcast(identity), prior, schema.names), schema)
 
 
@@ -86,7 +86,8 @@ def further_pairs(
     if not (found := identity.values.candidates(set(among))):
         return judged.limit(0)
     new = spark.createDataFrame(pd.DataFrame(sorted(found), columns=ENDS)).join(judged, ENDS, "anti").toPandas()
-    strength = identity.weigh(*(new[end].to_numpy() for end in ENDS), np.zeros(len(new))).sum(axis=1, numeric_only=True)
+    a, b = (new[end].to_numpy() for end in ENDS)
+    strength = identity.weigh(a, b, np.zeros(len(new))).sum(axis=1, numeric_only=True)
     ranked = new.assign(strength=-strength).sort_values(["strength", *ENDS])
     pairs = list(ranked[ENDS].itertuples(index=False, name=None))
     index = StoredIndex.open(paired.place / FOLDER) if pairs and "full_run" in paired.facts else None

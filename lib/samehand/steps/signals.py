@@ -33,7 +33,7 @@ def given_signals(run: Run, profiles: str | None) -> GivenSignals:
 
 def _avatars(run: Run, profiles: str) -> dict[str, str]:
     """By account, a digest of each avatar that is a file, since equal images seldom have equal paths."""
-    place, digests, key = run.place(profiles), {}, run.privacy.key
+    place, digests, key = run.place(profiles), dict[str, str](), run.privacy.key
     table = read_profiles(place, run.settings.ingest) if isinstance(place, LocalPlace) else None
     for account, avatar in () if table is None else table[["account", "avatar"]].dropna().to_numpy():
         with suppress(OSError, ValueError):

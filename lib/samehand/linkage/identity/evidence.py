@@ -64,7 +64,7 @@ class Identity:
                 learnt[name] = round(float(agreed + _DEFAULT_PAIRS * _named(name).m) / int(pairs + _DEFAULT_PAIRS), 4)
         return learnt
 
-    def weigh(self, a: Sequence[str], b: Sequence[str], log10_odds: np.ndarray) -> pd.DataFrame:
+    def weigh(self, a: np.ndarray, b: np.ndarray, log10_odds: np.ndarray) -> pd.DataFrame:
         """Returns for each pair (a, b) its `evidence_*` in log10 units, and in `shared` what they rest on.
 
         `log10_odds` are those from the writing. A crowded value never takes them past even.
@@ -116,7 +116,7 @@ class Identity:
     def _have(self, kind: str, *accounts: str) -> bool:
         return all((account, kind) in self.values.counts for account in accounts)
 
-    def _alike(self, a: Sequence[str], b: Sequence[str]) -> pd.DataFrame:
+    def _alike(self, a: np.ndarray, b: np.ndarray) -> pd.DataFrame:
         return alike(self.profiles.reindex(a), self.profiles.reindex(b))
 
 

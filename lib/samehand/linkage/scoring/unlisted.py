@@ -24,8 +24,9 @@ def judged_from_index(
     # The paper's features are not in the index, and a measure that is missing weighs nothing.
     table = table.reindex(columns=[*table, *(model.curves.keys() - set(table))])
     links = table[ENDS].join(judge(table, model, accounts, settings))
+    compared = {name for pair in wanted for name in pair if index.compared[index.numbers[name]]}
     cautions = [
-        "; ".join(filter(None, [caution, _NOT_COMPARED * (not index.compared[[*map(index.numbers.get, pair)]].all())]))
+        "; ".join(filter(None, [caution, _NOT_COMPARED * (not compared.issuperset(pair))]))
         for *pair, caution in links[[*ENDS, "caution"]].fillna("").itertuples(index=False, name=None)
     ]
     return links.assign(caution=pd.Series([caution or None for caution in cautions], links.index, object))
