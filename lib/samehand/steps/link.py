@@ -18,7 +18,7 @@ from samehand.steps.resuming import earlier_stage, ingested_stage
 from samehand.steps.run import Run
 from samehand.steps.score import OUTPUTS, ScoreFacts, score
 from samehand.steps.side_files import linking, remember
-from samehand.steps.signals import given_signals
+from samehand.steps.signals import given_signals, under_latest_names
 from samehand.steps.train import MODEL, TrainFacts, train
 from samehand.steps.update import FullRunNeededError, carry_settings_over, updated
 
@@ -37,6 +37,7 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
     obstacle = carry_settings_over(run) if run.settings.link.update else None
     job = replace(linking(run), signals=given_signals(run, run.settings.ingest.profiles))
     ingested = ingest.ingest(run, inputs, synthetic=synthetic)
+    job = replace(job, signals=under_latest_names(run, job.signals))
     kept = None
     if run.settings.link.update:
         try:
@@ -84,6 +85,7 @@ def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     profiles = run.settings.ingest.profiles if inputs else _earlier_profiles(run)
     job = replace(linking(run), signals=given_signals(run, profiles))
     ingested = ingested_stage(run, inputs)
+    job = replace(job, signals=under_latest_names(run, job.signals))
     paired, _, scored = (*earlier, score(job, ingested, *earlier)) if earlier else link_posts(job, ingested)
     remember(run, job)
     _add_alerts(run, job, ingested, paired, scored)

@@ -94,7 +94,6 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
         if identity := fitted_identity(job, ingested, paired, stage):
             further = further_pairs(job, candidates, identity, model, paired, stage)
             scored = stage.keep("weighed", weighed(job, candidates.unionByName(further), identity, paired))
-            candidates = scored.join(candidates, ENDS, "semi")
         table = links(scored, verdicts, settings.partners)
         if name := settings.second_opinion:
             table = with_second_opinion(table, real_pairs(paired), examples(job, paired), name, job.settings.seed)

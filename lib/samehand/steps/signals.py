@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from samehand.linkage.identity.evidence import merged
 from samehand.privacy.signals import hashed_signals
 from samehand.runtime.places import LocalPlace
 from samehand.sources.side_tables import read_profiles
@@ -29,6 +31,17 @@ def given_signals(run: Run, profiles: str | None) -> GivenSignals:
     key = run.privacy.hashing_key()
     table = hashed_signals(chain([first], signals), key, run.privacy.stored_names)
     return GivenSignals(table, key.identity, avatars, notes)
+
+
+def under_latest_names(run: Run, given: GivenSignals) -> GivenSignals:
+    """Signals are read before the posts, which may then show that an account has another name by now."""
+    listed = {*given.avatars, *(() if given.table is None else given.table["account"])}
+    latest = {name: stored for name in listed for stored in run.privacy.stored_names([name])}
+    avatars = {latest[name]: given.avatars[name] for name in sorted(given.avatars) if name in latest}
+    if given.table is None:
+        return replace(given, avatars=avatars)
+    table = given.table.assign(account=given.table["account"].map(latest)).dropna(subset="account")
+    return replace(given, table=merged([table]), avatars=avatars)
 
 
 def _avatars(run: Run, profiles: str) -> dict[str, str]:
