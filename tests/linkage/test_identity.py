@@ -138,6 +138,12 @@ def test_a_household_s_address_alone_is_no_likely_link_however_many_signed_up():
     assert link.probability_writing[0] == link.probability[1] < 0.1 < link.probability[0] < 0.5
 
 
+def test_a_table_of_two_suspects_weighs_as_one_of_all_accounts():
+    mail = ("u0 u1", "email", "ana@example.org")
+    everyone = identity(mail, *((f"u{n}", "email", f"{n}@example.org") for n in range(2, ACCOUNTS)))
+    assert weighed(identity(mail), "u0", "u1").evidence_signals == weighed(everyone, "u0", "u1").evidence_signals > 4
+
+
 def test_confirmed_pairs_teach_the_weights_once_there_are_enough():
     pairs = [(f"u{2 * n}", f"u{2 * n + 1}") for n in range(30)]
     found = identity(*((" ".join(pair), "ip", f"192.0.{n}.1") for n, pair in enumerate(pairs[:3])))

@@ -40,8 +40,10 @@ class Values:
         self._usual: dict[str, float] = {}
         for kind, rows in table.groupby("kind"):
             having, others = rows["account"].nunique(), (rows["holders"][rows["holders"] <= CROWD] - 1).sum()
+            # The pair that is being weighed is no witness against itself.
+            strangers = max((others - 2) / max(having, accounts), agreement_on(kind).strangers)
             # Accounts beyond those of the prior make no value rarer: a household is as likely among a million.
-            self.u[kind] = max(others / having, agreement_on(kind).strangers) / max(min(having, accounts) - 1, 1)
+            self.u[kind] = strangers / (accounts - 1)
             self._usual[kind] = len(rows) / having
         self._shared = table.loc[table["holders"] > 1, ["account", "number", "kind", "holders", "first", "last"]]
         self._held: dict[str, dict[int, list]] = defaultdict(dict)
