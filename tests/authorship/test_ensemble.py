@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import linear_model
 
-from samehand.authorship import passages
 from samehand.authorship.batch import likely_strangers, undue_lift
 from samehand.authorship.calibration import Calibration, probabilities
 from samehand.authorship.passages import cut, known_passages, own_text
@@ -83,9 +82,8 @@ def test_a_text_stays_in_one_fold_and_short_texts_are_joined():
     assert third["fold"].nunique() == 5
 
 
-def test_passages_grow_so_that_their_number_is_bounded(monkeypatch):
-    monkeypatch.setattr(passages, "_MOST_PASSAGES", 10)
-    assert len(known_passages([["word " * 20_000], ["other " * 20_000]]).texts) == 10
+def test_passages_grow_so_that_their_number_is_bounded():
+    assert len(known_passages([["word " * 20_000], ["other " * 20_000]], most=10).texts) == 10
 
 
 def test_markup_quotations_and_line_ends_are_not_the_writers():

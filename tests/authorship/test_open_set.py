@@ -55,6 +55,8 @@ def test_one_candidate_against_a_background(known, unknown, background):
     result = attribute({"a": known["a"]}, unknown, ALONE, background=background)
     assert list(result.table["author"]) == ["a", "a", *[""] * 6]
     assert not result.notes
+    with pytest.raises(InputError, match="other people's texts"):
+        attribute({"a": known["a"]}, unknown, ALONE, background={"copy": known["a"]})
 
 
 def test_a_background_is_cleared_of_the_known_authors_and_the_texts_in_question(known, unknown, background):

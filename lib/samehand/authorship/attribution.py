@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -101,7 +102,7 @@ def held_out_scores(
     for held in range(fold.max() + 1):
         rest = pd.Series(texts)[fold != held].groupby(authors[fold != held]).agg(list).to_dict()
         numbers.append(np.flatnonzero(fold == held))
-        scores.append(_compared(rest, [texts[i] for i in numbers[-1]], background or {}, settings, kernels)[0])
+        scores.append(_compared(rest, [texts[i] for i in numbers[-1].tolist()], background or {}, settings, kernels)[0])
     stacked = np.vstack(scores)
     compared = ~np.isnan(stacked[:, 0])
     if not compared.any():
@@ -114,25 +115,30 @@ def _compared(
 ) -> tuple[np.ndarray, float, Comparison | None]:
     """Returns (unknown, authors) scores, NaN for a text that cannot be compared, and the share of the mean removed."""
     scores = np.full((len(unknown), len(known)), np.nan)
-    usable = np.flatnonzero([is_usable(text) for text in unknown])
-    if not len(usable):
+    usable = [number for number, text in enumerate(unknown) if is_usable(text)]
+    if not usable:
         return scores, 0.0, None
     if settings.method != "default":
         texts, authors = _flattened(known)
         scores[usable], share = score_whole_texts(texts, authors, [unknown[i] for i in usable], settings, kernels)
         return scores, share, None
     own = [[own_text(text) for text in texts] for texts in known.values()]
-    asked = np.array([own_text(unknown[number]) for number in usable], object)
-    comparable = in_script(asked.tolist(), (text for texts in own for text in texts))
+    asked = [own_text(unknown[number]) for number in usable]
+    comparable = in_script(asked, (text for texts in own for text in texts))
     if not any(comparable):
         return scores, 0.0, None
-    passages = known_passages(own, other_people(background.values(), [*own, asked.tolist()]))
-    comparison = compare(passages, unknown_passages(asked[comparable].tolist(), passages, MOST_COMPARISONS), kernels)
+    people = other_people(background.values(), [*own, asked])
+    if len(own) + len(people) < 2:
+        raise InputError("The background has only the known author, or copies of the texts. Give other people's texts.")
+    passages = known_passages(own, people, MOST_COMPARISONS // len(asked))
+    comparison = compare(
+        passages, unknown_passages([*compress(asked, comparable)], passages, MOST_COMPARISONS), kernels
+    )
     if settings.centring == "adaptive" and settings.open:
         comparison = with_batch_impostors(comparison, kernels)
     elif settings.centring != "known":
         comparison = without_batch_bias(comparison, whole=settings.centring == "batch")
-    scores[usable[comparable]] = comparison.scores
+    scores[[*compress(usable, comparable)]] = comparison.scores
     return scores, comparison.batch_share, comparison
 
 

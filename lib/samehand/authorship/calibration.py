@@ -1,8 +1,8 @@
 """From scores to likelihood ratios and probabilities, by cross-validation on the known passages.
 
 Two kinds of trial are made. A fold of each author's passages is held out, which shows what a true author scores. And
-each author is left out whole, which shows what a stranger scores. The constants here were chosen by their log loss on
-benchmarks/cut_problems.py.
+each author is left out whole, which shows what a stranger scores. docs/attribution.md says how the constants here
+were chosen.
 """
 
 from collections.abc import Sequence

@@ -56,12 +56,14 @@ def own_text(text: str) -> str:
     return typed if any(map(str.isalpha, typed)) else spaced(text)
 
 
-def known_passages(candidates: Sequence[Sequence[str]], background: Sequence[Sequence[str]] = ()) -> KnownPassages:
-    """Cuts each person's own texts. Of a very long history, an even sample is kept."""
+def known_passages(
+    candidates: Sequence[Sequence[str]], background: Sequence[Sequence[str]] = (), most: int = _MOST_PASSAGES
+) -> KnownPassages:
+    """Cuts each person's own texts, the candidates' into about `most` passages or fewer. A long history is sampled."""
     sizes = np.minimum([sum(map(len, texts)) for texts in candidates], _MOST_CHARACTERS_AN_AUTHOR)
     wanted = np.clip(np.median(sizes) / _PASSAGES_AN_AUTHOR, _SHORTEST, _USUAL)
     of_long_texts = min(np.median([len(text) for texts in candidates for text in texts]) / _PASSAGES_A_TEXT, _LONGEST)
-    length = int(max(wanted, of_long_texts, sizes.sum() / _MOST_PASSAGES))
+    length = int(max(wanted, of_long_texts, sizes.sum() / min(most, _MOST_PASSAGES)))
     people = [_sampled(texts, length, _MOST_CHARACTERS_AN_AUTHOR // length + 1) for texts in candidates]
     one_text_each = sum(len(works) == 1 for works in people) > len(people) / 2
     known = KnownPassages(*_numbered(people), len(people), length, one_text_each)

@@ -1,7 +1,7 @@
-"""How `attribute` compares texts: the paper's kernel, and ours."""
+"""How `attribute` compares texts: in blocks, under any kernel; and the kernels for whole texts."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -85,8 +85,13 @@ def blocks(texts: Sequence[str], first: int = 0) -> list[tuple[int, Sequence[str
 
 def local_kernels(representation: Representation, known: Sequence[str], unknown: Sequence[str]) -> np.ndarray:
     columns = [representation.embed(block) for _, block in blocks(known)]
-    rows = [*columns, *(representation.embed(block) for _, block in blocks(unknown))]
-    return np.block([[representation.compare(row, column) for column in columns] for row in rows])
+    kernel, top = np.empty((len(known) + len(unknown), len(known))), 0
+    # The unknown texts are embedded a block at a time, since there may be very many.
+    for row in chain(columns, (representation.embed(block) for _, block in blocks(unknown))):
+        values = np.hstack([representation.compare(row, column) for column in columns])
+        kernel[top : top + len(values)] = values
+        top += len(values)
+    return kernel
 
 
 def _norm(texts: Sequence[str], p: int) -> _Norm:

@@ -87,7 +87,7 @@ def verify(
     notes = cautions(fuller, is_open=True)
     return Verification(
         float(expit(log_ratio + logit(prior))),
-        log_ratio / np.log(10),
+        float(log_ratio / np.log(10)),
         calibrated=not notes,
         notes=notes,
         impostors=len(people),

@@ -63,9 +63,8 @@ class ViewKernel:
         ]
 
     def compare(self, rows: list[_Departures], columns: list[_Departures]) -> np.ndarray:
-        weighted = (
-            view.weight * _cosines(*parts) for view, *parts in zip(self._views, self._norms, rows, columns, strict=True)
-        )
+        parts = zip(self._views, self._norms, rows, columns, strict=True)
+        weighted = (view.weight * _cosines(norm, row, column) for view, norm, row, column in parts)
         return sum(weighted, np.zeros(())) / sum(view.weight for view in self._views)
 
 
