@@ -53,7 +53,7 @@ def with_reasons(moved: DataFrame, accounts: DataFrame, active: DataFrame | None
     causes = F.concat_ws("; ", named("new posts by %s", [F.col(f"{end}_posted") for end in ENDS]), *map(F.lit, general))
     reason = F.coalesce(
         F.when(~now.eqNullSafe(then), "a verdict"),
-        named("no longer compared: %s", [F.isnull(f"{end}_posted") for end in ENDS]),
+        named("no longer compared: %s", [F.isnull(f"{end}_posted") & (F.col("change") == "gone") for end in ENDS]),
         F.when(causes != "", causes).otherwise("other accounts to compare"),
     )
     return joined.select(*moved.columns, reason.alias("reason"))
