@@ -20,7 +20,7 @@ def template(text):
         ("@ann thanks, mail me@home", [], f"@{NAME} thanks, mail me@home"),
         ("Bob: bobcats", ["bob"], f"{NAME}: bobcats"),
         ("> you said this\nand I say that", [], ">\nand I say that"),
-        ("try ```x = 1\ny = 2``` ok", [], "try ``` ok"),
+        ("try ```x = 1\ny = 2``` ok", [], "try\nok"),
         ("ask john.doe or @john.doe.", ["john.doe"], f"ask {NAME} or @{NAME}."),
         ("@john.doe, hi", ["john"], f"@{NAME}, hi"),
         ("Will: I will, and Will you?", ["Will"], f"{NAME}: I will, and Will you?"),
@@ -72,3 +72,17 @@ def test_a_passage_without_spaces_keeps_its_shingles_too():
     passage = "".join(chr(0x4E00 + 7 * n) for n in range(60))
     assert len(shingles(passage)) > 5
     assert set(shingles(passage)) <= set(shingles(f"请看{passage}。"))
+
+
+@pytest.mark.parametrize(
+    ("post", "paste"),
+    [
+        ("it broke :(", "\n{}"),
+        ("it broke :(", "\n\n```\n{}\n```"),
+        ("<p>it broke :(</p>", "<pre><code>{}</code></pre>"),
+    ],
+)
+@pytest.mark.parametrize("file", ["tea.py", ""])
+def test_a_pasted_traceback_leaves_no_trace_by_which_strangers_could_be_alike(post, paste, file):
+    traceback = f'Traceback (most recent call last):\n  File "{file}", line 3, in brew\n    pour(cup)\nKeyError: 7'
+    assert own_words(post + paste.format(traceback), []) == own_words(post, [])

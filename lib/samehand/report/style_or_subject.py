@@ -29,7 +29,8 @@ class StyleTest:
 
     def _is_misspelt(self, word: str) -> bool:
         swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
-        if not _listed().isdisjoint(swapped) and code_of(word) not in self._everyday:
+        meant = set(map(code_of, _listed().intersection(swapped)))
+        if (meant & self._everyday if self._everyday else meant) and code_of(word) not in self._everyday:
             return True
         if (
             len(word) < _SHORTEST_MISSPELT

@@ -7,7 +7,7 @@ CODE = "```"
 _CLOCK = r"\d\d?:\d\d:\d\d"
 _DATE = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T ]|(?:[A-Z][a-z]{2} ){1,2} ?\d\d? )"
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)"
-_FRAME = r"""File ["“][^"”]{1,400}["”], line \d+"""
+_FRAME = r"""File ["“][^"”]{0,400}["”], line \d+"""
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):")
 _PYTHON_FRAME = re.compile(rf"\s*+{_FRAME}")
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from samehand.text.forms import without_form
+from samehand.text.machine_output import CODE
 from samehand.text.mail import without_mail_parts
 from samehand.text.markup import prose
 from samehand.text.mentions import without_names
@@ -38,15 +39,20 @@ class OwnWords(NamedTuple):
 
 
 def own_words(text: str, addressed: Collection[str]) -> OwnWords:
-    """Reads one post, which addresses these accounts. Code and quotations are cut down to their marks."""
+    """Reads one post, which addresses these accounts. Code is left out, and a quotation is cut down to its mark."""
     text = text[: 10 * LONGEST]
-    typed = without_form(prose(without_mail_parts(text)))
+    typed = _without_blocks(without_form(prose(without_mail_parts(text))))
     own = _masked(typed, addressed)
     found = words(own.lower())
     reached = [0, *accumulate(half_words(found))]
     # A bot may set all that it says as a quotation or a log, so a post without own words is taken as it stands.
     opening, ending = _template(own if found or typed == text else _masked(text, addressed))
     return OwnWords(own, (reached[-1] + 1) // 2, _shingles(found, reached), opening, ending)
+
+
+def _without_blocks(text: str) -> str:
+    """Even the mark of a block would make two strangers alike who both paste tracebacks."""
+    return "\n".join(filter(None, map(str.strip, text.split(CODE)))) if CODE in text else text
 
 
 def _masked(text: str, addressed: Collection[str]) -> str:
