@@ -103,6 +103,18 @@ def test_check_finds_an_account_of_one_post_by_its_mail(signalled, finished, com
         Index.open(signalled).check(posts, signals=signals)
 
 
+def test_the_desk_shows_them_and_takes_them_with_a_check(signalled, strangers, serve):
+    client = serve(signalled).client
+    shown = client.get("/api/compare", query_string=dict(zip("ab", strangers, strict=True))).json
+    assert shown["identity"]["shared"] == ["an IP address that no other account has"]
+    assert shown["identity"]["probability_writing"] < shown["probability"]
+    asked = {
+        "posts": [{"account": "new", "text": "hi"}],
+        "signals": [{"account": "new", "kind": "email", "value": MAIL}],
+    }
+    assert client.post("/api/check", json=asked).json["matches"][0]["candidate"] == strangers[0]
+
+
 def test_forget_removes_them(signalled, strangers, tmp_path):
     out = shutil.copytree(signalled, tmp_path / "out")
     assert main(["forget", str(out), strangers[0]]) == 0

@@ -31,7 +31,7 @@ EQUAL = {
     "profile.bio": Agreement("a biography", PROFILE, "bio", 0.1, most=300, strangers=0.1, finds=True),
     "profile.location": Agreement("a location", PROFILE, "location", 0.4, most=10),
     "profile.user_name": Agreement(
-        "a user name, but for digits and signs", NAMES, "user_name", 0.2, most=300, strangers=0.1, finds=True
+        "the letters of a user name", NAMES, "user_name", 0.2, most=300, strangers=0.1, finds=True
     ),
     "profile.name": Agreement("a display name", NAMES, "name", 0.2, most=300, strangers=0.1, finds=True),
 }
