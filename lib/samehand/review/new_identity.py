@@ -57,6 +57,7 @@ def _profiles(reader: NewAccounts, rows: Sequence[Row], new: Collection[str]) ->
             profile["created"] = pd.Timestamp(created).timestamp()
         if hidden:
             profile.pop("name", None)
-            rules = {"bio": hidden.text, "location": hidden.text, "avatar": hidden.avatar}
-            profile |= {field: rule(str(profile[field])) for field, rule in rules.items() if field in profile}
+            for field in profile.keys() & {"bio", "location", "avatar"}:
+                typed = str(profile[field])
+                profile[field] = hidden.avatar(typed) if field == "avatar" else hidden.text(typed)
     return comparable(pd.DataFrame.from_dict(told, "index"), names=bool(reader.run.stored.settings.get("use_names")))
