@@ -14,9 +14,11 @@ from samehand.linkage.scoring import groups as grouping
 from samehand.linkage.tables import ENDS, Verdict
 from samehand.linkage.training.second_opinion import check_second_opinion
 from samehand.runtime.memory_store import MemoryStage, MemoryStore
+from samehand.runtime.progress import note
 from samehand.runtime.session import SQL_RULES, start_session
 from samehand.settings import Settings, load_settings
-from samehand.sources.conform import posts_from_frame
+from samehand.sources.conform import posts_from_frame, unread
+from samehand.sources.rules import Rules
 from samehand.sources.verdicts import may_be_verdict
 from samehand.steps.ingest import IngestFacts, described
 from samehand.steps.link import link_posts
@@ -43,6 +45,8 @@ def link(
     chosen, verdicts = load_settings(overrides=(settings or {}).items()), _verdicts(known)
     if chosen.ingest.pseudonymise or any(getattr(chosen.link, key) for key in _FOR_A_FOLDER):
         raise InputError(f"link.{', link.'.join(_FOR_A_FOLDER)} and ingest.pseudonymise are for the command line.")
+    if chosen.ingest.platforms:
+        raise InputError("ingest.platforms names files, and so is for the command line.")
     check_second_opinion(chosen.link, split=True)
     with _session(chosen) as spark:
         job = Linking(MemoryStore(), chosen, verdicts, excluded=exclude or [], not_bots=not_bots or [])
@@ -97,6 +101,8 @@ def _on_spark(spark: SparkSession, table: pd.DataFrame | DataFrame) -> DataFrame
 def _ingested(table: DataFrame, settings: Settings) -> MemoryStage[IngestFacts]:
     stage, read = MemoryStage[IngestFacts]("ingest"), table.count()
     contents = described(stage.write_table("posts.parquet", posts_from_frame(table, settings.ingest)))
+    for words in unread(table, Rules(settings.ingest), "The DataFrame"):
+        note(words)
     if unused := read - contents["rows_kept"]:
         warnings.warn(f"Rows left out: {unused:,}. `samehand ingest` lists each with its reason.", stacklevel=3)
     stage.facts = IngestFacts(

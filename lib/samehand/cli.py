@@ -93,9 +93,12 @@ def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> 
 def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
     from samehand.commands.common_arguments import settings_of
     from samehand.runtime.progress import WARNING
+    from samehand.sources.arguments import all_inputs
     from samehand.steps.run import Run
 
     settings = settings_of(args)
+    if "needs_input" in args:
+        args.inputs = all_inputs(args, settings.ingest)
     run = Run(name, args.out, settings, [str(source) for source in getattr(args, "inputs", None) or ()])
     try:
         with run.opened():

@@ -22,6 +22,7 @@ POSTS = StructType(
         StructField("repost_of", StringType()),
         StructField("mentions", ArrayType(StringType())),
         StructField("url", StringType()),
+        StructField("platform", StringType()),
     ]
 )
 _DOCUMENTS = pa.schema([("account", pa.string()), ("document", pa.string())])
@@ -29,7 +30,7 @@ _ACCOUNTS_PER_BATCH = 2000
 
 
 def with_all_columns(posts: DataFrame) -> DataFrame:
-    """Returns stored posts in today's schema. Those of the first release have no `url`."""
+    """Returns stored posts in today's schema. Those of earlier releases have no `url`, or no `platform`."""
     absent = {field.name: F.lit(None).cast(field.dataType) for field in POSTS if field.name not in posts.columns}
     return posts.withColumns(absent) if absent else posts
 

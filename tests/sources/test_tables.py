@@ -176,7 +176,10 @@ def test_guesses_are_told_and_can_be_turned_off(read):
     content = "id,user_id,text,date,time\n1,ana,x,2024-01-31,18:30\n"
     rows = read(content, columns={"post_id": ""})
     assert rows.kept("derived_id", "time") == [(True, datetime(2024, 1, 31, 18, 30, tzinfo=UTC))]
-    assert rows.remarks == ["took the column user_id as account; --column account=NAME picks another"]
+    assert rows.remarks == [
+        "took the column user_id as account; --column account=NAME picks another",
+        "of the posts, ignored the column id; --column FIELD=NAME reads one as a field",
+    ]
 
 
 @pytest.mark.parametrize("cell", ["bo;cy", "@bo @cy", '"bo, cy"', '"[""bo"", ""cy""]"', "['bo' 'cy']", '"[bo, cy]"'])

@@ -10,7 +10,7 @@ from samehand.review.finished_run import FinishedRun
 from samehand.review.terminal import check_view, show
 from samehand.runtime.places import local_place
 from samehand.runtime.progress import say
-from samehand.sources.arguments import add_input_arguments
+from samehand.sources.arguments import add_input_arguments, all_inputs
 
 WRITES_OUTPUT = False
 _DETAILED_ON_TERMINAL = 10
@@ -40,7 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    settings, run, watch = settings_of(args), FinishedRun.open(args.folder), args.watch
+    settings = settings_of(args)
+    args.inputs, run, watch = all_inputs(args, settings.ingest), FinishedRun.open(args.folder), args.watch
     checker = Checker(run)
     # These two are slow to import, and a moderator waits for the plain answer.
     if isinstance(watch, str):

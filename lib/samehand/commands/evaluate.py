@@ -5,7 +5,6 @@ import argparse
 import pandas as pd
 
 from samehand.linkage.tables import ENDS
-from samehand.privacy.pseudonyms import stored_name
 from samehand.runtime.progress import say
 from samehand.sources.arguments import add_input_arguments
 from samehand.sources.side_tables import read_key
@@ -26,13 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(run: Run, args: argparse.Namespace) -> None:
     truth = _truth(run, args.truth) if args.truth else None
-    done = results(Study(run, ingest(run, args.inputs)), truth)
+    ingested = ingest(run, args.inputs)
+    if truth is not None:
+        truth = truth.assign(**{end: truth[end].map(run.privacy.stored_name) for end in ENDS})
+    done = results(Study(run, ingested), truth)
     run.outputs.add(done, *filter(done.has, OUTPUTS))
     say(f"The study is in {run.folder / 'report.html'}")
 
 
 def _truth(run: Run, location: str) -> pd.DataFrame:
-    """The known pairs, under the names that the stored posts have."""
     run.outputs.protect(run.place(location))
-    pairs, name = read_key(run.place(location), run.settings.ingest), stored_name(run.settings.ingest)
-    return pairs.assign(**{end: pairs[end].map(name) for end in ENDS})
+    return read_key(run.place(location), run.settings.ingest)

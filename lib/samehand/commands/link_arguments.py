@@ -38,6 +38,13 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="IP addresses, e-mail addresses, devices and the like: account, kind, value, and optionally time",
     )
+    flags.add_argument(
+        "--across-platforms",
+        dest="link.across_platforms",
+        action="store_const",
+        const=True,
+        help="list only pairs of accounts on different platforms; see --platform",
+    )
     flags.add_argument("--model", dest="link.model", metavar="FILE", help="a saved model.json, in place of training")
     flags.add_argument(
         "--prior",

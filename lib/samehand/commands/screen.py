@@ -4,7 +4,6 @@ import argparse
 from typing import get_args
 
 from samehand.errors import InputError
-from samehand.privacy.pseudonyms import stored_name
 from samehand.runtime.progress import say
 from samehand.screening.participants import check_classes
 from samehand.screening.settings import Method
@@ -42,14 +41,18 @@ def execute(run: Run, args: argparse.Namespace) -> None:
         raise InputError("--beta and a budget each choose the threshold. Give one of them.")
     if args.training and run.settings.ingest.format in ("table", "spark"):
         raise InputError("--training takes files. With Spark's tables, give the negatives in --labels.")
+    if args.training and run.settings.ingest.platforms:
+        raise InputError("--training cannot go with --platform. Give the negatives in --labels.")
     run.outputs.protect(run.place(args.labels))
     labels = read_labels(run.place(args.labels), run.settings.ingest)
-    labels["account"] = labels["account"].map(stored_name(run.settings.ingest))
+    labels["account"] = labels["account"].map(run.privacy.stored_name)
     labels = labels.drop(labels.index[labels["account"].map(digest).isin(run.privacy.forgotten.accounts)])
     negatives_implied = labels.attrs["positives_only"] or args.training
     check_classes(labels["label"], args.labels, (1,) if negatives_implied else (1, 0))
 
     ingested = ingest(run, [*args.inputs, *args.training])
+    labels["account"] = labels["account"].map(run.privacy.stored_name)  # The posts may have shown a rename.
+    labels = labels.sort_values(["account", "label"]).drop_duplicates("account", keep="last")
     training = discover(args.training, run.place, run.folder)
     inputs = discover(args.inputs, run.place, run.folder) if args.training else []
     learnt = screen.learn(run, ingested, labels, inputs, training)

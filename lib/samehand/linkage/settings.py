@@ -8,7 +8,7 @@ from samehand.runtime.section import Section
 # The settings that shape the `pairs` and the `score` stage.
 PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
 SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows", "second_opinion"}
-IDENTITY = {"signals", "use_names"}
+IDENTITY = {"signals", "use_names", "across_platforms"}
 """These shape the `score` stage too, and earlier releases lack them."""
 
 
@@ -29,6 +29,9 @@ class LinkSettings(Section):
     update: bool = Field(False, description="Bring the last full run up to date, as `--update` asks.")
     prior: float = Field(
         0.1, gt=0, le=1, description="The share of accounts that you expect to have a second account in the corpus."
+    )
+    across_platforms: bool = Field(
+        False, description="List only pairs of accounts on different platforms, as `--across-platforms` asks."
     )
     threshold: float = Field(0.9, gt=0, lt=1, description="The probability from which a link ties a group together.")
     fewest_posts: int = Field(10, ge=2, description="Accounts with fewer posts are not compared.")

@@ -2,6 +2,8 @@
 
 ENDS = ["account_a", "account_b"]
 """A pair's two accounts, in the order of their names."""
+PLATFORMS = ["platform_a", "platform_b"]
+"""The numbers of a pair's platforms, which are 0 where a corpus has just one."""
 CORPUS = 0
 """In the column `world`, the corpus as it is. Any other number is one of its training copies."""
 COMPARED, TOO_FEW_POSTS, BOT, EXCLUDED = "compared", "too few posts", "bot", "excluded"

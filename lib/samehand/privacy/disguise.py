@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
 from samehand.text.names import ATOM, FEATURELESS, called, folded, replaced, spellings
+from samehand.text.platforms import platform_of, qualified, unqualified
 
 # The digest in an id that samehand made, against which a guess at the author could be checked.
 _CONTENT_DIGEST = re.compile(r"^[0-9a-f]{24}(?=$|-\d+$)|(?<=T\d\d:\d\d-\d{6}-)[0-9a-f]{12}$")
@@ -14,11 +16,18 @@ _MESSAGE_ID = re.compile(r"(?![/\\]|\w+:[/\\])[^\s@]+@[^\s@]+")
 
 
 class Disguise(Redaction):
-    def __init__(self, key: Key, accounts: Iterable[str], shown_as: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self,
+        key: Key,
+        accounts: Iterable[str],
+        shown_as: Iterable[tuple[str, str]] = (),
+        identities: Identities | None = None,
+    ) -> None:
         """`shown_as` holds (display name, account)."""
-        self._key = key
+        identities = identities or Identities()
+        self._key, self._aliases, self._platforms = key, identities.aliases, identities.platforms
         self._accounts = frozenset(accounts)
-        named = [*sorted(shown_as), *((account, account) for account in sorted(self._accounts))]
+        named = [*sorted(shown_as), *((self._typed(account), account) for account in sorted(self._accounts))]
         self._owners = {
             spelling: account
             for name, account in named
@@ -37,7 +46,8 @@ class Disguise(Redaction):
         return self._owners.get(spelling) or self._spared.get(spelling, "")
 
     def account(self, name: str) -> str:
-        return self._key.pseudonym(name)
+        pseudonym = self._key.pseudonym(name)
+        return self._aliases.get(pseudonym, pseudonym)
 
     def mentions(self, names: Sequence[str]) -> list[str]:
         return [self.account(name) for name in names]
@@ -46,25 +56,30 @@ class Disguise(Redaction):
         handles = sorted(called(text))
         addressed = {spelling: self.owner(spelling) or name for name in handles for spelling in spellings(name)}
         addressed |= {word: owner for word, owner in self._spared.items() if owner in mentions} if mentions else {}
-        addressed |= {spelling: name for name in mentions for spelling in spellings(name)}
+        addressed |= {spelling: name for name in mentions for spelling in spellings(self._typed(name))}
         near = _by_opening(addressed)
 
         def stand_in(found: str) -> str | None:
             owner = addressed.get(folded(found)) or self._owners.get(folded(found))
-            return owner and self.account(found if found in self._accounts else owner)
+            return owner and self.account(self._spelt_so(found, owner))
 
         return replaced(text, lambda atom: self._candidates(atom) + near.get(folded(atom), ()), stand_in)
 
     def label(self, label: str) -> str:
+        return qualified(self._label(self._typed(label)), platform_of(label, self._platforms))
+
+    def _label(self, label: str) -> str:
         if _MESSAGE_ID.fullmatch(label):
             return self._key.hashed(label)[:24]
         return replaced(
-            label, self._candidates, lambda found: self.account(found) if folded(found) in self._owners else None
+            label, self._candidates, lambda found: self._key.pseudonym(found) if folded(found) in self._owners else None
         )
 
     def post_id(self, post_id: str) -> str:
-        rekeyed, count = _CONTENT_DIGEST.subn(lambda found: self._key.hashed(found[0])[: len(found[0])], post_id)
-        return rekeyed if count else self.label(post_id)
+        rekeyed, count = _CONTENT_DIGEST.subn(
+            lambda found: self._key.hashed(found[0])[: len(found[0])], self._typed(post_id)
+        )
+        return qualified(rekeyed, platform_of(post_id, self._platforms)) if count else self.label(post_id)
 
     def url(self, url: str) -> None:
         """The page behind it shows the author."""
@@ -75,6 +90,14 @@ class Disguise(Redaction):
     def words(self, text: str) -> set[str]:
         """The names in a text that could be ordinary words."""
         return {word for word in ATOM.findall(folded(text)) if word in self._owners and word.isalpha()}
+
+    def _typed(self, name: str) -> str:
+        return unqualified(name, self._platforms)
+
+    def _spelt_so(self, found: str, owner: str) -> str:
+        """Of accounts that differ in letter case, the one that is spelt exactly as `found`."""
+        exact = qualified(found, platform_of(owner, self._platforms))
+        return exact if exact in self._accounts else owner
 
     def _candidates(self, atom: str) -> tuple[int, ...]:
         return self._lengths.get(folded(atom), ())

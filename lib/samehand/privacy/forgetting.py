@@ -2,28 +2,29 @@
 
 from collections.abc import Container, Sequence
 
+from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.redaction import Redaction
-from samehand.privacy.terms import Forgotten
 from samehand.sources.identifiers import digest
 from samehand.text.names import FEATURELESS, called, folded, replaced, spellings
+from samehand.text.platforms import unqualified
 
 STAND_IN = "forgotten"
 
 
 class Forgetting(Redaction):
-    def __init__(self, forgotten: Forgotten, accounts: Container[str] = ()) -> None:
+    def __init__(self, forgotten: Forgotten, accounts: Container[str] = (), platforms: Container[str] = ()) -> None:
         """`accounts` holds at least those whose names `look_theirs`, as `ana` does when `Ana` is forgotten."""
-        self._forgotten, self._accounts = forgotten, accounts
+        self._forgotten, self._accounts, self._platforms = forgotten, accounts, platforms
 
     def mentions(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self._is_theirs(name)]
 
     def text(self, text: str, mentions: Sequence[str] = ()) -> str:
-        addressed = {spelling for name in [*mentions, *called(text)] for spelling in spellings(name)}
+        addressed = {spelling for name in [*mentions, *called(text)] for spelling in self._typed(name)}
         candidates = self._forgotten.lengths.union(map(len, addressed))
         # `ana` is not `ana#1234` by its spelling, but it is in a post that addresses nobody else of that name.
-        theirs = {spelling for name in mentions if self._is_theirs(name) for spelling in spellings(name)}
-        others = {spelling for name in mentions if self._is_another_s(name) for spelling in spellings(name)} - theirs
+        theirs = {spelling for name in mentions if self._is_theirs(name) for spelling in self._typed(name)}
+        others = {spelling for name in mentions if self._is_another_s(name) for spelling in self._typed(name)} - theirs
 
         def stand_in(found: str) -> str | None:
             if folded(found) in others and digest(found) not in self._forgotten.accounts:
@@ -43,7 +44,10 @@ class Forgetting(Redaction):
 
     def look_theirs(self, name: str) -> bool:
         """Tells whether a name is typed as a forgotten account's is."""
-        return any(map(self._is_spelt_so, spellings(name)))
+        return any(map(self._is_spelt_so, spellings(name) | self._typed(name)))
+
+    def _typed(self, name: str) -> set[str]:
+        return spellings(unqualified(name, self._platforms))
 
     def _is_spelt_so(self, name: str) -> bool:
         # The first release listed names in Python's own lower case.

@@ -4,7 +4,7 @@ import hmac
 import os
 import secrets
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from samehand.errors import InputError
 from samehand.sources.identifiers import digest
 from samehand.sources.settings import IngestSettings
 from samehand.text.names import PSEUDONYM
+from samehand.text.platforms import qualified
 
 VARIABLE = "SAMEHAND_KEY"
 SHORTEST_KEY = 16
@@ -34,10 +35,11 @@ class Key:
         """A pseudonym stands for itself."""
         return name if PSEUDONYM.fullmatch(name) else self.pseudonym_of_digest(digest(name))
 
-    def name_behind(self, written: str, is_known: Callable[[str], bool]) -> str | None:
-        """Returns `written` in the letter case whose pseudonym `is_known`. Only the usual cases can be tried."""
+    def name_behind(self, written: str, is_known: Callable[[str], bool], platforms: Iterable[str] = ()) -> str | None:
+        """Returns `written` in the usual letter case, and on the platform, whose pseudonym `is_known`."""
         cases = [written, written.lower(), written.capitalize(), written.upper()]
         cases += [f"İ{written[1:].lower()}"] * written.startswith(("i", "I"))
+        cases = [qualified(name, platform) for platform in (*platforms, "") for name in cases]
         return next((name for name in cases if is_known(self.pseudonym(name))), None)
 
     def pseudonym_of_digest(self, name_digest: str) -> str:

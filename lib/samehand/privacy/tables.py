@@ -10,9 +10,10 @@ from pyspark.sql import functions as F
 
 from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
+from samehand.privacy.forgotten import Forgotten
+from samehand.privacy.identities import Identities, Settled
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
-from samehand.privacy.terms import Forgotten
 from samehand.sources.records import Reason
 from samehand.text.names import PSEUDONYM, folded, possible_names
 
@@ -50,10 +51,14 @@ class Pseudonymised(Redacted):
 
 
 class WithoutForgotten(Redacted):
-    def __init__(self, forgotten: Forgotten, posts: DataFrame) -> None:
+    def __init__(self, forgotten: Forgotten, posts: DataFrame, platforms: Sequence[str] = ()) -> None:
         """`posts` has everyone's, so that an account whose name is like a forgotten one keeps its mentions."""
-        alike = posts.select("account").distinct().mapInArrow(partial(_alike, Forgetting(forgotten)), "account string")
-        super().__init__(Forgetting(forgotten, frozenset(row.account for row in alike.collect())))
+        alike = (
+            posts.select("account")
+            .distinct()
+            .mapInArrow(partial(_alike, Forgetting(forgotten, (), platforms)), "account string")
+        )
+        super().__init__(Forgetting(forgotten, frozenset(row.account for row in alike.collect()), platforms))
         self._digests = sorted(forgotten.accounts)
 
     def posts(self, posts: DataFrame) -> DataFrame:
@@ -77,27 +82,37 @@ def _alike(forgetting: Forgetting, batches: Iterable[pa.RecordBatch]) -> Iterato
         yield batch.filter(pa.array(map(forgetting.look_theirs, batch["account"].to_pylist()), pa.bool_()))
 
 
-def pseudonymised(key: Key, rows: DataFrame, profiles: Sequence[Mapping], watched: Sequence[str]) -> Pseudonymised:
+def pseudonymised(
+    key: Key, rows: DataFrame, profiles: Sequence[Mapping], watched: Sequence[str], settled: Settled | None = None
+) -> Pseudonymised:
     """Learns the names from the readers' `rows`, rejected ones included, and from further `profiles`.
 
     The `watched` accounts may have no row any more, and may be known by their pseudonyms alone.
     """
     named = rows.where(F.col("account").isNotNull()).select("account", "profile.name").distinct().collect()
     pairs = [(row["name"], row["account"]) for table in (named, profiles) for row in table]
+    pairs += settled.shown_as if settled else []
+    identities = settled.identities if settled else Identities()
     accounts = {*(account for _, account in pairs), *watched}
     real = (account for account in accounts if not PSEUDONYM.fullmatch(account))
     if hidden := set(map(key.pseudonym, watched)).difference(map(key.pseudonym, real)):
-        found = rows.select("text").dropna().mapInArrow(partial(_names_behind, key, hidden), "name string")
+        found = (
+            rows.select("text")
+            .dropna()
+            .mapInArrow(partial(_names_behind, key, hidden, identities.platforms), "name string")
+        )
         accounts.update(row.name for row in found.distinct().collect())
-    disguise = Disguise(key, accounts, (pair for pair in pairs if pair[0]))
+    disguise = Disguise(key, accounts, (pair for pair in pairs if pair[0]), identities)
     disguise.spare(_ordinary_words(disguise, rows.where((F.col("kind") == "post") & F.col("reason").isNull())))
     return Pseudonymised(disguise)
 
 
-def _names_behind(key: Key, pseudonyms: set[str], batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _names_behind(
+    key: Key, pseudonyms: set[str], platforms: Sequence[str], batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         written = set().union(*map(possible_names, batch["text"].to_pylist()))
-        names = filter(None, (key.name_behind(word, pseudonyms.__contains__) for word in written))
+        names = filter(None, (key.name_behind(word, pseudonyms.__contains__, platforms) for word in written))
         yield pa.record_batch({"name": pa.array(names, pa.string())})
 
 

@@ -3,33 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import fields, replace
+from functools import cached_property
 
 from samehand.errors import InputError
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.forgotten import Forgotten
+from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file, make_key, required_key
 from samehand.runtime.engine import LOG
 from samehand.runtime.places import LocalPlace, Place
 from samehand.runtime.publishing import RECORD, published_outputs
 from samehand.runtime.stages import PUBLISHED, STAGES, Stage, fingerprint, read_json, write_json
 from samehand.sources.identifiers import digest
-from samehand.text import names
+from samehand.text.platforms import platform_of, unqualified
 
 FORGOTTEN, PRIVACY, VERDICTS, WATCH = "forgotten.json", "privacy.json", "verdicts.json", "watch.json"
-DECISIONS, REVIEWERS = "decisions.sqlite", "reviewers.json"
-
-
-@dataclass(frozen=True)
-class Forgotten:
-    """Digests of accounts, and of how their names are typed; `lengths` lets those be found in a text."""
-
-    accounts: frozenset[str] = frozenset()
-    spellings: frozenset[str] = frozenset()
-    lengths: frozenset[int] = frozenset()
-
-    def adding(self, name: str) -> Forgotten:
-        typed = names.spellings(name)
-        lengths = self.lengths.union(map(len, typed))
-        return Forgotten(self.accounts | {digest(name)}, self.spellings | set(map(digest, typed)), lengths)
+DECISIONS, REVIEWERS, IDENTITIES = "decisions.sqlite", "reviewers.json", "identities.json"
 
 
 class Privacy:
@@ -57,12 +47,37 @@ class Privacy:
             self._cleared = None
             (self._folder / PRIVACY).remove()
 
+    @cached_property
+    def identities(self) -> Identities:
+        if not (self._folder / IDENTITIES).exists():
+            return Identities()
+        return Identities.from_json(read_json(self._folder / IDENTITIES), self.key).without(self.forgotten)
+
+    def adopt(self, ingested: Stage) -> None:
+        """Keeps for later runs what an ingest stage found out about who is who."""
+        if not ingested.has(IDENTITIES):
+            return
+        found = read_json(ingested.place / IDENTITIES)
+        self.identities = Identities.from_json(found, self.key)
+        write_json(self._folder / IDENTITIES, self.identities.to_json(self.key))
+        if not self.forgotten.traces.issuperset(found["traces"]):
+            self.forgotten = replace(self.forgotten, traces=self.forgotten.traces.union(found["traces"]))
+            self._save()
+
+    def disguise(self, accounts: Iterable[str], shown_as: Iterable[tuple[str, str]] = ()) -> Disguise | None:
+        """Returns what hides these names as the folder's posts do, if it is pseudonymised."""
+        return Disguise(self.key, accounts, shown_as, self.identities) if self.key else None
+
+    def stored_name(self, given: str) -> str:
+        """Returns an account as the folder's posts name it. `given` is any name that it has had, or a pseudonym."""
+        name = self.key.pseudonym(given) if self.key else given
+        return self.identities.aliases.get(name, name)
+
     def stored_names(self, given: Iterable[str]) -> list[str]:
         """Returns the accounts `given` as the folder's posts name them, sorted, and without the forgotten."""
-        stored = {name: self.key.pseudonym(name) if self.key else name for name in given}
-        return sorted(
-            {stored[name] for name in stored if self.forgotten.accounts.isdisjoint(map(digest, (name, stored[name])))}
-        )
+        stored, gone = {name: self.stored_name(name) for name in given}, self.forgotten.accounts
+        gone = gone and gone | self.identities.barred
+        return sorted({stored[name] for name in stored if gone.isdisjoint(map(digest, (name, stored[name])))})
 
     def hashing_key(self) -> Key:
         """Returns the key under which signals are stored, which is that of the pseudonyms. It is made if need be."""
@@ -73,9 +88,15 @@ class Privacy:
         listed = self._folder / WATCH
         return self.stored_names(read_json(listed)["accounts"]) if listed.exists() else []
 
-    def forget(self, name: str) -> None:
-        """`name` is as the stored posts spell it."""
-        self.forgotten = self.forgotten.adding(name)
+    def forget(self, name: str, given: str = "") -> None:
+        """`name` is as the stored posts spell it, and `given` as the user did."""
+        identities = self.identities
+        self.forgotten = identities.forgetting(name, self.forgotten)
+        if platform_of(given, identities.platforms) and not any(own.account == name for own in identities.known):
+            typed = unqualified(given, identities.platforms)
+            typed = self.key.pseudonym(typed) if self.key else typed
+            namesakes = [own.mark for own in identities.known if typed in own.typed]
+            self.forgotten = self.forgotten.tracing([typed], None, namesakes)
         self._save()
 
     def clear(self, kept: Stage | None, clear_log: Callable[[], None]) -> None:
@@ -85,6 +106,9 @@ class Privacy:
         self._clear_verdicts()
         if (self._folder / WATCH).exists():
             write_json(self._folder / WATCH, {"accounts": self.watched()})
+        if (self._folder / IDENTITIES).exists():
+            self.identities = self.identities.without(self.forgotten)
+            write_json(self._folder / IDENTITIES, self.identities.to_json(self.key))
         stages = self._folder / STAGES
         for name in [*published_outputs(self._folder), RECORD]:
             (self._folder / name).remove()
@@ -98,7 +122,7 @@ class Privacy:
                 stage.remove()
         self._cleared = self.terms
         self._save()
-        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, WATCH, DECISIONS, REVIEWERS, LOG)
+        ours = (STAGES, FORGOTTEN, PRIVACY, VERDICTS, WATCH, DECISIONS, REVIEWERS, IDENTITIES, LOG)
         if others := [child.name for child in self._folder.children() if child.name not in ours]:
             self._say(f"Check these in {self._folder} yourself, as no stored stage wrote them: {', '.join(others)}")
 
@@ -122,12 +146,8 @@ class Privacy:
         listed = read_json(self._folder / FORGOTTEN)
         if listed.get("key") not in (None, self.key and self.key.identity):
             raise InputError(f"{self._folder / FORGOTTEN} lists pseudonyms. Use --pseudonymise, with the same key.")
-        if self.key and not listed.get("key"):  # A plain digest confirms a guess at the name.
-            forgotten = Forgotten()
-            for account in listed["accounts"]:
-                forgotten = forgotten.adding(self.key.pseudonym_of_digest(account))
-            return forgotten
-        return Forgotten(*(frozenset(listed.get(part, ())) for part in ("accounts", "spellings", "lengths")))
+        forgotten = Forgotten(*(frozenset(listed.get(part.name, ())) for part in fields(Forgotten)))
+        return forgotten.pseudonymised(self.key) if self.key and not listed.get("key") else forgotten
 
     def _save(self) -> None:
         identity = self.key and self.key.identity
@@ -138,7 +158,7 @@ class Privacy:
     def _clear_verdicts(self) -> None:
         if not (self._folder / VERDICTS).exists():
             return
-        name = self.key.pseudonym if self.key else str
+        name = self.stored_name
         pairs = [(*sorted([name(a), name(b)]), same) for a, b, same in read_json(self._folder / VERDICTS)["pairs"]]
         kept = [pair for pair in pairs if self.forgotten.accounts.isdisjoint(map(digest, pair[:2]))]
         write_json(self._folder / VERDICTS, {"pairs": sorted(kept)})

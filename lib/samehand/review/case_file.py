@@ -31,7 +31,7 @@ def case_file(run: FinishedRun, pairs: Pairs, decisions: Decisions, pair: Pair) 
     sources, decided = _sources(names, samples), decisions_view(decisions.history(pair))
     others = {*run.names, *(contact["contact"] for sample in samples.values() for contact in sample["contacts"])}
     others.update(name for post in sources.values() for name in post["mentions"] or ())
-    third = ThirdParties(pair, others, names, _texts(samples, sources, decided["decisions"]))
+    third = ThirdParties(pair, others, names, _texts(samples, sources, decided["decisions"]), run.identities())
     view = pairs.view(pair, {name: _without_named_habits(sample, third) for name, sample in samples.items()})
     for part in filter(None, [view, view["alert"]]):
         part["cautions"] = list(map(third.hidden, part["cautions"]))

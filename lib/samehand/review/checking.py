@@ -23,6 +23,7 @@ from samehand.settings import Settings
 from samehand.sources.discovery import discover
 from samehand.sources.exports import Export
 from samehand.sources.local import read_rows
+from samehand.sources.platforms import check_apart, inputs_by_platform
 from samehand.sources.rules import Row, Rules
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
@@ -69,23 +70,33 @@ class Checker:
                 f"`check` names accounts as {self._run.folder} does. Run `link --pseudonymise` on it first."
             )
         if isinstance(source, Export):
-            label, exports = source.name, [(source, True)]
+            label, exports = source.name, [(source, True, "")]
         else:
-            files = discover(source, local_place, LocalPlace(self._run.folder))
+            given = inputs_by_platform(source, settings.ingest)
+            files = {
+                platform: discover(own, local_place, LocalPlace(self._run.folder)) for platform, own in given.items()
+            }
+            check_apart(files)
             exports = [
-                (Export(str(file.place), local_place(file.place.uri).path, settings.ingest), file.named)
-                for file in files
+                (Export(str(file.place), local_place(file.place.uri).path, settings.ingest), file.named, platform)
+                for platform, own in files.items()
+                for file in own
             ]
             label = source[0] if len(source) == 1 else "the input"
         rows, counts = read_rows(exports, Rules(settings.ingest), label, discreet=reader.privacy.terms is not None)
-        new = {name: Newcomer.read(name, own, self._stored) for name, own in reader.posts(rows).items()}
+        reader, rows = reader.identified(rows)
+        new = {
+            name: Newcomer.read(name, own, self._stored, platform)
+            for (name, platform), own in reader.posts(rows).items()
+        }
+        notes += self._platform_notes({own.platform for own in new.values()})
         if not new:
             raise InputError(f"All usable posts of {label} are by accounts that were given to `samehand forget`.")
         rejected = list(reader.rejected(rows))
         if rejected:
             reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(row["reason"] for row in rejected).most_common())
             notes.append(f"{len(rejected):,} of {counts.read:,} rows were left out ({reasons}).")
-        identity = self._identity(rows, new, signals, settings, notes)
+        identity = self._identity(reader, rows, new, signals, settings, notes)
         found = {name: matches(own, self._stored, watched, settings.check, identity) for name, own in new.items()}
         table = pa.Table.from_batches(found.values(), matches_schema(identity))
         too_little = {name for name in new if new[name].has_too_little(settings.check) and not _is_carried(found[name])}
@@ -96,6 +107,7 @@ class Checker:
 
     def _identity(
         self,
+        reader: NewAccounts,
         rows: list[Row],
         new: Collection[str],
         signals: Place | Export | None,
@@ -108,7 +120,14 @@ class Checker:
         from samehand.sources.signals import read_signals
 
         read = None if signals is None else read_signals(signals, settings.ingest, notes)
-        return with_new_accounts(self._reader, rows, new, read, notes)
+        return with_new_accounts(reader, rows, new, read, notes)
+
+    def _platform_notes(self, given: set[str]) -> list[str]:
+        known = self._stored.fitted.space.platforms
+        if known is None or given <= set(known):
+            return []
+        flags = " or ".join(f"--platform {name}=INPUT" for name in known if name)
+        return [f"The new posts are of no platform that the folder knows, so they fit less well. Give them as {flags}."]
 
     def _watched(self, watch: Iterable[str] | bool | None, notes: list[str]) -> list[str] | None:
         if watch is None or watch is False:

@@ -20,6 +20,7 @@ from samehand.runtime.stages import ASKED, MARKER, STAGES, published_stages, rea
 if TYPE_CHECKING:
     from samehand.linkage.identity.stored import Stored
     from samehand.linkage.index.stored import StoredIndex
+    from samehand.privacy.identities import Identities
 
 
 _TABLES = ("accounts", "links", "samples", "groups")
@@ -123,10 +124,10 @@ class FinishedRun:
         ]
 
     def account(self, name: str) -> Row:
-        """The account of that name or pseudonym; else the only one that differs by letter case or a leading @."""
+        """The account that has or had that name or pseudonym; else the only one that differs by case or a leading @."""
         if found := self.tables["accounts"].rows("account", name):
             return found[0]
-        if found := self.tables["accounts"].rows("account", self._pseudonym(name)):
+        if found := self.tables["accounts"].rows("account", self._stored_name(name)):
             return found[0]
         alike = [known for known in self.names if known.casefold() == name.removeprefix("@").casefold()]
         if len(alike) == 1:
@@ -150,13 +151,21 @@ class FinishedRun:
         members = self.tables["groups"].rows("group", found[0]["group"]) if found else []
         return sorted(member["account"] for member in members if member["account"] != name)
 
-    def _pseudonym(self, name: str) -> str:
+    def identities(self) -> Identities:
+        from samehand.privacy.identities import Identities
+        from samehand.privacy.terms import IDENTITIES  # Slow to import, and seldom needed.
+
+        file = LocalPlace(self.folder / IDENTITIES)
+        return Identities.from_json(read_json(file), None) if file.exists() else Identities()
+
+    def _stored_name(self, name: str) -> str:
         from samehand.privacy.pseudonyms import find_key
         from samehand.privacy.terms import PRIVACY  # Slow to import, and seldom needed.
 
         privacy = LocalPlace(self.folder / PRIVACY)
         key = find_key() if privacy.exists() and read_json(privacy)["key"] else None
-        return key.pseudonym(name) if key else name
+        name = key.pseudonym(name) if key else name
+        return self.identities().aliases.get(name, name)
 
 
 def _suggestion(name: str, names: list[str]) -> str:

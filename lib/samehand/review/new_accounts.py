@@ -1,10 +1,13 @@
 """Reads new accounts' posts as the folder's own were read: under its pseudonyms, and without the forgotten."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,14 +15,16 @@ import numpy as np
 from samehand.linkage.scoring.matches import NewPost
 from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
+from samehand.privacy.identities import settle
 from samehand.privacy.redaction import Redaction
 from samehand.privacy.terms import Privacy
 from samehand.review.finished_run import FinishedRun
 from samehand.sources.identifiers import digest
-from samehand.sources.local import resolved_mentions
+from samehand.sources.local import resolved_mentions, sightings
 from samehand.sources.records import Reason
 from samehand.sources.rules import Row
 from samehand.text.names import possible_names
+from samehand.text.platforms import platform_of, unqualified
 from samehand.text.words import code_of
 
 
@@ -28,13 +33,29 @@ class NewAccounts:
     run: FinishedRun
     privacy: Privacy
 
-    def posts(self, rows: Iterable[Row]) -> dict[str, list[NewPost]]:
-        """Returns the usable `rows` by account, each under its stored name. No account's posts depend on another's."""
+    def identified(self, rows: list[Row]) -> tuple[NewAccounts, list[Row]]:
+        """Returns the `rows` with one account for each user id, and a reader that knows who they are."""
+        seen, privacy = sightings(rows), copy(self.privacy)
+        if not (privacy.forgotten.traces or any(own.user or own.platform for own in seen)):
+            return self, rows
+        settled = settle(seen, privacy.identities, privacy.key, privacy.forgotten)
+        found, of_user = settled.identities, settled.renaming.of_user
+        if not privacy.key:  # A renamed user goes by the name that the index has, as a pseudonym does anyway.
+            found = replace(found, known=privacy.identities.known)
+            of_user = of_user | {(own.platform, own.user): own.account for own in found.known if own.user}
+        privacy.identities, privacy.forgotten = found, settled.forgotten
+        named = [
+            row._replace(account=of_user.get((row.platform or "", row.user_id or ""), row.account)) for row in rows
+        ]
+        return replace(self, privacy=privacy), named
+
+    def posts(self, rows: Iterable[Row]) -> dict[tuple[str, str], list[NewPost]]:
+        """Returns the usable `rows` by stored name and platform. No account's posts depend on another's."""
         by_account = defaultdict(list)
         for row in rows:
             if row.kind == "post" and not row.reason:
                 for name in self.privacy.stored_names([str(row.account)]):
-                    by_account[name].append(self._post(row))
+                    by_account[name, row.platform or ""].append(self._post(row))
         return dict(sorted(by_account.items()))
 
     def rejected(self, rows: Iterable[Row]) -> Iterator[dict[str, object]]:
@@ -52,29 +73,37 @@ class NewAccounts:
 
     def shown(self, rows: Sequence[Row]) -> Redaction | None:
         """Returns what hides the names and display names of all new accounts, in a post that is to be shown."""
-        key = self.privacy.key
         shown_as = [(row.profile["name"], str(row.account)) for row in rows if row.profile and row.profile["name"]]
-        return Disguise(key, {row.account for row in rows if row.account}, shown_as) if key else None
+        return self.privacy.disguise({row.account for row in rows if row.account}, shown_as)
 
     def _post(self, row: Row) -> NewPost:
         text, mentions = "" if row.repost_of else row.text or "", resolved_mentions(row, self._account_named)
         redactions: list[Redaction] = []
+        identities = self.privacy.identities
         if self.privacy.key:
             written = possible_names(text)
-            named = filter(None, (self._account_named(word) for word in written if not self._is_everyday(word)))
-            redactions.append(Disguise(self.privacy.key, [str(row.account), *named]))
+            named = filter(
+                None,
+                (self._account_named(word, identities.platforms) for word in written if not self._is_everyday(word)),
+            )
+            redactions.append(Disguise(self.privacy.key, [str(row.account), *named], (), identities))
         if self.privacy.forgotten.accounts:
-            redactions.append(Forgetting(self.privacy.forgotten, self._names))
+            redactions.append(Forgetting(self.privacy.forgotten, self._names, identities.platforms))
         for redaction in redactions:
             text, mentions = redaction.text(text, mentions), redaction.mentions(mentions)
         return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions)
 
-    def _account_named(self, written: str) -> str | None:
-        """The real name of the folder's account that is written so."""
+    def _account_named(self, written: str, platforms: Sequence[str] = ()) -> str | None:
+        """The real name of the folder's account that is written so, with or without its platform."""
         if self.privacy.key is None:
             return written if written in self._names else self._by_lower_case.get(written.lower())
         forgotten = self.privacy.forgotten.accounts
-        return self.privacy.key.name_behind(written, lambda own: own in self._names or digest(own) in forgotten)
+        aliases, own = self.privacy.identities.aliases, platform_of(written, self.privacy.identities.platforms)
+
+        def is_known(pseudonym: str) -> bool:
+            return aliases.get(pseudonym, pseudonym) in self._names or digest(pseudonym) in forgotten
+
+        return self.privacy.key.name_behind(unqualified(written, [own]), is_known, [own] if own else platforms)
 
     def _is_everyday(self, word: str) -> bool:
         """An account called `help` must not take that word from everyone. A name that was replaced is no such word."""

@@ -13,6 +13,7 @@ from samehand.privacy.signals import hashed_signals
 from samehand.review.new_accounts import NewAccounts
 from samehand.sources.rules import Row
 from samehand.sources.signals import Signal
+from samehand.text.platforms import unqualified
 
 
 def with_new_accounts(
@@ -46,7 +47,8 @@ def _key(reader: NewAccounts) -> Key:
 
 
 def _profiles(reader: NewAccounts, rows: Sequence[Row], new: Collection[str]) -> pd.DataFrame:
-    told: dict[str, dict[str, object]] = {name: {"user_name": name} for name in new}
+    platforms = reader.privacy.identities.platforms
+    told: dict[str, dict[str, object]] = {name: {"user_name": unqualified(name, platforms)} for name in new}
     hidden = reader.shown(rows)
     for row in rows:
         for name in reader.privacy.stored_names([row.account]) if row.profile and row.account else ():

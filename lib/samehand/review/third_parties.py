@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from samehand.privacy.disguise import Disguise
+from samehand.privacy.identities import Identities
 from samehand.privacy.local_names import LocalNames
 from samehand.privacy.pseudonyms import Key
 from samehand.text.names import PSEUDONYM
@@ -23,10 +24,20 @@ class _OneForAll(Key):
 
 
 class ThirdParties:
-    def __init__(self, kept: Collection[str], others: Iterable[str], names: LocalNames, texts: Iterable[str]) -> None:
+    def __init__(
+        self,
+        kept: Collection[str],
+        others: Iterable[str],
+        names: LocalNames,
+        texts: Iterable[str],
+        identities: Identities | None = None,
+    ) -> None:
         """Finds names as `--pseudonymise` does: the folder's and `others`. `texts` are all that will be shown."""
         self._key = _OneForAll("", kept)
-        self._disguise = Disguise(self._key, {*kept, *others, *names.accounts}, names.shown_as)
+        known, platforms = (identities.known, identities.platforms) if identities else ((), ())
+        typed = [(name, own.account) for own in known for name in own.typed if not PSEUDONYM.fullmatch(name)]
+        accounts = {*kept, *others, *names.accounts}
+        self._disguise = Disguise(self._key, accounts, [*names.shown_as, *typed], Identities((), platforms))
         self._disguise.spare(names.ordinary({word for text in texts for word in self._disguise.words(text)}))
 
     def hidden(self, text: str, mentions: Sequence[str] = ()) -> str:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -16,8 +17,26 @@ WARNING = "WARNING: "
 """Opens a note that is said again at the end of the run."""
 
 
+_NOTES = ContextVar[Callable[[str], None]]("notes", default=lambda words: say(f"note: {words}"))
+
+
 def say(words: str) -> None:
     print(words, file=sys.stderr, flush=True)
+
+
+def note(words: str) -> None:
+    """Tells the user of something in a file that was read, and keeps it wherever `noting` says."""
+    _NOTES.get()(words)
+
+
+@contextmanager
+def noting(keep: Callable[[str], None]) -> Iterator[None]:
+    """Within the block, `keep` takes each `note`."""
+    token = _NOTES.set(keep)
+    try:
+        yield
+    finally:
+        _NOTES.reset(token)
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 import argparse
 from typing import Any
 
-from samehand.sources.settings import FIELDS, FORMATS
+from samehand.errors import InputError
+from samehand.sources.settings import FIELDS, FORMATS, PLATFORM_NAME, IngestSettings
 
 
 class _ChooseColumn(argparse.Action):
@@ -14,10 +15,34 @@ class _ChooseColumn(argparse.Action):
         setattr(args, f"ingest.columns.{field.strip()}", name)
 
 
+class _AddPlatform(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, flag: Any = None) -> None:
+        name, _, given = value.partition("=")
+        if not given or not PLATFORM_NAME.fullmatch(name.strip()):
+            parser.error(f"--platform takes NAME=INPUT, not {value!r}; a name has letters, digits, - and _")
+        key = f"ingest.platforms.{name.strip()}"
+        setattr(args, key, [*getattr(args, key, ()), given])
+
+
+def all_inputs(args: argparse.Namespace, settings: IngestSettings) -> list[str]:
+    """Returns INPUT and the inputs of each platform, for a command that has `add_input_arguments`."""
+    inputs = [*args.inputs, *(given for own in settings.platforms.values() for given in own)]
+    if args.needs_input and not inputs:
+        raise InputError("Name at least one INPUT: a file, a folder or a glob. Or give --platform NAME=INPUT.")
+    return list(dict.fromkeys(inputs))
+
+
 def add_input_arguments(parser: argparse.ArgumentParser, nargs: str = "+", *, stored: bool = True) -> None:
     """Adds INPUT and how it is read. Only posts that get `stored` can have profiles, or be pseudonymised."""
-    parser.add_argument("inputs", nargs=nargs, metavar="INPUT", help="files, folders or globs, local or by URI")
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="files, folders or globs, local or by URI")
+    parser.set_defaults(needs_input=nargs == "+")
     flags = parser.add_argument_group("input options")
+    flags.add_argument(
+        "--platform",
+        action=_AddPlatform,
+        metavar="NAME=INPUT",
+        help="an input whose accounts and post ids are that platform's own, as in NAME:account; repeatable",
+    )
     flags.add_argument("--format", dest="ingest.format", metavar="NAME", help=f"one of {', '.join(FORMATS)}")
     flags.add_argument(
         "--column",

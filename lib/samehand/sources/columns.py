@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from samehand.errors import InputError
 from samehand.sources.records import NoPostsError, Remark
 
+_MOST_NAMED = 200
 POSITION = re.compile(r"(_c)?(\d{1,4})")
 
 
@@ -73,6 +74,24 @@ class Layout:
         for wanted, index in found.items():
             if wanted not in self.chosen and fold(names[index]) != fold(wanted):
                 yield Remark(f"took the column {names[index]} as {wanted}; --column {wanted}=NAME picks another")
+        if unread := ignored(names, found):
+            yield Remark(f"of the posts, {unread}; --column FIELD=NAME reads one as a field")
+
+
+def ignored(names: Sequence[str], found: Mapping[str, int]) -> str:
+    """Returns words that name the columns which no field is read from, or "" if there are none.
+
+    A nested column counts as one, unless a part of it is read.
+    """
+    read = {names[index].partition(".")[0] for index in found.values() if "." in names[index]}
+    others = (name for index, name in enumerate(names) if index not in found.values())
+    return ignored_words(name if (top := name.partition(".")[0]) in read or not top else top for name in others)
+
+
+def ignored_words(names: Iterable[str]) -> str:
+    shown = [ascii(name[:60]) if not name.isprintable() else name[:60] for name in dict.fromkeys(names) if name.strip()]
+    more = f" and {len(shown) - _MOST_NAMED:,} more" * (len(shown) > _MOST_NAMED)
+    return f"ignored the column{'s' * (len(shown) > 1)} {', '.join(shown[:_MOST_NAMED])}{more}" if shown else ""
 
 
 def unheeded(chosen: Mapping[str, str]) -> Iterator[Remark]:

@@ -12,12 +12,13 @@ from pyspark.sql.types import StructType
 from samehand.posts import POSTS
 from samehand.sources.batches import ROWS, batches
 from samehand.sources.columnar import table_rows
-from samehand.sources.columns import POST_COLUMNS
+from samehand.sources.columns import POST_COLUMNS, ignored
 from samehand.sources.readers.tabular import Columns
 from samehand.sources.records import Reason
 from samehand.sources.row_counts import Group
 from samehand.sources.rules import Rules
 from samehand.sources.settings import IngestSettings
+from samehand.sources.user_names import STABLE_IDS
 
 ROW_TYPE = from_arrow_schema(ROWS)
 
@@ -35,7 +36,18 @@ def frame_rows(table: DataFrame, rules: Rules, source: str) -> DataFrame:
 
 
 def post_columns(table: DataFrame, rules: Rules, source: str) -> dict[str, Column]:
-    paths = [
+    paths, found = _matched(table, rules, source)
+    return {field: F.col(".".join(map(_quoted, paths[index]))) for field, index in found.items()}
+
+
+def unread(table: DataFrame, rules: Rules, source: str) -> list[str]:
+    """Returns a note on the columns of `table` that are ignored, if any are."""
+    paths, found = _matched(table, rules, source)
+    return [f"of the posts, {words}"] if (words := ignored([".".join(path) for path in paths], found)) else []
+
+
+def _matched(table: DataFrame, rules: Rules, source: str) -> tuple[list[tuple[str, ...]], dict[str, int]]:
+    paths: list[tuple[str, ...]] = [
         path
         for field in table.schema
         for path in (
@@ -44,8 +56,7 @@ def post_columns(table: DataFrame, rules: Rules, source: str) -> dict[str, Colum
             else [(field.name,)]
         )
     ]
-    found = POST_COLUMNS.choosing(rules.settings.columns).require([".".join(path) for path in paths], source)
-    return {field: F.col(".".join(map(_quoted, paths[index]))) for field, index in found.items()}
+    return paths, POST_COLUMNS.choosing(rules.settings.columns).require([".".join(path) for path in paths], source)
 
 
 def _quoted(name: str) -> str:
@@ -55,6 +66,11 @@ def _quoted(name: str) -> str:
 def _read_batches(rules: Rules, source: str, table: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     read = (Columns({name: batch[name] for name in batch.schema.names}) for batch in table)
     return batches(row for columns in read for row in table_rows(columns, rules, source))
+
+
+def stable_id() -> Column:
+    """A row's `user_id`, if it is one of the `STABLE_IDS`."""
+    return F.when(F.col("user_id").rlike(f"^({'|'.join(STABLE_IDS)})"), F.col("user_id"))
 
 
 def usable_of(rows: DataFrame) -> DataFrame:
@@ -95,7 +111,7 @@ def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool, few: bool = F
 
 def _resolved(lists: DataFrame, accounts: DataFrame) -> DataFrame:
     """(names, resolved): as their accounts spell them. The first, a leading nick, counts only if it is an account."""
-    key = F.lower(F.regexp_replace("account", "^@", "")).alias("key")
+    key = F.lower(F.regexp_replace("account", r"^([^:@]+:)?@", "$1")).alias("key")
     spellings = F.count("*").over(Window.partitionBy("key"))
     known = accounts.dropna().distinct().select("account", key).withColumn("sole", spellings == 1)
     written = lists.select("names", F.posexplode("names").alias("place", "name"))
@@ -118,7 +134,8 @@ def grouped(rows: DataFrame) -> list[Group]:
     odd = rows.where(~usable).groupBy("kind", "reason", remark).agg(size, example, F.sum("size").alias("size"))
     ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
     names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
-    sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids)
+    users = F.count(stable_id()).alias("users")
+    sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids, users)
     counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
     return [Group(*(group[name] for name in Group._fields)) for group in counted]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from samehand.errors import InputError
 from samehand.sources.batches import encodable, file_rows
@@ -10,25 +11,29 @@ from samehand.sources.formats import is_media
 from samehand.sources.records import Reason
 from samehand.sources.row_counts import Group, RowCounts
 from samehand.sources.rules import Row, Rules
+from samehand.sources.user_names import STABLE_IDS, Sighting
+from samehand.text.platforms import qualified
 
 MOST_ROWS, MOST_CHARACTERS = 1_000_000, 500_000_000
 
 
 def read_rows(
-    exports: Iterable[tuple[Export, bool]], rules: Rules, label: str, *, discreet: bool
+    exports: Iterable[tuple[Export, bool, str]], rules: Rules, label: str, *, discreet: bool
 ) -> tuple[list[Row], RowCounts]:
     """Returns the profiles and posts of `exports`, usable or not, and their counts.
 
-    With each export goes whether the user named it. `label` names them all in a message, and `discreet` is as in
-    `RowCounts`. A post's id is held against those of its own account alone.
+    With each export goes whether the user named it, and its platform. `label` names them all in a message, and
+    `discreet` is as in `RowCounts`. A post's id is held against those of its own account alone.
     """
     exports = list(exports)
-    read = (row for export, named in exports for row in file_rows(export, rules, named))
+    read = (
+        _on_platform(row, platform) for export, named, platform in exports for row in file_rows(export, rules, named)
+    )
     rows = list(_without_repeats(_within_limits(read, label)))
     alike = defaultdict(list)
     for row in rows:
         alike[row.kind, row.reason, row.detail if row.kind == "remark" else None].append(row)
-    counts = RowCounts(discreet, sum(export.size for export, _ in exports if not is_media(export.name)))
+    counts = RowCounts(discreet, sum(export.size for export, *_ in exports if not is_media(export.name)))
     counts.add(Group(*key, len(own), _example(own), sum(row.size for row in own)) for key, own in alike.items())
     counts.check(label, rules.settings.max_rejected_share)
     return [row for row in rows if row.kind in ("post", "profile")], counts
@@ -43,6 +48,30 @@ def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> l
         *(account_named(name) or name for name in row.mentions or ()),
     ]
     return list(dict.fromkeys(filter(None, named)))
+
+
+def sightings(rows: Iterable[Row]) -> list[Sighting]:
+    """As `naming.sightings`."""
+    seconds = defaultdict(list)
+    for row in (row for row in rows if row.kind == "post" and row.account):
+        user = row.user_id if (row.user_id or "").startswith(STABLE_IDS) else None
+        seconds[row.platform or "", user, str(row.account), row.user_name].append(
+            row.time.timestamp() if row.time else 0
+        )
+    return [Sighting(*key, min(own), max(own)) for key, own in seconds.items()]
+
+
+def _on_platform(row: Row, platform: str) -> Row:
+    """Names become the platform's own. Ids are held against one account's alone, and so stay as they are."""
+    if not platform:
+        return row
+    own = partial(qualified, platform=platform)
+    return row._replace(
+        platform=platform,
+        account=row.account and own(row.account),
+        leading_nick=row.leading_nick and own(row.leading_nick),
+        mentions=row.mentions and list(map(own, row.mentions)),
+    )
 
 
 def _example(rows: list[Row]) -> tuple[int, str, int, str | None, str | None]:

@@ -35,7 +35,8 @@ FAULTS = {
     Reason.BAD_TIME: "Describe the times with --set ingest.time_format=PATTERN, or ignore them with --column time=",
     Reason.DAMAGED_ID: "Export the ids again, as text.",
     Reason.TOO_LONG: "Raise ingest.max_post_length.",
-    Reason.REPEATED_POST_ID: "Name a column of unique ids with --column post_id=NAME, or none with --column post_id=",
+    Reason.REPEATED_POST_ID: "If the inputs are of different platforms, give each as --platform NAME=INPUT. Otherwise "
+    "name a column of unique ids with --column post_id=NAME, or none with --column post_id=",
 }
 
 # What Reddit leaves of an author or a text, also in the tables and corpora made from it.
@@ -62,6 +63,7 @@ class Post:
     mentions: Any = None
     url: Any = None
     user_id: str | None = None  # As `user_id` gives it, where a platform has ids that outlive a change of name.
+    user_name: Any = None  # The name that the post bore, where `account` is another.
     where: str = ""
     reason: Reason | None = None
     loose_mentions: bool = False  # `mentions` are as people typed them, in any letter case.
@@ -82,6 +84,7 @@ class Profile:
     friends: Any = None
     avatar: Any = None
     seen: Any = None  # An export may hold a profile many times; the latest counts.
+    user_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,7 @@ class Group(NamedTuple):
     size: int | None = 0
     written: int | None = None
     ids: int = 0
+    users: int = 0
 
 
 @dataclass
@@ -44,6 +45,8 @@ class RowCounts:
     """The bytes of the names that posts mention in their text. None if all mentions come from a column."""
     repeated_ids: bool = False
     """False only if no two usable rows share an id."""
+    stable_ids: bool = False
+    """Whether a usable row has one of the `STABLE_IDS`."""
     rejected: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -74,6 +77,7 @@ class RowCounts:
                     self.examples[key] = ", ".join(filter(None, [source, where, detail]))
                 else:
                     self.written_names, self.repeated_ids = group.written, group.ids < group.rows
+                    self.stable_ids = bool(group.users)
 
     def _skipped(self, files: Group, detail: str | None) -> str:
         share = (files.size or 0) / max(self.size, 1)
@@ -96,6 +100,8 @@ class RowCounts:
     def summary(self) -> str:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in self.rejected.most_common())
         cause = self._cause(self._faults()) if self._faults() and not self.discreet else ""
+        if Reason.REPEATED_POST_ID in self.rejected and "--platform" not in cause:
+            cause += f" {FAULTS[Reason.REPEATED_POST_ID]}"
         return f"{self.rejected.total():,} of {self.read:,} rows are in rejected.parquet ({counts}). {cause}".strip()
 
     def _faults(self) -> Counter[str]:

@@ -45,6 +45,8 @@ class Row(NamedTuple):
     profile: dict[str, Any] | None = None
     url: str | None = None
     user_id: str | None = None
+    user_name: str | None = None
+    platform: str | None = None
     size: int = 0  # The bytes of a skipped file that might have held posts.
 
 
@@ -87,7 +89,8 @@ class Rules:
         except (TypeError, UnicodeError) as error:
             reason, detail = Reason.MALFORMED, str(error)
         account = str(post.account).strip() if isinstance(post.account, str | int) else None
-        return Row("post", source, post.where, reason, detail, None, account, self._clipped(str(post.text)))
+        text = self._clipped(str(post.text))
+        return Row("post", source, post.where, reason, detail, None, account, text, user_id=post.user_id)
 
     def _checked(self, post: Post, source: str) -> Row:
         for field in self.ignored:
@@ -108,11 +111,12 @@ class Rules:
         except ValueError:
             time, detail = None, f"{str(post.time)[:80]!r} is not a time"
         reason = post.reason or (Reason.BAD_TIME if detail else self._objection(account, text, time, repost_of))
+        user_name = identifier(post.user_name)
         if reason:
-            text = self._clipped(text)
             return Row(
-                "post", source, post.where, reason, detail, post_id, account, text, time, thread, user_id=post.user_id
-            )
+                "post", source, post.where, reason, detail, post_id, account, self._clipped(text), time, thread,
+                user_id=post.user_id, user_name=user_name,
+            )  # fmt: skip
 
         written, nick = post.mentions is None, None
         if written:
@@ -126,7 +130,7 @@ class Rules:
             "post", source, post.where, None, None, post_id, account, text, time, thread,
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
             names, derived, (written or post.loose_mentions) and bool(names or nick), nick, post.maybe_cut,
-            url=self._url(post.url), user_id=post.user_id,
+            url=self._url(post.url), user_id=post.user_id, user_name=user_name,
         )  # fmt: skip
 
     def _time(self, post: Post) -> datetime | None:
@@ -170,7 +174,7 @@ class Rules:
             yield Row("remark", source, detail="some profiles in the export could not be read, and were left out")
             return
         if account:
-            yield Row("profile", source, account=account, time=seen, profile=fields)
+            yield Row("profile", source, account=account, time=seen, profile=fields, user_id=profile.user_id)
 
 
 def profile_fields(profile: Profile, read_time: TimeReader) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """How inputs are read."""
 
 import codecs
+import re
 from datetime import date, datetime
 from typing import Literal, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -15,6 +16,7 @@ Format = Literal[
 ]  # fmt: skip
 FORMATS: tuple[str, ...] = get_args(Format)
 FIELDS = ("account", "text", "post_id", "time", "thread", "reply_to", "repost_of", "mentions", "url")
+PLATFORM_NAME = re.compile(r"[\w-]{1,40}")
 TIME_FORMATS = ("auto", "day-first", "month-first", "year-first", "seconds", "milliseconds", "spreadsheet")
 
 
@@ -22,6 +24,9 @@ class IngestSettings(Section):
     format: Format = Field("auto", description="Format of the inputs. `auto` tells it from each file's content.")
     columns: dict[str, str] = Field(
         {}, description="For each posts field, the column that holds it: a name, a position from 1, or '' for none."
+    )
+    platforms: dict[str, list[str]] = Field(
+        {}, description="For each platform's name, its inputs, as `--platform` gives them; see docs/platforms.md."
     )
     encoding: str = Field("utf-8", description="Encoding of text files.")
     time_zone: str = Field("UTC", description="Zone of the times that name none, such as Europe/Berlin.")
@@ -62,6 +67,15 @@ class IngestSettings(Section):
         if unknown := sorted(set(columns) - set(FIELDS)):
             raise ValueError(f"{unknown[0]} is not a field of posts; the fields are {', '.join(FIELDS)}")
         return {field: str(name) for field, name in sorted(columns.items())}
+
+    @field_validator("platforms", mode="before")
+    @classmethod
+    def _plain_names(cls, platforms: object) -> object:
+        if not isinstance(platforms, dict):
+            return platforms
+        if odd := [name for name in platforms if not PLATFORM_NAME.fullmatch(name)]:
+            raise ValueError(f"{odd[0]!r} cannot name a platform; use up to 40 letters, digits, - and _")
+        return {name: [inputs] if isinstance(inputs, str) else inputs for name, inputs in sorted(platforms.items())}
 
     @field_validator("encoding")
     @classmethod

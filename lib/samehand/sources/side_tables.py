@@ -4,8 +4,9 @@ Each row of these is somebody's decision, so none is dropped: a row that cannot 
 """
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,8 +17,9 @@ import pyarrow.parquet as pq
 
 from samehand.errors import InputError
 from samehand.runtime.places import LocalPlace, Place
+from samehand.runtime.progress import note
 from samehand.runtime.spreadsheet import unguard
-from samehand.sources.columns import ACCOUNT_NAMES, POST_COLUMNS, Layout
+from samehand.sources.columns import ACCOUNT_NAMES, POST_COLUMNS, Layout, ignored_words
 from samehand.sources.date_order import ORDERS, fitting_orders, numeric_dates
 from samehand.sources.exports import Export
 from samehand.sources.formats import refuse_unsupported
@@ -26,8 +28,9 @@ from samehand.sources.readers import archives, delimited, json_values, workbook
 from samehand.sources.records import Profile
 from samehand.sources.rules import profile_fields
 from samehand.sources.settings import IngestSettings
+from samehand.sources.signal_values import signal_kind
 from samehand.sources.times import TimeReader
-from samehand.sources.verdicts import OPEN, answer, verdict
+from samehand.sources.verdicts import OPEN, answer, verdict, verdict_columns
 
 LABELS = Layout({"account": f"{ACCOUNT_NAMES} participant id", "label": "class target"}, ("account", "label"))
 ACCOUNTS = Layout({"account": LABELS.synonyms["account"]}, ("account",))
@@ -68,7 +71,7 @@ def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFra
     """(account, label), sorted. A list of one account a line, as PAN gives, names the positives only."""
     listed = _plain_list(place, settings, may_have_header=False)
     labels = dict.fromkeys(listed or (), 1)
-    for where, cells in _rows(place, LABELS, settings) if listed is None else ():
+    for where, cells in _noted(place, LABELS, "labels", settings) if listed is None else ():
         with _told(where):
             account, label = _account(cells["account"]), _label(cells["label"])
             if labels.setdefault(account, label) != label:
@@ -94,7 +97,7 @@ class Judgement(NamedTuple):
 
 def read_judgements(place: Place, settings: IngestSettings = DEFAULTS) -> Iterator[Judgement]:
     """Yields each row, even where two disagree. Without a verdict column all are `same`; a blank one is no pair."""
-    for where, cells in _rows(place, PAIRS, settings):
+    for where, cells in _noted(place, PAIRS, "pairs", settings, _verdicts_and_remarks):
         with _told(where):
             same = verdict(cells[OTHERS] | {"kind": cells.get("kind")})
             if same is None:
@@ -133,7 +136,7 @@ def read_key(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
         except (InputError, StopIteration):
             raise not_pairs from None
     people: dict[str, str] = {}
-    for where, cells in _rows(place, PEOPLE, settings):
+    for where, cells in _noted(place, PEOPLE, "key", settings):
         with _told(where):
             account, person = _account(cells["account"]), identifier(cells["person"])
             if person and people.setdefault(account, person) != person:
@@ -154,7 +157,7 @@ def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str
     accounts = _plain_list(place, settings, may_have_header=True)
     if accounts is None:
         accounts = []
-        for where, cells in _rows(place, ACCOUNTS, settings):
+        for where, cells in _noted(place, ACCOUNTS, "list of accounts", settings):
             with _told(where):
                 accounts.append(_account(cells["account"]))
     return sorted(set(accounts))
@@ -164,7 +167,7 @@ def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataF
     """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
     read_time = time_reader(place, PROFILES, "created", settings)
     profiles: dict[str, Cells] = {}
-    for where, cells in _rows(place, PROFILES, settings):
+    for where, cells in _noted(place, PROFILES, "profiles", settings, partial(filter, signal_kind)):
         with _told(where):
             del cells[OTHERS]
             account, fields = _account(cells["account"]), profile_fields(Profile(**cells), read_time)
@@ -179,7 +182,7 @@ def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataF
 def read_writings(place: Place, settings: IngestSettings = DEFAULTS) -> list[tuple[str | None, str | None, str]]:
     """Returns (author, document, text) for each row that is not blank. A name that is not given is None."""
     rows = []
-    for where, cells in _rows(place, WRITINGS, settings):
+    for where, cells in _noted(place, WRITINGS, "texts", settings):
         with _told(where):
             names = (cells.get(field) for field in ("author", "document"))
             author, document = (identifier(unguard(name) if isinstance(name, str) else name) for name in names)
@@ -304,6 +307,27 @@ def _rows(place: Place | Export, layout: Layout, settings: IngestSettings) -> It
                 raise InputError(f"{place}, line {line}: {cells[:60]!r} does not fit the {len(header.names)} columns.")
             if cells != header.names:
                 yield f"{place}, {unit} {line}", _by_field(header.names, cells, found)
+
+
+def _noted(
+    place: Place,
+    layout: Layout,
+    content: str,
+    settings: IngestSettings,
+    heeded: Callable[[list[str]], Iterable[str]] | None = None,
+) -> Iterator[tuple[str, Cells]]:
+    """As `_rows`, and then names in a note the other columns, but for those that are `heeded`."""
+    others: dict[str, None] = {}
+    for where, cells in _rows(place, layout, settings):
+        others |= dict.fromkeys(cells[OTHERS])
+        yield where, cells
+    read = set(heeded(list(others)) if heeded else ())
+    if words := ignored_words(name.strip() for name in others if name not in read):
+        note(f"of the {content}, {words}.")
+
+
+def _verdicts_and_remarks(names: list[str]) -> list[str]:
+    return [*verdict_columns(names), *(names[index] for index in REMARKS.match(names).values())]
 
 
 def _by_field(names: list[str], row: list[Any], found: dict[str, int]) -> Cells:

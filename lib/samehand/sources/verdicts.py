@@ -5,7 +5,7 @@ Without such a column every pair counts as confirmed, so a column that may be on
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from samehand.sources.columns import fold
@@ -46,14 +46,19 @@ def answer(cell: object) -> bool | None:
     return _ANSWERS.get(spelt.rstrip("."))
 
 
+def verdict_columns(names: Collection[str]) -> list[str]:
+    """Returns those of a table's columns that hold its verdicts."""
+    deciding = [name for name in names if fold(name) == "verdict"]
+    deciding = deciding or [name for name in names if fold(name) in _QUESTIONS]
+    return deciding or [name for name in names if fold(name) in _OUTCOMES]
+
+
 def verdict(cells: Mapping[str, object]) -> bool | str | None:
     """Returns whether a pair is one person, `OPEN`, or None if that was left blank. Raises ValueError if unclear.
 
     `cells` holds the pair's row by column name, without the two accounts.
     """
-    deciding = [name for name in cells if fold(name) == "verdict"]
-    deciding = deciding or [name for name in cells if fold(name) in _QUESTIONS]
-    deciding = deciding or [name for name in cells if fold(name) in _OUTCOMES]
+    deciding = verdict_columns(cells)
     if not deciding:
         for name, cell in cells.items():
             if may_be_verdict(name, cell):

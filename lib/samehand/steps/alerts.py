@@ -13,6 +13,7 @@ from samehand.linkage.identity.evidence import Identity
 from samehand.linkage.index.stored import FOLDER, StoredIndex
 from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema
 from samehand.linkage.tables import EXCLUDED
+from samehand.posts import with_all_columns
 from samehand.runtime.spreadsheet import to_csv
 from samehand.runtime.stages import Stage
 from samehand.steps.identity import stored_identity
@@ -58,11 +59,11 @@ def _new_posts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> D
     wanted = accounts.where(
         F.coalesce(lately, F.lit(True)) & (F.col("status") != EXCLUDED) & ~F.col("account").isin(list(job.watched))
     )
-    posts = ingested.table("posts.parquet").join(
+    posts = with_all_columns(ingested.table("posts.parquet")).join(
         wanted.join(paired.table(ACTIVE), "account", "semi"), "account", "semi"
     )
     text = F.when(F.isnull("repost_of"), F.col("text")).otherwise("")
-    return posts.select("account", text, F.unix_seconds("time"), "mentions").orderBy("account")
+    return posts.select("account", "platform", text, F.unix_seconds("time"), "mentions").orderBy("account")
 
 
 def _best_matches(
@@ -70,9 +71,12 @@ def _best_matches(
 ) -> Iterator[dict[str, Any]]:
     """Each account's best watched candidate, but for those that reviewers ruled out."""
     ruled_out = {frozenset((a, b)) for a, b, same in job.known if not same}
-    for account, own in groupby(posts.toLocalIterator(), itemgetter(0)):
+    for (account, platform), own in groupby(posts.toLocalIterator(), itemgetter(0, 1)):
         new = Newcomer.read(
-            account, (NewPost(text, second, mentions or ()) for _, text, second, mentions in own), index
+            account,
+            (NewPost(text, second, mentions or ()) for *_, text, second, mentions in own),
+            index,
+            platform or "",
         )
         found = matches(new, index, job.watched, job.settings.check, identity).slice(0, len(ruled_out) + 1).to_pylist()
         yield from [row for row in found if {account, row["candidate"]} not in ruled_out][:1]

@@ -8,7 +8,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.privacy.pseudonyms import stored_name
 from samehand.runtime.progress import say
 from samehand.runtime.publishing import published_outputs
 from samehand.runtime.stages import Stage
@@ -24,8 +23,8 @@ def forget(run: Run, accounts: Sequence[str], *, unseen: bool) -> None:
     earlier = _stored_posts(run)
     names = [_as_stored(run, earlier, given, unseen=unseen) for given in accounts]
     published = [name for name in OUTPUTS if name in published_outputs(run.folder)]
-    for name in names:
-        run.privacy.forget(name)
+    for name, given in zip(names, accounts, strict=True):
+        run.privacy.forget(name, given.strip())
     if run.privacy.is_met:
         say(f"Already forgotten: {run.folder} holds nothing of it.")
         return
@@ -48,14 +47,16 @@ def _stored_posts(run: Run) -> Ingested | None:
 
 def _as_stored(run: Run, stage: Ingested | None, given: str, *, unseen: bool) -> str:
     """A misspelt name must not cost the results, nor leave the user believing that the account is gone."""
-    forms = list(map(stored_name(run.settings.ingest), [given, unicodedata.normalize("NFC", given.strip())]))
+    forms = list(map(run.privacy.stored_name, [given, unicodedata.normalize("NFC", given.strip())]))
     if listed := [name for name in forms if digest(name) in run.privacy.forgotten.accounts]:
         return listed[0]
     alike = _names_like(stage, forms) if stage else []
     if found := [name for name in forms if name in alike]:
         return found[0]
-    if unseen:
+    if unseen or any(own.account == forms[-1] for own in run.privacy.identities.known):
         return forms[-1]
+    typed = run.privacy.key.pseudonym(given) if run.privacy.key else given
+    alike = alike or [own.account for own in run.privacy.identities.known if typed in own.typed]
     advice = f"Did you mean {alike[0]!r}?" if alike else "Check the spelling and the folder."
     raise InputError(f"The posts stored in {run.folder} have no account {given!r}. {advice} --unseen goes on anyway.")
 

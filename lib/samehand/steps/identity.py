@@ -1,6 +1,6 @@
 """The part of the `score` stage that weighs signals, profiles and names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -24,6 +24,7 @@ from samehand.runtime.stages import Stage
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.pairs import ACCOUNTS, PairsFacts, accounts_in_prior
+from samehand.text.platforms import unqualified
 
 PROFILES = "profiles.parquet"
 MOST_MEASURED = 10_000
@@ -104,7 +105,7 @@ def further_pairs(
     return spark.createDataFrame(pd.concat(filled, ignore_index=True), judged.schema)
 
 
-def account_profiles(accounts: DataFrame, profiles: DataFrame | None) -> pd.DataFrame:
+def account_profiles(accounts: DataFrame, profiles: DataFrame | None, platforms: Sequence[str] = ()) -> pd.DataFrame:
     """Returns by each of `accounts`, which have their `last` post, what `comparable` takes.
 
     Times leave Spark as seconds, which no time zone can shift.
@@ -113,11 +114,13 @@ def account_profiles(accounts: DataFrame, profiles: DataFrame | None) -> pd.Data
     if profiles is not None:
         table = table.join(profiles.withColumn("created", F.unix_seconds("created")), "account", "left")
     told = table.toPandas().set_index("account")
-    return told.assign(user_name=told.index)
+    return told.assign(user_name=[unqualified(name, platforms) for name in told.index])
 
 
 def _profiles(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> pd.DataFrame:
-    profiles = account_profiles(paired.table(ACCOUNTS), ingested.table(PROFILES) if ingested.has(PROFILES) else None)
+    profiles = account_profiles(
+        paired.table(ACCOUNTS), ingested.table(PROFILES) if ingested.has(PROFILES) else None, job.identities.platforms
+    )
     digests = pd.Series(job.signals.avatars, dtype=object).reindex(profiles.index)
     return profiles.assign(avatar=digests.where(digests.notna(), profiles.get("avatar")))
 
@@ -127,7 +130,9 @@ def _of_watched(job: Linking) -> pd.DataFrame | None:
     earlier = stored_identity(job.store.published("score")) if job.watched and job.signals.key else None
     if earlier is None or earlier.key != job.signals.key:
         return None
-    return earlier.identity.signals[earlier.identity.signals["account"].isin(job.watched)]
+    signals, aliases = earlier.identity.signals, job.identities.aliases
+    signals = signals.assign(account=[aliases.get(name, name) for name in signals["account"]])
+    return signals[signals["account"].isin(job.watched)]
 
 
 def _weigh(

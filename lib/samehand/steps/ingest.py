@@ -12,13 +12,20 @@ from pyspark.sql import functions as F
 
 from samehand.errors import InputError
 from samehand.posts import with_all_columns
+from samehand.privacy.identities import Settled, settle
+from samehand.privacy.pseudonyms import Key
 from samehand.privacy.tables import WithoutForgotten, pseudonymised
+from samehand.privacy.terms import IDENTITIES
 from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import Stage
+from samehand.runtime.progress import noting
+from samehand.runtime.stages import Stage, write_json
 from samehand.sources import conform, spark_tables
 from samehand.sources.batches import PROFILE, file_rows
 from samehand.sources.discovery import InputFile, discover, fixed_part, versions
-from samehand.sources.formats import is_media
+from samehand.sources.formats import format_of, is_media
+from samehand.sources.identifiers import digest
+from samehand.sources.naming import on_platform, renamed, sightings
+from samehand.sources.platforms import check_apart, inputs_by_platform
 from samehand.sources.readers.stack_exchange import check_one_site
 from samehand.sources.row_counts import RowCounts
 from samehand.sources.rules import Row, Rules
@@ -27,7 +34,7 @@ from samehand.sources.tasks import export_of, read_files
 from samehand.steps.run import Run
 from samehand.steps.watching import WATCHED, Watched, WatchList, keep_watched, remember_watched, watch_list
 
-VERSION = 4
+VERSION = 5
 OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet", WATCHED)
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
@@ -61,22 +68,25 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Inges
     settings, names = run.settings.ingest, [str(name) for name in inputs]
     if not names:
         raise InputError("Name at least one input: a file, a folder or a glob.")
-    rules = Rules(settings)
+    rules, by_platform = Rules(settings), inputs_by_platform(names, settings)
     read: Callable[[Stage], DataFrame]
     state: object
     size = 0
     if settings.format in ("table", "spark"):
         tables = {name: spark_tables.open_table(run.engine.session(), name, settings) for name in sorted(set(names))}
         state = {name: spark_tables.version(table, rules, name) for name, table in tables.items()}
-        read = partial(_read_tables, tables, rules)
+        read = partial(_read_tables, tables, by_platform, rules)
     else:
         _refuse_to_search_the_output(run, names)
-        files = discover(names, run.place, run.folder)
+        found = {platform: discover(own, run.place, run.folder) for platform, own in by_platform.items()}
+        files = [file for own in found.values() for file in own]
         run.outputs.protect(*(file.place for file in files))
-        if not files:
-            raise InputError(f"{', '.join(names)} holds no files.")
-        check_one_site(file.place.uri for file in files)
-        state, read = versions(files), partial(_read_files, run, files, rules)
+        for platform, own in found.items():
+            if not own:
+                raise InputError(f"{', '.join(by_platform[platform])} holds no files.")
+            check_one_site(file.place.uri for file in own)
+        check_apart(found)
+        state, read = versions(files), partial(_read_files, run, found, rules)
         size = sum(file.size for file in files if not is_media(file.place.name))
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
     run.outputs.check(*OUTPUTS)
@@ -88,6 +98,7 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Inges
     stage = run.store.stage(
         "ingest", VERSION, build, inputs=[asked, synthetic, *([watch.facts] if watch.accounts else [])]
     )
+    run.privacy.adopt(stage)
     remember_watched(run, watch)
     if not run.privacy.is_met:
         run.clear(stage)
@@ -99,7 +110,7 @@ def without_forgotten(run: Run, earlier: Ingested) -> Ingested:
 
     def build(stage: Stage) -> IngestFacts:
         posts = with_all_columns(earlier.table("posts.parquet"))
-        forgetting = WithoutForgotten(run.privacy.forgotten, posts)
+        forgetting = WithoutForgotten(run.privacy.forgotten, posts, run.privacy.identities.platforms)
         contents = described(stage.write_table("posts.parquet", forgetting.posts(posts)))
         rejected = forgetting.rejected_with(earlier.table("rejected.parquet"), posts)
         rejections = _rejections(_reasons(stage.write_table("rejected.parquet", rejected)))
@@ -121,21 +132,46 @@ def _refuse_to_search_the_output(run: Run, names: list[str]) -> None:
             )
 
 
-def _read_tables(tables: dict[str, DataFrame], rules: Rules, _: Stage) -> DataFrame:
-    return reduce(DataFrame.unionByName, [conform.frame_rows(table, rules, name) for name, table in tables.items()])
+def _read_tables(
+    tables: dict[str, DataFrame], by_platform: dict[str, list[str]], rules: Rules, stage: Stage
+) -> DataFrame:
+    for note in sorted({note for name, table in tables.items() for note in conform.unread(table, rules, name)}):
+        stage.note(note)
+    named = [(platform, name) for platform, own in by_platform.items() for name in sorted(set(own))]
+    return reduce(
+        DataFrame.unionByName,
+        [on_platform(conform.frame_rows(tables[name], rules, name), platform) for platform, name in named],
+    )
 
 
-def _read_files(run: Run, files: list[InputFile], rules: Rules, stage: Stage) -> DataFrame:
-    _probe(files, rules)
-    return read_files(run.engine.session(), files, rules, stage.scratch)
+def _read_files(run: Run, found: dict[str, list[InputFile]], rules: Rules, stage: Stage) -> DataFrame:
+    formats = {platform: _probe(files, rules) for platform, files in found.items()}
+    if len(mixed := formats.get("", ())) > 1:
+        stage.note(
+            f"the inputs have several formats ({', '.join(sorted(mixed))}), and one name in two of them is one "
+            "account. If they are of different platforms, give each as --platform NAME=INPUT."
+        )
+    read = (
+        on_platform(read_files(run.engine.session(), files, rules, stage.scratch / f"platform-{platform}"), platform)
+        for platform, files in found.items()
+    )
+    return reduce(DataFrame.unionByName, read)
 
 
-def _probe(files: list[InputFile], rules: Rules) -> None:
-    """Reads the top of the first files here, so that the commonest faults are told before Spark starts."""
-    local = [file for file in files[:PROBED_FILES] if isinstance(file.place, LocalPlace)]
+def _probe(files: list[InputFile], rules: Rules) -> set[str]:
+    """Reads the top of some files here, so that the commonest faults are told before Spark starts.
+
+    Returns the formats of those that hold posts.
+    """
+    local = [file for file in files[:: -(-len(files) // PROBED_FILES)] if isinstance(file.place, LocalPlace)]
     rows: list[Row] = []
+    formats = set()
     for file in local:
-        rows += islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)
+        export = export_of(file, rules)
+        rows += (top := list(islice(file_rows(export, rules, file.named), PROBED_ROWS)))
+        if posts := [row for row in top if row.kind == "post"]:
+            # Several platforms' exports are JSON lines, and their user ids tell them apart.
+            formats.add(next((row.user_id.partition(":")[0] for row in posts if row.user_id), format_of(export)))
         pa.default_memory_pool().release_unused()  # Or the driver grows with every file.
     faults = [row for row in rows if row.kind == "fatal"]
     if len(local) == len(files) and not any(row.kind in ("post", "profile") for row in rows):
@@ -144,6 +180,20 @@ def _probe(files: list[InputFile], rules: Rules) -> None:
             raise InputError(f"{files[0].place} holds no posts: it is empty, or has only a header.")
     if faults:
         raise InputError(faults[0].detail)
+    return formats
+
+
+def _settled(run: Run, stage: Stage, rows: DataFrame, counts: RowCounts) -> Settled | None:
+    """Works out who is who, and stores that in the stage. Returns None if a name is all that there is to an account."""
+    privacy = run.privacy
+    if not (counts.stable_ids or run.settings.ingest.platforms or privacy.identities.known or privacy.forgotten.traces):
+        return None
+    settled = settle(sightings(rows), privacy.identities, privacy.key, privacy.forgotten)
+    traces = sorted(map(digest, settled.users_forgotten))
+    write_json(stage.place / IDENTITIES, {**settled.identities.to_json(privacy.key), "traces": traces})
+    if settled.renaming.changes_any:
+        stage.note("each user id is one account, under its latest name; where users share a name, the id follows it.")
+    return settled
 
 
 def _build(
@@ -157,15 +207,20 @@ def _build(
     stage: Stage,
 ) -> IngestFacts:
     settings, privacy = rules.settings, run.privacy
-    given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
-    rows = read(stage).persist()
+    with noting(stage.note):
+        given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
+    rows = as_read = read(stage).persist()
     try:
         counts = RowCounts(discreet=privacy.terms is not None, size=size)
         counts.add(conform.grouped(rows))
         counts.check(label, settings.max_rejected_share)
-        disguise = pseudonymised(privacy.key, rows, given or (), watch.given) if privacy.key else None
+        forgotten, identities = privacy.forgotten, privacy.identities
+        if settled := _settled(run, stage, rows, counts):
+            rows, forgotten, identities = renamed(rows, settled.renaming), settled.forgotten, settled.identities
+            given = given and _under_present_names(given, settled, privacy.key)
+        disguise = pseudonymised(privacy.key, rows, given or (), watch.given, settled) if privacy.key else None
         forgetting = (
-            WithoutForgotten(privacy.forgotten, conform.usable_of(rows)) if privacy.forgotten.accounts else None
+            WithoutForgotten(forgotten, conform.usable_of(rows), identities.platforms) if forgotten.accounts else None
         )
 
         unique = conform.with_unique_ids(rows) if counts.repeated_ids else conform.usable_of(rows)
@@ -203,7 +258,7 @@ def _build(
             if given is not None and (unmatched := profiles.join(posts, "account", "left_anti").count()):
                 stage.note(f"{unmatched:,} of the {len(given):,} profiles name an account that has no posts.")
     finally:
-        rows.unpersist()
+        as_read.unpersist()
     for note in [*counts.notes, *([counts.summary()] if counts.rejected else [])]:
         stage.note(note)
     if "reply_to" in contents["columns"]:
@@ -217,7 +272,7 @@ def _build(
         "synthetic": synthetic,
     }
     if watch.accounts:
-        keep_watched(run, stage, watch, disguise, forgetting)
+        keep_watched(run, stage, watch, disguise, forgetting, identities.aliases)
         facts["watched"] = watch.facts
     return facts
 
@@ -248,6 +303,21 @@ def _reasons(rejected: DataFrame) -> Counter[str]:
 
 def _rejections(reasons: Counter[str]) -> _Rejections:
     return {"rows_rejected": reasons.total(), "rejected_by_reason": dict(sorted(reasons.items()))}
+
+
+def _under_present_names(profiles: list[dict], settled: Settled, key: Key | None) -> list[dict]:
+    """Of two profiles of one user, that under the present name counts."""
+
+    def stored(name: str) -> str:
+        own = key.pseudonym(name) if key else name
+        return settled.identities.aliases.get(own, own)
+
+    present = {stored(account): account for account in settled.renaming.of_user.values()}
+    named = sorted(
+        ((present.get(stored(row["account"]), row["account"]), row) for row in profiles),
+        key=lambda one: one[0] == one[1]["account"],
+    )
+    return list({account: row | {"account": account} for account, row in named}.values())
 
 
 def _with_given_profiles(run: Run, exported: DataFrame | None, given: list[dict]) -> DataFrame:

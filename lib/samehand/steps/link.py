@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from samehand.errors import InputError
 from samehand.report.wording import REMINDER, counted
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.progress import say
@@ -16,8 +17,8 @@ from samehand.steps.pairs import PAIRS, PairsFacts, pairs
 from samehand.steps.report import report
 from samehand.steps.resuming import earlier_stage, ingested_stage
 from samehand.steps.run import Run
-from samehand.steps.score import OUTPUTS, ScoreFacts, score
-from samehand.steps.side_files import linking, remember
+from samehand.steps.score import ONE_PLATFORM, OUTPUTS, ScoreFacts, score
+from samehand.steps.side_files import linking, linking_with, remember
 from samehand.steps.signals import given_signals, under_latest_names
 from samehand.steps.train import MODEL, TrainFacts, train
 from samehand.steps.update import FullRunNeededError, carry_settings_over, updated
@@ -35,9 +36,11 @@ def link_posts(
 def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[ScoreFacts]:
     """Runs and publishes every stage on `inputs`, and returns the score stage. `synthetic` is as `ingest` takes it."""
     obstacle = carry_settings_over(run) if run.settings.link.update else None
-    job = replace(linking(run), signals=given_signals(run, run.settings.ingest.profiles))
-    ingested = ingest.ingest(run, inputs, synthetic=synthetic)
-    job = replace(job, signals=under_latest_names(run, job.signals))
+    if run.settings.link.across_platforms and not run.settings.ingest.platforms:
+        raise InputError(ONE_PLATFORM)
+    signals = given_signals(run, run.settings.ingest.profiles)
+    job, ingested = linking_with(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
+    job = replace(job, signals=under_latest_names(run, signals))
     kept = None
     if run.settings.link.update:
         try:
@@ -66,8 +69,7 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
 
 def paired_stage(run: Run, inputs: Sequence[str]) -> Stage[PairsFacts]:
     """Returns the pairs of `inputs`, or without any, of the posts that the folder holds."""
-    job = linking(run)
-    return pairs(job, ingested_stage(run, inputs))
+    return pairs(*linking_with(run, lambda: ingested_stage(run, inputs)))
 
 
 def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
@@ -82,10 +84,9 @@ def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
 def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     """Returns the links of `inputs`, or without any, of the pairs and the model that the folder holds."""
     earlier = [] if inputs else [earlier_stage(run, name) for name in ("pairs", "train")]
-    profiles = run.settings.ingest.profiles if inputs else _earlier_profiles(run)
-    job = replace(linking(run), signals=given_signals(run, profiles))
-    ingested = ingested_stage(run, inputs)
-    job = replace(job, signals=under_latest_names(run, job.signals))
+    signals = given_signals(run, run.settings.ingest.profiles if inputs else _earlier_profiles(run))
+    job, ingested = linking_with(run, lambda: ingested_stage(run, inputs))
+    job = replace(job, signals=under_latest_names(run, signals))
     paired, _, scored = (*earlier, score(job, ingested, *earlier)) if earlier else link_posts(job, ingested)
     remember(run, job)
     _add_alerts(run, job, ingested, paired, scored)

@@ -8,6 +8,7 @@ import pandas as pd
 from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.tables import Verdict
+from samehand.privacy.identities import Identities
 from samehand.runtime.store import Store
 from samehand.settings import Settings
 from samehand.steps.decisions.entries import Decision, Pair
@@ -41,6 +42,7 @@ class Linking:
     """The pairs on which reviewers disagree, in order."""
     unlogged: Sequence[Decision] = ()
     """What `--known` and verdicts.json say and the decision log lacks."""
+    identities: Identities = field(default_factory=Identities)
     signals: GivenSignals = field(default_factory=GivenSignals)
 
     @property

@@ -14,7 +14,7 @@ from samehand.runtime.engine import LOG, Engine
 from samehand.runtime.interrupts import raise_if_interrupted
 from samehand.runtime.lock import lock
 from samehand.runtime.places import Place, place
-from samehand.runtime.progress import say
+from samehand.runtime.progress import noting, say
 from samehand.runtime.publishing import Outputs, finish_publishing, publish
 from samehand.runtime.stages import Stage, published_stages
 from samehand.runtime.store import FolderStore
@@ -33,6 +33,7 @@ class Run:
         self.outputs = Outputs(self.folder)
         self.failures: dict[str, Exception] = {}
         """By stage, the errors that did not keep the other results from being published."""
+        self._notes: list[str] = []
         self._command, self._inputs = command, inputs
         named = [
             settings.ingest.profiles,
@@ -63,14 +64,21 @@ class Run:
             if self.privacy.key:  # Also without the flag, which is easily left off.
                 ingest = self.settings.ingest.model_copy(update={"pseudonymise": True})
                 self.settings = self.settings.model_copy(update={"ingest": ingest})
-            yield self
+            with noting(self._note):
+                yield self
             raise_if_interrupted()
             self.store.check_lock()
             told = record(self._command, self._inputs, self.settings, self.engine, self.store)
+            told["notes"] += self._notes
             told["notes"] += [f"the `{name}` stage failed, so its result was not renewed." for name in self.failures]
             told |= {"started": started.isoformat(timespec="seconds"), "seconds": round(time.monotonic() - clock, 2)}
             publish(self.folder, self.outputs.stages, self.store.used, told)
             self.store.prune(self.settings.keep_stages)
+
+    def _note(self, words: str) -> None:
+        if words not in self._notes:
+            self._notes.append(words)
+            say(f"note: {words}")
 
     def clear(self, kept: Stage | None) -> None:
         """Deletes all but `kept` that was stored or published before the folder's privacy terms changed."""

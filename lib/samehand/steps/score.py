@@ -15,7 +15,7 @@ from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.scoring.prior import estimated_shares
 from samehand.linkage.scoring.probability import pair_prior
 from samehand.linkage.settings import SCORING
-from samehand.linkage.tables import COMPARED, ENDS
+from samehand.linkage.tables import COMPARED, ENDS, PLATFORMS
 from samehand.linkage.training.second_opinion import check_second_opinion, with_second_opinion
 from samehand.report.wording import counted
 from samehand.runtime.concurrency import together
@@ -26,7 +26,9 @@ from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.pairs import ACCOUNTS, ACTIVE, SAMPLES, PairsFacts, accounts_in_prior
 from samehand.steps.train import MODEL, SELF_CHECKED, TrainFacts, examples, real_pairs, self_checked, usable_verdicts
+from samehand.steps.watching import all_posts
 
+ONE_PLATFORM = "--across-platforms needs posts of two platforms. Give each as --platform NAME=INPUT."
 VERSION = 3
 LINKS = "links.parquet"
 OUTPUTS = (LINKS, "links.csv", "groups.parquet", ACCOUNTS, "changes.parquet", "changes.csv")
@@ -74,6 +76,7 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
     settings, compared = job.settings.link, accounts_in_prior(paired)
     check_second_opinion(settings, split=paired.facts["split"])
     inputs = [settings.model_dump(include=SCORING), job.known, *([job.disputed] if job.disputed else [])]
+    inputs += ["across platforms"] * settings.across_platforms
     inputs += (beyond_writing := identity_inputs(job, ingested))
     content = fingerprint("score", VERSION, [paired, trained], inputs)
     earlier: Stage[ScoreFacts] | None = job.store.published("score")
@@ -94,6 +97,8 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
         if identity := fitted_identity(job, ingested, paired, stage):
             further = further_pairs(job, candidates, identity, model, paired, stage)
             scored = stage.keep("weighed", weighed(job, candidates.unionByName(further), identity, paired))
+        if settings.across_platforms:
+            scored = _across(scored, ingested)
         table = links(scored, verdicts, settings.partners)
         if name := settings.second_opinion:
             table = with_second_opinion(table, real_pairs(paired), examples(job, paired), name, job.settings.seed)
@@ -141,6 +146,17 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
         return {**facts, "changes": counts} if counts else facts
 
     return job.store.stage("score", VERSION, build, needs=[paired, trained], inputs=[inputs, since])
+
+
+def _across(pairs: DataFrame, ingested: Ingested) -> DataFrame:
+    """Returns the `pairs` whose accounts are on different platforms."""
+    accounts = all_posts(ingested).select("account", "platform").distinct()
+    if accounts.select("platform").distinct().count() < 2:
+        raise InputError(ONE_PLATFORM)
+    placed = pairs
+    for end, platform in zip(ENDS, PLATFORMS, strict=True):
+        placed = placed.join(accounts.toDF(end, platform), end, "inner")
+    return placed.where(~F.col(PLATFORMS[0]).eqNullSafe(F.col(PLATFORMS[1]))).select(pairs.columns)
 
 
 def _write_rest(job: Linking, paired: Stage[PairsFacts], trained: Stage, stage: Stage) -> None:

@@ -1,11 +1,12 @@
 """What users tell the linker: settled pairs, which a folder keeps; accounts to leave out or watch; a saved model."""
 
+from collections.abc import Callable
+
 from samehand.errors import InputError
 from samehand.linkage.measures.registry import OPTIONAL
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.training.second_opinion import check_second_opinion
 from samehand.privacy.local_names import LocalNames
-from samehand.privacy.pseudonyms import stored_name
 from samehand.privacy.terms import VERDICTS
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import published_stages, write_json
@@ -14,6 +15,7 @@ from samehand.steps.decisions.clearing import Clearing, with_stored_names
 from samehand.steps.decisions.entries import DIFFERENT, KNOWN, OPEN, SAME, WITHDRAWN, Decision, settled
 from samehand.steps.decisions.feeding import filed, from_known, from_remembered, read_remembered
 from samehand.steps.decisions.log import DecisionLog
+from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.run import Run
 from samehand.steps.watching import given_watch_list
@@ -38,12 +40,28 @@ def linking(run: Run) -> Linking:
         saved=saved,
         disputed=disputed,
         unlogged=unlogged,
+        identities=run.privacy.identities,
     )
+
+
+def linking_with(run: Run, read: Callable[[], Ingested]) -> tuple[Linking, Ingested]:
+    """Returns the job, and the posts that `read` gives. The side files are read again if those show who was renamed."""
+    job, before = linking(run), run.privacy.identities
+    ingested = read()
+    return job if run.privacy.identities == before else linking(run), ingested
 
 
 def remember(run: Run, job: Linking) -> None:
     """Keeps what the job's files said for all later runs: in verdicts.json, and in a local folder's decision log."""
     log = _log(run)
+    if (
+        log
+        and (aliases := run.privacy.identities.aliases)
+        and any(name in aliases for one in log.decisions() for name in one.pair)
+    ):
+        log.rewrite(
+            lambda decision: with_stored_names(decision, run.privacy) or decision
+        )  # The desk finds a pair by name.
     if log and job.unlogged:
         ingested = [stage.place for stage in run.store.used if stage.name == "ingest"]
         cleared = Clearing(run.privacy, LocalNames(*ingested or [run.folder]))
@@ -65,7 +83,7 @@ def _listed(run: Run, location: str | None) -> list[str]:
     if location is None:
         return []
     listed = read_accounts(run.place(location), run.settings.ingest)
-    return sorted(map(stored_name(run.settings.ingest), listed))
+    return sorted(set(map(run.privacy.stored_name, listed)))
 
 
 def _saved_model(run: Run) -> LinkModel | None:

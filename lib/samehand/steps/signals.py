@@ -10,6 +10,7 @@ from pathlib import Path
 from samehand.linkage.identity.evidence import merged
 from samehand.privacy.signals import hashed_signals
 from samehand.runtime.places import LocalPlace
+from samehand.runtime.progress import noting
 from samehand.sources.side_tables import read_profiles
 from samehand.sources.signals import Signal, profile_signals, read_signals
 from samehand.steps.linking import GivenSignals
@@ -47,7 +48,8 @@ def under_latest_names(run: Run, given: GivenSignals) -> GivenSignals:
 def _avatars(run: Run, profiles: str) -> dict[str, str]:
     """By account, a digest of each avatar that is a file, since equal images seldom have equal paths."""
     place, digests, key = run.place(profiles), dict[str, str](), run.privacy.key
-    table = read_profiles(place, run.settings.ingest) if isinstance(place, LocalPlace) else None
+    with noting(lambda _: None):  # The ingest stage has the notes on this table.
+        table = read_profiles(place, run.settings.ingest) if isinstance(place, LocalPlace) else None
     for account, avatar in () if table is None else table[["account", "avatar"]].dropna().to_numpy():
         with suppress(OSError, ValueError):
             if Path(avatar).is_file() and Path(avatar).stat().st_size <= _LARGEST_AVATAR:

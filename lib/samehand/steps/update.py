@@ -19,7 +19,7 @@ from samehand.linkage.pairing.indexing import encoded_blocks, fetched
 from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
 from samehand.linkage.pairing.statuses import account_statuses
 from samehand.linkage.settings import IDENTITY, PAIRING, SCORING
-from samehand.linkage.tables import CORPUS, ENDS, EXCLUDED
+from samehand.linkage.tables import CORPUS, ENDS, EXCLUDED, PLATFORMS
 from samehand.report.samples import samples
 from samehand.runtime.concurrency import together
 from samehand.runtime.stages import Stage
@@ -82,6 +82,8 @@ def updated(
         raise FullRunNeededError(obstacle or "the folder's results were cleared of names")
     if earlier.facts["full_run"].get("not_bots") != overruled(job):
         raise FullRunNeededError("--not-bots names other accounts than in the last run")
+    if earlier.asked()["ingest"].get("platforms", {}).keys() != run.settings.ingest.platforms.keys():
+        raise FullRunNeededError("--platform names other platforms than in the last run")
     if earlier.facts["read"] == read_from(job, ingested):
         return run.store.use(earlier), run.store.use(trained)
     paired = job.store.stage(
@@ -198,7 +200,11 @@ def _rescored(
     partners = _on_spark(
         table, pd.DataFrame({"account": sorted({name for pair in wanted for name in pair})}), "account string"
     )
-    others = real_pairs(earlier).where(~touched).select(*ENDS, *NORMALISED, F.explode(F.array(*ENDS)).alias("account"))
+    others = (
+        real_pairs(earlier)
+        .where(~touched)
+        .select(*ENDS, *PLATFORMS, *NORMALISED, F.explode(F.array(*ENDS)).alias("account"))
+    )
     cohorts = others.join(partners, "account", "semi").drop("account").toPandas().drop_duplicates(ENDS)
     fresh = index_pairs.normalised(index_pairs.measured(index, wanted), cohorts).assign(world=CORPUS)
     return kept.unionByName(_on_spark(table, fresh[table.columns], table.schema))

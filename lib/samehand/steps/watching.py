@@ -61,19 +61,31 @@ def watch_list(run: Run, asked: Any) -> WatchList:
 
 def remember_watched(run: Run, watch: WatchList) -> None:
     if run.settings.link.watch:
-        if dropped := len(set(run.privacy.watched()) - set(watch.accounts)):
+        accounts = run.privacy.stored_names(watch.accounts)
+        if dropped := len(set(run.privacy.watched()) - set(accounts)):
             say(f"Taken off the watch list, with any posts that were kept: {dropped:,} of its accounts.")
-        write_json(run.folder / WATCH, {"accounts": watch.accounts})
+        write_json(run.folder / WATCH, {"accounts": accounts})
 
 
 def keep_watched(
-    run: Run, stage: Stage, watch: WatchList, disguise: Redacted | None, forgetting: Redacted | None
+    run: Run,
+    stage: Stage,
+    watch: WatchList,
+    disguise: Redacted | None,
+    forgetting: Redacted | None,
+    aliases: dict[str, str],
 ) -> None:
-    """Stores WATCHED in the ingest `stage`: the posts of watched accounts that the folder had and the exports lack."""
+    """Stores WATCHED in the ingest `stage`: the posts of watched accounts that the folder had and the exports lack.
+
+    `aliases` gives the account of each earlier name.
+    """
     spark, posts = run.engine.session(), stage.table(_POSTS)
     earlier, was_pseudonymised = _earlier_posts(run)
     kept = reduce(DataFrame.unionByName, earlier, posts.limit(0))
-    kept = kept.where(F.col("account").isin([*watch.given, *watch.accounts]))
+    accounts = {aliases.get(name, name) for name in watch.accounts}
+    renames: dict[Any, Any] = {old: new for old, new in aliases.items() if new in accounts}
+    kept = kept.where(F.col("account").isin([*watch.given, *accounts, *renames]))
+    kept = kept.replace(renames, subset=["account"]) if renames else kept
     for redaction in filter(None, [None if was_pseudonymised else disguise, forgetting]):
         kept = redaction.posts(kept)
     held = posts.select(content_hash().alias("content"))
@@ -86,7 +98,7 @@ def keep_watched(
         .withColumn("post_id", F.concat(F.lit("kept-"), F.hex("content")))
     )
     kept = stage.write_table(WATCHED, renamed.select(POSTS.names))
-    listed = spark.createDataFrame([(name,) for name in watch.accounts], "account string")
+    listed = spark.createDataFrame([(name,) for name in accounts], "account string")
     if absent := listed.join(posts.union(kept), "account", "anti").count():
         stage.note(
             f"of the {len(watch.accounts):,} watched accounts, {absent:,} have no posts here. Check their spelling."

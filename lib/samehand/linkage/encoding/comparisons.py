@@ -16,9 +16,12 @@ from numpy.polynomial import chebyshev
 from scipy import sparse
 
 from samehand.linkage.encoding.daily import Counted, Sample
-from samehand.linkage.encoding.vectors import drift_directions, size_powers, unit
+from samehand.linkage.encoding.norms import norm_ridge, norm_terms, platform_number, platforms_among
+from samehand.linkage.encoding.vectors import drift_directions, unit
 
 _NEIGHBOURS, _PRIOR_ACCOUNTS = 100, 30
+_PLATFORM_PRIOR = 1.0
+"""In counts, how strongly a platform's usual rate of a feature is drawn to the common one."""
 _DEGREE, _LARGEST_LOG_TOTAL = 27, 16
 
 
@@ -39,21 +42,28 @@ class WhitenedCosine:
     usual: np.ndarray
     weight: np.ndarray
     drift: np.ndarray
-    TERMS = 4
+    platforms: np.ndarray | None = None
+
+    @property
+    def terms(self) -> int:
+        """How many `known` and `new` give."""
+        return len(self.usual)
 
     @classmethod
     def fit(cls, sample: Sample) -> WhitenedCosine:
         tables, accounts = (sample.whole, sample.first, sample.second), sample.accounts()
         written = np.concatenate([table.characters for table in tables])
         sizes = np.log1p([written.min(), written.max()])
-        rates, powers = [_rates(t.counts) for t in tables], [size_powers(t.characters, sizes) for t in tables]
-        gram = sum(own.T @ own for own in powers) + np.diag([1e-6, 0.1, 0.1, 0.1])
+        platforms = platforms_among(sample.whole.platforms)
+        rates = [_rates(table.counts) for table in tables]
+        powers = [norm_terms(table.characters, sizes, table.platforms, platforms) for table in tables]
+        gram = sum(own.T @ own for own in powers) + norm_ridge(platforms)
         usual = np.linalg.solve(gram, sum(x.T @ y for x, y in zip(powers, rates, strict=True))).astype(np.float32)
         between, spread = _moments(rates[1], powers[1], rates[2], powers[2], usual)
         steadiness = np.clip(_shrunk(between / (spread + 1e-9), accounts), 0.02, 1)
         weight = (np.sqrt(steadiness / sample.burstiness) / _shrunk(spread + 1e-9, accounts) ** 0.17).astype(np.float32)
         first, second = (unit((rates[half] - powers[half] @ usual) * weight) for half in (1, 2))
-        return cls(sample.codes, sizes, usual, weight, drift_directions(first - second, 8, 2))
+        return cls(sample.codes, sizes, usual, weight, drift_directions(first - second, 8, 2), platforms)
 
     def known(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
         rates, powers = self.new(table)
@@ -64,14 +74,15 @@ class WhitenedCosine:
         return weights, -weights @ self.usual.T
 
     def new(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
-        return _rates(table.counts).toarray(), size_powers(table.characters, self.sizes)
+        return _rates(table.counts).toarray(), norm_terms(table.characters, self.sizes, table.platforms, self.platforms)
 
-    def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float) -> Factors:
+    def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float, platform: str = "") -> Factors:
         """Here the new side has length 1 too, so the measure is the same both ways."""
-        (bases, of_usual), powers = self._bases, size_powers(np.array([characters]), self.sizes)[0]
+        (bases, of_usual), count = self._bases, self.terms
+        powers = norm_terms(np.array([characters]), self.sizes, [platform], self.platforms)[0]
         values = unit(np.log1p(counts)) * self.weight[columns]
         along, shift = values @ bases[columns], powers @ of_usual
-        usual, drift = along[:4] - shift[:4] / 2, along[4:] - shift[4:]
+        usual, drift = along[:count] - shift[:count] / 2, along[count:] - shift[count:]
         scale = max(values @ values - 2 * usual @ powers - drift @ drift, np.float32(1e-12)) ** -0.5
         terms, offsets = np.concatenate([usual, powers, drift]), np.concatenate([powers, usual, drift])
         return Factors(values * scale, values * scale, terms * scale, -offsets * scale)
@@ -79,12 +90,15 @@ class WhitenedCosine:
     @cached_property
     def _bases(self) -> tuple[np.ndarray, np.ndarray]:
         bases = np.ascontiguousarray(np.vstack([self.usual * self.weight, self.drift]).T)
-        return bases, bases[:, :4].T @ bases
+        return bases, bases[:, : self.terms].T @ bases
 
 
 @dataclass(frozen=True)
 class GammaPoisson:
-    """The log likelihood ratio of the new posts' counts under the writer's own rates, against the usual ones."""
+    """The log likelihood ratio of the new posts' counts under the writer's own rates, against the usual ones.
+
+    A writer's rate is a multiple of the usual one on their platform, and that multiple carries over to any other.
+    """
 
     codes: np.ndarray
     usual: np.ndarray
@@ -92,55 +106,82 @@ class GammaPoisson:
     """The counts by which a writer's rate is drawn to the usual. It is small where writers differ much."""
     weight: np.ndarray
     """Low for a feature that comes in bursts."""
-    TERMS = 1
+    platforms: np.ndarray | None = None
+    usual_by_platform: np.ndarray | None = None
+
+    @property
+    def terms(self) -> int:
+        """How many `known` and `new` give."""
+        return len(self._norms)
 
     @classmethod
     def fit(cls, sample: Sample) -> GammaPoisson:
         """Estimates by moments."""
         totals, accounts = sample.whole.counts.sum(0, np.float64), sample.accounts()
-        usual = (totals + 1e-3) / (totals.sum() + 1e-3)
+        usual, platforms = (totals + 1e-3) / (totals.sum() + 1e-3), platforms_among(sample.whole.platforms)
         first, second = sample.first.counts, sample.second.counts
+        norms, member = usual[None], np.ones((first.shape[0], 1), np.float32)
+        if platforms is not None:
+            own = (sample.whole.platforms == platforms[:, None]).astype(np.float64) @ sample.whole.counts
+            norms = usual * (own + _PLATFORM_PRIOR) / (own.sum(1, keepdims=True) * usual + _PLATFORM_PRIOR)
+            member = (sample.first.platforms[:, None] == platforms).astype(np.float32)
         n_first, n_second = first.sum(1), second.sum(1)
         say = 1 / np.sqrt((n_first + 20) * (n_second + 20))
         root = np.sqrt(say)[:, None]
-        expected = [root * total[:, None] for total in (n_first, n_second)]
-        shared, spread = _moments(_scaled(first, root), expected[0], _scaled(second, root), expected[1], usual[None])
-        between = np.maximum(shared, 0) / (usual**2 * ((n_first * n_second) @ say + 1e-6))
-        within = np.maximum(2 * (spread - shared) / (usual * ((n_first + n_second) @ say + 1e-6)), 0.3)
+        expected = [root * total[:, None] * member for total in (n_first, n_second)]
+        shared, spread = _moments(_scaled(first, root), expected[0], _scaled(second, root), expected[1], norms)
+
+        def exposure(sizes: np.ndarray, rates: np.ndarray) -> np.ndarray:
+            return np.array([(sizes * own) @ say + 1e-6 for own in member.T]) @ rates
+
+        between = np.maximum(shared, 0) / exposure(n_first * n_second, norms**2)
+        within = np.maximum(2 * (spread - shared) / exposure(n_first + n_second, norms), 0.3)
         between, within = _shrunk(between, accounts) + 1e-3, _shrunk(within, accounts)
         # The commonest features overlap and say the same thing many times, such as the grams of one word.
         weight = within**-1.25 * sample.burstiness**-0.5 * np.minimum(usual * len(usual), 1e3).clip(1) ** -0.2
-        return cls(sample.codes, *(own.astype(np.float32) for own in (usual, 1.5 * within / between, weight)))
+        usual, prior, weight, norms = (own.astype(np.float32) for own in (usual, 1.5 * within / between, weight, norms))
+        return cls(sample.codes, usual, prior, weight, platforms, None if platforms is None else norms)
 
     def known(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
         counts, totals = self.new(table)
-        ratios = (counts + self.prior) / (totals * self.usual + self.prior)
-        return np.log(ratios) * self.weight, (1 - ratios) @ (self.usual * self.weight)[:, None]
+        ratios = (counts + self.prior) / (totals @ self._norms + self.prior)
+        return np.log(ratios) * self.weight, (1 - ratios) @ (self._norms * self.weight).T
 
     def new(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
-        return table.counts.toarray(), table.counts.sum(1)[:, None]
+        numbers = np.array([platform_number(name, self.platforms) for name in table.platforms])
+        return table.counts.toarray(), table.counts.sum(1)[:, None] * (numbers[:, None] == np.arange(self.terms))
 
-    def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float) -> Factors:
+    def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float, platform: str = "") -> Factors:
         """The weight of a feature that a writer lacks follows from the writer's total, as a Chebyshev series."""
-        (series, all_lacking), total = self._lacking, counts.sum()
-        usual, prior, weight = self.usual[columns], self.prior[columns], self.weight[columns]
+        number, total = platform_number(platform, self.platforms), counts.sum()
+        norms, prior, weight = self._norms[:, columns], self.prior[columns], self.weight[columns]
         place = 2 * min(np.log(max(float(total), 1)) / _LARGEST_LOG_TOTAL, 1) - 1
-        polynomials = np.cos(np.arange(_DEGREE + 1) * np.arccos(place))
-        offset = all_lacking @ polynomials - (counts / (total * usual + prior)) @ (usual * weight)
-        terms, offsets = np.append(counts @ series[columns], total), np.append(polynomials, offset)
-        return Factors(counts, np.log1p(counts / prior) * weight, terms, offsets)
+        polynomials, own = np.cos(np.arange(_DEGREE + 1) * np.arccos(place)), np.arange(self.terms) == number
+        held = counts / (total * norms[number] + prior)
+        offsets = [
+            all_lacking @ polynomials - held @ (norm * weight)
+            for norm, all_lacking in zip(norms, self._lacking[number][1], strict=True)
+        ]
+        terms = np.concatenate([*(counts @ series[columns] for series, _ in self._lacking), total * own])
+        return Factors(counts, np.log1p(counts / prior) * weight, terms, np.append(np.outer(own, polynomials), offsets))
 
     @cached_property
-    def _lacking(self) -> tuple[np.ndarray, np.ndarray]:
-        """The series for each feature's weight, and that for the offset of a writer who lacks them all."""
+    def _norms(self) -> np.ndarray:
+        """The usual rates, by the number of the platform."""
+        return self.usual[None] if self.usual_by_platform is None else np.vstack([self.usual, self.usual_by_platform])
+
+    @cached_property
+    def _lacking(self) -> list[tuple[np.ndarray, list[np.ndarray]]]:
+        """By the writer's platform: the series for each feature's weight, and those for the offsets without any."""
         nodes = chebyshev.chebpts1(_DEGREE + 1)
-        expected = np.outer(self.usual / self.prior, np.exp((nodes + 1) / 2 * _LARGEST_LOG_TOTAL))
         to_series = np.linalg.inv(chebyshev.chebvander(nodes, _DEGREE)).T
-        weights, offsets = (
-            -np.log1p(expected) * self.weight[:, None],
-            (self.usual * self.weight) @ (1 - 1 / (1 + expected)),
-        )
-        return (weights @ to_series).astype(np.float32), offsets @ to_series
+        found = []
+        for usual in self._norms:
+            expected = np.outer(usual / self.prior, np.exp((nodes + 1) / 2 * _LARGEST_LOG_TOTAL))
+            weights = -np.log1p(expected) * self.weight[:, None]
+            offsets = [(norm * self.weight) @ (1 - 1 / (1 + expected)) @ to_series for norm in self._norms]
+            found.append(((weights @ to_series).astype(np.float32), offsets))
+        return found
 
 
 Comparison = WhitenedCosine | GammaPoisson

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -35,12 +35,14 @@ class Timeline:
     """In order. Undated posts are put a month apart, so that each is a sitting of its own."""
     chosen: np.ndarray
     """Which of the posts count."""
+    platform: str = field(default="", kw_only=True)
 
     @classmethod
     def of(cls, history: History) -> Timeline:
         """Chooses the posts that have words of the account's own."""
         seconds, lengths = history.seconds(), history.once(History.lengths)
-        return cls(lengths, np.arange(len(history)) * 30 * DAY if seconds is None else seconds, lengths > 0)
+        seconds = np.arange(len(history)) * 30 * DAY if seconds is None else seconds
+        return cls(lengths, seconds, lengths > 0, platform=history.platform)
 
     def breaks(self, gap: float) -> tuple[np.ndarray, np.ndarray]:
         """Returns which chosen posts open a sitting, and how many lie at least `gap` seconds before each."""
@@ -62,7 +64,7 @@ class Timeline:
         early = position < self.chosen.sum() / 2
         halves = [half for pair in pairs for half in pair] or ([] if gap is None else [early, ~early])
         marks = np.column_stack([self.chosen, *(self.chosen & half for half in halves)]).astype(np.float32)
-        return Subsets(self.seconds // DAY, marks, self.lengths @ marks, bool(pairs))
+        return Subsets(self.seconds // DAY, marks, self.lengths @ marks, bool(pairs), self.platform)
 
 
 class Subsets(NamedTuple):
@@ -72,6 +74,7 @@ class Subsets(NamedTuple):
     characters: np.ndarray
     apart: bool
     """Whether time parts the halves. If not, they share their subject, and pass it off as a habit."""
+    platform: str = ""
 
 
 class DailyCounts(NamedTuple):
@@ -83,17 +86,20 @@ class DailyCounts(NamedTuple):
     """
     characters: np.ndarray
     apart: bool
+    platform: str = ""
 
     @classmethod
     def of(cls, features: Features, subsets: Subsets) -> DailyCounts:
         codes, counts = _count(*features, subsets.days, subsets.marks)
-        return cls(codes, np.minimum(counts, 2**15).astype(np.float16), subsets.characters, subsets.apart)
+        held = np.minimum(counts, 2**15).astype(np.float16)
+        return cls(codes, held, subsets.characters, subsets.apart, subsets.platform)
 
 
 class Counted(NamedTuple):
     counts: sparse.csr_array
     """(accounts, features)."""
     characters: np.ndarray
+    platforms: np.ndarray
 
     @classmethod
     def of(cls, rows: Sequence[tuple[DailyCounts, int]], codes: np.ndarray) -> Counted:
@@ -102,7 +108,8 @@ class Counted(NamedTuple):
         columns, counts = (np.concatenate(parts) for parts in zip(*held, strict=True))
         starts = np.cumsum([0, *(len(own) for own, _ in held)])
         table = sparse.csr_array((counts, columns, starts), (len(rows), len(codes)))
-        return cls(table, np.array([own.characters[subset] for own, subset in rows]))
+        characters = np.array([own.characters[subset] for own, subset in rows])
+        return cls(table, characters, np.array([own.platform for own, _ in rows]))
 
 
 class Sample(NamedTuple):

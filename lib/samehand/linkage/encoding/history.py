@@ -16,7 +16,7 @@ from samehand.text.own_words import OwnWords
 SAMPLE_KEYS = 2**31
 """Each account has a sample key below this, hashed from its name and the seed. Every sample takes the lowest keys."""
 
-_COLUMNS = ("account", "sample_key", "posts", "calls")
+_COLUMNS = ("account", "sample_key", "posts", "calls", "platform")
 _POST = pa.struct(
     {"text": pa.string()}
     | dict.fromkeys(("second", "thread", "room", "words"), pa.int64())
@@ -37,26 +37,27 @@ class History:
     """Who addressed it, each call put to the post that came last before."""
     split_from: tuple[History, np.ndarray] | None = None
     """For a part: the whole account, and which of its posts these are."""
+    platform: str = ""
     _results: dict[Callable, Any] = field(default_factory=dict, compare=False)
 
     @classmethod
     def rows(cls, batches: Iterable[pa.RecordBatch]) -> Iterator[History]:
         """Reads the rows of `pairing.histories`."""
         for batch in batches:
-            for account, key, posts, calls in zip(*(batch[name] for name in _COLUMNS), strict=True):
+            for account, key, posts, calls, platform in zip(*(batch[name] for name in _COLUMNS), strict=True):
                 seconds = _numbers(posts.values, "second")
                 undated = posts.values.field("second").null_count
                 answered = undated + np.searchsorted(seconds[undated:], _numbers(calls.values, "second"), "right") - 1
                 callers = Features.of(_numbers(calls.values, "caller"), np.maximum(answered, 0))
-                yield cls(account.as_py(), account.as_py(), key.as_py(), posts.values, callers)
+                yield cls(account.as_py(), account.as_py(), key.as_py(), posts.values, callers, None, platform.as_py())
 
     @classmethod
-    def alone(cls, account: str, posts: Iterable[tuple[int | None, OwnWords]]) -> History:
+    def alone(cls, account: str, posts: Iterable[tuple[int | None, OwnWords]], platform: str = "") -> History:
         """Returns an account of which only each post's second and own words are known."""
         ordered = sorted(posts, key=lambda post: (post[0] is not None, post[0] or 0, post[1].own_text))
         nowhere = {"thread": -1, "room": -1, "contacts": [], "company": []}
         rows = [{"second": second, "text": own.own_text, **own._asdict(), **nowhere} for second, own in ordered]
-        return cls(account, account, 0, pa.array(rows, _POST), Features.of(np.zeros(0), np.zeros(0)))
+        return cls(account, account, 0, pa.array(rows, _POST), Features.of(np.zeros(0), np.zeros(0)), None, platform)
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -64,7 +65,9 @@ class History:
     def part(self, name: str, chosen: np.ndarray) -> History:
         """Returns a pretend account `name` that wrote the posts where `chosen` is true."""
         posts = self.posts.take(np.flatnonzero(chosen))
-        return History(name, self.owner, self.sample_key, posts, self.callers.among(chosen), (self, chosen))
+        return History(
+            name, self.owner, self.sample_key, posts, self.callers.among(chosen), (self, chosen), self.platform
+        )
 
     def once(self, read: Callable[[History], T]) -> T:
         """Returns `read(self)`, which is computed only the first time."""

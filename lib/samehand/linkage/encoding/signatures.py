@@ -10,12 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from samehand.linkage.encoding.history import History
+from samehand.linkage.encoding.norms import platform_count, platform_number
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.vectors import unit
 from samehand.linkage.encoding.views import FeatureCounts, Need, Series, View, WriterModel
 from samehand.linkage.encoding.writer_models import WRITTEN_FEATURE, Written
 
 _ABOUT = {"account": pa.string(), "owner": pa.string(), "posts": pa.int32(), "words": pa.int32()}
+PLATFORM_COLUMNS = ("platform", "platform_count")
+"""The number of the account's platform, and how many numbers its space has."""
 _RARE_FEATURE = np.dtype([("code", "<u4"), ("weight", "<f2")])
 _MOST_RARE_FEATURES = 1500
 
@@ -23,7 +26,8 @@ _MOST_RARE_FEATURES = 1500
 def signature_schema(needs: Sequence[Need]) -> pa.Schema:
     """Returns the columns of a signature that holds `needs`. Each array is the bytes of one cell."""
     arrays = [column for need in needs for column in columns_of(need)]
-    return pa.schema(_ABOUT | {"oddness": pa.float32()} | dict.fromkeys(arrays, pa.binary()))
+    numbers = {"oddness": pa.float32()} | dict.fromkeys(PLATFORM_COLUMNS, pa.int16())
+    return pa.schema(_ABOUT | numbers | dict.fromkeys(arrays, pa.binary()))
 
 
 def columns_of(need: Need) -> list[str]:
@@ -42,6 +46,8 @@ def encode(history: History, counts: FeatureCounts, space: Space, needs: Sequenc
             zip(columns_of(model), space.writers[model.name].encode(counts.daily[model.view.name]), strict=True)
         )
     about = {"account": history.account, "owner": history.owner, "posts": len(history), "words": history.words()}
+    about["platform"] = platform_number(history.platform, space.platforms)
+    about["platform_count"] = platform_count(space.platforms)
     return {**about, "oddness": space.oddness(counts), **{name: array.tobytes() for name, array in arrays.items()}}
 
 
@@ -73,6 +79,11 @@ class Signatures:
     def accounts(self) -> np.ndarray:
         return self["account"]
 
+    @cached_property
+    def platforms(self) -> np.ndarray:
+        """The number of each account's platform. An earlier release's index knows of none."""
+        return self["platform"] if "platform" in self.rows.schema.names else np.zeros(len(self), np.int16)
+
     def holds(self, need: Need) -> bool:
         """Tells whether they have `need`. Those of an earlier release's index lack what has been added since."""
         return set(columns_of(need)) <= set(self.rows.schema.names)
@@ -93,7 +104,8 @@ class Signatures:
     def written(self, model: WriterModel) -> Written:
         features, numbers = columns_of(model)
         flat = self._flat(numbers, np.dtype(np.float32))[0]
-        return Written.of(*self._flat(features, WRITTEN_FEATURE), flat.reshape(len(self), -1))
+        count = int(self["platform_count"][0]) if "platform_count" in self.rows.schema.names else 1
+        return Written.of(*self._flat(features, WRITTEN_FEATURE), flat.reshape(len(self), -1), self.platforms, count)
 
     def series(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
         """Returns (values, starts)."""

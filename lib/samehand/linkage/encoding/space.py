@@ -10,7 +10,8 @@ import numpy as np
 
 from samehand.linkage.encoding.arrays import fields_of
 from samehand.linkage.encoding.features import Counts, find
-from samehand.linkage.encoding.vectors import drift_directions, size_powers, unit
+from samehand.linkage.encoding.norms import POWERS, norm_ridge, norm_terms, platform_number, platforms_among
+from samehand.linkage.encoding.vectors import drift_directions, unit
 from samehand.linkage.encoding.views import VOCABULARY, FeatureCounts, Need, View, WriterModel
 from samehand.linkage.encoding.writer_models import FittedWriters
 from samehand.runtime.compiler import cached
@@ -27,13 +28,14 @@ class Axes:
 
     codes: np.ndarray
     usual: np.ndarray
-    """(4, features): the average account, as a cubic in the log of the amount written."""
+    """(terms, features): the average account, as a cubic in the log of the amount written; see `norm_terms`."""
     sizes: np.ndarray
     """The range of that log in the sample."""
     steadiness: np.ndarray
     """For each feature, the root of its correlation between two halves of one account."""
     drift: np.ndarray
     """(directions, features): the ways in which one account's halves differ most, such as topic; scaled for removal."""
+    platforms: np.ndarray | None = None
 
     @classmethod
     def fit(cls, view: str, sample: Sequence[FeatureCounts], codes: np.ndarray) -> Axes:
@@ -50,23 +52,25 @@ class Axes:
         (_, first, second), (_, first_size, second_size) = (
             np.split(table, [len(sample), len(sample) + len(rows)]) for table in (rates, written)
         )
-        bounds = np.log1p([written.min(), written.max()])
-        powers = size_powers(written, bounds)
-        ridge = np.diag(np.array([1e-6, 0.1, 0.1, 0.1], np.float32))
-        usual = np.linalg.solve(powers.T @ powers + ridge, powers.T @ rates)
-        plain = cls(codes, usual, bounds, np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32))
+        bounds, names = np.log1p([written.min(), written.max()]), np.array([account.platform for account in sample])
+        platforms = platforms_among(names)
+        powers = norm_terms(written, bounds, np.concatenate([names, names[rows], names[rows]]), platforms)
+        usual = np.linalg.solve(powers.T @ powers + norm_ridge(platforms).astype(np.float32), powers.T @ rates)
+        steadiness, drift = np.ones(len(codes), np.float32), np.zeros((0, len(codes)), np.float32)
+        plain = cls(codes, usual, bounds, steadiness, drift, platforms)
         if not len(first) or not len(codes):
             return plain
-        first, second = plain.place(first, first_size), plain.place(second, second_size)
+        first, second = plain.place(first, first_size, names[rows]), plain.place(second, second_size, names[rows])
         correlation = _column_dots(first, second) / (
             (_column_dots(first, first) + _column_dots(second, second)) / 2 + 1e-12
         )
         steadiness = np.sqrt(np.clip(correlation, 0.02, 1))
         drift = drift_directions(unit(first * steadiness) - unit(second * steadiness), 16, 1)
-        return cls(codes, usual, bounds, steadiness, drift)
+        return cls(codes, usual, bounds, steadiness, drift, platforms)
 
-    def place(self, rates: np.ndarray, characters: np.ndarray) -> np.ndarray:
-        departures = rates - size_powers(characters, self.sizes) @ self.usual
+    def place(self, rates: np.ndarray, characters: np.ndarray, names: Sequence[str] | np.ndarray = ()) -> np.ndarray:
+        """`names` are those of the accounts' platforms."""
+        departures = rates - norm_terms(characters, self.sizes, names, self.platforms) @ self.usual
         departures *= self.steadiness
         departures -= (departures @ self.drift.T) @ self.drift
         departures[~rates.any(1)] = 0
@@ -76,9 +80,9 @@ class Axes:
         """Returns what `place` does for one account. BLAS would round by a row's place among the others."""
         own, size = account.views[view], math.log1p(account.characters[0])
         scaled = (min(max(size, self.sizes[0]), self.sizes[1]) - (self.sizes[0] + self.sizes[1]) / 2) / 2
-        return _placed(
-            find(self.codes, own.codes), own.posts, np.float32(scaled), self.usual, self.steadiness, self.drift
-        )
+        usual, at = self.usual[:POWERS], POWERS * platform_number(account.platform, self.platforms)
+        usual = usual + self.usual[at : at + POWERS] if at else usual
+        return _placed(find(self.codes, own.codes), own.posts, np.float32(scaled), usual, self.steadiness, self.drift)
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,7 @@ class Space:
     everyday_share: float
     """How much of the median account's writing they make up."""
     writers: dict[str, FittedWriters]
+    platforms: np.ndarray | None = None
 
     @classmethod
     def fit(cls, sample: Sequence[FeatureCounts], needs: Sequence[Need]) -> Space:
@@ -123,7 +128,8 @@ class Space:
                 everyday = codes[accounts >= min(_FEWEST_SPEAKERS, max(len(sample) // 4, 3))]
         models = (need for need in needs if isinstance(need, WriterModel))
         writers = {m.name: FittedWriters.fit(m, [account.daily[m.view.name] for account in sample]) for m in models}
-        return cls(axes, rarity, everyday, float(np.median([_share(account, everyday) for account in sample])), writers)
+        share = float(np.median([_share(account, everyday) for account in sample]))
+        return cls(axes, rarity, everyday, share, writers, platforms_among(account.platform for account in sample))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Space:
@@ -131,7 +137,7 @@ class Space:
         axes = {view: Axes(**fields) for view, fields in stored["axes"].items()}
         rarity = {view: Rarity(**fields) for view, fields in stored["rarity"].items()}
         writers = {name: FittedWriters.from_fields(fields) for name, fields in stored.get("writers", {}).items()}
-        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]), writers)
+        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]), writers, stored.get("platforms"))
 
     def oddness(self, account: FeatureCounts) -> float:
         """From 0, for an account that uses everyday words as much as the median one, to 1 for one that uses none."""

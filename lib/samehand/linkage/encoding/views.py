@@ -70,6 +70,7 @@ class FeatureCounts:
     characters: np.ndarray
     daily: dict[str, DailyCounts]
     """For the views of writer models."""
+    platform: str = ""
 
     @classmethod
     def of(cls, history: History, needs: Sequence[Need], gap: float | None = None) -> FeatureCounts:
@@ -88,4 +89,4 @@ class FeatureCounts:
         )
         counts = {view.name: features[view].counts(subsets) for view in views}
         daily = {view.name: DailyCounts.of(features[view], by_time) for view in modelled}
-        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets, daily)
+        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets, daily, history.platform)

@@ -10,10 +10,15 @@ NORMALISED = list(dict.fromkeys(entry.of for entry in COHORT_MEASURES.values()))
 """The measures that are read."""
 
 
+def cohorts(accounts: np.ndarray, platforms: np.ndarray) -> np.ndarray:
+    """Numbers the rows' cohorts: an account has one on each platform. `platforms` are those of the partners."""
+    return accounts * (int(platforms.max(initial=0)) + 1) + platforms
+
+
 def over_cohort(accounts: np.ndarray, measures: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Returns one side of COHORT_MEASURES, for rows that hold all the candidates of their accounts.
 
-    Row i is a pair as account number `accounts[i]` sees it, and `measures` has its NORMALISED.
+    Row i is a pair in the cohort number `accounts[i]`, and `measures` has its NORMALISED.
     """
     values = {name: np.asarray(measures[name], np.float64) for name in NORMALISED}
     others = {name: _best_others(accounts, np.nan_to_num(values[name])) for name in NORMALISED}

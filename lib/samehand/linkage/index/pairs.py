@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from samehand.linkage.index.cohort import NORMALISED, over_cohort
+from samehand.linkage.index.cohort import NORMALISED, cohorts, over_cohort
 from samehand.linkage.index.stored import StoredIndex
 from samehand.linkage.measures.registry import COHORT_MEASURES, OPTIONAL, measure
-from samehand.linkage.tables import ENDS
+from samehand.linkage.tables import ENDS, PLATFORMS
 
 Pair = tuple[str, str]
 _PAIRS_AT_ONCE = 5000
@@ -31,9 +31,11 @@ def measured(index: StoredIndex, pairs: Iterable[Pair]) -> pd.DataFrame:
 
 def normalised(pairs: pd.DataFrame, further: pd.DataFrame | None = None) -> pd.DataFrame:
     """Adds COHORT_MEASURES to measured `pairs`. An account's cohort is its other pairs, here and in `further`."""
-    table = pd.concat([frame[[*ENDS, *NORMALISED]] for frame in (pairs, further) if frame is not None and len(frame)])
+    frames = (frame for frame in (pairs, further) if frame is not None and len(frame))
+    table = pd.concat([frame.reindex(columns=[*ENDS, *PLATFORMS, *NORMALISED], fill_value=0) for frame in frames])
     accounts = pd.factorize(np.concatenate([table[end] for end in ENDS]))[0]
-    sides = over_cohort(accounts, {name: np.tile(table[name], 2) for name in NORMALISED})
+    partners = np.concatenate([table[end] for end in PLATFORMS[::-1]])
+    sides = over_cohort(cohorts(accounts, partners), {name: np.tile(table[name], 2) for name in NORMALISED})
     both = {name: sides[name].reshape(2, -1)[:, : len(pairs)].astype(np.float64) for name in COHORT_MEASURES}
     merged = {name: getattr(np, entry.merge)(both[name], axis=0) for name, entry in COHORT_MEASURES.items()}
     return pairs.assign(**{name: values.astype(np.float32) for name, values in merged.items()})

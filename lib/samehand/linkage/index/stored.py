@@ -15,6 +15,7 @@ from samehand.linkage.encoding.arrays import to_bytes
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.index.blocks import Block, block_of, file_names
+from samehand.linkage.index.cohort import cohorts
 from samehand.linkage.index.search import Nearest, nearest
 from samehand.linkage.matching.model import MatchModel
 from samehand.linkage.matching.space import MatchSpace
@@ -97,6 +98,10 @@ class StoredIndex:
         return self._column("words")
 
     @cached_property
+    def platforms(self) -> np.ndarray:
+        return np.concatenate([block.signatures.platforms for block in self.blocks.values()])
+
+    @cached_property
     def oddness(self) -> np.ndarray:
         return self._column("oddness")
 
@@ -117,10 +122,11 @@ class StoredIndex:
             block.signatures.take(np.flatnonzero(block.signatures["compared"])) for block in self.blocks.values()
         )
         by_block = (nearest(asked, block, count, both_ways=False) for block in compared if block)
-        account, partner, closeness = map(np.concatenate, zip(*by_block, strict=True))
-        order = np.lexsort([partner, -closeness, account])
-        best = order[np.arange(len(order)) - np.searchsorted(account[order], account[order]) < count]
-        return Nearest(account[best], partner[best], closeness[best])
+        found = Nearest(*map(np.concatenate, zip(*by_block, strict=True)))
+        lists = cohorts(np.unique(found.account, return_inverse=True)[1], found.platform)
+        order = np.lexsort([found.partner, -found.closeness, lists])
+        best = order[np.arange(len(order)) - np.searchsorted(lists[order], lists[order]) < count]
+        return Nearest(*(column[best] for column in found))
 
     def writers_of(self, shingles: np.ndarray) -> list[tuple[str, int]]:
         """Returns an (account, shingle) for each account that wrote one of `shingles`."""

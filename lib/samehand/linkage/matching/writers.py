@@ -13,6 +13,7 @@ from samehand.linkage.matching.space import MatchSpace
 from samehand.runtime.compiler import cached
 
 HOURS, KNOWN_TEXT, NEW_TEXT = "hours", "known_text", "new_text"
+_FEWEST_ON_A_PLATFORM = 20
 _HOUR_VOTES = 1.5
 """The days by which an account's hours are drawn to the average account's."""
 
@@ -62,10 +63,10 @@ def measured(asked: Sequence[Excerpt], space: MatchSpace, blocks: Sequence[Write
             sums = np.concatenate([_scan(present, values[0, present], table) for table in tables])[None]
         else:
             sums = np.hstack([values @ table.astype(np.float32) for table in tables])
-        scale, *offsets = numbers[number : number + 1 + comparison.TERMS]
+        scale, *offsets = numbers[number : number + 1 + comparison.terms]
         shifts = sum(term[:, None] * offset for term, offset in zip(terms.T, offsets, strict=True))
         found[name] = (sums * scale + shifts) * values.any(1, keepdims=True)
-        feature, number = feature + len(comparison.codes), number + 1 + comparison.TERMS
+        feature, number = feature + len(comparison.codes), number + 1 + comparison.terms
     hours = active_hours(asked)
     found[HOURS] = np.einsum("ah,hb->ab", hours, numbers[number:-1]) / np.sqrt(
         np.maximum(hours.sum(1, keepdims=True), 1)
@@ -92,6 +93,19 @@ def standardised(found: dict[str, np.ndarray], space: MatchSpace) -> dict[str, n
         deviation = (best.sum(1) - best.max(1)) / (count * expected)
         scaled[name] = values / np.maximum(deviation, values.std(1) / 2 + 1e-9)[:, None]
     return found | scaled
+
+
+def standardised_by_platform(
+    found: dict[str, np.ndarray], space: MatchSpace, platforms: np.ndarray
+) -> dict[str, np.ndarray]:
+    """As `standardised`, among the earlier accounts of each platform apart. A very small one is set against all."""
+    scaled = standardised(found, space)
+    for number in np.unique(platforms) if platforms.any() else ():
+        if (own := platforms == number).sum() >= _FEWEST_ON_A_PLATFORM:
+            apart = standardised({name: values[:, own] for name, values in found.items()}, space)
+            for name in space.comparisons:
+                scaled[name][:, own] = apart[name]
+    return scaled
 
 
 def _amount(excerpts: Sequence[Excerpt]) -> np.ndarray:

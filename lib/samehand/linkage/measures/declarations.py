@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -57,6 +57,13 @@ class Measure(Input):
     """Whether the model also weighs how far it exceeds the mean of each account's ten best with others."""
     optional: bool = field(default=False, kw_only=True)
     """Whether it is computed only under `link.paper_features`."""
+    portable: bool = field(default=True, kw_only=True)
+    """Whether it means anything for two accounts on different platforms. If not, it is missing there."""
+
+
+def within_a_platform(*measures: Measure) -> tuple[Measure, ...]:
+    """Declares that these are not `portable`. That a forum and a chat share no room says nothing of two writers."""
+    return tuple(replace(measure, portable=False) for measure in measures)
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,12 @@ def measure(signatures: Signatures, a: np.ndarray, b: np.ndarray) -> dict[str, n
     pairs, ends = Pairs(signatures, a, b), {"a": a, "b": b}
     found = {f"{name}_{end}": signatures[name][ends[end]] for name in ("account", "owner", "words") for end in ends}
     found["oddness"] = signatures["oddness"][[a, b]].min(0)
+    found |= {f"platform_{end}": signatures.platforms[rows] for end, rows in ends.items()}
     for name, entry in MEASURES.items():
         computable = all(map(signatures.holds, entry.needs))
         found[name] = (entry.compute(pairs) if computable else np.full(len(a), np.nan)).astype(np.float32)
+        if not entry.portable:
+            found[name][found["platform_a"] != found["platform_b"]] = np.nan
     return found
 
 

@@ -17,7 +17,8 @@ def mutual_fit(pairs: Pairs, model: WriterModel) -> np.ndarray:
     written, order = pairs.signatures.written(model), np.argsort(pairs.a, kind="stable")
     features = written.columns, written.values, written.weights, written.starts
     fits = _fits(*features, written.terms, written.offsets, pairs.a, pairs.b, order)
-    return written.standardised(fits, np.stack([pairs.a, pairs.b])).mean(0)
+    rows = np.stack([pairs.a, pairs.b])
+    return written.standardised(fits, rows, written.platforms[rows[::-1]]).mean(0)
 
 
 @cached()

@@ -13,10 +13,11 @@ from pyspark.sql import functions as F
 from samehand.linkage.index.search import SEARCHED_COLUMNS, cells_of, centres, nearest, search_vectors
 from samehand.linkage.pairing.signatures import signatures_in
 from samehand.linkage.pairing.tiles import BLOCK, TILE, block_count, block_of, task_count
+from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.copies import CorpusCopy
 
 CELLS_PER_ACCOUNT = 10
-_NEAREST = "world int, account string, partner string, closeness float"
+_NEAREST = "world int, account string, partner string, closeness float, platform short"
 _CENTRE_SAMPLE = 4000
 _RECALL_SAMPLE = 300
 
@@ -75,13 +76,17 @@ def _sample(vectors: DataFrame, copy: CorpusCopy, size: int) -> pd.DataFrame:
 
 
 def _merged(found: DataFrame, count: int) -> DataFrame:
-    rank = F.row_number().over(Window.partitionBy("world", "account").orderBy(F.desc("closeness"), "partner"))
+    rank = F.row_number().over(
+        Window.partitionBy("world", "account", "platform").orderBy(F.desc("closeness"), "partner")
+    )
     return found.withColumn("rank", rank).where(F.col("rank") <= count)
 
 
 def _nearest(one: pd.DataFrame, other: pd.DataFrame | None, count: int, *, both_ways: bool = True) -> pd.DataFrame:
-    found = nearest(signatures_in(one), None if other is None else signatures_in(other), count, both_ways=both_ways)
-    return pd.DataFrame(found._asdict()).assign(world=one["world"].iloc[0])
+    """No split crosses platforms, so such pairs would teach a training copy only that they are false."""
+    world, among = one["world"].iloc[0], None if other is None else signatures_in(other)
+    found = nearest(signatures_in(one), among, count, both_ways=both_ways, across=world == CORPUS)
+    return pd.DataFrame(found._asdict()).assign(world=world)
 
 
 def _tile(count: int, rows: pd.DataFrame) -> pd.DataFrame:

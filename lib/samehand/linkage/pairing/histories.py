@@ -14,7 +14,7 @@ _MOST_NAMES = 20
 def histories(
     posts: DataFrame, accounts: DataFrame, settings: LinkSettings, seed: int, callers: DataFrame | None = None
 ) -> DataFrame:
-    """Returns (account, posts, calls, sample_key) for `accounts`, as `History.rows` reads them, from prepared `posts`.
+    """Returns (account, platform, posts, calls, sample_key) for `accounts`, from prepared `posts`, for `History.rows`.
 
     Names become their CRC-32. `callers` has everyone's posts with their contacts, where `posts` has only some.
     """
@@ -22,6 +22,7 @@ def histories(
     own = posts.join(accounts, "account", "left_semi").select(
         "account",
         "post_id",
+        F.coalesce("platform", F.lit("")).alias("platform"),
         F.unix_seconds("time").alias("second"),
         F.coalesce(F.crc32(thread), F.lit(-1)).alias("thread"),
         F.coalesce(F.crc32(F.regexp_replace(thread, r"/[^/]*$", "")), F.lit(-1)).alias("room"),
@@ -34,7 +35,14 @@ def histories(
     # Whole days are drawn, since a sample of single posts would blur the account's rhythm.
     day_key = F.xxhash64(F.lit(seed), F.coalesce(F.floor(F.col("second") / 86400).cast("string"), "post_id"))
     post = F.struct("second", "thread", "post_id", "room", "text", "words", "shingles", "contacts", "company")
-    written = _first(own, [day_key, F.col("second"), F.col("post_id")], settings.most_posts, post, "posts")
+    written = _first(
+        own,
+        [day_key, F.col("second"), F.col("post_id")],
+        settings.most_posts,
+        post,
+        "posts",
+        F.max("platform").alias("platform"),
+    )
 
     calls = (
         (callers or posts)
@@ -58,6 +66,10 @@ def _codes(names: str) -> Column:
     return F.transform(F.slice(names, 1, _MOST_NAMES), F.crc32)
 
 
-def _first(rows: DataFrame, order: list[Column], count: int, item: Column, name: str) -> DataFrame:
+def _first(rows: DataFrame, order: list[Column], count: int, item: Column, name: str, *further: Column) -> DataFrame:
     drawn = rows.withColumn("draw", F.row_number().over(Window.partitionBy("account").orderBy(*order)))
-    return drawn.where(F.col("draw") <= count).groupBy("account").agg(F.sort_array(F.collect_list(item)).alias(name))
+    return (
+        drawn.where(F.col("draw") <= count)
+        .groupBy("account")
+        .agg(F.sort_array(F.collect_list(item)).alias(name), *further)
+    )

@@ -14,7 +14,7 @@ from samehand.linkage.training.copies import CorpusCopy
 
 _MEASURED = (
     "world int, account_a string, account_b string, owner_a string, owner_b string, words_a int, words_b int, "
-    "oddness float, " + ", ".join(f"{name} float" for name in MEASURES)
+    "oddness float, platform_a short, platform_b short, " + ", ".join(f"{name} float" for name in MEASURES)
 )
 
 

@@ -4,17 +4,17 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from samehand.linkage.index.cohort import NORMALISED, over_cohort
+from samehand.linkage.index.cohort import NORMALISED, cohorts, over_cohort
 from samehand.linkage.measures.registry import COHORT_MEASURES
 from samehand.linkage.pairing.tiles import task_count
-from samehand.linkage.tables import ENDS
+from samehand.linkage.tables import ENDS, PLATFORMS
 
 _ACCOUNTS_PER_TASK = 2000
 
 
 def normalised(pairs: DataFrame, accounts: int) -> DataFrame:
     """Returns measured `pairs` with COHORT_MEASURES. `accounts` is about how many the largest copy has."""
-    seen = pairs.select("world", *ENDS, F.explode(F.array(*ENDS)).alias("account"), *NORMALISED)
+    seen = pairs.select("world", *ENDS, *PLATFORMS, F.explode(F.array(*ENDS)).alias("account"), *NORMALISED)
     bucketed = seen.withColumn("bucket", F.pmod(F.xxhash64("account"), F.lit(accounts // _ACCOUNTS_PER_TASK + 1)))
     schema = "world int, account_a string, account_b string, " + ", ".join(f"{name} float" for name in COHORT_MEASURES)
     buckets = bucketed.repartition(task_count(pairs), "world", "bucket").groupBy("world", "bucket")
@@ -27,4 +27,5 @@ def normalised(pairs: DataFrame, accounts: int) -> DataFrame:
 
 
 def _one_side(seen: pd.DataFrame) -> pd.DataFrame:
-    return seen[["world", *ENDS]].assign(**over_cohort(pd.factorize(seen["account"])[0], seen))
+    partners = seen["platform_b"].where(seen["account"] == seen["account_a"], seen["platform_a"]).to_numpy()
+    return seen[["world", *ENDS]].assign(**over_cohort(cohorts(pd.factorize(seen["account"])[0], partners), seen))

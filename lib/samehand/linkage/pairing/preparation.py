@@ -10,6 +10,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from samehand.text.own_words import PASTED_SHARE, own_words
+from samehand.text.platforms import unqualified
 
 # How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
 _RELAYED = re.compile(
@@ -23,7 +24,7 @@ _OWN_WORDS = pa.schema(
 
 
 def in_context(posts: DataFrame) -> DataFrame:
-    """Returns each post's account, post_id, time, thread and text, and these:
+    """Returns each post's account, platform, post_id, time, thread and text, and these:
 
     contacts  the accounts that it mentions, answers or reposts
     company   who wrote the two posts before it and the two after it, in its thread on its day
@@ -39,6 +40,7 @@ def in_context(posts: DataFrame) -> DataFrame:
     around = F.array(*(F.lag("account", step).over(in_thread.orderBy("time", "post_id")) for step in (-2, -1, 1, 2)))
     return answering.withColumn("around", around).select(
         "account",
+        (F.col("platform") if "platform" in posts.columns else F.lit(None).cast("string")).alias("platform"),
         "post_id",
         "time",
         "thread",
@@ -100,6 +102,10 @@ def _with_own_words(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatc
     for batch in batches:
         texts = batch["text"].to_pylist()
         relays = [found and found[found.lastindex or 0] for found in map(_RELAYED.match, texts)]
-        read = zip(*map(own_words, texts, batch["contacts"].to_pylist()), strict=True)
+        contacts = zip(batch["contacts"].to_pylist(), batch["platform"].to_pylist(), strict=True)
+        typed = (
+            [unqualified(name, [platform]) for name in names] if platform else names for names, platform in contacts
+        )
+        read = zip(*map(own_words, texts, typed), strict=True)
         added = map(pa.array, [*read, relays], _OWN_WORDS.types)
         yield pa.record_batch([*batch.columns, *added], names=batch.schema.names + _OWN_WORDS.names)

@@ -15,7 +15,7 @@ from samehand.linkage.encoding.history import History
 from samehand.linkage.encoding.views import FeatureCounts
 from samehand.linkage.index.stored import FEWEST_POSTS, StoredIndex
 from samehand.linkage.matching.excerpts import Excerpt
-from samehand.linkage.matching.writers import measured, standardised
+from samehand.linkage.matching.writers import measured, standardised_by_platform
 from samehand.linkage.scoring.guards import capped, guarded
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.tables import (
@@ -27,6 +27,7 @@ from samehand.linkage.tables import (
     TOO_LITTLE_TO_TELL,
 )
 from samehand.text.own_words import PASTED_SHARE, OwnWords, own_words
+from samehand.text.platforms import unqualified
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
     from samehand.linkage.identity.evidence import Identity
@@ -62,12 +63,13 @@ class Newcomer:
     """Those of them from which it has so many posts that its short ones, which cannot be traced, may be copies too."""
     with_copies: list[OwnWords]
     """Each post as it would be read if the passages of `copied_from` counted as the account's own."""
+    platform: str = ""
 
     @classmethod
-    def read(cls, account: str, posts: Iterable[NewPost], index: StoredIndex) -> Newcomer:
+    def read(cls, account: str, posts: Iterable[NewPost], index: StoredIndex, platform: str = "") -> Newcomer:
         """Finds the own words of an account's latest `posts`, against what the `index` knows to be others' words."""
         latest = sorted(posts, key=lambda post: (post.second is not None, post.second or 0, post.text))[-_MOST_POSTS:]
-        read = [own_words(post.text, post.mentions) for post in latest]
+        read = [own_words(post.text, [unqualified(name, [platform]) for name in post.mentions]) for post in latest]
         writers: dict[int, set[str]] = {}
         for writer, shingle in index.writers_of(
             np.unique(np.array([s for own in read for s in own.shingles], np.int64))
@@ -87,14 +89,16 @@ class Newcomer:
                     with_copies[number] = read[number]
         traceable = sum(bool(own.shingles) for own in with_copies)
         imitated = frozenset(writer for writer, count in copied.items() if count >= max(_IMITATED_SHARE * traceable, 2))
-        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied), imitated, with_copies)
+        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied), imitated, with_copies, platform)
 
     def has_too_little(self, settings: CheckSettings) -> bool:
         return len(self.posts) < FEWEST_POSTS or sum(own.words for own in self.with_copies) < settings.fewest_words
 
     def history(self, *, with_copies: bool = False) -> History:
         read = self.with_copies if with_copies else [own for _, own in self.posts]
-        return History.alone(self.account, zip((post.second for post, _ in self.posts), read, strict=True))
+        return History.alone(
+            self.account, zip((post.second for post, _ in self.posts), read, strict=True), self.platform
+        )
 
 
 def prior_share(settings: CheckSettings, *, watching: bool) -> float:
@@ -177,7 +181,8 @@ def _scored(
     """For the `listed` among the account numbers `earlier`: each kind of evidence, the guarded `ratio`, and why."""
     space, match_space, model = index.fitted
     found = measured([Excerpt.of(history)], match_space, [block.writers for block in index.blocks.values()])
-    by_kind = model.evidence(standardised({name: values[:, earlier] for name, values in found.items()}, match_space))
+    found = {name: values[:, earlier] for name, values in found.items()}
+    by_kind = model.evidence(standardised_by_platform(found, match_space, index.platforms[earlier]))
     scores, numbers = np.sum(list(by_kind.values()), axis=0)[0], earlier[listed]
     others = np.full(len(numbers), -_against_the_list(scores[~listed]))
     words = np.minimum(index.words[numbers], history.words())

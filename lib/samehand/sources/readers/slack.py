@@ -99,6 +99,7 @@ def _profiles(users: list[Any]) -> Iterator[Record]:
                 name=profile.get("real_name") or user.get("real_name"),
                 bio=profile.get("title"),
                 avatar=profile.get("avatar_hash"),
+                user_id=user_id("slack", user.get("id")),
             )
 
 
@@ -116,8 +117,10 @@ def _message(channel: str, channel_id: str | None, names: dict[str, str], messag
         marked, user = comment["comment"], comment.get("user", user)  # Older exports wrap it in a sentence of Slack's.
     written = comment or (message.get("subtype") in WRITTEN_SUBTYPES and not UPLOAD_NOTICE.match(marked))
     by_bot = "bot_id" in message or user == "USLACKBOT"
+    guest = (user not in names and user == message.get("user") and message.get("user_profile")) or {}
+    account = names.get(user) or guest.get("name") or guest.get("display_name") or guest.get("real_name") or user
     yield Post(
-        account=names.get(user, user),
+        account=account,
         text=unescape(MARKUP.sub(partial(_as_typed, names), marked)),
         post_id=f"{channel}:{message['ts']}",
         time=message["ts"],
@@ -128,6 +131,11 @@ def _message(channel: str, channel_id: str | None, names: dict[str, str], messag
         user_id=user_id("slack", user),
         reason=None if written and marked.strip() and not by_bot else Reason.NOT_A_POST,
     )
+    if guest:  # users.json lacks the members of other workspaces.
+        shown = guest.get("real_name") or guest.get("display_name")
+        yield Profile(
+            account, shown, avatar=guest.get("avatar_hash"), seen=message["ts"], user_id=user_id("slack", user)
+        )
 
 
 def _as_typed(names: dict[str, str], markup: re.Match[str]) -> str:

@@ -26,7 +26,7 @@ def check_one_site(files: Iterable[str]) -> None:
     if len(folders) > 1:
         raise InputError(
             f"{folders[0]} and {folders[1]} each hold a Stack Exchange dump, and user ids differ from site to site. "
-            "Give one site a run; put dumps of the same site in one folder."
+            "Give one site a run, or each as --platform NAME=INPUT; put dumps of the same site in one folder."
         )
 
 

@@ -93,6 +93,7 @@ def _v1(tweet: Json) -> Iterator[Record]:
             friends=user.get("friends_count"),
             avatar=_avatar(user.get("profile_image_url_https") or user.get("profile_image_url")),
             seen=post.time,
+            user_id=post.user_id,
         )
 
 
@@ -137,6 +138,7 @@ def _v2(tweet: Json, users: dict[str, Json], tweets: dict[str, Json]) -> Iterato
             friends=counts.get("following_count"),
             avatar=_avatar(user.get("profile_image_url")),
             seen=post.time,
+            user_id=post.user_id,
         )
 
 

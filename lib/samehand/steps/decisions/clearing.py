@@ -35,8 +35,9 @@ class Clearing:
         return stored and stored._replace(note=note)
 
     def _disguised(self, note: str, pair: tuple[str, str], key: Key) -> str:
-        behind = filter(None, (key.name_behind(word, self._is_known) for word in _possible_names(note)))
-        for disguise in (self._by_real_names, Disguise(key, [*pair, *behind])):
+        platforms = self._privacy.identities.platforms
+        behind = filter(None, (key.name_behind(word, self._is_known, platforms) for word in _possible_names(note)))
+        for disguise in (self._by_real_names, self._privacy.disguise([*pair, *behind])):
             if disguise:
                 disguise.spare(self._names.ordinary(disguise.words(note)))
                 note = disguise.text(note, pair)
@@ -49,7 +50,7 @@ class Clearing:
     def _by_real_names(self) -> Disguise | None:
         """A folder has real names and display names only until it is cleared."""
         real = [name for name in self._names.accounts if not PSEUDONYM.fullmatch(name)]
-        return Disguise(self._privacy.key, real, self._names.shown_as) if self._privacy.key and real else None
+        return self._privacy.disguise(real, self._names.shown_as) if real else None
 
 
 def clear_log(folder: Place, privacy: Privacy, kept: Stage | None) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from samehand.linkage.encoding.views import View
-from samehand.linkage.measures.declarations import Measure, Pairs
+from samehand.linkage.measures.declarations import Measure, Pairs, within_a_platform
 from samehand.linkage.measures.families.surroundings import CALLERS, CONTACTS
 from samehand.linkage.measures.families.timing import SECONDS
 from samehand.text.words import code_of
@@ -27,4 +27,6 @@ def _addressed(pairs: Pairs) -> np.ndarray:
     return addresses(pairs.a, pairs.b).astype(np.float32) + addresses(pairs.b, pairs.a)
 
 
-MEASURES = (Measure("addressed", "conversation", "one addresses the other", (CONTACTS, CALLERS, SECONDS), _addressed),)
+MEASURES = within_a_platform(
+    Measure("addressed", "conversation", "one addresses the other", (CONTACTS, CALLERS, SECONDS), _addressed)
+)

@@ -6,6 +6,7 @@ from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import History
 from samehand.linkage.encoding.views import View
 from samehand.linkage.measures.cosines import rare_measure
+from samehand.linkage.measures.declarations import within_a_platform
 
 
 def _neighbours(history: History) -> Features:
@@ -21,7 +22,7 @@ NEIGHBOURS = View("neighbours", _neighbours, rare=True)
 THREADS = View("threads", lambda history: history.places("thread"), rare=True)
 ROOMS = View("rooms", lambda history: history.places("room"), rare=True, search_weight=0.08)
 
-MEASURES = (
+MEASURES = within_a_platform(
     rare_measure("contacts", "contacts", "people whom both address", CONTACTS, normalised=True),
     rare_measure("company", "contacts", "people who post just before or after both", COMPANY, normalised=True),
     rare_measure("callers", "contacts", "people who address both", CALLERS, normalised=True),

@@ -9,7 +9,7 @@ from samehand.linkage.encoding.history import History
 from samehand.linkage.encoding.sittings import SITTING_GAP
 from samehand.linkage.encoding.views import Series, View
 from samehand.linkage.measures.cosines import common_measure
-from samehand.linkage.measures.declarations import Measure, Pairs
+from samehand.linkage.measures.declarations import Measure, Pairs, within_a_platform
 from samehand.runtime.compiler import cached
 
 _HOUR, _ALONGSIDE = 3600, 600
@@ -52,8 +52,10 @@ MEASURES = (
     common_measure(
         "hours", "timing", "hours of the day, and weekends", View("hours", _hours, common=True, search_weight=0.02)
     ),
-    common_measure(
-        "rhythm", "timing", "length of posts, and pauses between them", View("rhythm", _rhythm, common=True)
+    *within_a_platform(
+        common_measure(
+            "rhythm", "timing", "length of posts, and pauses between them", View("rhythm", _rhythm, common=True)
+        )
     ),
     # Splits seldom lie months apart, but real second accounts do. So a year's silence weighs no more than a month's.
     _by_times("gap", "timing", "days from one's last post to the other's first", math.log1p(30)),

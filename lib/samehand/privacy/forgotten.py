@@ -1,0 +1,56 @@
+"""What a folder keeps of the accounts that it has forgotten: enough to know them again, and only as digests."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from samehand.privacy.pseudonyms import Key
+from samehand.sources.identifiers import digest
+from samehand.text import names
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """Digests of accounts, and of how their names are typed; `lengths` lets those be found in a text."""
+
+    accounts: frozenset[str] = frozenset()
+    spellings: frozenset[str] = frozenset()
+    lengths: frozenset[int] = frozenset()
+    traces: frozenset[str] = frozenset()
+    """Of their user ids, and of their names without a platform."""
+    spared: frozenset[str] = frozenset()
+    """Of the namesakes who are known to be other people."""
+    identified: frozenset[str] = frozenset()
+    """Of the names whose forgotten bearer's user id is known, so that a bearer with another id is someone else."""
+
+    def adding(self, name: str) -> Forgotten:
+        return replace(self._spelt(name), accounts=self.accounts | {digest(name)})
+
+    def tracing(self, typed: Iterable[str], user: str | None, spared: Iterable[str] = ()) -> Forgotten:
+        """Adds an account's names as they are `typed`, and its `user` id."""
+        found = replace(self, spared=self.spared.union(map(digest, spared)))
+        for name in typed:
+            found = replace(found._spelt(name), traces=found.traces | {digest(name)})
+        return replace(found, traces=found.traces | {digest(user)}) if user else found
+
+    def identifying(self, given: Iterable[str]) -> Forgotten:
+        return replace(self, identified=self.identified.union(map(digest, given)))
+
+    def pseudonymised(self, key: Key) -> Forgotten:
+        """A plain digest confirms a guess at the name."""
+        parts: dict[str, Any] = {
+            part: frozenset(digest(key.pseudonym_of_digest(own)) for own in getattr(self, part))
+            for part in ("traces", "spared", "identified")
+        }
+        found = Forgotten(**parts)
+        for account in self.accounts:
+            found = found.adding(key.pseudonym_of_digest(account))
+        return found
+
+    def _spelt(self, name: str) -> Forgotten:
+        typed = names.spellings(name)
+        return replace(
+            self, spellings=self.spellings.union(map(digest, typed)), lengths=self.lengths.union(map(len, typed))
+        )

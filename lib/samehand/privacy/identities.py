@@ -1,0 +1,185 @@
+"""Who each account is, across exports and runs: its user id, its platform and the names that it has had.
+
+A name that stood for one user in a folder never stands for another, or a verdict would pass to a stranger.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from samehand.privacy.forgotten import Forgotten
+from samehand.privacy.pseudonyms import Key
+from samehand.sources.identifiers import digest
+from samehand.sources.user_names import Renaming, Sighting, with_id
+from samehand.text.platforms import qualified
+
+User = tuple[str, str]
+"""A platform, and a user id."""
+
+
+class Identity(NamedTuple):
+    """In a pseudonymised folder, all but the platform are pseudonyms."""
+
+    account: str
+    platform: str
+    user: str | None
+    names: Sequence[str]
+    """The others that stand for it."""
+    typed: Sequence[str]
+    """Its names as the exports have them: without the platform, and perhaps shared."""
+
+    @property
+    def mark(self) -> str:
+        """What tells it from a namesake."""
+        return self.user or self.account
+
+    def under(self, stored: Callable[[str], str]) -> Identity:
+        names, typed = (sorted(set(map(stored, own))) for own in (self.names, self.typed))
+        return Identity(stored(self.account), self.platform, self.user and stored(self.user), names, typed)
+
+    def is_forgotten(self, forgotten: Forgotten) -> bool:
+        """In doubt, a namesake is left out too. Those who were known to be someone else are spared."""
+        if any(digest(name) in forgotten.accounts for name in (self.account, *self.names)):
+            return True
+        if self.user and digest(self.user) in forgotten.traces:
+            return True
+        typed = {own for own in map(digest, self.typed) if not (self.user and own in forgotten.identified)}
+        by_name = any(own in forgotten.accounts or own in forgotten.traces for own in typed)
+        return by_name and digest(self.mark) not in forgotten.spared
+
+
+@dataclass(frozen=True)
+class Identities:
+    """Of the accounts that have a user id or a platform."""
+
+    known: Sequence[Identity] = ()
+    platforms: Sequence[str] = ()
+    barred: frozenset[str] = frozenset()
+    """Digests of the names and ids under which the forgotten are in the exports."""
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any], key: Key | None) -> Identities:
+        read = cls([Identity(*own) for own in content["known"]], content["platforms"], frozenset(content["barred"]))
+        if key and not content["key"]:
+            return cls([own.under(key.pseudonym) for own in read.known], read.platforms)
+        return read
+
+    def to_json(self, key: Key | None) -> dict[str, Any]:
+        listed = {"platforms": self.platforms, "barred": sorted(self.barred), "known": self.known}
+        return {"key": key and key.identity, **listed}
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """The account of each other name."""
+        return {name: own.account for own in self.known for name in own.names if name != own.account}
+
+    def without(self, forgotten: Forgotten) -> Identities:
+        return replace(self, known=[own for own in self.known if not own.is_forgotten(forgotten)])
+
+    def forgetting(self, account: str, forgotten: Forgotten) -> Forgotten:
+        """Returns `forgotten` with all by which `account` could come back. Its namesakes are spared."""
+        for own in (own for own in self.known if own.account == account):
+            others = (one for one in self.known if one is not own and not set(own.typed).isdisjoint(one.typed))
+            for name in own.names:
+                forgotten = forgotten.adding(name)
+            forgotten = forgotten.tracing(own.typed, own.user, spared=[one.mark for one in others])
+            forgotten = forgotten.identifying([account, *own.names, *own.typed] if own.user else ())
+        return forgotten.adding(account)
+
+
+class Settled(NamedTuple):
+    identities: Identities
+    renaming: Renaming
+    shown_as: list[tuple[str, str]]
+    """(name as typed, account), under real names."""
+    forgotten: Forgotten
+    """With the names that the forgotten have in these exports."""
+    users_forgotten: list[str]
+
+
+def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, forgotten: Forgotten) -> Settled:
+    """Makes one account of each user id, under its latest name. `before` is what the folder knew."""
+    stored: Callable[[str], str] = key.pseudonym if key else str
+    users: dict[User, list[Sighting]] = defaultdict(list)
+    without_id = {}
+    for seen in sorted(sightings, key=lambda seen: (seen.first, seen.typed, seen.account)):
+        if seen.user:
+            users[seen.platform, seen.user].append(seen)
+        else:
+            without_id[seen.account] = seen
+    earlier = {(own.platform, own.user): own for own in before.known if own.user}
+    owners = {name: user for user, own in earlier.items() for name in (own.account, *own.names)}
+
+    def is_free(name: str, user: User) -> bool:
+        own, listed = (user[0], stored(user[1])), digest(stored(name))
+        is_another = digest(own[1]) in forgotten.spared or listed in forgotten.identified
+        was_another_s = listed in forgotten.accounts and is_another and digest(own[1]) not in forgotten.traces
+        return owners.get(stored(name), own) == own and not was_another_s
+
+    accounts = _accounts(users, is_free)
+    borne = {user: _names(own) for user, own in users.items()}
+    bearers, held = Counter(name for names in borne.values() for name in names), set(accounts.values())
+    found, of_name = [], dict[str, str]()
+    for user, account in accounts.items():
+        sole = [name for name in borne[user] if bearers[name] == 1 and name not in without_id]
+        of_name |= {name: account for name in sole if name != account}
+        owned = [name for name in sole if is_free(name, user) and (name == account or name not in held)]
+        # A pseudonym is that of the first name, so that a rename leaves it alone.
+        first = owned[0] if key and owned else account
+        own = Identity(first, *user, [*owned, account], [seen.typed for seen in users[user]]).under(stored)
+        found.append(_joined(own, earlier.pop((user[0], stored(user[1])), None), keeps_account=bool(key)))
+    found += [Identity(name, seen.platform, None, [], [seen.typed]).under(stored) for name, seen in without_id.items()]
+
+    known, barred, gone = [], set[str](), []
+    for own in found:
+        if own.is_forgotten(forgotten):
+            gone.append(own)
+        elif own.user or own.platform:
+            known.append(own)
+    for own in gone:
+        barred.update(map(digest, (own.account, *own.names)))
+        forgotten = Identities([own]).forgetting(own.account, forgotten)
+    platforms = sorted({own.platform for own in found}.union(before.platforms) - {""})
+    taken = set(map(stored, without_id))  # Such a name is an account in its own right.
+    known = [own._replace(names=sorted(set(own.names) - taken)) for own in (*known, *earlier.values())]
+    identities = Identities(sorted(known, key=str), platforms, frozenset(barred))
+    if not key:
+        of_name |= {old: new for old, new in identities.aliases.items() if old not in bearers}
+    shown_as = sorted({(seen.typed, accounts[user]) for user, own in users.items() for seen in own})
+    renaming = Renaming(accounts, of_name, {name for name, count in bearers.items() if count > 1})
+    return Settled(identities, renaming, shown_as, forgotten, [own.user for own in gone if own.user])
+
+
+def _accounts(users: dict[User, list[Sighting]], is_free: Callable[[str, User], bool]) -> dict[User, str]:
+    """Each user's latest name, with the id beside it if that name is not theirs alone."""
+    latest = {
+        user: qualified(max(own, key=lambda seen: (not _is_an_id(seen), seen.last, seen.typed)).typed, user[0])
+        for user, own in users.items()
+    }
+    bearers = Counter(latest.values())
+    return {
+        user: name if bearers[name] == 1 and is_free(name, user) else with_id(name, user[1])
+        for user, name in latest.items()
+    }
+
+
+def _names(own: list[Sighting]) -> list[str]:
+    """The earliest first."""
+    names = [*(qualified(seen.typed, seen.platform) for seen in sorted(own, key=_is_an_id)), *(s.account for s in own)]
+    return list(dict.fromkeys(names))
+
+
+def _is_an_id(seen: Sighting) -> bool:
+    """A reader gives the id where an export lacks the name."""
+    return seen.typed.removeprefix("user") == str(seen.user).partition(":")[2]
+
+
+def _joined(now: Identity, earlier: Identity | None, *, keeps_account: bool) -> Identity:
+    if earlier is None:
+        return now
+    names, typed = sorted({*now.names, *earlier.names, earlier.account}), sorted({*now.typed, *earlier.typed})
+    return now._replace(account=earlier.account if keeps_account else now.account, names=names, typed=typed)
