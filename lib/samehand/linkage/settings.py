@@ -8,7 +8,7 @@ from samehand.runtime.section import Section
 # The settings that shape the `pairs` and the `score` stage.
 PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
 SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows", "second_opinion"}
-IDENTITY = {"signals", "use_names", "across_platforms"}
+LATER_SCORING = {"signals", "use_names", "across_platforms"}
 """These shape the `score` stage too, and earlier releases lack them."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from samehand.errors import InputError
-from samehand.linkage.settings import IDENTITY, PAIRING, SCORING
+from samehand.linkage.settings import LATER_SCORING, PAIRING, SCORING
 from samehand.runtime.stages import Stage
 from samehand.sources.settings import IngestSettings
 from samehand.steps.ingest import Ingested, ingest
@@ -15,7 +15,7 @@ _APPLIED_IN = {
     "ingest": {"ingest": IngestSettings.model_fields.keys() - {"pseudonymise"}, "link": {"watch"}},
     "pairs": {"link": {*PAIRING, "exclude", "not_bots"}},
     "train": {"link": {"model"}},
-    "score": {"link": {*SCORING, *IDENTITY, "known"}},
+    "score": {"link": {*SCORING, *LATER_SCORING, "known"}},
 }
 
 

@@ -18,7 +18,7 @@ from samehand.linkage.pairing.histories import histories
 from samehand.linkage.pairing.indexing import encoded_blocks, fetched
 from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
 from samehand.linkage.pairing.statuses import account_statuses
-from samehand.linkage.settings import IDENTITY, PAIRING, SCORING
+from samehand.linkage.settings import LATER_SCORING, PAIRING, SCORING
 from samehand.linkage.tables import CORPUS, ENDS, EXCLUDED, PLATFORMS
 from samehand.report.samples import samples
 from samehand.runtime.concurrency import together
@@ -59,7 +59,7 @@ def carry_settings_over(run: Run) -> str | None:
     asked, scoring, given = paired.asked()["link"], scored.asked()["link"], run.settings.link
     kept = {key: asked.get(key) for key in (*PAIRING, "exclude", "not_bots", "model")}
     kept |= {key: scoring[key] for key in SCORING}
-    kept |= {key: scoring[key] for key in IDENTITY & scoring.keys()}
+    kept |= {key: scoring[key] for key in LATER_SCORING & scoring.keys()}
     left_off = {key: kept[key] for key in kept.keys() - given.model_fields_set}
     run.settings = run.settings.model_copy(update={"link": given.model_copy(update=left_off)})
     if other := sorted(key for key in PAIRING | SELF_CHECKED if getattr(run.settings.link, key) != kept[key]):

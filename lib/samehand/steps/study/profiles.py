@@ -57,4 +57,6 @@ def _profiles(study: Study, *, names: bool) -> pd.DataFrame:
     wanted = [feature for feature in PAPER_PROFILE if names or not feature.name.startswith("name")]
     paper = {f"{PROFILE}:{feature.name}": F.expr(feature.sql).cast("double") for feature in wanted}
     accounts = study.ingested.table("posts.parquet").groupBy("account").agg(F.max("time").alias("last"))
-    return account_profiles(accounts, study.ingested.table(PROFILES).withColumns(paper))
+    return account_profiles(
+        accounts, study.ingested.table(PROFILES).withColumns(paper), study.run.privacy.identities.platforms
+    )
