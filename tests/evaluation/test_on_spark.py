@@ -74,7 +74,7 @@ def test_uneven_halves_vary_in_size(make_posts):
 def test_a_strict_cut_falls_in_a_break_that_leaves_a_fifth_on_each_side(spark):
     days = {"ana": [1] * 7 + [2] * 3, "bo": [1] + [2] * 9, "cy": [1] * 10}
     rows = [
-        (f"{name}{minute}", name, "hi", datetime(2024, 1, day, 12, minute), None, None, None, [])
+        (f"{name}{minute}", name, "hi", datetime(2024, 1, day, 12, minute), None, None, None, [], None, None)
         for name, own in days.items()
         for minute, day in enumerate(own)
     ]

@@ -20,8 +20,8 @@ def test_a_person_s_notices_are_dropped_and_the_person_stays(spark):
         "overruled": [*notices, *remarks(3)],
         "factoids": [*remarks(30) * 5, *remarks(60)],
     }
-    rows = [(name, f"{name}{n:03}", None, text, []) for name, own in texts.items() for n, text in enumerate(own)]
-    schema = "account string, post_id string, time timestamp, text string, contacts array<string>"
+    rows = [(name, f"{name}{n:03}", None, text, [], None) for name, own in texts.items() for n, text in enumerate(own)]
+    schema = "account string, post_id string, time timestamp, text string, contacts array<string>, platform string"
     posts = prepared(spark.createDataFrame(rows, schema).coalesce(1)).localCheckpoint()
     found = account_statuses(posts, Lists(not_bots=["overruled"]), LinkSettings()).select("account", "status").collect()
     assert dict(found) == {"chair": "compared", "reminder": "bot", "overruled": "compared", "factoids": "bot"}

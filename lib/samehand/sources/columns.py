@@ -70,11 +70,12 @@ class Layout:
                 raise InputError(f"{source} has two columns named {names[index]}. Rename one of them.")
         return found
 
-    def guesses(self, names: Sequence[str], found: Mapping[str, int]) -> Iterator[Remark]:
+    def guesses(self, names: Sequence[str], found: Mapping[str, int], *, fixed: bool = False) -> Iterator[Remark]:
+        """Tells which columns were taken for a field and, unless a platform has `fixed` them, which were ignored."""
         for wanted, index in found.items():
             if wanted not in self.chosen and fold(names[index]) != fold(wanted):
                 yield Remark(f"took the column {names[index]} as {wanted}; --column {wanted}=NAME picks another")
-        if unread := ignored(names, found):
+        if not fixed and (unread := ignored(names, found)):
             yield Remark(f"of the posts, {unread}; --column FIELD=NAME reads one as a field")
 
 

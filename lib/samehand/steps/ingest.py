@@ -17,7 +17,7 @@ from samehand.privacy.pseudonyms import Key
 from samehand.privacy.tables import WithoutForgotten, pseudonymised
 from samehand.privacy.terms import IDENTITIES
 from samehand.runtime.places import LocalPlace
-from samehand.runtime.progress import noting
+from samehand.runtime.progress import note, noting
 from samehand.runtime.stages import Stage, write_json
 from samehand.sources import conform, spark_tables
 from samehand.sources.batches import PROFILE, file_rows
@@ -39,6 +39,7 @@ OUTPUTS = ("posts.parquet", "rejected.parquet", "profiles.parquet", WATCHED)
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 PROBED_FILES, PROBED_ROWS = 20, 200
 BROADCAST_NAME_BYTES = 1 << 22
+_RENAMED = "each user id is one account, under its latest name; where users share a name, the id follows it."
 
 
 class _Contents(TypedDict):
@@ -132,11 +133,9 @@ def _refuse_to_search_the_output(run: Run, names: list[str]) -> None:
             )
 
 
-def _read_tables(
-    tables: dict[str, DataFrame], by_platform: dict[str, list[str]], rules: Rules, stage: Stage
-) -> DataFrame:
-    for note in sorted({note for name, table in tables.items() for note in conform.unread(table, rules, name)}):
-        stage.note(note)
+def _read_tables(tables: dict[str, DataFrame], by_platform: dict[str, list[str]], rules: Rules, _: Stage) -> DataFrame:
+    for words in sorted({words for name, table in tables.items() for words in conform.unread(table, rules, name)}):
+        note(words)
     named = [(platform, name) for platform, own in by_platform.items() for name in sorted(set(own))]
     return reduce(
         DataFrame.unionByName,
@@ -147,7 +146,7 @@ def _read_tables(
 def _read_files(run: Run, found: dict[str, list[InputFile]], rules: Rules, stage: Stage) -> DataFrame:
     formats = {platform: _probe(files, rules) for platform, files in found.items()}
     if len(mixed := formats.get("", ())) > 1:
-        stage.note(
+        note(
             f"the inputs have several formats ({', '.join(sorted(mixed))}), and one name in two of them is one "
             "account. If they are of different platforms, give each as --platform NAME=INPUT."
         )
@@ -191,8 +190,6 @@ def _settled(run: Run, stage: Stage, rows: DataFrame, counts: RowCounts) -> Sett
     settled = settle(sightings(rows), privacy.identities, privacy.key, privacy.forgotten)
     traces = sorted(map(digest, settled.users_forgotten))
     write_json(stage.place / IDENTITIES, {**settled.identities.to_json(privacy.key), "traces": traces})
-    if settled.renaming.changes_any:
-        stage.note("each user id is one account, under its latest name; where users share a name, the id follows it.")
     return settled
 
 
@@ -207,9 +204,10 @@ def _build(
     stage: Stage,
 ) -> IngestFacts:
     settings, privacy = rules.settings, run.privacy
-    with noting(stage.note):
+    asides: list[str] = []  # They follow the notes on rows that were left out, which matter more.
+    with noting(asides.append):
         given = read_profiles(run.place(settings.profiles), settings).to_dict("records") if settings.profiles else None
-    rows = as_read = read(stage).persist()
+        rows = as_read = read(stage).persist()
     try:
         counts = RowCounts(discreet=privacy.terms is not None, size=size)
         counts.add(conform.grouped(rows))
@@ -217,6 +215,7 @@ def _build(
         forgotten, identities = privacy.forgotten, privacy.identities
         if settled := _settled(run, stage, rows, counts):
             rows, forgotten, identities = renamed(rows, settled.renaming), settled.forgotten, settled.identities
+            asides += [_RENAMED] * settled.renaming.changes_any
             given = given and _under_present_names(given, settled, privacy.key)
         disguise = pseudonymised(privacy.key, rows, given or (), watch.given, settled) if privacy.key else None
         forgetting = (
@@ -259,8 +258,8 @@ def _build(
                 stage.note(f"{unmatched:,} of the {len(given):,} profiles name an account that has no posts.")
     finally:
         as_read.unpersist()
-    for note in [*counts.notes, *([counts.summary()] if counts.rejected else [])]:
-        stage.note(note)
+    for words in [*counts.notes, *([counts.summary()] if counts.rejected else []), *asides]:
+        stage.note(words)
     if "reply_to" in contents["columns"]:
         _note_stray_replies(stage, posts)
     rejections = _rejections(counts.rejected)

@@ -59,7 +59,7 @@ def posts(
 ) -> Iterator[Record]:
     """Yields the records of a table's rows. `where` names a row by its number, and `user_column` is Gitter's."""
     found = layout.require(header.names, export.name)
-    yield from layout.guesses(header.names, found)
+    yield from layout.guesses(header.names, found, fixed=user_column is not None)
     if header.lines > 1:
         yield Remark(f"the header was found on line {header.lines}; what stands above it was passed over")
     for line, cells, ended in rows:
