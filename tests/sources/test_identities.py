@@ -52,6 +52,13 @@ def test_one_id_is_one_account_and_two_are_two():
     assert (folder.stored("ana"), folder.stored("Alex")) == ("ana_b", "Alex")
 
 
+def test_only_a_platform_keeps_namesakes_on_two_services_apart():
+    seen = [Sighting("", user, "ana", None, 0, 0) for user in ("discord:1", "slack:U1")]
+    first = settle(seen, Identities(), None, Forgotten())
+    assert set(settle(seen, first.identities, None, Forgotten()).renaming.of_user.values()) == {"ana"}
+    assert not first.renaming.changes_any
+
+
 @keyed
 def test_a_name_never_passes_to_another_user(key):
     folder = Folder(key)

@@ -22,7 +22,7 @@ User = tuple[str, str]
 
 
 class Identity(NamedTuple):
-    """In a pseudonymised folder, all but the platform are pseudonyms."""
+    """In a pseudonymised folder, all but the platform and the service are pseudonyms."""
 
     account: str
     platform: str
@@ -31,6 +31,8 @@ class Identity(NamedTuple):
     """The others that stand for it."""
     typed: Sequence[str]
     """Its names as the exports have them: without the platform, and perhaps shared."""
+    service: str = ""
+    """Whose user id it has, such as `discord`."""
 
     @property
     def mark(self) -> str:
@@ -39,7 +41,9 @@ class Identity(NamedTuple):
 
     def under(self, stored: Callable[[str], str]) -> Identity:
         names, typed = (sorted(set(map(stored, own))) for own in (self.names, self.typed))
-        return Identity(stored(self.account), self.platform, self.user and stored(self.user), names, typed)
+        return self._replace(
+            account=stored(self.account), user=self.user and stored(self.user), names=names, typed=typed
+        )
 
     def is_forgotten(self, forgotten: Forgotten) -> bool:
         """In doubt, a namesake is left out too. Those who were known to be someone else are spared."""
@@ -112,13 +116,13 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
         else:
             without_id[seen.account] = seen
     earlier = {(own.platform, own.user): own for own in before.known if own.user}
-    owners = {name: user for user, own in earlier.items() for name in (own.account, *own.names)}
+    owners = {(own.service, name): user for user, own in earlier.items() for name in (own.account, *own.names)}
 
     def is_free(name: str, user: User) -> bool:
         own, listed = (user[0], stored(user[1])), digest(stored(name))
         is_another = digest(own[1]) in forgotten.spared or listed in forgotten.identified
         was_another_s = listed in forgotten.accounts and is_another and digest(own[1]) not in forgotten.traces
-        return owners.get(stored(name), own) == own and not was_another_s
+        return owners.get((_service(user), stored(name)), own) == own and not was_another_s
 
     accounts = _accounts(users, is_free)
     borne = {user: _names(own) for user, own in users.items()}
@@ -130,7 +134,9 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
         owned = [name for name in sole if is_free(name, user) and (name == account or name not in held)]
         # A pseudonym is that of the first name, so that a rename leaves it alone.
         first = owned[0] if key and owned else account
-        own = Identity(first, *user, [*owned, account], [seen.typed for seen in users[user]]).under(stored)
+        own = Identity(first, *user, [*owned, account], [seen.typed for seen in users[user]], _service(user)).under(
+            stored
+        )
         found.append(_joined(own, earlier.pop((user[0], stored(user[1])), None), keeps_account=bool(key)))
     found += [Identity(name, seen.platform, None, [], [seen.typed]).under(stored) for name, seen in without_id.items()]
 
@@ -144,27 +150,38 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
         barred.update(map(digest, (own.account, *own.names)))
         forgotten = Identities([own]).forgetting(own.account, forgotten)
     platforms = sorted({own.platform for own in found}.union(before.platforms) - {""})
-    taken = set(map(stored, without_id))  # Such a name is an account in its own right.
+    taken = {*map(stored, without_id), *(own.account for own in known)}  # These are accounts in their own right.
     known = [own._replace(names=sorted(set(own.names) - taken)) for own in (*known, *earlier.values())]
     identities = Identities(sorted(known, key=str), platforms, frozenset(barred))
     if not key:
         of_name |= {old: new for old, new in identities.aliases.items() if old not in bearers}
     shown_as = sorted({(seen.typed, accounts[user]) for user, own in users.items() for seen in own})
-    renaming = Renaming(accounts, of_name, {name for name, count in bearers.items() if count > 1})
+    renaming = Renaming(
+        accounts,
+        of_name,
+        {name for user, own in borne.items() for name in own if bearers[name] > 1 and name != accounts[user]},
+    )
     return Settled(identities, renaming, shown_as, forgotten, [own.user for own in gone if own.user])
 
 
 def _accounts(users: dict[User, list[Sighting]], is_free: Callable[[str, User], bool]) -> dict[User, str]:
-    """Each user's latest name, with the id beside it if that name is not theirs alone."""
+    """Each user's latest name, with the id beside it if that name is not theirs alone.
+
+    The ids of two services say nothing of each other, so only a platform keeps those users apart.
+    """
     latest = {
         user: qualified(max(own, key=lambda seen: (not _is_an_id(seen), seen.last, seen.typed)).typed, user[0])
         for user, own in users.items()
     }
-    bearers = Counter(latest.values())
+    bearers = Counter((_service(user), name) for user, name in latest.items())
     return {
-        user: name if bearers[name] == 1 and is_free(name, user) else with_id(name, user[1])
+        user: name if bearers[_service(user), name] == 1 and is_free(name, user) else with_id(name, user[1])
         for user, name in latest.items()
     }
+
+
+def _service(user: User) -> str:
+    return user[1].partition(":")[0]
 
 
 def _names(own: list[Sighting]) -> list[str]:
