@@ -12,10 +12,18 @@ from samehand.linkage.encoding.history import History
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts
+from samehand.linkage.index.blocks import Block
 from samehand.linkage.index.pairs import normalised
 from samehand.linkage.index.search import nearest
+from samehand.linkage.index.stored import Fitted, StoredIndex, write_index
+from samehand.linkage.matching.excerpts import Excerpt
 from samehand.linkage.measures.families.writers import SPELLING, WORDING
 from samehand.linkage.measures.registry import NEEDS, measure
+from samehand.linkage.scoring.links import across_platforms
+from samehand.linkage.scoring.matches import Newcomer, NewPost, matches
+from samehand.linkage.settings import CheckSettings
+from samehand.linkage.training.newcomers import fit_matcher
+from samehand.runtime.places import LocalPlace
 from samehand.text.own_words import own_words
 
 WRITERS = 24
@@ -90,3 +98,21 @@ def test_an_account_has_candidates_and_a_cohort_on_each_platform(histories, spac
     pairs = all_pairs(histories, space)
     across = pairs.platform_a != pairs.platform_b
     pd.testing.assert_frame_equal(normalised(pairs)[across], normalised(pairs[across]))
+
+
+def test_check_finds_a_chat_account_on_the_forum(histories, tmp_path):
+    new, earlier = histories[0], histories[1:]
+    fit = Fitted(fitted(earlier), *fit_matcher([Excerpt.of(history) for history in earlier], 0))
+    block = Block.of([(history, True) for history in earlier], fit.space, fit.match_space)
+    write_index(LocalPlace(tmp_path), fit, 1, [(0, block.contents())])
+    index, posts = StoredIndex.open(LocalPlace(tmp_path)), [NewPost(text, None, ()) for text in new.texts()]
+    found = matches(Newcomer.read(new.account, posts, index, "chat"), index, None, CheckSettings())
+    assert found["candidate"][0].as_py() == "forum:00"
+    near = index.nearest(index.signatures(["chat:01"]), 10)
+    assert sorted(name[:4] for name in near.partner) == ["chat"] * 10 + ["foru"] * 10
+
+
+def test_links_can_be_limited_to_pairs_across_platforms(spark):
+    posts = spark.sql("select * from values ('a', 'chat'), ('b', 'chat'), ('c', null) as posts(account, platform)")
+    pairs = spark.sql("select * from values ('a', 'b'), ('a', 'c') as pairs(account_a, account_b)")
+    assert list(map(tuple, across_platforms(pairs, posts).collect())) == [("a", "c")]

@@ -10,12 +10,12 @@ from samehand import __version__
 from samehand.errors import InputError
 from samehand.linkage.scoring.changes import changes, with_reasons
 from samehand.linkage.scoring.groups import groups
-from samehand.linkage.scoring.links import expected_false, judged, links, settled
+from samehand.linkage.scoring.links import across_platforms, expected_false, judged, links, settled
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.scoring.prior import estimated_shares
 from samehand.linkage.scoring.probability import pair_prior
 from samehand.linkage.settings import SCORING
-from samehand.linkage.tables import COMPARED, ENDS, PLATFORMS
+from samehand.linkage.tables import COMPARED, ENDS
 from samehand.linkage.training.second_opinion import check_second_opinion, with_second_opinion
 from samehand.report.wording import counted
 from samehand.runtime.concurrency import together
@@ -74,6 +74,8 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
     if trained.facts["pairs"] != paired.fingerprint:
         raise InputError("The folder's model is older than its pairs. Run `samehand train` on it first.")
     settings, compared = job.settings.link, accounts_in_prior(paired)
+    if settings.across_platforms and not job.identities.platforms:
+        raise InputError(ONE_PLATFORM)
     check_second_opinion(settings, split=paired.facts["split"])
     inputs = [settings.model_dump(include=SCORING), job.known, *([job.disputed] if job.disputed else [])]
     inputs += ["across platforms"] * settings.across_platforms
@@ -98,7 +100,7 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
             further = further_pairs(job, candidates, identity, model, paired, stage)
             scored = stage.keep("weighed", weighed(job, candidates.unionByName(further), identity, paired))
         if settings.across_platforms:
-            scored = _across(scored, ingested)
+            scored = across_platforms(scored, all_posts(ingested))
         table = links(scored, verdicts, settings.partners)
         if name := settings.second_opinion:
             table = with_second_opinion(table, real_pairs(paired), examples(job, paired), name, job.settings.seed)
@@ -146,17 +148,6 @@ def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: 
         return {**facts, "changes": counts} if counts else facts
 
     return job.store.stage("score", VERSION, build, needs=[paired, trained], inputs=[inputs, since])
-
-
-def _across(pairs: DataFrame, ingested: Ingested) -> DataFrame:
-    """Returns the `pairs` whose accounts are on different platforms."""
-    accounts = all_posts(ingested).select("account", "platform").distinct()
-    if accounts.select("platform").distinct().count() < 2:
-        raise InputError(ONE_PLATFORM)
-    placed = pairs
-    for end, platform in zip(ENDS, PLATFORMS, strict=True):
-        placed = placed.join(accounts.toDF(end, platform), end, "inner")
-    return placed.where(~F.col(PLATFORMS[0]).eqNullSafe(F.col(PLATFORMS[1]))).select(pairs.columns)
 
 
 def _write_rest(job: Linking, paired: Stage[PairsFacts], trained: Stage, stage: Stage) -> None:

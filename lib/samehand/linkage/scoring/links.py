@@ -17,6 +17,7 @@ from samehand.linkage.tables import (
     EVIDENCE_COLUMNS,
     IDENTITY_COLUMNS,
     LEAD,
+    PLATFORMS,
     RULED_OUT,
     TELLING,
 )
@@ -33,6 +34,14 @@ _THRESHOLDS = (0.5, 0.7, 0.9, 0.99)
 
 def judged(pairs: DataFrame, model: LinkModel, accounts: int, settings: LinkSettings) -> DataFrame:
     return pairs.mapInPandas(partial(_judge, model, accounts, settings), _JUDGED)
+
+
+def across_platforms(pairs: DataFrame, posts: DataFrame) -> DataFrame:
+    """Returns the `pairs` whose accounts are on different platforms."""
+    accounts, placed = posts.select("account", "platform").distinct(), pairs
+    for end, platform in zip(ENDS, PLATFORMS, strict=True):
+        placed = placed.join(accounts.toDF(end, platform), end, "inner")
+    return placed.where(~F.col(PLATFORMS[0]).eqNullSafe(F.col(PLATFORMS[1]))).select(pairs.columns)
 
 
 def settled(known: Sequence[tuple[str, str, bool | None]], accounts: DataFrame) -> DataFrame:
