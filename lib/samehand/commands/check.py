@@ -9,7 +9,7 @@ from samehand.review.findings import findings, prior_words
 from samehand.review.finished_run import FinishedRun
 from samehand.review.terminal import check_view, show
 from samehand.runtime.places import local_place
-from samehand.runtime.progress import say
+from samehand.runtime.progress import noting, say
 from samehand.sources.arguments import add_input_arguments, all_inputs
 
 WRITES_OUTPUT = False
@@ -42,21 +42,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     settings = settings_of(args)
     args.inputs, run, watch = all_inputs(args, settings.ingest), FinishedRun.open(args.folder), args.watch
-    checker = Checker(run)
+    checker, asides = Checker(run), list[str]()
     # These two are slow to import, and a moderator waits for the plain answer.
     if isinstance(watch, str):
         from samehand.sources.side_tables import read_accounts
 
-        watch = read_accounts(local_place(watch), settings.ingest)
+        with noting(asides.append):
+            watch = read_accounts(local_place(watch), settings.ingest)
     signals = None if args.signals is None else local_place(args.signals)
     if args.out is None:
         answer = checker.answer(args.inputs, watch, settings, signals)
+        answer.notes.extend(asides)
         show(check_view(findings(answer, run, _DETAILED_ON_TERMINAL), [*answer.notes, prior_words(answer)]))
         return
     from samehand.review.check_folder import own_folder, write_answer
 
     folder = own_folder(args.out, run)
     answer = checker.answer(args.inputs, watch, settings, signals)
+    answer.notes.extend(asides)
     link = settings.link.model_copy(update={"signals": args.signals})  # So that no output is written over it.
     write_answer(answer, run, folder, args.inputs, settings.model_copy(update={"link": link}))
     say(f"{counted(len(answer.newcomers), 'new account')} checked. Open {folder / 'report.html'}. {REMINDER}")
