@@ -83,7 +83,8 @@ class WhitenedCosine:
         values = unit(np.log1p(counts)) * self.weight[columns]
         along, shift = values @ bases[columns], powers @ of_usual
         usual, drift = along[:count] - shift[:count] / 2, along[count:] - shift[count:]
-        scale = max(values @ values - 2 * usual @ powers - drift @ drift, np.float32(1e-12)) ** -0.5
+        # An account that is exactly the usual one has no direction, and what rounding leaves must not be blown up.
+        scale = max(values @ values - 2 * usual @ powers - drift @ drift, 1e-3 * values @ values + 1e-12) ** -0.5
         terms, offsets = np.concatenate([usual, powers, drift]), np.concatenate([powers, usual, drift])
         return Factors(values * scale, values * scale, terms * scale, -offsets * scale)
 
