@@ -185,6 +185,7 @@ def test_the_index_gives_a_lone_process_the_measures_that_spark_found(finished):
     assert held["posts"].min() < 10
     pairs = pd.read_parquet(finished / "pairs.parquet").query("world == 0").reset_index(drop=True)
     found = pd.DataFrame(measure(held, *(pd.Index(held.accounts).get_indexer(pairs[end]) for end in ENDS)))
+    assert all(found.pop(kernel).isna().all() for kernel in ("presence_kernel", "spectrum_kernel"))
     pd.testing.assert_frame_equal(found, pairs[found.columns], check_exact=True)
     both = index_pairs.normalised(found)
     pd.testing.assert_frame_equal(both, pairs[both.columns], atol=1e-6)

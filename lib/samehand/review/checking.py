@@ -58,8 +58,9 @@ class Checker:
         watch: Iterable[str] | bool | None,
         settings: Settings,
         signals: Place | Export | None = None,
+        platform: str = "",
     ) -> Answer:
-        """`source` is the inputs' paths, or an export in memory. `watch` and `signals` are those of `Index.check`."""
+        """`source` is the inputs' paths, or an export in memory from `platform`. The rest is as in `Index.check`."""
         self.terms.check()
         reader, notes = self._reader, list[str]()
         watched = self._watched(watch, notes)
@@ -70,16 +71,14 @@ class Checker:
                 f"`check` names accounts as {self._run.folder} does. Run `link --pseudonymise` on it first."
             )
         if isinstance(source, Export):
-            label, exports = source.name, [(source, True, "")]
+            label, exports = source.name, [(source, True, platform)]
         else:
             given = inputs_by_platform(source, settings.ingest)
-            files = {
-                platform: discover(own, local_place, LocalPlace(self._run.folder)) for platform, own in given.items()
-            }
+            files = {name: discover(own, local_place, LocalPlace(self._run.folder)) for name, own in given.items()}
             check_apart(files)
             exports = [
-                (Export(str(file.place), local_place(file.place.uri).path, settings.ingest), file.named, platform)
-                for platform, own in files.items()
+                (Export(str(file.place), local_place(file.place.uri).path, settings.ingest), file.named, name)
+                for name, own in files.items()
                 for file in own
             ]
             label = source[0] if len(source) == 1 else "the input"

@@ -25,6 +25,9 @@ def forget(run: Run, accounts: Sequence[str], *, unseen: bool) -> None:
     published = [name for name in OUTPUTS if name in published_outputs(run.folder)]
     for name, given in zip(names, accounts, strict=True):
         run.privacy.forget(name, given.strip())
+    # A bare name covers every platform, where the stored posts bear the platform's name too.
+    for own in [own for own in run.privacy.identities.known if own.is_forgotten(run.privacy.forgotten)]:
+        run.privacy.forget(own.account)
     if run.privacy.is_met:
         say(f"Already forgotten: {run.folder} holds nothing of it.")
         return

@@ -13,7 +13,7 @@ from samehand.review.desk.open_run import OpenRun
 from samehand.review.scoring_threads import in_turn
 from samehand.settings import Settings
 from samehand.sources.exports import Export
-from samehand.sources.settings import IngestSettings
+from samehand.sources.settings import PLATFORM_NAME, IngestSettings
 from samehand.steps.decisions.entries import Pair
 
 LONGEST_NOTE = 2000
@@ -54,6 +54,7 @@ class Decided(Asked):
 class Checking(Asked):
     watch: bool | list[Name] = False
     prior: float | None = Field(None, gt=0, lt=1)
+    platform: str = Field("", pattern=f"^({PLATFORM_NAME.pattern})?$")
 
 
 class CheckingPosts(Checking):
@@ -108,7 +109,7 @@ def checked() -> Answer:
             signals = Export("signals", "\n".join(map(json.dumps, asked.signals)).encode(), IngestSettings())
     check = settings.check.model_copy(update={"prior": asked.prior or settings.check.prior})
     settings = settings.model_copy(update={"check": check, "ingest": export.settings})
-    return in_turn(opened().checker.answer, export, asked.watch, settings, signals)
+    return in_turn(opened().checker.answer, export, asked.watch, settings, signals, asked.platform)
 
 
 def _from_form(form: CheckingForm, settings: IngestSettings) -> Export:

@@ -44,7 +44,9 @@ class Clearing:
         return note
 
     def _is_known(self, pseudonym: str) -> bool:
-        return pseudonym in self._names.accounts or not self._privacy.stored_names([pseudonym])
+        return self._privacy.stored_name(pseudonym) in self._names.accounts or not self._privacy.stored_names(
+            [pseudonym]
+        )
 
     @cached_property
     def _by_real_names(self) -> Disguise | None:
