@@ -67,6 +67,12 @@ def test_a_rare_value_makes_a_candidate_even_with_little_text(signalled, finishe
     )
 
 
+def test_scoring_again_keeps_the_signals(signalled, tmp_path):
+    out = shutil.copytree(signalled, tmp_path / "out")
+    assert main(["score", "--out", str(out)]) == 0
+    assert links_in(out).evidence_signals.equals(links_in(signalled).evidence_signals)
+
+
 def test_no_value_is_stored(signalled):
     stored = pd.concat(map(pd.read_parquet, signalled.glob("stages/score/*/signals.parquet")))
     assert stored.value.str.fullmatch("[0-9a-f]{24}").all()

@@ -5,6 +5,7 @@ import zlib
 import pandas as pd
 import pytest
 
+from samehand import link
 from samehand.evaluation.ranking import score_links
 
 # Measured on this slice with the release: trained on it, and with the model of the stored folder.
@@ -24,12 +25,17 @@ def scored(samehand, data, tmp_path):
     posts.sort_values(["time", "post_id"]).groupby("account").head(30).to_parquet(tmp_path / "slice.parquet")
 
     def score(*options):
-        assert samehand("score", tmp_path / "slice.parquet", "--out", tmp_path / "out", *options).status == 0
-        return score_links(pd.read_parquet(tmp_path / "out/links.parquet"), truth[truth.account_a.isin(posts.account)])
+        if options:
+            assert samehand("score", tmp_path / "slice.parquet", "--out", tmp_path / "out", *options).status == 0
+            links = pd.read_parquet(tmp_path / "out/links.parquet")
+        else:  # The same links, without the time that an index takes.
+            links = link(pd.read_parquet(tmp_path / "slice.parquet"))
+        return score_links(links, truth[truth.account_a.isin(posts.account)])
 
     return score
 
 
+@pytest.mark.long
 def test_link_finds_planted_pairs_as_well_as_the_release(scored):
     figures = scored()
     assert figures["mrr"] >= TRAINED["mrr"] - 0.02
