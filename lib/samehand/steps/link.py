@@ -86,9 +86,8 @@ def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     earlier = [] if inputs else [earlier_stage(run, name) for name in ("pairs", "train")]
     if earlier and (last := run.store.published("score")):
         # The signals of banned accounts live in that stage alone, so leaving the flag off must not lose them.
-        asked, given = last.asked().get("link", {}), run.settings.link
-        left_off = {key: asked[key] for key in {"signals", "use_names"} & asked.keys() - given.model_fields_set}
-        run.settings = run.settings.model_copy(update={"link": given.model_copy(update=left_off)})
+        asked = last.asked().get("link", {})
+        run.carry_over({key: asked[key] for key in {"signals", "use_names"} & asked.keys()})
     signals = given_signals(run, run.settings.ingest.profiles if inputs else _earlier_profiles(run))
     job, ingested = linking_with(run, lambda: ingested_stage(run, inputs))
     job = replace(job, signals=under_latest_names(run, signals))

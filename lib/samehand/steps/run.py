@@ -50,6 +50,12 @@ class Run:
     def privacy(self) -> Privacy:
         return Privacy(self.folder, pseudonymise=self.settings.ingest.pseudonymise, say=say)
 
+    def carry_over(self, earlier: dict[str, object]) -> None:
+        """Gives those of the `earlier` link settings that were left off this time their earlier values."""
+        given = self.settings.link
+        left_off = {key: earlier[key] for key in earlier.keys() - given.model_fields_set}
+        self.settings = self.settings.model_copy(update={"link": given.model_copy(update=left_off)})
+
     def place(self, location: str | Path) -> Place:
         return place(location, self.engine.session)
 

@@ -60,8 +60,7 @@ def carry_settings_over(run: Run) -> str | None:
     kept = {key: asked.get(key) for key in (*PAIRING, "exclude", "not_bots", "model")}
     kept |= {key: scoring[key] for key in SCORING}
     kept |= {key: scoring[key] for key in LATER_SCORING & scoring.keys()}
-    left_off = {key: kept[key] for key in kept.keys() - given.model_fields_set}
-    run.settings = run.settings.model_copy(update={"link": given.model_copy(update=left_off)})
+    run.carry_over(kept)
     if other := sorted(key for key in PAIRING | SELF_CHECKED if getattr(run.settings.link, key) != kept[key]):
         return f"link.{other[0]} has another value than in the last run"
     if given.model and run.place(given.model).identity != (asked["model"] and run.place(asked["model"]).identity):

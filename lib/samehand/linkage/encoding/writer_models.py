@@ -93,7 +93,7 @@ class FittedWriters:
     @classmethod
     def fit(cls, model: WriterModel, accounts: Sequence[DailyCounts]) -> FittedWriters:
         """The first of `accounts` on each platform become the impostors."""
-        comparison = COMPARISONS[model.comparison].fit(Sample.of(accounts, commonest(accounts, model.features)))
+        comparison = fit_comparison(model, accounts)
         if isinstance(comparison, WhitenedCosine):
             return cls(comparison, None)
         numbers = np.array([platform_number(own.platform, comparison.platforms) for own in accounts], np.int16)
@@ -126,6 +126,10 @@ def _usual_and_lead(fits: np.ndarray) -> tuple[float, float]:
     """The very best fits are left out: they may be the account itself, and its second one."""
     fits = np.sort(fits)[:-_OWN_ACCOUNTS]
     return (fits.mean(), fits[-max(len(fits) // 20, 3) :].mean() - fits.mean()) if len(fits) else (0, 0)
+
+
+def fit_comparison(model: WriterModel, accounts: Sequence[DailyCounts]) -> Comparison:
+    return COMPARISONS[model.comparison].fit(Sample.of(accounts, commonest(accounts, model.features)))
 
 
 def _factors(comparison: Comparison, own: DailyCounts) -> tuple[np.ndarray, Factors]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from samehand.linkage.encoding.arrays import fields_of
 from samehand.linkage.encoding.comparisons import COMPARISONS, Comparison
-from samehand.linkage.encoding.daily import Sample, commonest
+from samehand.linkage.encoding.writer_models import fit_comparison
 from samehand.linkage.matching.excerpts import BLUR, Excerpt, active_hours
 from samehand.linkage.measures.registry import MATCH_MEASURES
 
@@ -24,18 +24,16 @@ class MatchSpace:
     @classmethod
     def fit(cls, sample: Sequence[Excerpt], gap: float) -> MatchSpace:
         """Fits to a `sample` of accounts. Posts `gap` seconds apart are on other subjects."""
-        comparisons: dict[str, Comparison] = {}
-        for name, entry in MATCH_MEASURES.items():
-            accounts = [excerpt.counts(name, gap) for excerpt in sample]
-            comparisons[name] = COMPARISONS[entry.model.comparison].fit(
-                Sample.of(accounts, commonest(accounts, entry.model.features))
-            )
+        comparisons = {
+            name: fit_comparison(entry.model, [excerpt.counts(name, gap) for excerpt in sample])
+            for name, entry in MATCH_MEASURES.items()
+        }
         hours = active_hours(sample) @ BLUR + 1e-3
         return cls(comparisons, (hours / hours.sum(1, keepdims=True)).mean(0))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> MatchSpace:
-        """Reads the measures that were stored, in their order. An earlier release's index has fewer."""
+        """Reads the measures that were stored, in their order."""
         stored = fields_of(content)
         kinds = {name: COMPARISONS[MATCH_MEASURES[name].model.comparison] for name in stored["comparisons"]}
         return cls({name: kind(**stored["comparisons"][name]) for name, kind in kinds.items()}, stored["hours"])
