@@ -1,15 +1,15 @@
 """Choosing a Java, and fetching the JARs with it. A shell script stands in for each Java."""
 
-import time
+from types import SimpleNamespace
 
 import pytest
 
 from samehand.errors import InputError
+from samehand.runtime.class_archive import ClassArchive
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
-from samehand.runtime.local_jvm import ClassArchive
 
-RECORDING = "-XX:DumpLoadedClassList"
+RECORDING, USING = "-XX:DumpLoadedClassList", "-XX:SharedArchiveFile"
 
 
 @pytest.fixture
@@ -63,23 +63,43 @@ def test_a_folder_of_jars_needs_no_fetch(java, tmp_path, monkeypatch):
     assert jars(tmp_path / "no java", print) == [tmp_path / "a.jar"]
 
 
-def test_classes_are_archived_after_a_first_run_and_used_until_java_changes(java, tmp_path, monkeypatch):
+@pytest.fixture
+def archiving(java, tmp_path, monkeypatch):
+    """`run` gives the flag that a run starts with, and builds the archive, which fails while a file `full` exists."""
     monkeypatch.setattr("atexit.register", lambda start, *args, **options: start(*args, **options).wait())
-    home = java(
-        "17", 'for word; do case "$word" in -XX:SharedArchiveFile=*) sleep 0.05; touch "${word#*=}";; esac; done'
-    )
+    dump = 'for word; do case "$word" in -XX:SharedArchiveFile=*) echo classes > "${word#*=}";; esac; done'
+    home = java("17", f"{dump}; ! test -e {tmp_path}/full")
 
-    def flag(libraries="a.jar"):
+    def run(libraries="a.jar"):
         archive = ClassArchive(home, home, libraries)
         archive.build_after_exit("spark.jar")
-        return archive.options[0].partition("=")[0]
+        return "".join(archive.options).partition("=")[0]
 
-    assert [flag(), flag(), flag("b.jar")] == [RECORDING, "-XX:SharedArchiveFile", RECORDING]
-    time.sleep(0.05)
-    (home / "bin/java").touch()
-    assert ClassArchive(home, home, "a.jar").options == []  # Another run may be at it.
-    monkeypatch.setattr("samehand.runtime.local_jvm._SECONDS_BETWEEN_TRIES", 0)
-    assert flag() == RECORDING
+    return SimpleNamespace(run=run, home=home, files=lambda: sorted(tmp_path.glob("cache/**/classes/*")))
+
+
+def test_classes_are_archived_after_a_first_run_and_used_until_java_changes(archiving):
+    assert [archiving.run(), archiving.run(), archiving.run("b.jar")] == [RECORDING, USING, RECORDING]
+    (archiving.home / "bin/java").touch()
+    assert [archiving.run(), archiving.run()] == [RECORDING, USING]
+
+
+def test_an_archive_that_was_cut_short_is_built_again(archiving, tmp_path, monkeypatch):
+    (tmp_path / "full").touch()
+    assert [archiving.run(), archiving.run()] == [RECORDING, ""]  # Another run may be at it.
+    (tmp_path / "full").unlink()
+    monkeypatch.setattr("samehand.runtime.class_archive._SECONDS_BETWEEN_TRIES", 0)
+    assert [archiving.run(), archiving.run()] == [RECORDING, USING]
+    (archive,) = archiving.files()
+    archive.write_text("cla")
+    assert [archiving.run(), archiving.run()] == [RECORDING, USING]
+
+
+def test_only_the_archives_that_were_used_last_are_kept(archiving):
+    for libraries in "abcad":
+        archiving.run(libraries)
+    assert [archiving.run(libraries) for libraries in "dac"] == [USING] * 3
+    assert len(archiving.files()) == 3
 
 
 def test_a_cache_that_cannot_be_written_costs_only_the_archive(java, tmp_path):

@@ -18,10 +18,11 @@ from pyspark.sql import SparkSession
 
 from samehand.errors import InputError
 from samehand.runtime import worker_daemon
+from samehand.runtime.class_archive import ClassArchive
 from samehand.runtime.interrupts import reclaim_ctrl_c
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
-from samehand.runtime.local_jvm import ClassArchive, java_options
+from samehand.runtime.local_jvm import java_options
 from samehand.runtime.settings import SparkSettings
 
 # Results depend on these, so they hold whatever the cluster's defaults are.
