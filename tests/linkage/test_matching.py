@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from samehand.linkage.encoding.arrays import to_bytes
+from samehand.linkage.encoding.codebook import Codebook
 from samehand.linkage.encoding.daily import DAY
 from samehand.linkage.index.blocks import Block, block_of, merged
 from samehand.linkage.index.stored import Fitted, StoredIndex, write_index
@@ -29,7 +30,7 @@ def excerpts(histories):
 
 @pytest.fixture(scope="module")
 def fitted(excerpts, space):
-    return Fitted(space, *fit_matcher(excerpts, 0))
+    return Fitted(space, MatchSpace.within(space), fit_matcher(excerpts, 0))
 
 
 def block(histories, fitted):
@@ -39,7 +40,7 @@ def block(histories, fitted):
 def test_a_day_counts_by_the_root_of_its_posts(history):
     posts = [(0, "a b"), (5, "a a"), (9, "a"), (11, "a c"), (DAY, "a b"), (2 * DAY, "")]
     excerpt, codes = Excerpt.of(history("x", posts)), np.sort(np.array([code_of(word) for word in "abz"], np.uint32))
-    whole, part = counted([excerpt, excerpt.only(np.arange(5) > 2)], "match_words", codes).counts.toarray()
+    whole, part = counted([excerpt, excerpt.only(np.arange(5) > 2)], "match_words", Codebook(codes)).counts.toarray()
     assert dict(zip(codes, whole, strict=True)) == {code_of("a"): 3, code_of("b"): 2, code_of("z"): 0}
     assert dict(zip(codes, part, strict=True)) == {code_of("a"): 2, code_of("b"): 1, code_of("z"): 0}
 
@@ -49,8 +50,8 @@ def test_the_scan_over_small_weights_gives_the_written_out_measures(excerpts, fi
     blocks = [Writers.of(some, space) for some in (excerpts[:9], excerpts[9:])]
     alone, together = measured(excerpts[:1], space, blocks), measured(excerpts[:3], space, blocks)
     for name, comparison in space.comparisons.items():
-        weights, offsets = comparison.known(counted(excerpts, name, comparison.codes))
-        values, terms = comparison.new(counted(excerpts[:1], name, comparison.codes))
+        weights, offsets = comparison.known(counted(excerpts, name, comparison.codebook))
+        values, terms = comparison.new(counted(excerpts[:1], name, comparison.codebook))
         expected = weights @ values[0] + offsets @ terms[0]
         assert alone[name][0] == pytest.approx(expected, abs=0.02 * float(np.ptp(expected)))
         assert alone[name][0] == pytest.approx(together[name][0], abs=1e-4 * float(np.ptp(expected)))
@@ -68,7 +69,7 @@ def test_weights_are_learnt_from_the_corpus_or_else_are_the_usual_ones(history, 
     assert fitted.match_model.examples > 10
     assert fitted.match_model.weights != USUAL_WEIGHTS
     few = [Excerpt.of(history(name, [(None, f"{name} says {n}") for n in range(5)])) for name in "abc"]
-    assert fit_matcher(few, 0)[1].weights == USUAL_WEIGHTS
+    assert fit_matcher(few, 0).weights == USUAL_WEIGHTS
 
 
 def test_merging_blocks_equals_encoding_their_accounts_together(histories, fitted):

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from samehand.linkage.encoding.norms import norm_terms
 from samehand.linkage.encoding.signatures import Signatures
-from samehand.linkage.encoding.space import spread
+from samehand.linkage.encoding.space import rates_of
 from samehand.linkage.encoding.vectors import unit
 from samehand.linkage.encoding.views import FeatureCounts, View
 from samehand.linkage.index.cohort import NORMALISED, over_cohort
@@ -39,11 +40,16 @@ def test_cosines_equal_those_of_the_written_out_vectors(histories, space):
             )
 
 
-def test_one_account_is_embedded_as_the_fit_places_many(histories, space):
+def test_an_account_is_embedded_as_its_damped_departure_from_the_usual_rates(histories, space):
     counts = [FeatureCounts.of(account, NEEDS) for account in histories[:5]]
     for view, axes in space.axes.items():
-        rates = unit(np.log1p(spread([own.views[view] for own in counts], axes.codes)[:, 0], dtype=np.float32))
-        expected = axes.place(rates, np.array([own.characters[0] for own in counts]))
+        held = [own.views[view] for own in counts]
+        table = np.array([pd.DataFrame(own.posts, own.codes).reindex(axes.codes, fill_value=0) for own in held])
+        rates = unit(np.log1p([*table[..., 0], table[3, :, 2], table[3, :, 0] - table[3, :, 2]]))
+        assert rates_of(held, axes.codebook, np.array([3]), np.array([2])) == pytest.approx(rates, abs=1e-6)
+        usual = norm_terms(np.array([own.characters[0] for own in counts]), axes.sizes, (), None) @ axes.usual
+        departures = (rates[:5] - usual) * axes.steadiness
+        expected = unit(departures - departures @ axes.drift.T @ axes.drift)
         assert np.array([axes.embed(view, own) for own in counts]) == pytest.approx(expected, abs=1e-5)
 
 

@@ -17,6 +17,7 @@ from samehand.linkage.index.pairs import normalised
 from samehand.linkage.index.search import nearest
 from samehand.linkage.index.stored import Fitted, StoredIndex, write_index
 from samehand.linkage.matching.excerpts import Excerpt
+from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.measures.families.writers import SPELLING, WORDING
 from samehand.linkage.measures.registry import NEEDS, measure
 from samehand.linkage.scoring.links import across_platforms
@@ -74,7 +75,7 @@ def test_the_writer_shows_through_the_platform(histories, space):
 def test_link_s_factors_give_what_check_writes_out(histories, space, model):
     comparison = space.writers[model.name].comparison
     some = [*histories[:4], replace(histories[4], platform="unseen")]
-    table = Counted.of([(FeatureCounts.of(own, NEEDS).daily[model.view.name], 0) for own in some], comparison.codes)
+    table = Counted.of([(FeatureCounts.of(own, NEEDS).daily[model.view.name], 0) for own in some], comparison.codebook)
     (weights, offsets), (values, terms) = comparison.known(table), comparison.new(table)
     expected = values @ weights.T + terms @ offsets.T
     if model is SPELLING:  # There `check` leaves the new side's length as it is.
@@ -102,7 +103,8 @@ def test_an_account_has_candidates_and_a_cohort_on_each_platform(histories, spac
 
 def test_check_finds_a_chat_account_on_the_forum(histories, tmp_path):
     new, earlier = histories[0], histories[1:]
-    fit = Fitted(fitted(earlier), *fit_matcher([Excerpt.of(history) for history in earlier], 0))
+    space, excerpts = fitted(earlier), [Excerpt.of(history) for history in earlier]
+    fit = Fitted(space, MatchSpace.within(space), fit_matcher(excerpts, 0))
     block = Block.of([(history, True) for history in earlier], fit.space, fit.match_space)
     write_index(LocalPlace(tmp_path), fit, 1, [(0, block.contents())])
     index, posts = StoredIndex.open(LocalPlace(tmp_path)), [NewPost(text, None, ()) for text in new.texts()]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.linkage.encoding import text_features
-from samehand.linkage.encoding.space import find
+from samehand.linkage.encoding.codebook import Codebook
 from samehand.linkage.measures.families.writing import CHARACTERS, PHRASES, SHAPES, WORDS
 
 
@@ -51,4 +51,4 @@ def test_a_part_has_the_features_of_its_own_posts(history, posts):
 def test_codes_are_found_where_they_stand(size, codes):
     known, codes = [2 * number + 1 for number in range(size)], sorted(codes)
     places = [known.index(code) if code in known else size for code in codes]
-    assert find(np.array(known, np.uint32), np.array(codes, np.uint32)).tolist() == places
+    assert Codebook(np.array(known, np.uint32)).find(np.array(codes, np.uint32)).tolist() == places

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from samehand.linkage.encoding.arrays import to_bytes
+from samehand.linkage.encoding.codebook import Codebook
 from samehand.linkage.encoding.daily import APART, DAY, Counted, DailyCounts, Sample, Timeline, held_of
-from samehand.linkage.encoding.features import find
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts
@@ -28,7 +28,7 @@ def daily(history, model=WORDING):
 @pytest.mark.parametrize("model", [WORDING, PHRASING])
 def test_a_likelihood_is_set_against_the_impostors(histories, space, model):
     comparison = space.writers[model.name].comparison
-    table = Counted.of([(daily(account, model), 0) for account in histories], comparison.codes)
+    table = Counted.of([(daily(account, model), 0) for account in histories], comparison.codebook)
     (weights, offsets), (values, terms) = comparison.known(table), comparison.new(table)
     fits = values @ weights.T + terms @ offsets.T
     impostors = np.sort(fits)[:, :-2]
@@ -41,7 +41,7 @@ def test_a_likelihood_is_set_against_the_impostors(histories, space, model):
 @pytest.mark.parametrize("model", [SPELLING, PUNCTUATION])
 def test_a_cosine_is_that_of_the_written_out_vectors(histories, space, model):
     comparison = space.writers[model.name].comparison
-    rates, powers = comparison.new(Counted.of([(daily(own, model), 0) for own in histories[:6]], comparison.codes))
+    rates, powers = comparison.new(Counted.of([(daily(own, model), 0) for own in histories[:6]], comparison.codebook))
     vectors = (rates - powers @ comparison.usual) * comparison.weight
     products = vectors @ (vectors - vectors @ comparison.drift.T @ comparison.drift).T
     expected = products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
@@ -68,7 +68,7 @@ def test_halves_lie_a_week_apart_where_they_can(history):
     counts = daily(history("a", [(day * DAY + n, f"day{day}") for n, day in enumerate(days)]))
     names = {code_of(f"day{day}"): day for day in days}
     codes = np.array(sorted(names), np.uint32)
-    early, late = ({names[codes[at]] for at in held_of(counts, codes, half)[0]} for half in (1, 2))
+    early, late = ({names[codes[at]] for at in held_of(counts, Codebook(codes), half)[0]} for half in (1, 2))
     assert (early, late, counts.apart) == ({0, 1}, {10, 11}, True)
     assert not daily(history("b", [(n, "hi") for n in range(9)])).apart
 
@@ -76,9 +76,10 @@ def test_halves_lie_a_week_apart_where_they_can(history):
 @pytest.mark.parametrize("sizes", [(0, 5), (5, 0), (900, 20), (20, 900), (300, 300)])
 def test_find_equals_a_lookup(sizes):
     rng = np.random.default_rng(0)
-    known, codes = (np.sort(rng.choice(1000, size, replace=False)).astype(np.uint32) for size in sizes)
+    hashes = np.r_[0, 2**32 - 1, rng.choice(2**32, 998, replace=False)].astype(np.uint32)
+    known, codes = (np.sort(rng.choice(hashes, size, replace=False)) for size in sizes)
     places = {code: at for at, code in enumerate(known)}
-    assert find(known, codes).tolist() == [places.get(code, len(known)) for code in codes]
+    assert Codebook(known).find(codes).tolist() == [places.get(code, len(known)) for code in codes]
 
 
 @pytest.mark.parametrize("posts", [8, 300], ids=["whole", "sampled"])

@@ -1,10 +1,11 @@
 import pytest
 import regex
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samehand.text.grams import code_points, hashed_grams
-from samehand.text.words import SYMBOLS, WORD, pieces, tokens, words
+from samehand.text.token_codes import token_codes
+from samehand.text.words import SYMBOLS, WORD, code_of, is_letter, pieces, tokens, words
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,16 @@ def test_pieces_know_no_joiners():
 def test_the_ascii_shortcut_gives_what_the_full_patterns_do(text):
     assert words(text) == regex.findall(f"(?V1){WORD}", text)
     assert tokens(text) == regex.findall(f"(?V1){WORD}|{SYMBOLS}", text)
+
+
+TRICKY = st.sampled_from("aé1__'’\u200c \x1c!字ที่\u0308\ufe0f🙂")
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text(st.characters(codec="utf-8") | TRICKY) | st.text(TRICKY), max_size=4))
+def test_the_compiled_loop_finds_the_tokens_of_the_patterns(texts):
+    expected = [(code_of(token), at, is_letter(token[0])) for at, text in enumerate(texts) for token in tokens(text)]
+    assert list(zip(*token_codes(texts), strict=True)) == expected
 
 
 @given(st.lists(st.text("ab字🙂", max_size=7), min_size=1, max_size=4))

@@ -3,8 +3,8 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from samehand.linkage.pairing.pipeline import Keep, pair_up
-from samehand.linkage.pairing.statuses import Lists
+from samehand.linkage.corpus.statuses import Lists
+from samehand.linkage.pairing.pipeline import Keep, gather, pair_up
 from samehand.linkage.scoring.links import judged
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
@@ -15,11 +15,11 @@ from samehand.linkage.training.suspects import without_suspects
 
 def shipped_tally(posts: DataFrame, asked: DataFrame, settings: LinkSettings, seed: int, keep: Keep) -> DataFrame:
     """Returns (account_a, probability, linked, pairs) for the `asked` pairs. One that `link` does not find has 0."""
-    pairing = pair_up(posts, Lists(), settings.model_copy(update={"paper_features": False}), seed, keep, training=True)
-    pairs = keep("pairs", pairing.pairs)
-    examples = Examples.collect(pairs, pairing.accounts, ())
+    corpus = gather(posts, Lists(), settings, seed, keep, training=True)
+    pairs = pair_up(corpus, settings.model_copy(update={"paper_features": False}), keep).pairs
+    examples = Examples.collect(pairs, corpus.accounts, ())
     examples.check(settings.fewest_posts)
-    model = trained(without_suspects(examples, compared := pairing.statuses[COMPARED]))
+    model = trained(without_suspects(examples, compared := corpus.statuses[COMPARED]))
     links = judged(pairs.where(F.col("world") == CORPUS), model, compared, settings)
     both_ways = links.select(F.inline(F.array(*map(_ordered, (ENDS, ENDS[::-1])))), "probability")
     scored = asked.select(*ENDS, "linked").join(both_ways, ENDS, "left").fillna({"probability": 0})

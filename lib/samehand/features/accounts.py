@@ -16,6 +16,7 @@ from samehand.features.counts import Post
 from samehand.features.measuring import Measurement, Recipe
 from samehand.features.profile import PROFILE, TYPED_IN
 from samehand.features.settings import FeaturesSettings
+from samehand.runtime.concurrency import task_count
 from samehand.text.sentences import HASHTAG, LINK, prose, tokenise
 
 NEEDS_COLUMN = {"replies": "reply_to", "reposts": "repost_of"}
@@ -52,9 +53,7 @@ def counted_features(posts: DataFrame, recipe: Recipe, resumed: DataFrame | None
     else:
         prepared = prepared.unionByName(resumed.select("account", "state"), allowMissingColumns=True)
     session = posts.sparkSession
-    # A stated count, since Spark would size tasks by their few bytes and not by the work.
-    tasks = int(session.conf.get("spark.sql.shuffle.partitions") or 1)
-    in_order = prepared.repartition(tasks, "account").sortWithinPartitions("account")
+    in_order = prepared.repartition(task_count(posts), "account").sortWithinPartitions("account")
     written = F.col("written") if recipe.models else F.lit(None).cast("string")
     rows = tokenise(in_order).select("account", "state", written.alias("written"), *Post._fields)
     return rows.mapInArrow(partial(_measure, session.sparkContext.broadcast(recipe)), from_arrow_schema(_COUNTED))

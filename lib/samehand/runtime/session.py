@@ -39,6 +39,9 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     # A task has one core, but these libraries would each take all of the machine's.
     **{f"spark.executorEnv.{library}_NUM_THREADS": "1" for library in ("NUMBA", "OMP", "OPENBLAS", "MKL")},
+    # Or glibc hands each large array back to the system, and the next one pays for every page again.
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
 }
 _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",

@@ -9,18 +9,17 @@ from pyspark.sql import functions as F
 
 from samehand.features.measuring import Recipe
 from samehand.linkage.index import stored
-from samehand.linkage.index.blocks import block_count
 from samehand.linkage.measures.registry import code_digest
-from samehand.linkage.pairing.histories import histories
-from samehand.linkage.pairing.indexing import encoded_blocks, fetched, fit_index
+from samehand.linkage.pairing.indexing import IndexBuild
 from samehand.linkage.pairing.paper_features import paper_profiles, posts_in_copies, with_paper_measures
 from samehand.linkage.pairing.paper_network import edges_in_copies, network_features
-from samehand.linkage.pairing.pipeline import Pairing, pair_up
+from samehand.linkage.pairing.pipeline import Corpus, gather, pair_up
 from samehand.linkage.settings import PAIRING
 from samehand.linkage.tables import COMPARED, EXCLUDED
 from samehand.posts import content_hash
 from samehand.report.samples import samples
 from samehand.runtime.concurrency import together
+from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import Stage, fingerprint
 from samehand.runtime.store import Store
 from samehand.settings import Settings
@@ -68,19 +67,26 @@ def pairs(job: Linking, ingested: Ingested) -> Stage[PairsFacts]:
 
 
 def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
-    def keep(name: str, table: DataFrame) -> DataFrame:
-        return stage.write_table(ACCOUNTS, table) if name == "accounts" else stage.keep(name, table)
-
     settings, posts, training = job.settings.link, all_posts(ingested), job.saved is None
-    pairing = pair_up(posts, job.lists, settings, job.settings.seed, keep, training=training)
-    stage.write_table(
-        PAIRS, _with_paper(stage, posts, pairing, job.settings) if settings.paper_features else pairing.pairs
-    )
-    if bots := pairing.statuses.get("bot"):
+    outputs = {"accounts": ACCOUNTS} | ({} if settings.paper_features else {"pairs": PAIRS})
+
+    def keep(name: str, table: DataFrame) -> DataFrame:
+        return stage.write_table(outputs[name], table) if name in outputs else stage.keep(name, table)
+
+    corpus = gather(posts, job.lists, settings, job.settings.seed, keep, training=training)
+    if stage.is_stored:
+        index = IndexBuild(stage.place / stored.FOLDER, corpus, indexed(corpus.accounts, job.watched), settings)
+        mounted = index.signature_files if isinstance(stage.place, LocalPlace) else None
+        pairing = pair_up(corpus, settings, keep, stage.scratch, mounted)
+    else:
+        pairing = pair_up(corpus, settings, keep)
+    if settings.paper_features:
+        stage.write_table(PAIRS, _with_paper(stage, posts, corpus, pairing.pairs, job.settings))
+    if bots := corpus.statuses.get("bot"):
         stage.note(
             f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it."
         )
-    if unknown := len(job.excluded) - pairing.statuses.get("excluded", 0):
+    if unknown := len(job.excluded) - corpus.statuses.get("excluded", 0):
         stage.note(f"of the accounts to exclude, {unknown:,} have no posts here. Check their spelling.")
     if found := pairing.search_recall:
         stage.note(
@@ -91,19 +97,25 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
     for column in sorted(_NEEDS_COLUMN.keys() - ingested.facts["columns"]):
         stage.note(f"evidence from {_NEEDS_COLUMN[column]} was left out: the posts have no {column}.")
     facts = PairsFacts(
-        accounts=pairing.statuses,
+        accounts=corpus.statuses,
         search_recall=pairing.search_recall,
         split=training,
         synthetic=ingested.facts["synthetic"],
     )
     if stage.is_stored:
-        facts["accounts_with_new_posts"] = note_new_posts(stage, posts, job.store)
-        facts["accounts_indexed"], facts["read"] = _write_index(stage, pairing, job), read_from(job, ingested)
+        held = corpus.posts.join(index.accounts, "account", "semi")
+        facts["accounts_indexed"], _, facts["accounts_with_new_posts"], latest = together(
+            lambda: index.complete(pairing.space),
+            lambda: stage.write_table(SAMPLES, samples(held, job.settings.seed, everyday=pairing.space.everyday)),
+            lambda: note_new_posts(stage, posts, job.store),
+            lambda: last_post(corpus.accounts),
+        )
+        facts["read"] = read_from(job, ingested)
         facts["full_run"] = FullRun(
             fingerprint=stage.fingerprint,
             code=code_digest(),
-            compared=pairing.statuses[COMPARED],
-            last_post=last_post(pairing.accounts),
+            compared=corpus.statuses[COMPARED],
+            last_post=latest,
             not_bots=overruled(job),
             encoded_since=0,
         )
@@ -124,31 +136,12 @@ def accounts_in_prior(paired: Stage[PairsFacts]) -> int:
     return paired.facts["full_run"]["compared"] if "full_run" in paired.facts else paired.facts["accounts"][COMPARED]
 
 
-def _with_paper(stage: Stage, posts: DataFrame, pairing: Pairing, settings: Settings) -> DataFrame:
-    in_copies = stage.keep("copies", posts_in_copies(posts, pairing.histories, pairing.copies))
-    arcs = stage.keep("edges", edges_in_copies(in_copies, pairing.posts.select("post_id", "contacts")))
-    network = network_features(arcs, pairing.copies, settings.graph)
+def _with_paper(stage: Stage, posts: DataFrame, corpus: Corpus, pairs: DataFrame, settings: Settings) -> DataFrame:
+    in_copies = stage.keep("copies", posts_in_copies(posts, corpus.histories, corpus.copies))
+    arcs = stage.keep("edges", edges_in_copies(in_copies, corpus.posts.select("post_id", "contacts")))
+    network = network_features(arcs, corpus.copies, settings.graph)
     profiles = stage.keep("paper", paper_profiles(posts, in_copies, network, settings.features, settings.seed))
-    return with_paper_measures(stage.keep("placed", pairing.pairs), profiles)
-
-
-def _write_index(stage: Stage, pairing: Pairing, job: Linking) -> int:
-    """Returns how many accounts it holds."""
-    settings, seed = job.settings.link, job.settings.seed
-    held = indexed(pairing.accounts, job.watched)
-    others = histories(pairing.posts, held.where("NOT compared"), settings, seed).withColumn("compared", F.lit(False))
-    fitted, small, accounts, _ = together(
-        lambda: fit_index(pairing.histories, pairing.copies[0], pairing.space),
-        lambda: stage.keep("others", others),
-        held.count,
-        lambda: stage.write_table(
-            SAMPLES, samples(pairing.posts.join(held, "account", "semi"), seed, everyday=pairing.space.everyday)
-        ),
-    )
-    count = block_count(accounts)
-    encoded = encoded_blocks(pairing.histories.withColumn("compared", F.lit(True)).unionByName(small), fitted, count)
-    stored.write_index(stage.place / stored.FOLDER, fitted, count, fetched(encoded))
-    return accounts
+    return with_paper_measures(pairs, profiles)
 
 
 def indexed(accounts: DataFrame, watched: Sequence[str]) -> DataFrame:

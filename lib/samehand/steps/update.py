@@ -11,11 +11,11 @@ from pyspark.sql import functions as F
 
 from samehand.linkage.index import pairs as index_pairs
 from samehand.linkage.index import stored
-from samehand.linkage.index.blocks import Block, file_names, merged
+from samehand.linkage.index.blocks import Block, merged
 from samehand.linkage.index.cohort import NORMALISED
 from samehand.linkage.measures.registry import code_digest
 from samehand.linkage.pairing.histories import histories
-from samehand.linkage.pairing.indexing import encoded_blocks, fetched
+from samehand.linkage.pairing.indexing import write_blocks
 from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
 from samehand.linkage.pairing.statuses import account_statuses
 from samehand.linkage.settings import LATER_SCORING, PAIRING, SCORING
@@ -115,7 +115,7 @@ def _build(job: Linking, ingested: Ingested, earlier: Stage[PairsFacts], stage: 
 
     def index_and_pairs() -> stored.StoredIndex:
         written = histories(own, held, settings, seed, callers=placed).join(held, "account", "inner")
-        blocks = _renewed(stage, index, encoded_blocks(written, index.fitted, index.block_count), set(replaced))
+        blocks = _renewed(stage, index, written, set(replaced))
         stored.write_index(stage.place / stored.FOLDER, index.fitted, index.block_count, blocks)
         renewed = stored.StoredIndex.open(stage.place / stored.FOLDER)
         stage.write_table(PAIRS, _rescored(earlier, renewed, changed, replaced, settings.candidates))
@@ -170,14 +170,11 @@ def _written_elsewhere(own: DataFrame, index: stored.StoredIndex, replaced: set[
 
 
 def _renewed(
-    stage: Stage, index: stored.StoredIndex, encoded: DataFrame, replaced: set[str]
+    stage: Stage, index: stored.StoredIndex, written: DataFrame, replaced: set[str]
 ) -> Iterator[tuple[int, list[bytes]]]:
-    """Each block, with the `encoded` accounts in the place of the `replaced` ones."""
-    fresh = {}
-    for number, contents in fetched(encoded):
-        for name, content in zip(file_names(number), contents, strict=True):
-            (stage.scratch / name).write_bytes(content)
-        fresh[number] = Block.open(stage.scratch, number)
+    """Each block, with the accounts of the histories `written` in the place of the `replaced` ones."""
+    numbers = write_blocks(written, index.fitted.space, index.fitted.match_space, index.block_count, stage.scratch)
+    fresh = {number: Block.open(stage.scratch, number) for number in numbers}
     for number in range(index.block_count):
         old, new = index.blocks.get(number), fresh.get(number)
         parts = [(old, set(old.accounts) - replaced)] if old else []

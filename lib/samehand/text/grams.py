@@ -6,7 +6,7 @@ import numpy as np
 
 from samehand.runtime.compiler import cached
 
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -29,7 +29,7 @@ def hashed_grams(symbols: np.ndarray, texts: np.ndarray, shortest: int, longest:
         for end in range(start, min(start + longest, len(symbols))):
             if texts[end] != texts[start]:
                 break
-            key = key * _GOLDEN_RATIO + np.uint64(symbols[end])
+            key = key * GOLDEN_RATIO + np.uint64(symbols[end])
             if end - start + 1 >= shortest:
                 keys[count], owners[count] = key, texts[start]
                 count += 1
@@ -43,4 +43,4 @@ def gram_keys(text: str, p: int) -> np.ndarray:
 
 def buckets(keys: np.ndarray, bits: int) -> np.ndarray:
     """Spreads keys evenly over the numbers below 2 ** `bits`."""
-    return keys * _GOLDEN_RATIO >> np.uint64(64 - bits)
+    return keys * GOLDEN_RATIO >> np.uint64(64 - bits)

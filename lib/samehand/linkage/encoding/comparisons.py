@@ -15,9 +15,11 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy import sparse
 
+from samehand.linkage.encoding.codebook import Codebook
 from samehand.linkage.encoding.daily import Counted, Sample
 from samehand.linkage.encoding.norms import norm_ridge, norm_terms, platform_number, platforms_among
 from samehand.linkage.encoding.vectors import drift_directions, unit
+from samehand.runtime.compiler import cached
 
 _NEIGHBOURS, _PRIOR_ACCOUNTS = 100, 30
 _PLATFORM_PRIOR = 1.0
@@ -33,10 +35,18 @@ class Factors(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WhitenedCosine:
+class _OverFeatures:
+    codes: np.ndarray
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        return Codebook(self.codes)
+
+
+@dataclass(frozen=True)
+class WhitenedCosine(_OverFeatures):
     """The cosine of how two accounts depart from the usual, with what drifts within one writer damped."""
 
-    codes: np.ndarray
     sizes: np.ndarray
     """With `usual` and `drift`, as in `Axes`."""
     usual: np.ndarray
@@ -74,14 +84,15 @@ class WhitenedCosine:
         return weights, -weights @ self.usual.T
 
     def new(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
-        return _rates(table.counts).toarray(), norm_terms(table.characters, self.sizes, table.platforms, self.platforms)
+        rates = unit(table.written_out(np.log1p(table.held[0])))
+        return rates, norm_terms(table.characters, self.sizes, table.platforms, self.platforms)
 
     def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float, platform: str = "") -> Factors:
         """Here the new side has length 1 too, so the measure is the same both ways."""
         (bases, of_usual), count = self._bases, self.terms
         powers = norm_terms(np.array([characters]), self.sizes, [platform], self.platforms)[0]
         values = unit(np.log1p(counts)) * self.weight[columns]
-        along, shift = values @ bases[columns], powers @ of_usual
+        along, shift = _sum_of_rows(bases, columns, values), powers @ of_usual
         usual, drift = along[:count] - shift[:count] / 2, along[count:] - shift[count:]
         # An account that is exactly the usual one has no direction, and what rounding leaves must not be blown up.
         scale = max(values @ values - 2 * usual @ powers - drift @ drift, 1e-3 * values @ values + 1e-12) ** -0.5
@@ -95,13 +106,12 @@ class WhitenedCosine:
 
 
 @dataclass(frozen=True)
-class GammaPoisson:
+class GammaPoisson(_OverFeatures):
     """The log likelihood ratio of the new posts' counts under the writer's own rates, against the usual ones.
 
     A writer's rate is a multiple of the usual one on their platform, and that multiple carries over to any other.
     """
 
-    codes: np.ndarray
     usual: np.ndarray
     prior: np.ndarray
     """The counts by which a writer's rate is drawn to the usual. It is small where writers differ much."""
@@ -150,7 +160,8 @@ class GammaPoisson:
 
     def new(self, table: Counted) -> tuple[np.ndarray, np.ndarray]:
         numbers = np.array([platform_number(name, self.platforms) for name in table.platforms])
-        return table.counts.toarray(), table.counts.sum(1)[:, None] * (numbers[:, None] == np.arange(self.terms))
+        counts = table.written_out(table.held[0])
+        return counts, counts.sum(1)[:, None] * (numbers[:, None] == np.arange(self.terms))
 
     def factors(self, columns: np.ndarray, counts: np.ndarray, characters: float, platform: str = "") -> Factors:
         """The weight of a feature that a writer lacks follows from the writer's total, as a Chebyshev series."""
@@ -163,7 +174,7 @@ class GammaPoisson:
             all_lacking @ polynomials - held @ (norm * weight)
             for norm, all_lacking in zip(norms, self._lacking[number][1], strict=True)
         ]
-        terms = np.concatenate([*(counts @ series[columns] for series, _ in self._lacking), total * own])
+        terms = np.concatenate([*(_sum_of_rows(series, columns, counts) for series, _ in self._lacking), total * own])
         return Factors(counts, np.log1p(counts / prior) * weight, terms, np.append(np.outer(own, polynomials), offsets))
 
     @cached_property
@@ -190,6 +201,16 @@ COMPARISONS: dict[str, type[WhitenedCosine] | type[GammaPoisson]] = {
     "cosine": WhitenedCosine,
     "likelihood": GammaPoisson,
 }
+
+
+@cached()
+def _sum_of_rows(table: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    total = np.zeros(table.shape[1], np.float32)
+    for at, row in enumerate(rows):
+        factor, own = factors[at], table[row]
+        for column in range(len(total)):
+            total[column] += factor * own[column]
+    return total
 
 
 def _scaled(table: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:

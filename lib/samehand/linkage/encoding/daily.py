@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from samehand.linkage.encoding.features import Features, find
+from samehand.linkage.encoding.codebook import Codebook
+from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import History
 from samehand.runtime.compiler import cached
 
@@ -19,6 +21,8 @@ APART = 14 * DAY
 _FEWEST_HALVES, _MOST_HALVES, _FEWEST_POSTS_IN_HALF = 100, 1500, 3
 _NEAR_POSTS = 3
 _POSTS, _REPEATS = -2, -1
+# Compiled loops know no float16, so they look its bits up here.
+_FLOAT16 = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 def apart_within(span: float) -> float:
@@ -95,21 +99,33 @@ class DailyCounts(NamedTuple):
         return cls(codes, held, subsets.characters, subsets.apart, subsets.platform)
 
 
-class Counted(NamedTuple):
-    counts: sparse.csr_array
-    """(accounts, features)."""
+@dataclass(frozen=True)
+class Counted:
+    held: tuple[np.ndarray, np.ndarray, np.ndarray]
+    """The counts, their columns, and where each account's start."""
+    features: int
     characters: np.ndarray
     platforms: np.ndarray
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[DailyCounts, int]], codes: np.ndarray) -> Counted:
-        """Keeps the features `codes` of each row, which is an account's counts and the number of a subset."""
-        held = [held_of(own, codes, subset) for own, subset in rows]
+    def of(cls, rows: Sequence[tuple[DailyCounts, int]], codebook: Codebook) -> Counted:
+        """Keeps the features in `codebook` of each row, which is an account's counts and the number of a subset."""
+        held = [held_of(own, codebook, subset) for own, subset in rows]
         columns, counts = (np.concatenate(parts) for parts in zip(*held, strict=True))
-        starts = np.cumsum([0, *(len(own) for own, _ in held)])
-        table = sparse.csr_array((counts, columns, starts), (len(rows), len(codes)))
+        starts = np.cumsum([0, *(len(own) for own, _ in held)], dtype=np.int32)
         characters = np.array([own.characters[subset] for own, subset in rows])
-        return cls(table, characters, np.array([own.platform for own, _ in rows]))
+        return cls((counts, columns, starts), len(codebook), characters, np.array([own.platform for own, _ in rows]))
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """(accounts, features)."""
+        return sparse.csr_array(self.held, (len(self.characters), self.features))
+
+    def written_out(self, values: np.ndarray) -> np.ndarray:
+        """Returns (accounts, features), with `values` in the place of the counts. For few, SciPy is much slower."""
+        (_, columns, starts), table = self.held, np.zeros((len(self.characters), self.features), np.float32)
+        table[np.repeat(np.arange(len(table)), np.diff(starts)), columns] = values
+        return table
 
 
 class Sample(NamedTuple):
@@ -128,12 +144,12 @@ class Sample(NamedTuple):
         if sum(own.apart for own, _ in pairs) >= _FEWEST_HALVES:
             pairs = [(own, first) for own, first in pairs if own.apart]
         pairs = [pairs[at] for at in np.random.default_rng(0).permutation(len(pairs))[:_MOST_HALVES]]
-        one, other = (Counted.of([(own, first + step) for own, first in pairs], codes) for step in (0, 1))
-        totals = np.zeros((len(codes) + 1, 2))
+        codebook, totals = Codebook(codes), np.zeros((2, len(codes)))
+        one, other = (Counted.of([(own, first + step) for own, first in pairs], codebook) for step in (0, 1))
         for own in accounts:
-            totals[find(codes, own.codes)] += own.counts[:, _POSTS:]
-        burstiness = 1 + 10 * np.maximum(totals[:-1, _REPEATS], 0) / (totals[:-1, _POSTS] + 5)
-        return cls(codes, Counted.of([(own, 0) for own in accounts], codes), one, other, burstiness)
+            _add_ends(totals, codebook.find(own.codes), own.counts.view(np.uint16), _FLOAT16)
+        burstiness = 1 + 10 * np.maximum(totals[_REPEATS], 0) / (totals[_POSTS] + 5)
+        return cls(codes, Counted.of([(own, 0) for own in accounts], codebook), one, other, burstiness)
 
     def accounts(self) -> np.ndarray:
         """Returns how many accounts have each feature."""
@@ -146,11 +162,28 @@ def commonest(accounts: Sequence[DailyCounts], count: int) -> np.ndarray:
     return np.sort(codes[np.argsort(-having, kind="stable")[:count]])
 
 
-def held_of(own: DailyCounts, codes: np.ndarray, subset: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Returns which of `codes` an account has in one subset of its posts, and their counts."""
-    columns, counts = find(codes, own.codes), own.counts[:, subset].astype(np.float32)
-    kept = (columns < len(codes)) & (counts > 0)
-    return columns[kept].astype(np.int32), counts[kept]
+def held_of(own: DailyCounts, codebook: Codebook, subset: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Returns which features of `codebook` an account has in one subset of its posts, and their counts."""
+    return _held(codebook.find(own.codes), len(codebook), own.counts.view(np.uint16), subset, _FLOAT16)
+
+
+@cached()
+def _held(
+    places: np.ndarray, known: int, bits: np.ndarray, subset: int, values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    counts, kept = np.empty(len(places), np.float32), 0
+    for feature, place in enumerate(places):
+        places[kept], counts[kept] = place, values[bits[feature, subset]]
+        kept += (place < known) & (counts[kept] > 0)
+    return places[:kept], counts[:kept]
+
+
+@cached()
+def _add_ends(totals: np.ndarray, places: np.ndarray, bits: np.ndarray, values: np.ndarray) -> None:
+    for feature, place in enumerate(places):
+        if place < totals.shape[1]:
+            totals[_POSTS, place] += values[bits[feature, _POSTS]]
+            totals[_REPEATS, place] += values[bits[feature, _REPEATS]]
 
 
 @cached()

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from samehand.runtime.compiler import cached
-from samehand.text.grams import buckets, hashed_grams
+from samehand.text.grams import GOLDEN_RATIO, hashed_grams
+
+_LATELY, _NO_KEY = 2048, np.uint64(2**64 - 1)
 
 
 class Features(NamedTuple):
@@ -19,17 +21,17 @@ class Features(NamedTuple):
     @classmethod
     def of(cls, codes: np.ndarray, posts: np.ndarray) -> Features:
         """Sorts 32-bit `codes` and the numbers of their `posts`, and drops the repeats."""
-        keys = codes.astype(np.uint64)
-        keys <<= np.uint64(32)
-        keys |= posts.astype(np.uint64)
-        keys.sort()
-        return cls(*_distinct(keys))
+        return cls._sorted(_keys(codes.astype(np.uint64), posts.astype(np.int32), np.uint64(2**32)))
 
     @classmethod
     def grams(cls, symbols: np.ndarray, posts: np.ndarray, shortest: int, longest: int) -> Features:
         """Returns the runs of `shortest` to `longest` symbols within each post."""
-        keys, owners = hashed_grams(symbols, posts, shortest, longest)
-        return cls.of(buckets(keys, 32), owners)
+        return cls._sorted(_keys(*hashed_grams(symbols, posts, shortest, longest), GOLDEN_RATIO))
+
+    @classmethod
+    def _sorted(cls, keys: np.ndarray) -> Features:
+        keys.sort()
+        return cls(*_distinct(keys))
 
     def among(self, chosen: np.ndarray) -> Features:
         """Returns those of the posts where `chosen` is true, which are numbered anew."""
@@ -47,21 +49,19 @@ class Counts(NamedTuple):
 
 
 @cached()
-def find(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Where each code stands in `known`; `len(known)` if it is not there. Both are sorted."""
-    places = np.full(len(codes), len(known))
-    at = number = 0
-    stride = 16 if len(known) > 8 * len(codes) else 0
-    while at < len(known) and number < len(codes):
-        code = codes[number]
-        while stride and at + stride < len(known) and known[at + stride] <= code:
-            at += stride
-        # No branch depends on the hashes, whose order no CPU can foresee.
-        held = known[at]
-        places[number] = at if held == code else len(known)
-        number += code <= held
-        at += held < code
-    return places
+def _keys(values: np.ndarray, posts: np.ndarray, factor: np.uint64) -> np.ndarray:
+    """In place: each value's code, which is the upper half of its product with `factor`, beside its post.
+
+    Most repeats lie close together, and are spared the sort.
+    """
+    lately, count = np.full(_LATELY, _NO_KEY), 0
+    for at, post in enumerate(posts):
+        code = values[at] * factor >> np.uint64(32)
+        key, slot = code << np.uint64(32) | np.uint64(post), code & np.uint64(_LATELY - 1)
+        values[count] = key
+        count += lately[slot] != key
+        lately[slot] = key
+    return values[:count]
 
 
 @cached()

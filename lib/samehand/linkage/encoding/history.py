@@ -91,12 +91,12 @@ class History:
 
     def seconds(self) -> np.ndarray | None:
         """Returns the posts' times, or None unless every post has one."""
-        return None if self.posts.field("second").null_count else _numbers(self.posts, "second")
+        posts, seconds = self.dated()
+        return seconds if len(posts) == len(self) else None
 
     def dated(self) -> tuple[np.ndarray, np.ndarray]:
         """Returns the numbers of the posts that have a time, and those times."""
-        undated = self.posts.field("second").null_count
-        return np.arange(undated, len(self)), _numbers(self.posts, "second")[undated:]
+        return self.once(_dated)
 
     def sittings(self, gap: float = SITTING_GAP) -> np.ndarray:
         return sittings(self.seconds(), _numbers(self.posts, "thread"), gap)
@@ -111,6 +111,11 @@ class History:
         listed = self.posts.field(column)
         posts = np.repeat(np.arange(len(self)), listed.value_lengths().to_numpy())
         return Features.of(listed.flatten().to_numpy(), posts)
+
+
+def _dated(history: History) -> tuple[np.ndarray, np.ndarray]:
+    undated = history.posts.field("second").null_count
+    return np.arange(undated, len(history)), _numbers(history.posts, "second")[undated:]
 
 
 def _numbers(rows: pa.StructArray, name: str) -> np.ndarray:

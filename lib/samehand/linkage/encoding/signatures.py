@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,17 +37,17 @@ def columns_of(need: Need) -> list[str]:
     return [need.name] if isinstance(need, Series) else [f"features_{need.name}", f"numbers_{need.name}"]
 
 
-def encode(history: History, counts: FeatureCounts, space: Space, needs: Sequence[Need]) -> dict[str, object]:
-    """Returns an account's signature, as a row of `signature_schema(needs)`. `counts` are those of `history`."""
+def encode(counts: FeatureCounts, space: Space, needs: Sequence[Need]) -> dict[str, object]:
+    """Returns an account's signature, as a row of `signature_schema(needs)`."""
     arrays = {f"common_{view}": _quantised(axes.embed(view, counts)) for view, axes in space.axes.items()}
     arrays |= {f"rare_{view}": _rare_features(view, counts, space) for view in space.rarity}
-    arrays |= {need.name: need.read(history).astype(need.dtype) for need in needs if isinstance(need, Series)}
+    arrays |= counts.series
     for model in (need for need in needs if isinstance(need, WriterModel)):
         arrays.update(
             zip(columns_of(model), space.writers[model.name].encode(counts.daily[model.view.name]), strict=True)
         )
-    about = {"account": history.account, "owner": history.owner, "posts": len(history), "words": history.words()}
-    about["platform"] = platform_number(history.platform, space.platforms)
+    about = {"account": counts.account, "owner": counts.owner, "posts": counts.posts[0], "words": counts.words}
+    about["platform"] = platform_number(counts.platform, space.platforms)
     about["platform_count"] = platform_count(space.platforms)
     return {**about, "oddness": space.oddness(counts), **{name: array.tobytes() for name, array in arrays.items()}}
 
@@ -58,15 +59,29 @@ class Signatures:
     rows: pa.RecordBatch
 
     @classmethod
-    def of(cls, histories: Sequence[History], space: Space, needs: Sequence[Need]) -> Signatures:
+    def of(cls, histories: Iterable[History], space: Space, needs: Sequence[Need]) -> Signatures:
         """Encodes these accounts."""
-        rows = [encode(history, FeatureCounts.of(history, needs), space, needs) for history in histories]
-        return cls(pa.RecordBatch.from_pylist(rows, signature_schema(needs)))
+        return cls.counted((FeatureCounts.of(history, needs) for history in histories), space, needs)
+
+    @classmethod
+    def counted(cls, accounts: Iterable[FeatureCounts], space: Space, needs: Sequence[Need]) -> Signatures:
+        return cls(pa.RecordBatch.from_pylist([encode(own, space, needs) for own in accounts], signature_schema(needs)))
 
     @classmethod
     def joined(cls, parts: Sequence[Signatures]) -> Signatures:
         """Returns the rows of all `parts`, of which one at least has any, in their order."""
         return cls(pa.Table.from_batches([part.rows for part in parts]).combine_chunks().to_batches()[0])
+
+    @classmethod
+    def mapped(cls, path: str) -> Signatures:
+        """Opens a file that holds a `content`."""
+        return cls(pa.ipc.open_file(pa.memory_map(path)).get_batch(0))
+
+    def content(self) -> bytes:
+        """Returns them as an uncompressed Arrow file."""
+        with pa.ipc.new_file(stream := io.BytesIO(), self.rows.schema) as writer:
+            writer.write_batch(self.rows)
+        return stream.getvalue()
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,17 +1,14 @@
 """The features of an account's own words. A post without any has none."""
 
 import unicodedata
-import zlib
-from functools import cache
-from itertools import chain
-from operator import itemgetter
 
 import numpy as np
 
 from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import History
 from samehand.text.grams import code_points
-from samehand.text.words import is_letter, tokens
+from samehand.text.token_codes import CharacterTable, token_codes
+from samehand.text.words import is_letter
 
 _START, _END = "\x02", "\x03"
 _SHAPES = {"Lu": "A", "Lt": "A", "Nd": "0"}
@@ -25,9 +22,7 @@ def characters(history: History) -> Features:
 def shapes(history: History) -> Features:
     """Returns the 1- to 6-grams once each run of letters or digits is cut to its class: `Ok... 42!` is `Aa... 0!`."""
     points, posts = history.once(_code_points)
-    classes = _ASCII_SHAPES[np.minimum(points, 127)]
-    beyond, places = np.unique(points[points > 127], return_inverse=True)
-    classes[points > 127] = np.array([_shape(point) for point in beyond.tolist()], np.uint32)[places]
+    classes = _shapes(points)
     in_run = ((classes == ord("a")) | (classes == ord("A")) | (classes == ord("0"))) & (classes == np.roll(classes, 1))
     return Features.grams(classes[~in_run], posts[~in_run], 1, 6)
 
@@ -72,17 +67,9 @@ def _cased_tokens(history: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 def _hashed_tokens(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each token's code, its post, and whether it is a word."""
-    by_post = [tokens(text and f"{_START} {text} {_END}") for text in texts]
-    in_a_row = list(chain.from_iterable(by_post))
-    codes = np.fromiter(map(zlib.crc32, map(str.encode, in_a_row)), np.uint32, len(in_a_row))
-    posts = np.repeat(np.arange(len(by_post), dtype=np.int32), [len(post) for post in by_post])
-    return codes, posts, np.fromiter(map(is_letter, map(itemgetter(0), in_a_row)), bool, len(in_a_row))
+    return token_codes([text and f"{_START} {text} {_END}" for text in texts])
 
 
-@cache
-def _shape(point: int) -> int:
-    character = chr(point)
+@CharacterTable
+def _shapes(character: str) -> int:
     return ord(_SHAPES.get(unicodedata.category(character)) or ("a" if is_letter(character) else character))
-
-
-_ASCII_SHAPES = np.array([_shape(point) for point in range(128)], np.uint32)

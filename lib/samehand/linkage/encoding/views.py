@@ -64,13 +64,21 @@ VOCABULARY = View("vocabulary", text_features.vocabulary, by_post=True)
 
 @dataclass(frozen=True)
 class FeatureCounts:
+    """All that a fit or a signature needs of an account's history."""
+
     views: dict[str, Counts]
     posts: np.ndarray
     """(3,), as in `Counts`."""
     characters: np.ndarray
     daily: dict[str, DailyCounts]
     """For the views of writer models."""
-    platform: str = ""
+    series: dict[str, np.ndarray]
+    seconds: np.ndarray
+    """Of the dated posts that have words of its own."""
+    account: str
+    owner: str
+    words: int
+    platform: str
 
     @classmethod
     def of(cls, history: History, needs: Sequence[Need], gap: float | None = None) -> FeatureCounts:
@@ -89,4 +97,7 @@ class FeatureCounts:
         )
         counts = {view.name: features[view].counts(subsets) for view in views}
         daily = {view.name: DailyCounts.of(features[view], by_time) for view in modelled}
-        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets, daily, history.platform)
+        series = {need.name: need.read(history).astype(need.dtype) for need in needs if isinstance(need, Series)}
+        about = history.account, history.owner, history.words(), history.platform
+        lengths, (dated, seconds) = history.once(History.lengths), history.dated()
+        return cls(counts, subsets.sum(0), lengths @ subsets, daily, series, seconds[lengths[dated] > 0], *about)

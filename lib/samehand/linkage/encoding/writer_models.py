@@ -133,7 +133,7 @@ def fit_comparison(model: WriterModel, accounts: Sequence[DailyCounts]) -> Compa
 
 
 def _factors(comparison: Comparison, own: DailyCounts) -> tuple[np.ndarray, Factors]:
-    columns, counts = held_of(own, comparison.codes)
+    columns, counts = held_of(own, comparison.codebook)
     factors = comparison.factors(columns, counts, own.characters[0], own.platform)
     return columns.astype(np.uint16), Factors(*(part.astype(np.float32) for part in factors))
 

@@ -24,13 +24,13 @@ from samehand.linkage.measures.registry import NEEDS
 from samehand.runtime.places import LocalPlace, Place
 from samehand.text.words import code_of
 
-_ACCOUNTS = 1000
+BLOCK_ACCOUNTS = 1000
 _SIGNATURE = signature_schema(NEEDS).append(pa.field("compared", pa.bool_()))
 _ARRAYS = ("weights", "numbers", "shingles")
 
 
 def block_count(accounts: int) -> int:
-    return math.ceil(accounts / _ACCOUNTS)
+    return math.ceil(accounts / BLOCK_ACCOUNTS)
 
 
 def block_of(account: str, count: int) -> int:
@@ -53,7 +53,7 @@ class Block:
         """Encodes one or more accounts, each given with whether it is compared."""
         encoded = {}
         for history, compared in accounts:
-            signature = encode(history, FeatureCounts.of(history, NEEDS), space, NEEDS) | {"compared": compared}
+            signature = encode(FeatureCounts.of(history, NEEDS), space, NEEDS) | {"compared": compared}
             encoded[history.account] = signature, Writers.of([Excerpt.of(history)], match_space), history.shingles()
         rows, writers, shingles = zip(*(encoded[account] for account in sorted(encoded)), strict=True)
         owners = np.repeat(np.arange(len(rows)), [len(own) for own in shingles])
@@ -65,11 +65,7 @@ class Block:
         with tempfile.TemporaryDirectory() as scratch:  # A mapping outlives its file.
             table, *arrays = (_local(folder / name, Path(scratch)) for name in file_names(number))
             weights, numbers, shingles = (np.asarray(np.load(file, "r", allow_pickle=False)) for file in arrays)
-            return cls(
-                Signatures(pa.ipc.open_file(pa.memory_map(str(table))).get_batch(0)),
-                Writers(weights, numbers),
-                shingles,
-            )
+            return cls(Signatures.mapped(str(table)), Writers(weights, numbers), shingles)
 
     @cached_property
     def accounts(self) -> np.ndarray:
@@ -77,12 +73,10 @@ class Block:
 
     def contents(self) -> list[bytes]:
         """Returns what the block's `file_names` hold: an uncompressed Arrow file, and NumPy's arrays."""
-        streams = [io.BytesIO() for _ in range(1 + len(_ARRAYS))]
-        with pa.ipc.new_file(streams[0], self.signatures.rows.schema) as writer:
-            writer.write_batch(self.signatures.rows)
-        for stream, array in zip(streams[1:], (self.writers.weights, self.writers.numbers, self.shingles), strict=True):
+        streams = [io.BytesIO() for _ in _ARRAYS]
+        for stream, array in zip(streams, (self.writers.weights, self.writers.numbers, self.shingles), strict=True):
             np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
-        return [stream.getvalue() for stream in streams]
+        return [self.signatures.content(), *(stream.getvalue() for stream in streams)]
 
     def writers_of(self, shingles: np.ndarray) -> list[tuple[str, int]]:
         """Returns an (account, shingle) for each account here that wrote one of `shingles`."""

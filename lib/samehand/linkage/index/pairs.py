@@ -1,10 +1,11 @@
 """Measures any pairs of an index's accounts in this process, as the `pairs` stage does on Spark."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
+from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.index.cohort import NORMALISED, cohorts, over_cohort
 from samehand.linkage.index.stored import StoredIndex
 from samehand.linkage.measures.registry import COHORT_MEASURES, OPTIONAL, measure
@@ -22,11 +23,15 @@ def candidates_of(index: StoredIndex, accounts: Iterable[str], count: int) -> se
 
 def measured(index: StoredIndex, pairs: Iterable[Pair]) -> pd.DataFrame:
     """Returns what `measure` gives for one or more `pairs`, in their names' order, but for the optional measures."""
-    ends, tables = np.array(sorted(pairs), object), []
-    for some in np.split(ends, range(_PAIRS_AT_ONCE, len(ends), _PAIRS_AT_ONCE)):
-        signatures = index.signatures(some.ravel())
-        tables.append(pd.DataFrame(measure(signatures, *map(pd.Index(signatures.accounts).get_indexer, some.T))))
+    tables = measured_in_parts(index.signatures, np.array(sorted(pairs), object))
     return pd.concat(tables, ignore_index=True).drop(columns=[*OPTIONAL], errors="ignore")
+
+
+def measured_in_parts(read: Callable[[np.ndarray], Signatures], ends: np.ndarray) -> Iterator[pd.DataFrame]:
+    """Measures the pairs of names in `ends` (pairs, 2). `read` gives the signatures of some of the names."""
+    for start in range(0, len(ends), _PAIRS_AT_ONCE):
+        signatures = read((some := ends[start : start + _PAIRS_AT_ONCE]).ravel())
+        yield pd.DataFrame(measure(signatures, *map(pd.Index(signatures.accounts).get_indexer, some.T)))
 
 
 def normalised(pairs: pd.DataFrame, further: pd.DataFrame | None = None) -> pd.DataFrame:

@@ -46,6 +46,11 @@ def write_index(folder: Place, fitted: Fitted, count: int, blocks: Iterable[tupl
         for name, content in zip(file_names(number), contents, strict=True):
             (folder / name).write_bytes(content)
         written.append(number)
+    complete_index(folder, fitted, count, written)
+
+
+def complete_index(folder: Place, fitted: Fitted, count: int, written: Sequence[int]) -> None:
+    """Adds the rest of an index of `count` blocks, of which `folder` already holds those with the numbers `written`."""
     (folder / _SPACE).write_bytes(to_bytes(fitted.space))
     (folder / _MATCH_SPACE).write_bytes(to_bytes(fitted.match_space))
     manifest = {"format": FORMAT, "measures": _VERSIONS, "block_count": count, "blocks": sorted(written)}

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from samehand.linkage.encoding.daily import HOUR, Counted, DailyCounts, Timeline
+from samehand.linkage.encoding.codebook import Codebook
+from samehand.linkage.encoding.daily import Counted, DailyCounts, Subsets, Timeline
 from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import History
+from samehand.linkage.encoding.hours import hour_votes
 from samehand.linkage.measures.registry import MATCH_MEASURES
 
 MOST_POSTS = 300
 """Of an account, only so many of the latest posts are read."""
-
-_HOURS_APART = np.abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
-_BLUR = np.exp(-((_HOURS_APART / 1.5) ** 2) / 2)
-BLUR = _BLUR / _BLUR.sum(1)
-"""(24, 24): spreads an active hour over its neighbours."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,7 @@ class Excerpt(Timeline):
     features: dict[str, Features]
     """By measure, of all posts that were read."""
     dated: bool
+    _subsets: dict[float | None, Subsets] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def of(cls, history: History) -> Excerpt:
@@ -46,11 +44,13 @@ class Excerpt(Timeline):
 
     def counts(self, name: str, gap: float | None = None) -> DailyCounts:
         """Counts the features of the measure `name`; with a `gap`, in halves too."""
-        return DailyCounts.of(self.features[name], self.subsets(gap))
+        if gap not in self._subsets:
+            self._subsets[gap] = self.subsets(gap)
+        return DailyCounts.of(self.features[name], self._subsets[gap])
 
 
-def counted(excerpts: Sequence[Excerpt], name: str, codes: np.ndarray) -> Counted:
-    return Counted.of([(excerpt.counts(name), 0) for excerpt in excerpts], codes)
+def counted(excerpts: Sequence[Excerpt], name: str, codebook: Codebook) -> Counted:
+    return Counted.of([(excerpt.counts(name), 0) for excerpt in excerpts], codebook)
 
 
 def characters(excerpts: Sequence[Excerpt]) -> np.ndarray:
@@ -58,11 +58,5 @@ def characters(excerpts: Sequence[Excerpt]) -> np.ndarray:
 
 
 def active_hours(excerpts: Sequence[Excerpt]) -> np.ndarray:
-    """Returns (excerpts, 24). Each active day has one vote, which its active hours share."""
-    table = np.zeros((len(excerpts), 24), np.float32)
-    for row, excerpt in zip(table, excerpts, strict=True):
-        if excerpt.dated:
-            active = np.unique(excerpt.seconds[excerpt.chosen] // HOUR)
-            _, day, busy = np.unique(active // 24, return_inverse=True, return_counts=True)
-            np.add.at(row, active % 24, 1 / busy[day])
-    return table
+    """Returns (excerpts, 24): their `hour_votes`."""
+    return np.array([hour_votes(excerpt.seconds[excerpt.chosen & excerpt.dated]) for excerpt in excerpts])

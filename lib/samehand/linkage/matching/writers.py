@@ -8,7 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from samehand.linkage.matching.excerpts import BLUR, Excerpt, active_hours, characters, counted
+from samehand.linkage.encoding.hours import BLUR
+from samehand.linkage.matching.excerpts import Excerpt, active_hours, characters, counted
 from samehand.linkage.matching.space import MatchSpace
 from samehand.runtime.compiler import cached
 
@@ -32,7 +33,7 @@ class Writers:
         """Encodes accounts together, which is quick. BLAS rounds by a row's place, so an index takes them singly."""
         weights, numbers = [], []
         for name, comparison in space.comparisons.items():
-            own, offsets = comparison.known(counted(excerpts, name, comparison.codes))
+            own, offsets = comparison.known(counted(excerpts, name, comparison.codebook))
             scale = np.abs(own).max(1, initial=1e-12, keepdims=True) / 127
             weights.append(np.rint(own / scale).astype(np.int8))
             numbers += [scale, offsets]
@@ -56,13 +57,10 @@ def measured(asked: Sequence[Excerpt], space: MatchSpace, blocks: Sequence[Write
     numbers = np.concatenate([block.numbers for block in blocks], axis=1)
     found, feature, number = {}, 0, 0
     for name, comparison in space.comparisons.items():
-        values, terms = comparison.new(counted(asked, name, comparison.codes))
+        values, terms = comparison.new(counted(asked, name, comparison.codebook))
         tables = [block.weights[feature : feature + len(comparison.codes)] for block in blocks]
-        if len(asked) == 1:
-            present = np.flatnonzero(values[0])
-            sums = np.concatenate([_scan(present, values[0, present], table) for table in tables])[None]
-        else:
-            sums = np.hstack([values @ table.astype(np.float32) for table in tables])
+        present = [(np.flatnonzero(own), own[own != 0]) for own in values]
+        sums = np.hstack([[_scan(*own, table) for own in present] for table in map(np.ascontiguousarray, tables)])
         scale, *offsets = numbers[number : number + 1 + comparison.terms]
         shifts = sum(term[:, None] * offset for term, offset in zip(terms.T, offsets, strict=True))
         found[name] = (sums * scale + shifts) * values.any(1, keepdims=True)

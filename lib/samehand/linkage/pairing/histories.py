@@ -4,8 +4,8 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from samehand.linkage.encoding.history import SAMPLE_KEYS
-from samehand.linkage.pairing.tiles import task_count
 from samehand.linkage.settings import LinkSettings
+from samehand.runtime.concurrency import task_count
 
 _MOST_NAMES = 20
 """Contacts read of one post."""

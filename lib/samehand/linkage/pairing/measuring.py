@@ -1,36 +1,44 @@
-"""Measures pairs of accounts on Spark, tile by tile."""
+"""Measures pairs of accounts on Spark. Each task reads the signatures that it needs from the shared files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pandas as pd
+import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
-from samehand.linkage.measures.registry import MEASURES, measure
-from samehand.linkage.pairing.signatures import signatures_in
-from samehand.linkage.pairing.tiles import TILE, block_of, task_count
-from samehand.linkage.tables import ENDS
-from samehand.linkage.training.copies import CorpusCopy
+from samehand.linkage.index.pairs import measured_in_parts
+from samehand.linkage.index.signature_files import SignatureFiles
+from samehand.linkage.measures.registry import COHORT_MEASURES, MEASURES
+from samehand.linkage.tables import ENDS, PLATFORMS
+from samehand.runtime.concurrency import task_count
+from samehand.runtime.task_files import SharedFile
 
 _MEASURED = (
-    "world int, account_a string, account_b string, owner_a string, owner_b string, words_a int, words_b int, "
-    "oddness float, platform_a short, platform_b short, " + ", ".join(f"{name} float" for name in MEASURES)
+    {"world": pa.int32()}
+    | dict.fromkeys([*ENDS, "owner_a", "owner_b"], pa.string())
+    | {"words_a": pa.int32(), "words_b": pa.int32(), "oddness": pa.float32()}
+    | dict.fromkeys(PLATFORMS, pa.int16())
+    | dict.fromkeys(MEASURES, pa.float32())
 )
+MEASURED_PAIRS = pa.schema(_MEASURED)
+NORMALISED_PAIRS = pa.schema(_MEASURED | dict.fromkeys(COHORT_MEASURES, pa.float32()))
 
 
-def measured(pairs: DataFrame, encoded: DataFrame, copies: Sequence[CorpusCopy]) -> DataFrame:
-    """Returns `pairs` (world, account_a, account_b) with what `measure` gives for their signatures in `encoded`."""
-    blocks = [block_of(end, copies) for end in ENDS]
-    tiled = pairs.withColumns({"first": F.least(*blocks), "second": F.greatest(*blocks)})
-    wanted = tiled.select(*TILE, F.explode(F.array(*ENDS)).alias("account")).distinct()
-    tiles = wanted.groupBy("world", "account").agg(F.collect_list(F.struct("first", "second")).alias("tiles"))
-    members = encoded.join(tiles, ["world", "account"], "inner").select("*", F.inline("tiles"))
-    one, other = (side.repartition(task_count(pairs), *TILE).groupBy(*TILE) for side in (tiled, members.drop("tiles")))
-    return one.cogroup(other).applyInPandas(_measure_tile, _MEASURED)
+def measured(pairs: DataFrame, files: Sequence[SharedFile], world: int) -> DataFrame:
+    """Returns what `measure` gives for `pairs` (account_a, account_b) of the copy whose signatures are in `files`."""
+    in_order = pairs.select(*ENDS).repartition(task_count(pairs), ENDS[0]).sortWithinPartitions(*ENDS)
+    return in_order.mapInArrow(partial(_measure, files, world), from_arrow_schema(MEASURED_PAIRS))
 
 
-def _measure_tile(pairs: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
-    a, b = (pd.Index(members["account"]).get_indexer(pairs[end]) for end in ENDS)
-    if (a < 0).any() or (b < 0).any():
-        raise ValueError("A pair names an account that has no signature.")
-    return pd.DataFrame(measure(signatures_in(members), a, b)).assign(world=pairs["world"].to_numpy())
+def as_batch(pairs: pd.DataFrame, schema: pa.Schema) -> pa.RecordBatch:
+    """A NaN becomes a null."""
+    return pa.RecordBatch.from_pandas(pairs, schema, preserve_index=False, nthreads=1).replace_schema_metadata()
+
+
+def _measure(files: Sequence[SharedFile], world: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    held = SignatureFiles([file.path for file in files])
+    for batch in batches:
+        for found in measured_in_parts(held.signatures, batch.to_pandas().to_numpy()):
+            yield as_batch(found.assign(world=world), MEASURED_PAIRS)

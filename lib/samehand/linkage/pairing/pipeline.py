@@ -1,7 +1,8 @@
 """From posts to measured pairs, in the corpus as it is and in its training copies."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -9,16 +10,21 @@ from pyspark.sql import functions as F
 from samehand.errors import InputError
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.measures.registry import ALL_NEEDS, MEASURES, NEEDS, OPTIONAL
-from samehand.linkage.pairing.candidates import candidate_pairs, exact_nearest, nearest_in_cells, recall
+from samehand.linkage.pairing.candidates import candidate_pairs, exact_nearest
 from samehand.linkage.pairing.histories import histories
 from samehand.linkage.pairing.measuring import measured
 from samehand.linkage.pairing.normalisation import normalised
 from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
-from samehand.linkage.pairing.signatures import fit_spaces, signatures
+from samehand.linkage.pairing.shortlists import near_enough, recall
+from samehand.linkage.pairing.signatures import SAMPLED_ACCOUNTS, fit_space, signature_files
 from samehand.linkage.pairing.statuses import Lists, account_statuses
+from samehand.linkage.pairing.whole import whole_pairs
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.copies import CorpusCopy, corpus_copies
+from samehand.runtime.concurrency import together
+from samehand.runtime.places import Place
+from samehand.runtime.task_files import SharedFile
 
 FEWEST_ACCOUNTS = 20
 """With fewer, nothing tells a writer's habit from the community's."""
@@ -28,7 +34,7 @@ Keep = Callable[[str, DataFrame], DataFrame]
 
 
 @dataclass(frozen=True)
-class Pairing:
+class Corpus:
     posts: DataFrame
     """Prepared, of all accounts."""
     accounts: DataFrame
@@ -38,18 +44,20 @@ class Pairing:
     histories: DataFrame
     """Of the compared accounts."""
     copies: list[CorpusCopy]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    pairs: DataFrame
+    """Of all copies, with MEASURES and COHORT_MEASURES, kept under the name "pairs"."""
     space: Space
     """Of the corpus as it is."""
-    pairs: DataFrame
-    """Of all copies, with MEASURES and COHORT_MEASURES. Not yet computed."""
-    search_recall: dict[str, float] | None
+    search_recall: dict[str, float] | None = None
     """None where the search was exhaustive."""
 
 
-def pair_up(
-    posts: DataFrame, lists: Lists, settings: LinkSettings, seed: int, keep: Keep, *, training: bool
-) -> Pairing:
-    """Finds and measures the candidate pairs among the accounts that are compared. Only `training` splits any."""
+def gather(posts: DataFrame, lists: Lists, settings: LinkSettings, seed: int, keep: Keep, *, training: bool) -> Corpus:
+    """Decides which accounts are compared, and gathers their own words. Only `training` splits any."""
     ready = keep("own", without_pasted(keep("prepared", prepared(in_context(posts)))))
     accounts = keep("accounts", account_statuses(ready, lists, settings))
     span = F.coalesce(F.unix_seconds(F.max("last")) - F.unix_seconds(F.min("first")), F.lit(0))
@@ -63,13 +71,44 @@ def pair_up(
     copies = corpus_copies(
         statuses[COMPARED], settings.fewest_posts, seed, training=training, span=kinds[COMPARED].span
     )
-    needs = ALL_NEEDS if settings.paper_features else NEEDS
-    spaces = fit_spaces(written, copies, needs)
-    encoded = keep("signatures", signatures(written, copies, spaces, needs))
-    candidates, search_recall = _candidates(encoded, copies, settings, keep)
-    pairs = normalised(keep("measured", measured(candidates, encoded, copies)), statuses[COMPARED])
-    pairs = pairs if settings.paper_features else pairs.drop(*OPTIONAL)
-    return Pairing(ready, accounts, statuses, written, copies, spaces[CORPUS], pairs, search_recall)
+    return Corpus(ready, accounts, statuses, written, copies)
+
+
+def pair_up(
+    corpus: Corpus,
+    settings: LinkSettings,
+    keep: Keep,
+    folder: Place | None = None,
+    indexed: Callable[[Space], list[SharedFile]] | None = None,
+) -> Pairing:
+    """Finds and measures the candidate pairs of each copy.
+
+    A large corpus shares files between tasks, in `folder` if there is one. `indexed` can give the signatures of the
+    corpus as it is, in its space, so that an index spares encoding them twice.
+    """
+    needs, real = ALL_NEEDS if settings.paper_features else NEEDS, corpus.copies[0]
+
+    def kept(pairs: DataFrame) -> DataFrame:
+        return keep("pairs", pairs if settings.paper_features else pairs.drop(*OPTIONAL))
+
+    if real.accounts <= min(SAMPLED_ACCOUNTS, settings.exact_up_to):
+        return Pairing(*whole_pairs(corpus.histories, corpus.copies, needs, settings.candidates, kept))
+
+    def paired(copy: CorpusCopy) -> Pairing:
+        space, spark = fit_space(corpus.histories, copy, needs), corpus.histories.sparkSession
+        if copy is real and indexed and not settings.paper_features:
+            files = indexed(space)
+        else:
+            files = signature_files(corpus.histories, copy, space, needs, folder)
+        exact, count = copy is not real or real.accounts <= settings.exact_up_to, settings.candidates
+        found = exact_nearest(spark, files, copy, count) if exact else near_enough(spark, files, copy, count, folder)
+        candidates = keep(f"candidates-{copy.number}", candidate_pairs(found))
+        checked = None if exact else recall(files, candidates, copy, count)
+        return Pairing(keep(f"measured-{copy.number}", measured(candidates, files, copy.number)), space, checked)
+
+    copies = together(*(partial(paired, copy) for copy in corpus.copies))
+    every = reduce(DataFrame.union, (copy.pairs for copy in copies))
+    return replace(copies[0], pairs=kept(normalised(every, real.accounts)))
 
 
 def compare_pairs(posts: DataFrame, pairs: DataFrame, settings: LinkSettings, seed: int) -> DataFrame:
@@ -78,10 +117,10 @@ def compare_pairs(posts: DataFrame, pairs: DataFrame, settings: LinkSettings, se
     paired = pairs.select(F.explode(F.array(*ENDS)).alias("account"))
     active = posts.groupBy("account").count().where(F.col("count") >= settings.fewest_posts).select("account")
     written = histories(ready, active.union(paired), settings, seed).localCheckpoint()
-    corpus = corpus_copies(written.count(), settings.fewest_posts, seed, training=False)
+    (corpus,) = corpus_copies(written.count(), settings.fewest_posts, seed, training=False)
     wanted = written.join(F.broadcast(paired.distinct()), "account", "left_semi")
-    encoded = signatures(wanted, corpus, fit_spaces(written, corpus, ALL_NEEDS), ALL_NEEDS)
-    return measured(pairs.select(F.lit(CORPUS).alias("world"), *ENDS), encoded, corpus).select(*ENDS, *MEASURES)
+    files = signature_files(wanted, corpus, fit_space(written, corpus, ALL_NEEDS), ALL_NEEDS, None)
+    return measured(pairs, files, CORPUS).select(*ENDS, *MEASURES)
 
 
 def _check_enough(statuses: dict[str, int], settings: LinkSettings) -> None:
@@ -93,16 +132,3 @@ def _check_enough(statuses: dict[str, int], settings: LinkSettings) -> None:
             f"Too few accounts: linking needs {FEWEST_ACCOUNTS} with {settings.fewest_posts} or more posts "
             f"(found: {statuses.get(COMPARED, 0)}{apart}). Give more posts, or lower link.fewest_posts."
         )
-
-
-def _candidates(
-    encoded: DataFrame, copies: Sequence[CorpusCopy], settings: LinkSettings, keep: Keep
-) -> tuple[DataFrame, dict[str, float] | None]:
-    corpus, *split = copies
-    if corpus.accounts <= settings.exact_up_to:
-        return keep("candidates", candidate_pairs([exact_nearest(encoded, copies, settings.candidates)])), None
-    found = [nearest_in_cells(encoded, corpus, settings.candidates)]
-    if split:
-        found.append(exact_nearest(encoded.where(F.col("world") != CORPUS), split, settings.candidates))
-    candidates = keep("candidates", candidate_pairs(found))
-    return candidates, recall(encoded, candidates, corpus, settings.candidates)

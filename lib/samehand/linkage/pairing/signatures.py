@@ -1,92 +1,70 @@
-"""Encodes the accounts of each copy of the corpus on Spark, in a space fitted to that copy alone."""
+"""Encodes the accounts of a copy of the corpus on Spark, in a space fitted to that copy alone."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count, islice
 
-import pandas as pd
 import pyarrow as pa
-from pyspark import Broadcast
+from pyspark import Broadcast, TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.linkage.encoding.arrays import to_bytes
 from samehand.linkage.encoding.daily import apart_within
 from samehand.linkage.encoding.history import SAMPLE_KEYS, History
-from samehand.linkage.encoding.signatures import Signatures, encode, signature_schema
+from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts, Need
+from samehand.linkage.index.blocks import BLOCK_ACCOUNTS
 from samehand.linkage.training.copies import CorpusCopy
+from samehand.runtime.places import Place
+from samehand.runtime.task_files import SharedFile, shared
 
-_SAMPLED_ACCOUNTS = 3000
-_ROWS_PER_BATCH = 256
-
-
-def sample_of(histories: DataFrame, copies: Sequence[CorpusCopy]) -> DataFrame:
-    """Returns, in one partition, the accounts to which a fit for any of `copies` is made."""
-    return histories.where(F.col("sample_key") < max(map(_sampled_keys, copies))).coalesce(1)
+SAMPLED_ACCOUNTS = 3000
+"""A fit is made to about so many."""
 
 
-def fit_spaces(histories: DataFrame, copies: Sequence[CorpusCopy], needs: Sequence[Need]) -> dict[int, Space]:
-    """Returns each copy's own space. One that had seen the whole accounts would flatter their parts."""
-    # Copies that share a task share the reading of the text.
-    tasks = min(len(copies), max(histories.sparkSession.sparkContext.defaultParallelism, 2))
-    shares = (copies[task::tasks] for task in range(tasks))
-    fitted = (
-        sample_of(histories, own).mapInArrow(partial(_fit, own, needs), "world int, space binary") for own in shares
-    )
-    return {row.world: Space.from_bytes(row.space) for row in reduce(DataFrame.union, fitted).collect()}
+def sample_of(histories: DataFrame, copy: CorpusCopy) -> DataFrame:
+    """Returns, in one partition, the accounts to which a fit for `copy` is made."""
+    keys = copy.share * min(SAMPLED_ACCOUNTS / copy.accounts, 1) * SAMPLE_KEYS
+    return histories.where(F.col("sample_key") < keys).coalesce(1)
 
 
-def signatures(
-    histories: DataFrame, copies: Sequence[CorpusCopy], spaces: dict[int, Space], needs: Sequence[Need]
-) -> DataFrame:
-    """Returns a signature, with its `world`, for every account of every copy."""
-    shared = histories.sparkSession.sparkContext.broadcast(spaces)
-    return histories.mapInArrow(partial(_encode, copies, shared, needs), from_arrow_schema(_schema(needs)))
+def counted_sample(copy: CorpusCopy, needs: Sequence[Need], batches: Iterator[pa.RecordBatch]) -> list[FeatureCounts]:
+    """Counts the accounts of `sample_of` for a fit, which must meet them in one order."""
+    gap = apart_within(copy.span)
+    counts = {(part.sample_key, part.account): FeatureCounts.of(part, needs, gap) for part in _accounts(copy, batches)}
+    return [counts[key] for key in sorted(counts)]
 
 
-def signatures_in(rows: pd.DataFrame) -> Signatures:
-    """Reads the rows that a task was handed. They may lack some of a signature's columns."""
-    return Signatures(pa.RecordBatch.from_pandas(rows, preserve_index=False).replace_schema_metadata())
+def fit_space(histories: DataFrame, copy: CorpusCopy, needs: Sequence[Need]) -> Space:
+    """Returns the copy's own space. One that had seen the whole accounts would flatter their parts."""
+    ((space,),) = sample_of(histories, copy).mapInArrow(partial(_fit, copy, needs), "space binary").collect()
+    return Space.from_bytes(space)
 
 
-def _sampled_keys(copy: CorpusCopy) -> float:
-    return copy.share * min(_SAMPLED_ACCOUNTS / copy.accounts, 1) * SAMPLE_KEYS
+def signature_files(
+    histories: DataFrame, copy: CorpusCopy, space: Space, needs: Sequence[Need], folder: Place | None
+) -> list[SharedFile]:
+    """Encodes every account of the copy. `folder` is as `shared` takes it."""
+    held = histories.where(F.col("sample_key") < copy.share * SAMPLE_KEYS)
+    return shared(held, partial(_encode, copy, histories.sparkSession.sparkContext.broadcast(space), needs), folder)
 
 
-def _schema(needs: Sequence[Need]) -> pa.Schema:
-    return signature_schema(needs).append(pa.field("world", pa.int32()))
+def _accounts(copy: CorpusCopy, batches: Iterator[pa.RecordBatch]) -> Iterator[History]:
+    return (part for history in History.rows(batches) for part in copy.accounts_of(history))
 
 
-def _fit(
-    copies: Sequence[CorpusCopy], needs: Sequence[Need], batches: Iterator[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
-    samples: dict[int, dict[tuple[int, str], FeatureCounts]] = {copy.number: {} for copy in copies}
-    count = partial(FeatureCounts.of, needs=needs, gap=apart_within(copies[0].span))
-    for history in History.rows(batches):
-        sampled = [copy for copy in copies if history.sample_key < _sampled_keys(copy)]
-        for number, part, counts in _in_each_copy(history, sampled, count):
-            samples[number][part.sample_key, part.account] = counts
-    for number, sample in samples.items():
-        space = Space.fit([sample.pop(key) for key in sorted(sample)], needs)
-        yield pa.record_batch({"world": pa.array([number], pa.int32()), "space": [to_bytes(space)]})
+def _fit(copy: CorpusCopy, needs: Sequence[Need], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    yield pa.record_batch({"space": [to_bytes(Space.fit(counted_sample(copy, needs, batches), needs))]})
 
 
 def _encode(
-    copies: Sequence[CorpusCopy], spaces: Broadcast, needs: Sequence[Need], batches: Iterator[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
-    count = partial(FeatureCounts.of, needs=needs)
-    parts = (found for history in History.rows(batches) for found in _in_each_copy(history, copies, count))
-    rows = ({"world": number, **encode(part, counts, spaces.value[number], needs)} for number, part, counts in parts)
-    while batch := list(islice(rows, _ROWS_PER_BATCH)):
-        yield pa.RecordBatch.from_pylist(batch, _schema(needs))
-
-
-def _in_each_copy(
-    history: History, copies: Sequence[CorpusCopy], count: Callable[[History], FeatureCounts]
-) -> Iterator[tuple[int, History, FeatureCounts]]:
-    for copy in copies:
-        for part in copy.accounts_of(history):
-            yield copy.number, part, part.once(count)
+    copy: CorpusCopy, space: Broadcast, needs: Sequence[Need], batches: Iterator[pa.RecordBatch]
+) -> Iterator[tuple[str, bytes]]:
+    accounts, task = _accounts(copy, batches), TaskContext.get()
+    assert task
+    for number in count():
+        if not (block := Signatures.of(islice(accounts, BLOCK_ACCOUNTS), space.value, needs)):
+            return
+        yield f"{task.partitionId()}-{number}.arrow", block.content()

@@ -11,7 +11,7 @@ from samehand.linkage.encoding.sittings import sitting_gap
 from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.splitting import split
 
-_SPLIT_SHARE = 0.7
+_SPLIT_SHARE, _GROWTH_BY_SPLITTING = 0.7, 1.4
 _SEPARATOR = "\x1f"
 _TRAINING_ACCOUNTS, _LARGEST_TRAINING_COPY, _MOST_TRAINING_COPIES = 6000, 10_000, 8
 
@@ -28,6 +28,10 @@ class CorpusCopy:
     seed: int
     span: float = math.inf
     """The seconds from the corpus's first post to its last."""
+
+    @property
+    def accounts_after_splitting(self) -> float:
+        return self.accounts * (1 if self.number == CORPUS else _GROWTH_BY_SPLITTING)
 
     def accounts_of(self, history: History) -> Iterator[History]:
         """Yields what becomes of a real account here. That depends on the account alone, not on who else is there."""
