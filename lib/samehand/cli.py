@@ -49,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 done, 2 the input or the settings are at fault, 1 anything else."""
     try:
         with interruptible():
-            return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+            return _dispatch(list(sys.argv[1:] if arguments is None else arguments), own_process=arguments is None)
     except InputError as error:
         print(f"samehand: {error}", file=sys.stderr)
         return 2
@@ -60,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
 
 
-def _dispatch(arguments: list[str]) -> int:
+def _dispatch(arguments: list[str], *, own_process: bool) -> int:
     parser = _Parser(prog="samehand", description="Which accounts are written by the same hand, and why.")
     parser.add_argument("--version", action="version", version=f"samehand {__version__}")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -76,7 +76,8 @@ def _dispatch(arguments: list[str]) -> int:
         command.execute(parsers[name].parse_intermixed_args(arguments[1:]))
         return 0
     _add_run_arguments(parsers[name], command)
-    return _run(name, command, parsers[name].parse_intermixed_args(arguments[1:]))
+    early = own_process and getattr(command, "STARTS_SPARK_EARLY", False)
+    return _run(name, command, parsers[name].parse_intermixed_args(arguments[1:]), early=early)
 
 
 def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> None:
@@ -90,7 +91,7 @@ def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> 
     flags.add_argument("--master", dest="spark.master", metavar="URL", help="Spark master (default: local[*])")
 
 
-def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
+def _run(name: str, command: ModuleType, args: argparse.Namespace, *, early: bool) -> int:
     from samehand.commands.common_arguments import settings_of
     from samehand.runtime.progress import WARNING
     from samehand.sources.arguments import all_inputs
@@ -102,6 +103,8 @@ def _run(name: str, command: ModuleType, args: argparse.Namespace) -> int:
     run = Run(name, args.out, settings, [str(source) for source in getattr(args, "inputs", None) or ()])
     try:
         with run.opened():
+            if early:
+                run.start_spark_early()
             command.execute(run, args)
     except InputError:
         raise

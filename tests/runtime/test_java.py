@@ -1,5 +1,6 @@
 """Choosing a Java, and fetching the JARs with it. A shell script stands in for each Java."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -66,13 +67,18 @@ def test_a_folder_of_jars_needs_no_fetch(java, tmp_path, monkeypatch):
 @pytest.fixture
 def archiving(java, tmp_path, monkeypatch):
     """`run` gives the flag that a run starts with, and builds the archive, which fails while a file `full` exists."""
-    monkeypatch.setattr("atexit.register", lambda start, *args, **options: start(*args, **options).wait())
+    at_exit = []
+    monkeypatch.setattr("atexit.register", lambda *call, **options: at_exit.append(partial(*call, **options)))
     dump = 'for word; do case "$word" in -XX:SharedArchiveFile=*) echo classes > "${word#*=}";; esac; done'
     home = java("17", f"{dump}; ! test -e {tmp_path}/full")
 
-    def run(libraries="a.jar"):
+    def run(libraries="a.jar", starts=True):
         archive = ClassArchive(home, home, libraries)
-        archive.build_after_exit("spark.jar")
+        if starts:
+            archive.build_after_exit("spark.jar")
+        while at_exit:
+            if process := at_exit.pop()():
+                process.wait()
         return "".join(archive.options).partition("=")[0]
 
     return SimpleNamespace(run=run, home=home, files=lambda: sorted(tmp_path.glob("cache/**/classes/*")))
@@ -82,6 +88,10 @@ def test_classes_are_archived_after_a_first_run_and_used_until_java_changes(arch
     assert [archiving.run(), archiving.run(), archiving.run("b.jar")] == [RECORDING, USING, RECORDING]
     (archiving.home / "bin/java").touch()
     assert [archiving.run(), archiving.run()] == [RECORDING, USING]
+
+
+def test_a_run_that_ends_before_spark_has_started_holds_up_no_other(archiving):
+    assert [archiving.run(starts=False), archiving.run()] == [RECORDING, RECORDING]
 
 
 def test_an_archive_that_was_cut_short_is_built_again(archiving, tmp_path, monkeypatch):

@@ -3,8 +3,9 @@
 import argparse
 
 from samehand.commands.link_arguments import add_link_arguments
-from samehand.steps import demo as step
 from samehand.steps.run import Run
+
+STARTS_SPARK_EARLY = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,4 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    step.demo(run, args.accounts)
+    from samehand.steps.demo import demo  # It takes seconds to load, in which Spark starts.
+
+    demo(run, args.accounts)

@@ -4,8 +4,9 @@ import argparse
 
 from samehand.commands.link_arguments import add_link_arguments
 from samehand.sources.arguments import add_input_arguments
-from samehand.steps.link import link
 from samehand.steps.run import Run
+
+STARTS_SPARK_EARLY = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,4 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
+    from samehand.steps.link import link  # It takes seconds to load, in which Spark starts.
+
     link(run, args.inputs)

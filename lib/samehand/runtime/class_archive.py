@@ -43,6 +43,7 @@ class ClassArchive:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 classes.touch()
                 self.options, self._recorded = [f"-XX:DumpLoadedClassList={classes}"], classes
+                atexit.register(self._give_up)
 
     def build_after_exit(self, class_path: str) -> None:
         """From the classes that this run will have used, if there is no archive yet. Nothing waits for it."""
@@ -50,6 +51,12 @@ class ClassArchive:
             command = [*filter(None, [shutil.which("nice")]), sys.executable, "-m", __name__]
             command += [str(self._java), class_path, str(self._recorded)]
             atexit.register(subprocess.Popen, command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
+            self._recorded = None
+
+    def _give_up(self) -> None:
+        """If the run ends before Spark has started, the next one may record."""
+        if self._recorded:
+            self._recorded.unlink(missing_ok=True)
 
     def _prune(self, name: str) -> None:
         """Leaves this archive, the most recently used others, and the files of a build that may be under way."""

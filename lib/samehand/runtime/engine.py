@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import tempfile
+import threading
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from samehand.runtime import progress
 from samehand.runtime.executors import check_executors
+from samehand.runtime.local_jvm import Workload
 from samehand.runtime.lock import LOCK_FILE
 from samehand.runtime.places import is_remote, local_place
 from samehand.runtime.settings import SparkSettings
@@ -20,18 +23,37 @@ LOG = "spark.log"
 
 
 class Engine:
-    def __init__(self, settings: SparkSettings, out: str | Path, *, light: bool) -> None:
-        """`out` is the output folder, which gets Spark's log. `light` is as `start_session` takes it."""
+    def __init__(self, settings: SparkSettings, out: str | Path, workload: Workload) -> None:
+        """`out` is the output folder, which gets Spark's log."""
         self.log: Path | None = None
         self.description: dict[str, str] | None = None
-        self._settings, self._out, self._light = settings, out, light
+        self._settings, self._out, self._workload = settings, out, workload
         self._spark: SparkSession | None = None
+        self._starting: Future[SparkSession] | None = None
+
+    def start_early(self) -> None:
+        """Starts a local Spark beside the caller. Only a process that ends with its run may ask, since none can stop it."""
+        from samehand.runtime.session import is_local, is_submitted
+
+        if is_submitted() or not is_local(self._settings.master):
+            return
+
+        def start(starting: Future[SparkSession]) -> None:
+            try:
+                starting.set_result(self._start())
+            except Exception as error:
+                starting.set_exception(error)
+
+        self._starting = Future()
+        threading.Thread(target=start, args=[self._starting], daemon=True).start()
 
     def session(self) -> SparkSession:
         if self._spark is None:
             from pyspark.sql import SparkSession
 
-            self._spark = SparkSession.getActiveSession() or self._start()
+            self._spark = (
+                self._starting.result() if self._starting else SparkSession.getActiveSession() or self._start()
+            )
             self.description = {"version": self._spark.version, "master": str(self._spark.sparkContext.master)}
         return self._spark
 
@@ -50,7 +72,7 @@ class Engine:
         path = None if is_remote(self._out) else local_place(self._out).path
         if not is_submitted():
             self.log = (path or Path(tempfile.mkdtemp(prefix="samehand-"))) / LOG
-        spark = start_session(self._settings, self.log, progress.say, light=self._light)
+        spark = start_session(self._settings, self.log, progress.say, self._workload)
         if not is_local(str(spark.sparkContext.master)):
             with progress.working("waiting for executors", self.task_count):
                 check_executors(spark.sparkContext, path and path / STAGES / LOCK_FILE)

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from typing import NamedTuple
 
 from samehand.runtime.class_archive import ClassArchive
 
@@ -16,6 +17,13 @@ _ALWAYS = (
 # The optimising compiler keeps a core busy for minutes. On few cores, only a job with much work in the JVM repays it.
 _FEW_CORES = 4
 _QUICK_COMPILER = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m")
+
+
+class Workload(NamedTuple):
+    light: bool = False
+    """Whether little of the work is the JVM's."""
+    modules: tuple[str, ...] = ()
+    """Those that the Python workers will need. They are loaded while Spark starts."""
 
 
 def java_options(archive: ClassArchive, *, light: bool) -> str:

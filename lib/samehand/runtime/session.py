@@ -22,7 +22,7 @@ from samehand.runtime.class_archive import ClassArchive
 from samehand.runtime.interrupts import reclaim_ctrl_c
 from samehand.runtime.jars import jars
 from samehand.runtime.java import installed_homes, pick_java
-from samehand.runtime.local_jvm import java_options
+from samehand.runtime.local_jvm import Workload, java_options
 from samehand.runtime.settings import SparkSettings
 
 # Results depend on these, so they hold whatever the cluster's defaults are.
@@ -52,7 +52,7 @@ _LOCAL_DEFAULTS = {
 }
 _JAVA_OPTIONS = "spark.driver.extraJavaOptions"
 _DAEMON = "spark.python.daemon.module"
-_KERNEL_MODULES = ("samehand.sources.tasks", "samehand.kernel.tasks")
+_ANY_WORK = Workload()
 
 
 def is_submitted() -> bool:
@@ -65,26 +65,23 @@ def is_local(master: str) -> bool:
 
 
 def start_session(
-    settings: SparkSettings, log: Path | None, say: Callable[[str], None], *, light: bool = False
+    settings: SparkSettings, log: Path | None, say: Callable[[str], None], workload: Workload = _ANY_WORK
 ) -> SparkSession:
-    """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`.
-
-    `light` says that nearly all of the job's work is the string kernel's, in Python.
-    """
+    """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`."""
     # Py4J logs a stack trace for each error that it also raises, Ctrl-C included.
     logging.getLogger().addFilter(lambda record: Path(record.pathname).parent.name != "py4j")
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
     if is_submitted():
         _join_submitted_jvm(settings, say)
     else:
-        _launch_jvm(settings, log or Path(os.devnull), say, light)
+        _launch_jvm(settings, log or Path(os.devnull), say, workload)
     spark = SparkSession.builder.getOrCreate()
     for key, value in SQL_RULES.items():
         spark.conf.set(key, value)
     return spark
 
 
-def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], light: bool) -> None:
+def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], workload: Workload) -> None:
     java_home = pick_java(installed_homes())
     os.environ["JAVA_HOME"] = str(java_home)
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -96,7 +93,7 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
         installed = all(Path(str(package.__file__)).is_file() for package in (pyspark, py4j))
         if installed and os.environ["PYSPARK_PYTHON"] == sys.executable:
             properties[_DAEMON] = worker_daemon.__name__
-            properties[f"spark.executorEnv.{worker_daemon.PRELOAD}"] = " ".join(_KERNEL_MODULES if light else ())
+            properties[f"spark.executorEnv.{worker_daemon.PRELOAD}"] = " ".join(workload.modules)
     else:
         properties["spark.jars"] = ",".join(libraries)
     for key, value in _chosen(settings).items():
@@ -105,7 +102,7 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
     archive = None
     if is_local(settings.master) and _JAVA_OPTIONS not in properties:
         archive = ClassArchive(java_home, Path(_find_spark_home(), "jars"), properties["spark.driver.extraClassPath"])
-        properties[_JAVA_OPTIONS] = java_options(archive, light=light)
+        properties[_JAVA_OPTIONS] = java_options(archive, light=workload.light)
     conf = SparkConf(loadDefaults=False).setAll(list(properties.items()))
     with log.open("w") as noise:
         try:

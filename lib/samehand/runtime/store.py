@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, Protocol
 
 from samehand.runtime import progress
@@ -39,13 +41,46 @@ class FolderStore(Store):
         self.timings: dict[str, dict[str, Any]] = {}
         self.check_lock: Callable[[], None] = lambda: None
         self._folder, self._engine, self._asked = folder, engine, asked
+        self._ahead = threading.local()
+        self._built_ahead: dict[str, float] = {}
 
     def stage(
         self, name: str, version: int, build: Build[Facts], needs: Sequence[Stage] = (), inputs: Any = None
     ) -> Stage[Facts]:
-        stage = self._loaded_or_built(self._stored(name, fingerprint(name, version, needs, inputs)), build)
+        stage = self._stored(name, fingerprint(name, version, needs, inputs))
+        if getattr(self._ahead, "is_on", False):
+            clock = time.monotonic()
+            if not stage.load():
+                self._built(stage, build, nullcontext())
+                self._built_ahead[stage.fingerprint] = time.monotonic() - clock
+            return stage
+        stage = self._loaded_or_built(stage, build)
         stage.record_asked(self._asked())
         return stage
+
+    @contextmanager
+    def building_ahead(self, *stages: Callable[[], Stage]) -> Iterator[None]:
+        """Builds `stages` beside the block, on the cores that it leaves idle, and says nothing.
+
+        They count only once they are asked for after the block. One that failed is built again then, and tells why.
+        """
+        unwanted = threading.Event()
+
+        def build() -> None:
+            self._ahead.is_on = True
+            for stage in stages:
+                if not unwanted.is_set():
+                    with suppress(Exception):
+                        stage()
+
+        (thread := threading.Thread(target=build)).start()
+        try:
+            yield
+            with progress.working("further stages", self._engine.task_count) if thread.is_alive() else nullcontext():
+                thread.join()
+        finally:
+            unwanted.set()
+            thread.join()  # It must not write once the folder's lock is gone.
 
     def published(self, name: str) -> Stage[Any] | None:
         known = published_stages(self._folder).get(name)
@@ -81,22 +116,23 @@ class FolderStore(Store):
     def _loaded_or_built(self, stage: Stage, build: Build[Facts]) -> Stage[Facts]:
         clock = time.monotonic()
         if stage.load():
-            return self.use(stage)
+            return self.use(stage, self._built_ahead.get(stage.fingerprint))
+        working = partial(progress.working, stage.name, self._engine.task_count)
         for _ in range(_ATTEMPTS - 1):
             try:
-                return self.use(self._built(stage, build), time.monotonic() - clock)
+                return self.use(self._built(stage, build, working()), time.monotonic() - clock)
             except Exception as error:
                 if not _LOST_BLOCK.search(str(error)):
                     raise
             progress.say(f"{stage.name}: an executor was lost with part of the work; starting the stage again")
             stage = self._stored(stage.name, stage.fingerprint)
-        return self.use(self._built(stage, build), time.monotonic() - clock)
+        return self.use(self._built(stage, build, working()), time.monotonic() - clock)
 
-    def _built(self, stage: Stage, build: Build[Facts]) -> Stage[Facts]:
+    def _built(self, stage: Stage, build: Build[Facts], shown: AbstractContextManager[None]) -> Stage[Facts]:
         self.check_lock()
         try:
             stage.discard()
-            with progress.working(stage.name, self._engine.task_count):
+            with shown:
                 facts = build(stage)
             self.check_lock()
             stage.complete(facts)

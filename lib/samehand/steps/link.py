@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from samehand.errors import InputError
 from samehand.report.wording import REMINDER, counted
@@ -22,6 +23,8 @@ from samehand.steps.side_files import linking, linking_with, remember
 from samehand.steps.signals import given_signals, under_latest_names
 from samehand.steps.train import MODEL, TrainFacts, train
 from samehand.steps.update import FullRunNeededError, carry_settings_over, updated
+
+_FURTHER: dict[str, Callable[[Run, ingest.Ingested], Stage]] = {"graph": graph, "features": features}
 
 
 def link_posts(
@@ -47,19 +50,22 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
             kept = updated(run, job, ingested, obstacle)
         except FullRunNeededError as reason:
             say(f"This is a full run, not an update: {reason}.")
-    paired, trained, scored = (*kept, score(job, ingested, *kept)) if kept else link_posts(job, ingested)
-    remember(run, job)
-    _add_alerts(run, job, ingested, paired, scored)
-    run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
-    run.outputs.add(paired, PAIRS)
-    run.outputs.add(trained, MODEL)
-    run.outputs.add(scored, *filter(scored.has, OUTPUTS))
-    run.outputs.add(report(run, scored), "report.html")
+    paired = kept[0] if kept else pairs(job, ingested)
     # No link depends on these, so none waits for them to be mended, and an update leaves them as they are.
-    further: dict[str, Callable[..., Stage]] = {"graph": graph, "features": features}
-    for name, measured in ({} if kept else further).items():
+    further = {} if kept else {name: partial(stage, run, ingested) for name, stage in _FURTHER.items()}
+    with run.store.building_ahead(*reversed(further.values())):
+        trained = kept[1] if kept else train(job, paired)
+        scored = score(job, ingested, paired, trained)
+        remember(run, job)
+        _add_alerts(run, job, ingested, paired, scored)
+        run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
+        run.outputs.add(paired, PAIRS)
+        run.outputs.add(trained, MODEL)
+        run.outputs.add(scored, *filter(scored.has, OUTPUTS))
+        run.outputs.add(report(run, scored), "report.html")
+    for name, measured in further.items():
         try:
-            run.outputs.add(measured(run, ingested), f"{name}.parquet")
+            run.outputs.add(measured(), f"{name}.parquet")
         except Exception as error:
             run.failures[name] = error
     desk = f", or run `samehand serve {run.folder}`" if isinstance(run.folder, LocalPlace) else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,19 +14,20 @@ from samehand.privacy.terms import Privacy
 from samehand.runtime.engine import LOG, Engine
 from samehand.runtime.interrupts import raise_if_interrupted
 from samehand.runtime.lock import lock
-from samehand.runtime.places import Place, place
+from samehand.runtime.places import LocalPlace, Place, place
 from samehand.runtime.progress import noting, say
 from samehand.runtime.publishing import Outputs, finish_publishing, publish
-from samehand.runtime.stages import Stage, published_stages
+from samehand.runtime.stages import STAGES, Stage, published_stages
 from samehand.runtime.store import FolderStore
 from samehand.settings import Settings
 from samehand.steps.record import record
+from samehand.steps.workloads import workload
 
 
 class Run:
     def __init__(self, command: str, out: str | Path, settings: Settings, inputs: Sequence[str] = ()) -> None:
         self.settings = settings
-        self.engine = Engine(settings.spark, out, light=command == "neighbours" or settings.link.update)
+        self.engine = Engine(settings.spark, out, workload(command, inputs, update=settings.link.update))
         self.folder = self.place(out)
         self.store = FolderStore(
             self.folder, self.engine, lambda: self.settings.model_dump(mode="json", include={"ingest", "link"})
@@ -55,6 +57,12 @@ class Run:
         given = self.settings.link
         left_off = {key: earlier[key] for key in earlier.keys() - given.model_fields_set}
         self.settings = self.settings.model_copy(update={"link": given.model_copy(update=left_off)})
+
+    def start_spark_early(self) -> None:
+        """Does so if it is sure to be needed. A run that reuses all its stages never starts it."""
+        is_new = isinstance(self.folder, LocalPlace) and not (self.folder / STAGES / "ingest").exists()
+        if is_new and all(map(os.path.exists, self._inputs)):
+            self.engine.start_early()
 
     def place(self, location: str | Path) -> Place:
         return place(location, self.engine.session)

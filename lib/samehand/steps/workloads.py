@@ -1,0 +1,31 @@
+"""What each command will ask of a local Spark, which must be known before that starts."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from samehand.runtime.local_jvm import Workload
+
+_LINKING = {"link", "demo", "pairs", "train", "score", "report"}
+_READING = "samehand.sources.tasks"
+_PAIRING = ("samehand.linkage.pairing.indexing", "samehand.report.samples", "sklearn.utils.extmath")
+_SMALL_BYTES = 64 * 2**20
+
+
+def workload(command: str, inputs: Sequence[str], *, update: bool) -> Workload:
+    if command == "neighbours":
+        return Workload(light=True, modules=(_READING, "samehand.kernel.tasks"))
+    if command not in _LINKING:
+        return Workload()
+    pairs_up = bool(inputs) or command in ("demo", "pairs")
+    return Workload(light=update or _is_small(inputs), modules=(_READING, *_PAIRING) if pairs_up else ())
+
+
+def _is_small(inputs: Sequence[str]) -> bool:
+    """Of a glob, a table or a remote file, nothing is known yet."""
+    paths = [Path(name) for name in inputs]
+    sizes = (file.stat().st_size for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
+    try:
+        return all(total <= _SMALL_BYTES for total in accumulate(sizes))
+    except (OSError, ValueError):
+        return False
