@@ -53,7 +53,7 @@ def counted_features(posts: DataFrame, recipe: Recipe, resumed: DataFrame | None
     else:
         prepared = prepared.unionByName(resumed.select("account", "state"), allowMissingColumns=True)
     session = posts.sparkSession
-    in_order = prepared.repartition(task_count(posts), "account").sortWithinPartitions("account")
+    in_order = prepared.repartition(task_count(session), "account").sortWithinPartitions("account")
     written = F.col("written") if recipe.models else F.lit(None).cast("string")
     rows = tokenise(in_order).select("account", "state", written.alias("written"), *Post._fields)
     return rows.mapInArrow(partial(_measure, session.sparkContext.broadcast(recipe)), from_arrow_schema(_COUNTED))

@@ -20,12 +20,12 @@ CONTACTS_KEPT = 60
 PLAIN_POSTS_KEPT = 3
 
 _SHORT_POST = 200
+_ACCOUNTS_PER_BATCH = 20
 _STYLE_FIRST = 3
 """How many times more a habit of style counts than a word of a subject, in choosing those to keep."""
 _HABIT_ROWS = pa.schema(
     [("account", pa.string()), ("habit", pa.string())]
     + [(name, pa.int32()) for name in ("uses", "occasions", "example")]
-    + [("style", pa.bool_())]
 )
 
 
@@ -60,7 +60,8 @@ def samples(
         "sampled", lambda post: (post.place < PLAIN_POSTS_KEPT) | F.array_contains(examples, post.place)
     )
     lists = map(or_empty, ("days", "habits", "contacts"))
-    return whole.select("account", "posts", "hours", "manners", *lists, excerpts.alias("excerpts")).orderBy("account")
+    rows = whole.select("account", "posts", "hours", "manners", *lists, excerpts.alias("excerpts"))
+    return rows.localCheckpoint(eager=False).orderBy("account")  # A sort reads its input twice.
 
 
 def _sampled(posts: DataFrame, seed: int) -> DataFrame:
@@ -86,28 +87,34 @@ def _habits(sampled: DataFrame, posts: DataFrame, earlier: DataFrame | None, eve
         "sampled", lambda post: F.coalesce(F.substring(post.time, 1, 10), post.thread, post.place.cast("string"))
     )
     texts = sampled.select("account", F.col("sampled.own_text").alias("texts"), occasions.alias("occasions"))
-    used = texts.mapInArrow(partial(_counted_habits, everyday), from_arrow_schema(_HABIT_ROWS))
-    everyone = (earlier or posts).agg(F.countDistinct("account").alias("everyone"))
-    counted = _with_accounts(used, "habit", earlier).crossJoin(everyone)
+    used = texts.mapInArrow(_counted_habits, from_arrow_schema(_HABIT_ROWS)).localCheckpoint(eager=False)
+    counted = used.groupBy("habit").agg(F.count("*").alias("accounts"))
+    if earlier:  # One that no sample kept may as well be everybody's.
+        counted = _known(earlier, "habit").toDF("habit", "accounts").join(counted, "habit", "semi")
+    counted = counted.crossJoin((earlier or posts).agg(F.countDistinct("account").alias("everyone")))
     # Nobody can share a habit of one account, and a habit of many says nothing.
     rare = counted.where(F.col("accounts").between(2, F.greatest(F.col("everyone") / 5, F.lit(3))))
+    tested = rare.mapInArrow(
+        partial(_with_style, everyday), "habit string, accounts long, everyone long, style boolean"
+    )
     telling = F.log1p("occasions") * F.log(F.col("everyone") / F.col("accounts"))
     telling *= F.when(F.col("style"), _STYLE_FIRST).otherwise(1)
     habit = F.struct("habit", "uses", "occasions", "accounts", "example", "style")
-    return _best(rare, [telling.desc(), F.col("habit")], HABITS_KEPT, habit, "habits")
+    return _best(used.join(tested, "habit", "inner"), [telling.desc(), F.col("habit")], HABITS_KEPT, habit, "habits")
 
 
-def _counted_habits(everyday: list[int], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _counted_habits(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        for start in range(0, len(batch), _ACCOUNTS_PER_BATCH):
+            accounts = zip(*batch.slice(start, _ACCOUNTS_PER_BATCH).to_pydict().values(), strict=True)
+            if rows := [(account, *habit) for account, *own in accounts for habit in count_habits(*own)]:
+                yield pa.record_batch([*zip(*rows, strict=True)], schema=_HABIT_ROWS)
+
+
+def _with_style(everyday: list[int], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     is_style = StyleTest(everyday)
     for batch in batches:
-        for account, texts, occasions in zip(*batch.columns, strict=True):
-            if habits := count_habits(texts.as_py(), occasions.as_py()):
-                columns = [
-                    [account.as_py()] * len(habits),
-                    *zip(*habits, strict=True),
-                    [is_style(own.habit) for own in habits],
-                ]
-                yield pa.record_batch(columns, schema=_HABIT_ROWS)
+        yield batch.append_column("style", pa.array(map(is_style, batch["habit"].to_pylist()), pa.bool_()))
 
 
 def _activity(posts: DataFrame) -> DataFrame:
@@ -134,20 +141,17 @@ def _contacts(posts: DataFrame, earlier: DataFrame | None) -> DataFrame:
     addressed = posts.select("account", F.explode(F.array_distinct("contacts")).alias("contact"))
     others = addressed.where(F.col("contact") != F.col("account"))
     ties = others.groupBy("account", "contact").agg(F.count("*").alias("posts"))
-    counted = _with_accounts(ties, "contact", earlier)
+    counted = ties.withColumn("accounts", F.count("*").over(Window.partitionBy("contact")))
+    if earlier:
+        counted = counted.join(_known(earlier, "contact"), "contact", "left")
+        counted = counted.withColumn("accounts", F.greatest("accounts", "known"))
     contact = F.struct("contact", "posts", "accounts")
     return _best(counted, [F.desc("posts"), F.col("accounts"), F.col("contact")], CONTACTS_KEPT, contact, "contacts")
 
 
-def _with_accounts(rows: DataFrame, key: str, earlier: DataFrame | None) -> DataFrame:
-    """Adds how many `accounts` have each row's habit or contact."""
-    counted = rows.withColumn("accounts", F.count("*").over(Window.partitionBy(key)))
-    if earlier is None:
-        return counted
-    known = earlier.select(F.inline(f"{key}s")).groupBy(key).agg(F.max("accounts").alias("known"))
-    if key == "habit":  # One that no sample kept may as well be everybody's.
-        return rows.join(known.withColumnRenamed("known", "accounts"), key, "inner")
-    return counted.join(known, key, "left").withColumn("accounts", F.greatest("accounts", "known"))
+def _known(earlier: DataFrame, key: str) -> DataFrame:
+    """(key, known): how many accounts have each habit or contact in the `earlier` samples."""
+    return earlier.select(F.inline(f"{key}s")).groupBy(key).agg(F.max("accounts").alias("known"))
 
 
 def _best(rows: DataFrame, order: list[Column], count: int, item: Column, name: str) -> DataFrame:

@@ -6,7 +6,7 @@ import tempfile
 import threading
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from samehand.runtime import progress
 from samehand.runtime.executors import check_executors
@@ -32,7 +32,7 @@ class Engine:
         self._starting: Future[SparkSession] | None = None
 
     def start_early(self) -> None:
-        """Starts a local Spark beside the caller. Only a process that ends with its run may ask, since none can stop it."""
+        """Starts a local Spark beside the caller. Nothing stops it, so the process must end with its run."""
         from samehand.runtime.session import is_local, is_submitted
 
         if is_submitted() or not is_local(self._settings.master):
@@ -51,10 +51,12 @@ class Engine:
         if self._spark is None:
             from pyspark.sql import SparkSession
 
-            self._spark = (
-                self._starting.result() if self._starting else SparkSession.getActiveSession() or self._start()
-            )
+            early = self._starting.result() if self._starting else None
+            self._spark = early or SparkSession.getActiveSession() or self._start()
             self.description = {"version": self._spark.version, "master": str(self._spark.sparkContext.master)}
+        # Spark builds an expression under the settings of the calling thread's own session.
+        session: Any = self._spark
+        session._jvm.SparkSession.setActiveSession(session._jsparkSession)
         return self._spark
 
     def task_count(self) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from samehand.runtime.local_jvm import Workload
 _LINKING = {"link", "demo", "pairs", "train", "score", "report"}
 _READING = "samehand.sources.tasks"
 _PAIRING = ("samehand.linkage.pairing.indexing", "samehand.report.samples", "sklearn.utils.extmath")
-_SMALL_BYTES = 64 * 2**20
+_SMALL_BYTES = 16 * 2**20
 
 
 def workload(command: str, inputs: Sequence[str], *, update: bool) -> Workload:

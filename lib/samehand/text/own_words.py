@@ -3,7 +3,7 @@
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -61,10 +61,11 @@ def _masked(text: str, addressed: Collection[str]) -> str:
 
 def _shingles(found: list[str], reached: list[int]) -> list[int]:
     """They are thinned by their own value, so two copies of a passage keep the same ones wherever it starts."""
-    ends = (bisect_left(reached, start + 2 * _SHINGLE_WORDS) for start in reached)
-    runs = (" ".join(found[start:end]).encode() for start, end in enumerate(ends) if end <= len(found))
-    hashed = ((zlib.crc32(run), run) for run in runs)
-    return sorted({code << 31 ^ zlib.adler32(run) for code, run in hashed if code % _SHINGLE_SAMPLING == 0})
+    ends: Iterable[int] = range(_SHINGLE_WORDS, len(found) + 1)
+    if reached[-1] < 2 * len(found):
+        ends = (bisect_left(reached, start + 2 * _SHINGLE_WORDS) for start in reached)
+    runs = [" ".join(found[start:end]).encode() for start, end in enumerate(ends) if end <= len(found)]
+    return sorted({code << 31 ^ zlib.adler32(run) for run in runs if not (code := zlib.crc32(run)) % _SHINGLE_SAMPLING})
 
 
 def _template(text: str) -> tuple[int, int] | tuple[None, None]:

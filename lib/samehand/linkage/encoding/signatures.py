@@ -108,25 +108,26 @@ class Signatures:
 
     def common(self, view: View) -> np.ndarray:
         """Returns (accounts, features), as int8. Only a row's direction counts, and it is zero without any feature."""
-        values, starts = self._flat(f"common_{view.name}", np.dtype(np.int8))
+        values, starts = self.flat(f"common_{view.name}", np.dtype(np.int8))
         return values.reshape(len(self), starts[1])
 
     def rare(self, view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Returns (codes, weights, starts). Each account's codes rise, and its weights have length 1."""
-        features, starts = self._flat(f"rare_{view.name}", _RARE_FEATURE)
+        features, starts = self.flat(f"rare_{view.name}", _RARE_FEATURE)
         return features["code"].copy(), features["weight"].astype(np.float32), starts
 
     def written(self, model: WriterModel) -> Written:
         features, numbers = columns_of(model)
-        flat = self._flat(numbers, np.dtype(np.float32))[0]
+        flat = self.flat(numbers, np.dtype(np.float32))[0]
         count = int(self["platform_count"][0]) if "platform_count" in self.rows.schema.names else 1
-        return Written.of(*self._flat(features, WRITTEN_FEATURE), flat.reshape(len(self), -1), self.platforms, count)
+        return Written.of(*self.flat(features, WRITTEN_FEATURE), flat.reshape(len(self), -1), self.platforms, count)
 
     def series(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
         """Returns (values, starts)."""
-        return self._flat(series.name, np.dtype(series.dtype))
+        return self.flat(series.name, np.dtype(series.dtype))
 
-    def _flat(self, name: str, kind: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+    def flat(self, name: str, kind: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+        """Returns (values, starts) for a column whose cells are arrays."""
         column = self.rows[name]
         _, offsets, content = column.buffers()
         bounds = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset).astype(np.int64)

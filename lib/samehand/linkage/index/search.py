@@ -1,13 +1,12 @@
 """Finds each account's nearest others among blocks of signatures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from samehand.linkage.encoding.signatures import PLATFORM_COLUMNS, Signatures, columns_of
-from samehand.linkage.encoding.vectors import unit
 from samehand.linkage.encoding.views import View, WriterModel
 from samehand.linkage.encoding.writer_models import Impostors, Written
 from samehand.linkage.measures.registry import NEEDS
@@ -18,11 +17,10 @@ SEARCHED_COLUMNS = [columns_of(view)[0] for view in SEARCHED] + [c for m in SEAR
 SEARCHED_COLUMNS += PLATFORM_COLUMNS
 
 _SKETCH_WIDTH = 256
-_LENGTH = 2**10
+LENGTH = 2**10
 """Of a search vector. Its entries are whole, so float32 sums their products exactly, in any order."""
 _BEST_FIT = 20
 """Keeps a closeness within the whole numbers that float32 holds."""
-_CENTRE_ACCOUNTS = 12
 
 
 class Nearest(NamedTuple):
@@ -35,13 +33,13 @@ class Nearest(NamedTuple):
     """The number of the partner's."""
 
 
-def search_vectors(signatures: Signatures) -> np.ndarray:
+def search_vectors(signatures: Signatures, views: Sequence[View] = SEARCHED) -> np.ndarray:
     """Returns (accounts, dimensions). The product of two rows is the weighted sum of their views' cosines."""
-    parts = [signatures.common(view) if view.common else _sketches(*signatures.rare(view)) for view in SEARCHED]
+    parts = [signatures.common(view) if view.common else _sketches(*signatures.rare(view)) for view in views]
     vectors = np.concatenate(parts, axis=1, dtype=np.float32)
-    for view, part in zip(SEARCHED, np.split(vectors, np.cumsum([p.shape[1] for p in parts[:-1]]), 1), strict=True):
+    for view, part in zip(views, np.split(vectors, np.cumsum([p.shape[1] for p in parts[:-1]]), 1), strict=True):
         lengths = np.sqrt(np.einsum("ij,ij->i", part, part, dtype=np.float64))
-        part *= (_LENGTH * view.search_weight**0.5 / np.maximum(lengths, 1e-12)).astype(np.float32)[:, None]
+        part *= (LENGTH * view.search_weight**0.5 / np.maximum(lengths, 1e-12)).astype(np.float32)[:, None]
     return np.rint(vectors, out=vectors)
 
 
@@ -68,18 +66,6 @@ def nearest(
     return Nearest(*map(np.concatenate, zip(*ways, strict=True)))
 
 
-def centres(sample: np.ndarray, count: int) -> np.ndarray:
-    """Of cells: the first `count` vectors, each averaged with its nearest, which cancels much of its own noise."""
-    products = sample[:count] @ sample.T
-    around = np.argsort(-products, axis=1, kind="stable")[:, :_CENTRE_ACCOUNTS]
-    return np.rint(unit(np.array([sample[rows].sum(0) for rows in around])) * _LENGTH).astype(np.int16)
-
-
-def cells_of(vectors: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
-    """(vectors, count): the nearest centres."""
-    return np.argsort(-(vectors @ centres.T), axis=1, kind="stable")[:, :count]
-
-
 def _all_fits(posts: Written, writers: Written, model: WriterModel) -> np.ndarray:
     """(posts, writers): half of the model's share in the closeness, in whole numbers."""
     models = Impostors.of(writers.columns, writers.weights, np.diff(writers.starts), writers.offsets)
@@ -88,7 +74,7 @@ def _all_fits(posts: Written, writers: Written, model: WriterModel) -> np.ndarra
     platforms = writers.platforms if writers.platforms.any() else writers.platforms[:1]
     fits = posts.standardised(fits, np.arange(len(fits))[:, None], platforms)
     fits = np.nan_to_num(fits, copy=False).clip(-_BEST_FIT, _BEST_FIT)
-    return np.rint(fits * np.float32(_LENGTH**2 * model.search_weight / 2))
+    return np.rint(fits * np.float32(LENGTH**2 * model.search_weight / 2))
 
 
 def _sketches(codes: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -115,5 +101,5 @@ def _best(products: np.ndarray, accounts: np.ndarray, among: Signatures, order: 
     others = np.isfinite(products[at])
     rows, columns = at[0][others], at[1][others]
     return Nearest(
-        accounts[rows], among.accounts[columns], products[rows, columns] / _LENGTH**2, among.platforms[columns]
+        accounts[rows], among.accounts[columns], products[rows, columns] / LENGTH**2, among.platforms[columns]
     )

@@ -1,28 +1,24 @@
 """Candidate pairs: each account with its nearest others, by an exhaustive search."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import TypeVar
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.index.search import SEARCHED_COLUMNS, Nearest, nearest
 from samehand.linkage.index.signature_files import SignatureFiles
 from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.copies import CorpusCopy
+from samehand.runtime.concurrency import each_in_a_task, in_groups
 from samehand.runtime.task_files import SharedFile
 
 _TILE_ACCOUNTS = 2500
 """About so many lie along a side of a tile, which is all that a task holds."""
-_NEAREST = pa.schema(
-    {"account": pa.string(), "partner": pa.string(), "closeness": pa.float32(), "platform": pa.int16()}
-)
-T = TypeVar("T")
+FOUND = pa.schema(zip(Nearest._fields, [pa.string(), pa.string(), pa.float32(), pa.int16()], strict=True))
 
 
 def exact_nearest(spark: SparkSession, files: Sequence[SharedFile], copy: CorpusCopy, count: int) -> DataFrame:
@@ -30,28 +26,20 @@ def exact_nearest(spark: SparkSession, files: Sequence[SharedFile], copy: Corpus
     sides = in_groups(files, copy.accounts_after_splitting / _TILE_ACCOUNTS)
     # No split crosses platforms, so such pairs would teach a training copy only that they are false.
     search = partial(_tile, count, copy.number == CORPUS)
-    return best_of(found_by(spark, search, list(combinations_with_replacement(sides, 2))), count)
+    return best_of(each_in_a_task(spark, search, list(combinations_with_replacement(sides, 2)), FOUND), count)
 
 
 def candidate_pairs(found: DataFrame) -> DataFrame:
     """(account_a < account_b): once, whether one of them found the other or both did."""
-    ends = [F.least("account", "partner").alias("account_a"), F.greatest("account", "partner").alias("account_b")]
-    return found.select(*ends).distinct()
+    return found.select(*in_order("account", "partner")).distinct()
 
 
-def in_groups(items: Sequence[T], count: float) -> list[Sequence[T]]:
-    groups = min(max(round(count), 1), len(items))
-    return [items[start::groups] for start in range(groups)]
+def in_order(one: str, other: str) -> list[Column]:
+    return [F.least(one, other).alias("account_a"), F.greatest(one, other).alias("account_b")]
 
 
-def found_by(spark: SparkSession, search: Callable[[T], Iterator[Nearest]], jobs: Sequence[T]) -> DataFrame:
-    """Runs `search` on each of `jobs`, in a task of its own."""
-
-    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        numbers = (number for batch in batches for number in batch["id"].to_pylist())
-        return (pa.record_batch(list(found), schema=_NEAREST) for number in numbers for found in search(jobs[number]))
-
-    return spark.range(len(jobs), numPartitions=len(jobs)).mapInArrow(run, from_arrow_schema(_NEAREST))
+def as_rows(found: Nearest) -> pa.RecordBatch:
+    return pa.record_batch(list(found), schema=FOUND)
 
 
 def best_of(found: DataFrame, count: int) -> DataFrame:
@@ -66,8 +54,10 @@ def searched(files: Sequence[SharedFile]) -> Signatures | None:
     return Signatures.joined(blocks) if blocks else None
 
 
-def _tile(count: int, across: bool, sides: tuple[Sequence[SharedFile], Sequence[SharedFile]]) -> Iterator[Nearest]:
+def _tile(
+    count: int, across: bool, sides: tuple[Sequence[SharedFile], Sequence[SharedFile]]
+) -> Iterator[pa.RecordBatch]:
     one = searched(sides[0])
     other = None if sides[0] == sides[1] else searched(sides[1])
     if one and (other or sides[0] == sides[1]):
-        yield nearest(one, other, count, across=across)
+        yield as_rows(nearest(one, other, count, across=across))

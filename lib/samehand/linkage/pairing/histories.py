@@ -59,7 +59,11 @@ def histories(
         "calls": F.coalesce("calls", F.array()),
         "sample_key": F.pmod(F.xxhash64(F.lit(seed), "account"), F.lit(SAMPLE_KEYS)),
     }
-    return written.join(called, "account", "left").withColumns(drawn).repartition(task_count(posts), "account")
+    return (
+        written.join(called, "account", "left")
+        .withColumns(drawn)
+        .repartition(task_count(posts.sparkSession), "account")
+    )
 
 
 def _codes(names: str) -> Column:

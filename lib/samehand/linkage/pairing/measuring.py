@@ -28,7 +28,11 @@ NORMALISED_PAIRS = pa.schema(_MEASURED | dict.fromkeys(COHORT_MEASURES, pa.float
 
 def measured(pairs: DataFrame, files: Sequence[SharedFile], world: int) -> DataFrame:
     """Returns what `measure` gives for `pairs` (account_a, account_b) of the copy whose signatures are in `files`."""
-    in_order = pairs.select(*ENDS).repartition(task_count(pairs), ENDS[0]).sortWithinPartitions(*ENDS)
+    in_order = (
+        pairs.select(*ENDS)
+        .repartition(max(task_count(pairs.sparkSession), len(files) // 4), ENDS[0])
+        .sortWithinPartitions(*ENDS)
+    )
     return in_order.mapInArrow(partial(_measure, files, world), from_arrow_schema(MEASURED_PAIRS))
 
 

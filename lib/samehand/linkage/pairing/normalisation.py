@@ -17,7 +17,9 @@ def normalised(pairs: DataFrame, accounts: int) -> DataFrame:
     seen = pairs.select("world", *ENDS, *PLATFORMS, F.explode(F.array(*ENDS)).alias("account"), *NORMALISED)
     bucketed = seen.withColumn("bucket", F.pmod(F.xxhash64("account"), F.lit(accounts // _ACCOUNTS_PER_TASK + 1)))
     schema = "world int, account_a string, account_b string, " + ", ".join(f"{name} float" for name in COHORT_MEASURES)
-    buckets = bucketed.repartition(task_count(pairs), "world", "bucket").groupBy("world", "bucket")
+    buckets = bucketed.repartition(
+        max(task_count(pairs.sparkSession), accounts // _ACCOUNTS_PER_TASK), "world", "bucket"
+    ).groupBy("world", "bucket")
     sides = buckets.applyInPandas(_one_side, schema)
     merge = {"mean": F.avg, "min": F.min, "max": F.max}
     both = sides.groupBy("world", *ENDS).agg(

@@ -15,7 +15,7 @@ from samehand.linkage.pairing.histories import histories
 from samehand.linkage.pairing.measuring import measured
 from samehand.linkage.pairing.normalisation import normalised
 from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
-from samehand.linkage.pairing.shortlists import near_enough, recall
+from samehand.linkage.pairing.reduced_search import recall, reduced_nearest
 from samehand.linkage.pairing.signatures import SAMPLED_ACCOUNTS, fit_space, signature_files
 from samehand.linkage.pairing.statuses import Lists, account_statuses
 from samehand.linkage.pairing.whole import whole_pairs
@@ -101,9 +101,11 @@ def pair_up(
         else:
             files = signature_files(corpus.histories, copy, space, needs, folder)
         exact, count = copy is not real or real.accounts <= settings.exact_up_to, settings.candidates
-        found = exact_nearest(spark, files, copy, count) if exact else near_enough(spark, files, copy, count, folder)
+        found = (
+            exact_nearest(spark, files, copy, count) if exact else reduced_nearest(spark, files, copy, count, folder)
+        )
         candidates = keep(f"candidates-{copy.number}", candidate_pairs(found))
-        checked = None if exact else recall(files, candidates, copy, count)
+        checked = None if exact else recall(files, candidates, count)
         return Pairing(keep(f"measured-{copy.number}", measured(candidates, files, copy.number)), space, checked)
 
     copies = together(*(partial(paired, copy) for copy in corpus.copies))

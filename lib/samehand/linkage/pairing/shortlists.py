@@ -1,1 +1,0 @@
-near_enough = recall = None
