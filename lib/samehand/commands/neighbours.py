@@ -6,9 +6,9 @@ from typing import get_args
 from samehand.kernel.shape import Kernel
 from samehand.runtime.progress import say
 from samehand.sources.arguments import add_input_arguments
-from samehand.steps import neighbours as step
-from samehand.steps.ingest import ingest
 from samehand.steps.run import Run
+
+STARTS_SPARK_EARLY = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
+    # These take a second to load, in which Spark starts.
+    from samehand.steps import neighbours as step
+    from samehand.steps.ingest import ingest
+
     stage = step.neighbours(run, ingest(run, args.inputs))
     run.outputs.add(stage, step.OUTPUT)
     say(f"Neighbours of {stage.facts['accounts_with_neighbours']:,} accounts are in {run.folder / step.OUTPUT}")

@@ -59,28 +59,30 @@ class FolderStore(Store):
         return stage
 
     @contextmanager
-    def building_ahead(self, *stages: Callable[[], Stage]) -> Iterator[None]:
-        """Builds `stages` beside the block, on the cores that it leaves idle, and says nothing.
+    def building_ahead(self, *stages: Callable[[], Stage]) -> Iterator[Callable[[], None]]:
+        """Builds `stages` beside the block, from when that calls what it is given. It says nothing of them.
 
         They count only once they are asked for after the block. One that failed is built again then, and tells why.
         """
-        unwanted = threading.Event()
+        begun, unwanted = threading.Event(), threading.Event()
+        busy = threading.Lock()
 
         def build() -> None:
             self._ahead.is_on = True
+            begun.wait()
             for stage in stages:
                 if not unwanted.is_set():
-                    with suppress(Exception):
+                    with busy, suppress(Exception):
                         stage()
 
         (thread := threading.Thread(target=build)).start()
         try:
-            yield
-            with progress.working("further stages", self._engine.task_count) if thread.is_alive() else nullcontext():
-                thread.join()
+            yield begun.set
         finally:
             unwanted.set()
-            thread.join()  # It must not write once the folder's lock is gone.
+            begun.set()
+            with progress.working("further stages", self._engine.task_count) if busy.locked() else nullcontext():
+                thread.join()  # It must not write once the folder's lock is gone.
 
     def published(self, name: str) -> Stage[Any] | None:
         known = published_stages(self._folder).get(name)

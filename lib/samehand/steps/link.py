@@ -53,8 +53,9 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
     paired = kept[0] if kept else pairs(job, ingested)
     # No link depends on these, so none waits for them to be mended, and an update leaves them as they are.
     further = {} if kept else {name: partial(stage, run, ingested) for name, stage in _FURTHER.items()}
-    with run.store.building_ahead(*reversed(further.values())):
-        trained = kept[1] if kept else train(job, paired)
+    with run.store.building_ahead(*reversed(further.values())) as begin:
+        # Sooner, their tasks would keep training waiting for its examples, and then leave its fit to run alone.
+        trained = kept[1] if kept else train(job, paired, on_collected=begin)
         scored = score(job, ingested, paired, trained)
         remember(run, job)
         _add_alerts(run, job, ingested, paired, scored)

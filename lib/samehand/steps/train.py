@@ -1,5 +1,6 @@
 """The stored `train` stage."""
 
+from collections.abc import Callable
 from typing import Any, NotRequired, TypedDict
 
 from pyspark.sql import DataFrame
@@ -30,8 +31,10 @@ class TrainFacts(TypedDict):
     self_check: dict[str, Any] | None
 
 
-def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
-    """Holds MODEL: a copy of the saved one, or one fitted to the pairs."""
+def train(
+    job: Linking, paired: Stage[PairsFacts], on_collected: Callable[[], None] = lambda: None
+) -> Stage[TrainFacts]:
+    """Holds MODEL: a copy of the saved one, or one fitted to the pairs. After `on_collected`, it needs no Spark."""
     settings = job.settings.link
     if job.saved is None and not paired.facts["split"]:
         raise InputError("The stored pairs were made for a saved model. Give --model, or run `pairs` again.")
@@ -42,7 +45,7 @@ def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
             stage.note("the model was saved from another run, so this one has no self-check.")
             return {"pairs": paired.fingerprint, "self_check": None}
         usable_verdicts(job, paired)
-        found = examples(job, paired)
+        found = examples(job, paired, on_collected)
         model = trained(found)
         stage.write_text(MODEL, model.dump())
         check = self_checked(job, paired, found, model) if stage.is_stored else None
@@ -52,9 +55,10 @@ def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
     return job.store.stage("train", 2, build, needs=[paired], inputs=inputs)
 
 
-def examples(job: Linking, paired: Stage[PairsFacts]) -> Examples:
+def examples(job: Linking, paired: Stage[PairsFacts], on_collected: Callable[[], None] = lambda: None) -> Examples:
     found = Examples.collect(paired.table(PAIRS), paired.table(ACCOUNTS), job.known)
     found.check(job.settings.link.fewest_posts)
+    on_collected()
     return without_suspects(found, accounts_in_prior(paired))
 
 
