@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import measuring
+from crowds import write_crowd
 from participants import write_participants
+from release import warmed_release
 
 from samehand.demo.community import generate
 
@@ -47,6 +49,10 @@ class Finished(NamedTuple):
     def stages(self) -> dict[str, Any]:
         return json.loads((self.folder / "run.json").read_text())["stages"]
 
+    @property
+    def stage_times(self) -> str:
+        return ", ".join(f"{name} {stage['seconds']:.0f} s" for name, stage in self.stages.items())
+
 
 @dataclass
 class Bench:
@@ -64,11 +70,24 @@ class Bench:
         folder = self.scratch / f"participants-{count}"
         return folder if folder.exists() else write_participants(folder, count)
 
-    def community(self, times: int) -> Path:
-        file = self.scratch / f"community-{times}.parquet"
-        if not file.exists():
-            generate(times * self.scaled(_COMMUNITY), 0)[0].to_parquet(file, index=False, row_group_size=100_000)
-        return file
+    def crowd(self, accounts: int) -> Path:
+        return write_crowd(self.scratch / f"crowd-{accounts}", accounts)
+
+    @cached_property
+    def planted(self) -> Path:
+        """A folder with posts.parquet and truth.csv."""
+        if self.data:
+            return self.data / "gitter-planted"
+        (folder := self.scratch / "planted").mkdir()
+        posts, truth = generate(self.scaled(_COMMUNITY), 0)
+        posts.to_parquet(folder / "posts.parquet", index=False, row_group_size=100_000)
+        truth.to_csv(folder / "truth.csv", index=False)
+        return folder
+
+    @cached_property
+    def release(self) -> Path:
+        """The release's modules, with their loops compiled."""
+        return warmed_release(self.scratch) / "lib"
 
     @cached_property
     def chat(self) -> Path:
@@ -84,7 +103,7 @@ class Bench:
         """`samehand neighbours` on `chat`, on two cores. Runs this short vary too much to take one."""
         return [self.run("neighbours", self.chat, cores=2) for _ in range(REPEATS)]
 
-    def run(self, *arguments: object, cores: int) -> Finished:
+    def run(self, *arguments: object, cores: int, code: Path | None = None) -> Finished:
         """A samehand command, from nothing but compiled loops and Spark's archived classes."""
         if not self._runs:
             measuring.python(HERE / "block_routine.py", "--compile")
@@ -92,4 +111,4 @@ class Bench:
             measuring.wait_for_class_archive()
         self._runs += 1
         folder = self.scratch / f"run-{self._runs}"
-        return Finished(measuring.samehand(*arguments, "--out", folder, cores=cores), folder)
+        return Finished(measuring.samehand(*arguments, "--out", folder, cores=cores, path=code), folder)

@@ -1,11 +1,9 @@
 """Times `link`, `link --update` and `check` against a full `link` by the release. Exits 1 if a target is missed."""
 
 import argparse
-import io
 import shutil
 import subprocess
 import sys
-import tarfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,10 +14,10 @@ import measuring
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from bench import HERE, Line, print_lines
+from bench import Line, print_lines
+from release import warmed_release
 
 from samehand import Index
-from samehand.demo.community import generate
 from samehand.evaluation.ranking import score_links
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.index.blocks import block_count
@@ -27,7 +25,6 @@ from samehand.linkage.index.stored import FOLDER, StoredIndex, write_index
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import published_stage
 
-RELEASE = "0745daf"
 _MEGABYTE = 10**6
 
 
@@ -121,18 +118,6 @@ def _resized(folder: Path, accounts: int) -> Path:
     return copy
 
 
-def _warmed_release(work: Path) -> Path:
-    """Unpacks the release from the repository. Both versions then compile their loops on a small community."""
-    archive = subprocess.run(["git", "archive", RELEASE, "lib"], cwd=HERE.parent, check=True, capture_output=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(work / RELEASE, filter="data")
-    generate(40, 0)[0].to_parquet(work / "small.parquet")
-    for name, code in {"first": work / RELEASE / "lib", "second": None}.items():
-        measuring.python("-m", "samehand", "link", work / "small.parquet", "--out", work / name, path=code)
-    measuring.wait_for_class_archive()
-    return work / RELEASE
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder with posts.parquet and truth.csv, such as gitter-planted")
@@ -140,7 +125,7 @@ def main() -> int:
     parser.add_argument("--release", type=Path, help="a checkout of the release, if both versions have run here before")
     args = parser.parse_args()
     args.work.mkdir(parents=True)
-    return print_lines(lines(args.corpus, args.work, args.release or _warmed_release(args.work)))
+    return print_lines(lines(args.corpus, args.work, args.release or warmed_release(args.work)))
 
 
 if __name__ == "__main__":

@@ -37,8 +37,8 @@ class Measured:
         return f"{self.whole / GIB:.2f} GiB" + (f" ({split})" if self.jvm else "")
 
 
-def samehand(*arguments: object, cores: int) -> Measured:
-    return python("-m", "samehand", *arguments, "--master", f"local[{cores}]", cores=cores)
+def samehand(*arguments: object, cores: int, path: Path | None = None) -> Measured:
+    return python("-m", "samehand", *arguments, "--master", f"local[{cores}]", cores=cores, path=path)
 
 
 def python(*arguments: object, cores: int | None = None, path: Path | None = None) -> Measured:

@@ -18,8 +18,9 @@ USUAL = {
     "end-to-end": speed_rows.end_to_end,
     "cores": speed_rows.cores,
     "link": speed_rows.link,
+    "demo": speed_rows.demo,
 }
-SLOW = {"million": scale_rows.million, "link-10x": scale_rows.link_tenfold, "spark-ml": speed_rows.spark_ml}
+SLOW = {"million": scale_rows.million, "crowd": scale_rows.crowd, "spark-ml": speed_rows.spark_ml}
 
 
 def main() -> int:

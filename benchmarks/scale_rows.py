@@ -1,10 +1,12 @@
-"""The rows on size: memory for a task, a million participants, and `link` at ten times the size."""
+"""The rows on size: memory for a task, a million participants, and `link` on a crowd."""
 
 from collections.abc import Iterator
 
-from bench import Bench, Finished, Line
+from bench import Bench, Line
 from measuring import GIB
 from reference import wrong_rows
+
+_CROWD_HEAP = "1400m"
 
 
 def memory(bench: Bench) -> Iterator[Line]:
@@ -32,7 +34,7 @@ def million(bench: Bench) -> Iterator[Line]:
         wrong, checked = wrong_rows(posts, folder / "neighbours.parquet")
         yield Line(
             f"`neighbours`, {count:,} generated participants, two cores",
-            f"{cost.seconds:.0f} s ({_stages(run)}), CPU {cost.cpu_seconds:.0f} s; {task / GIB:.2f} GiB a task; "
+            f"{cost.seconds:.0f} s ({run.stage_times}), CPU {cost.cpu_seconds:.0f} s; {task / GIB:.2f} GiB a task; "
             f"{checked - wrong} of {checked} sampled accounts equal brute force",
             cost.memory,
             "≤ 2 GiB a task; driver within 10% of the smaller run",
@@ -40,19 +42,23 @@ def million(bench: Bench) -> Iterator[Line]:
         )
 
 
-def link_tenfold(bench: Bench) -> Iterator[Line]:
-    runs = [bench.run("link", bench.community(times), cores=2) for times in (1, 10)]
-    small, large = (run.cost for run in runs)
-    ratio = large.seconds / small.seconds
-    yield Line(
-        "`link` on a generated community, ten times the accounts and posts against once",
-        f"{large.seconds:.0f} s against {small.seconds:.0f} s: {ratio:.1f}× ({_stages(runs[1])}; "
-        f"{runs[1].stages['ingest']['facts']['rows_kept']:,} posts)",
-        large.memory,
-        "≤ 13×",
-        ratio <= 13,
-    )
-
-
-def _stages(run: Finished) -> str:
-    return ", ".join(f"{name} {stage['seconds']:.0f} s" for name, stage in run.stages.items())
+def crowd(bench: Bench) -> Iterator[Line]:
+    """Two tasks at a time, as in `million`."""
+    costs = []
+    for count in (bench.scaled(20_000), bench.scaled(200_000)):
+        cost, _ = run = bench.run("link", bench.crowd(count), "--set", f"spark.memory={_CROWD_HEAP}", cores=2)
+        facts, task = run.stages["pairs"]["facts"], cost.task / 2
+        nearest = facts["search_recall"]["nearest"] if facts["search_recall"] else 1
+        costs.append(cost)
+        yield Line(
+            f"`link`, {facts['accounts']['compared']:,} compared accounts with "
+            f"{run.stages['ingest']['facts']['rows_kept']:,} generated posts, two cores",
+            f"{cost.seconds:.0f} s ({run.stage_times}); {task / GIB:.2f} GiB a task; "
+            f"the search: {facts['search_recall'] or 'exhaustive'}",
+            cost.memory,
+            "≤ 2 GiB a task; the nearest for ≥ 98%",
+            task <= 2 * GIB and nearest >= 0.98,
+        )
+    time, driver = costs[1].seconds / costs[0].seconds, costs[1].driver / costs[0].driver
+    measured = f"{time:.1f}× the time, {driver:.2f}× the driver's memory"
+    yield Line("the larger against the smaller", measured, "", "≤ 13×; ≤ 1.25×", time <= 13 and driver <= 1.25)

@@ -1,17 +1,23 @@
-"""The rows that set samehand beside its peer, or beside itself on one core."""
+"""The rows that set samehand beside its peer or its release, or beside itself on one core."""
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 import measuring
+import pandas as pd
 from bench import HERE, REPEATS, Bench, Line
 from reference import wrong_rows
+
+from samehand.evaluation.ranking import score_links
+
+_ACCURACY = ("mrr", "precision_at_p90", "recall_at_p90")
 
 
 def block(bench: Bench) -> Iterator[Line]:
     cost = measuring.python(HERE / "block_routine.py", bench.chat)
-    for kernel, target in {"presence": 15, "spectrum": 8}.items():
+    for kernel, target in {"presence": 25, "spectrum": 14}.items():
         seconds = json.loads(cost.printed)[kernel]
         ratio = min(seconds["peer"], seconds["peer_threaded"]) / seconds["ours"]
         yield Line(
@@ -37,8 +43,8 @@ def end_to_end(bench: Bench) -> Iterator[Line]:
         f"(CPU {ours.cpu_seconds:.0f} s against {peer.cpu_seconds:.0f} s); "
         f"{checked - wrong} of {checked} sampled accounts equal brute force",
         f"{ours.memory}; peer {peer.memory}",
-        "≥ 4×",
-        ratio >= 4 and not wrong,
+        "≥ 6×",
+        ratio >= 6 and not wrong,
     )
 
 
@@ -56,15 +62,31 @@ def cores(bench: Bench) -> Iterator[Line]:
 
 
 def link(bench: Bench) -> Iterator[Line]:
-    posts = bench.data / "gitter-planted" / "posts.parquet" if bench.data else bench.community(1)
-    ours, peer = bench.run("link", posts, cores=2).cost, bench.peer
-    ratio = ours.seconds / peer.seconds
-    yield Line(
-        f"`link` on {'gitter-planted' if bench.data else 'a generated community'}, against the peer's pipeline on chat",
-        f"{ours.seconds:.0f} s against {peer.seconds:.0f} s: {ratio:.2f} of its time",
-        ours.memory,
-        "≤ 2",
-        ratio <= 2,
+    what = f"`link` on {'gitter-planted' if bench.data else 'a generated community'}"
+    yield _against_release(bench, what, ["link", bench.planted / "posts.parquet"], bench.planted)
+
+
+def demo(bench: Bench) -> Iterator[Line]:
+    yield _against_release(bench, "`samehand demo`", ["demo"], None)
+
+
+def _against_release(bench: Bench, what: str, arguments: list[object], key: Path | None) -> Line:
+    """Without a folder for the `key`, each run has written its own."""
+    runs = theirs, ours = [bench.run(*arguments, cores=2, code=code) for code in (bench.release, None)]
+    before, now = (
+        score_links(pd.read_parquet(run.folder / "links.parquet"), pd.read_csv((key or run.folder) / "truth.csv"))
+        for run in runs
+    )
+    lacking = {file.name for file in theirs.folder.iterdir()} - {file.name for file in ours.folder.iterdir()}
+    accuracy = ", ".join(f"{name} {now[name]:.3f} against {before[name]:.3f}" for name in _ACCURACY)
+    ratio = theirs.cost.seconds / ours.cost.seconds
+    return Line(
+        f"{what}, against the release, two cores",
+        f"{ours.cost.seconds:.0f} s ({ours.stage_times}) against {theirs.cost.seconds:.0f} s: {ratio:.2f}×; {accuracy}"
+        + "".join(f"; {name} is MISSING" for name in sorted(lacking)),
+        f"{ours.cost.memory}; release {theirs.cost.memory}",
+        "≥ 3×",
+        ratio >= 3 and not lacking,
     )
 
 

@@ -1,6 +1,7 @@
 """`samehand link` and its stages, end to end, on a generated community with some awkward accounts added."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,11 @@ from samehand.evaluation.ranking import score_links
 from samehand.linkage.index import pairs as index_pairs
 from samehand.linkage.index.stored import StoredIndex
 from samehand.linkage.measures.registry import measure
+from samehand.linkage.pairing import candidates, pipeline
+from samehand.linkage.pairing.statuses import Lists
+from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS
+from samehand.posts import with_all_columns
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import published_stage
 
@@ -98,6 +103,22 @@ def test_the_same_links_whatever_the_row_order_partitions_and_files(
         spark.conf.set("spark.sql.shuffle.partitions", usual)
     pd.testing.assert_frame_equal(links_in(tmp_path / "out"), links_in(finished), rtol=1e-6, atol=1e-9)
     pd.testing.assert_frame_equal(*(package.Index.open(run).check(later_posts) for run in (tmp_path / "out", finished)))
+
+
+def test_tasks_that_share_files_measure_the_pairs_that_one_task_does(spark, finished, monkeypatch):
+    """Without a folder, as in the Python API, Spark hands the files to the executors."""
+    monkeypatch.setattr(pipeline, "SAMPLED_ACCOUNTS", 0)
+    monkeypatch.setattr(candidates, "_TILE_ACCOUNTS", 40)
+
+    def keep(_, table):
+        return table.localCheckpoint()
+
+    posts = with_all_columns(spark.read.parquet(str(finished / "posts.parquet")))
+    corpus = pipeline.gather(posts, Lists(), LinkSettings(), 0, keep, training=True)
+    found = pipeline.pair_up(replace(corpus, copies=corpus.copies[:2]), LinkSettings(), keep).pairs.toPandas()
+    expected = pd.read_parquet(finished / "pairs.parquet").query("world <= 1")
+    found, expected = (pairs.sort_values(["world", *ENDS], ignore_index=True) for pairs in (found, expected))
+    pd.testing.assert_frame_equal(found, expected[found.columns], atol=1e-5, check_dtype=False)
 
 
 @pytest.mark.parametrize(

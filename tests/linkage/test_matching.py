@@ -30,7 +30,7 @@ def excerpts(histories):
 
 @pytest.fixture(scope="module")
 def fitted(excerpts, space):
-    return Fitted(space, MatchSpace.within(space), fit_matcher(excerpts, 0))
+    return Fitted(space, *fit_matcher(excerpts, 0))
 
 
 def block(histories, fitted):
@@ -69,7 +69,7 @@ def test_weights_are_learnt_from_the_corpus_or_else_are_the_usual_ones(history, 
     assert fitted.match_model.examples > 10
     assert fitted.match_model.weights != USUAL_WEIGHTS
     few = [Excerpt.of(history(name, [(None, f"{name} says {n}") for n in range(5)])) for name in "abc"]
-    assert fit_matcher(few, 0).weights == USUAL_WEIGHTS
+    assert fit_matcher(few, 0)[1].weights == USUAL_WEIGHTS
 
 
 def test_merging_blocks_equals_encoding_their_accounts_together(histories, fitted):

@@ -13,6 +13,7 @@ from samehand.linkage.encoding.space import rates_of
 from samehand.linkage.encoding.vectors import unit
 from samehand.linkage.encoding.views import FeatureCounts, View
 from samehand.linkage.index.cohort import NORMALISED, over_cohort
+from samehand.linkage.index.reduced import Reduction
 from samehand.linkage.index.search import SEARCHED, SEARCHED_MODELS, nearest
 from samehand.linkage.measures.registry import NEEDS, measure
 
@@ -106,6 +107,20 @@ def test_closeness_is_the_weighted_sum_of_the_views_cosines_and_the_fits(histori
     every = pd.DataFrame(nearest(encoded, None, 7)._asdict()).set_index(["account", "partner"]).closeness
     for ends in (["account_a", "account_b"], ["account_b", "account_a"]):
         assert every[pd.MultiIndex.from_frame(found[ends])].tolist() == pytest.approx(expected.tolist(), abs=0.02)
+
+
+@pytest.mark.parametrize("cut", [1, 17])
+def test_with_every_component_the_reduced_search_is_the_exhaustive_one(histories, space, cut):
+    block = Signatures.of(histories, space, NEEDS)
+    reduction = Reduction.fit(block)
+    blocks = [reduction.reduce(block.take(rows)) for rows in (range(cut), range(cut, len(block)))]
+    found = pd.DataFrame(reduction.nearest(reduction.reduce(block), blocks, 5)._asdict())
+    every = pd.DataFrame(nearest(block, None, len(block))._asdict())
+    both = found.merge(every, on=["account", "partner"])
+    assert len(both) == 5 * len(block)
+    assert both.closeness_x.tolist() == pytest.approx(both.closeness_y.tolist(), abs=0.01)
+    best = [table.groupby("account").closeness.nlargest(5).tolist() for table in (found, every)]
+    assert best[0] == pytest.approx(best[1], abs=0.01)
 
 
 def test_normalising_equals_sorting_each_account_s_others():

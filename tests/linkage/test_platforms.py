@@ -17,7 +17,6 @@ from samehand.linkage.index.pairs import normalised
 from samehand.linkage.index.search import nearest
 from samehand.linkage.index.stored import Fitted, StoredIndex, write_index
 from samehand.linkage.matching.excerpts import Excerpt
-from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.measures.families.writers import SPELLING, WORDING
 from samehand.linkage.measures.registry import NEEDS, measure
 from samehand.linkage.scoring.links import across_platforms
@@ -104,7 +103,7 @@ def test_an_account_has_candidates_and_a_cohort_on_each_platform(histories, spac
 def test_check_finds_a_chat_account_on_the_forum(histories, tmp_path):
     new, earlier = histories[0], histories[1:]
     space, excerpts = fitted(earlier), [Excerpt.of(history) for history in earlier]
-    fit = Fitted(space, MatchSpace.within(space), fit_matcher(excerpts, 0))
+    fit = Fitted(space, *fit_matcher(excerpts, 0))
     block = Block.of([(history, True) for history in earlier], fit.space, fit.match_space)
     write_index(LocalPlace(tmp_path), fit, 1, [(0, block.contents())])
     index, posts = StoredIndex.open(LocalPlace(tmp_path)), [NewPost(text, None, ()) for text in new.texts()]

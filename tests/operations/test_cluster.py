@@ -45,15 +45,20 @@ def contents(folder):
     return "\n".join([*tables, *(path.read_text(errors="replace") for path in files if path.suffix != ".parquet")])
 
 
-@pytest.mark.long
-def test_the_same_pseudonymised_links_whatever_the_cluster_row_order_partitions_and_files(
+def test_the_same_pseudonymised_links_after_a_kill_whatever_the_cluster_row_order_partitions_and_files(
     samehand, cluster, jobs, community, export, scattered, assert_same, tmp_path, monkeypatch
 ):
     local, out, key = tmp_path / "local", tmp_path / "out", "a key for this test"
     monkeypatch.setenv("SAMEHAND_KEY", key)  # The workers are already running, so they do not have it.
-    submitted = cluster.submit(jobs / "link.py", scattered, "--pseudonymise", "--out", out)
+    job = [jobs / "link.py", scattered, "--pseudonymise", "--out", out]
+    victim = cluster.submit(*job)
+    victim.until(lambda: list(out.glob("stages/pairs/*/scratch/own")))
+    victim.kill()
+    assert not (out / "run.json").exists()
+    submitted = cluster.submit(*job)
     assert samehand("link", export, "--pseudonymise", "--out", local).status == 0
     submitted.wait()
+    assert "ingest: reused" in submitted.said
     assert json.loads((out / "run.json").read_text())["spark"]["master"] == cluster.url
     assert all(list(folder.glob("app-*")) for folder in cluster.workers)
     assert_same("links", out, local)

@@ -27,7 +27,7 @@ def recorder(tmp_path, monkeypatch):
 
     def calls():
         parsed = []
-        monkeypatch.setattr(cli, "_run", lambda name, _, args: parsed.append((name, vars(args))) or 0)
+        monkeypatch.setattr(cli, "_run", lambda name, _, args, early: parsed.append((name, vars(args))) or 0)
         assert not any(cli.main(line.split()) for line in (tmp_path / "calls").read_text().splitlines())
         return parsed
 

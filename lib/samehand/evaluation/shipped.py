@@ -3,8 +3,8 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from samehand.linkage.corpus.statuses import Lists
 from samehand.linkage.pairing.pipeline import Keep, gather, pair_up
+from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.scoring.links import judged
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS

@@ -3,12 +3,14 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from samehand.runtime.forecast import Forecast
 
 TaskCount = Callable[[], tuple[int, int]]
 HEARTBEAT_SECONDS = 60.0
@@ -16,8 +18,8 @@ REDRAW_SECONDS = 0.5
 WARNING = "WARNING: "
 """Opens a note that is said again at the end of the run."""
 
-
 _NOTES = ContextVar[Callable[[str], None]]("notes", default=lambda words: say(f"note: {words}"))
+_FORECAST = ContextVar[Forecast]("forecast", default=Forecast({}))
 
 
 def say(words: str) -> None:
@@ -40,40 +42,62 @@ def noting(keep: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextmanager
+def forecasting(costs: Mapping[str, float]) -> Iterator[None]:
+    """Within the block, `working` tells the time left. `costs` are as a `Forecast` takes them."""
+    token = _FORECAST.set(Forecast(costs))
+    try:
+        yield
+    finally:
+        _FORECAST.reset(token)
+
+
+def finished(step: str) -> None:
+    _FORECAST.get().finished(step)
+
+
+@contextmanager
 def working(name: str, tasks: TaskCount) -> Iterator[None]:
     """Shows that `name` is under way; `tasks` gives the finished and total tasks of the running Spark stages."""
-    with (_bar if sys.stderr.isatty() else _lines)(name, tasks):
+    with (_bar if sys.stderr.isatty() else _lines)(name, tasks, _FORECAST.get()):
         yield
 
 
 @contextmanager
-def _lines(name: str, tasks: TaskCount) -> Iterator[None]:
+def _lines(name: str, tasks: TaskCount, forecast: Forecast) -> Iterator[None]:
     started = time.monotonic()
 
     def tell() -> None:
-        finished, total = tasks()
-        counted = f", {finished:,} of {total:,} tasks of the present step" if total else ""
-        say(f"{name}: running for {time.monotonic() - started:.0f} s{counted}")
+        done, total = tasks()
+        counted = f", {done:,} of {total:,} tasks of the present step" if total else ""
+        say(f"{name}: running for {time.monotonic() - started:.0f} s{counted}{_time_left(forecast)}")
 
-    say(f"{name}: started")
+    say(f"{name}: started{_time_left(forecast)}")
     with _every(HEARTBEAT_SECONDS, tell):
         yield
 
 
 @contextmanager
-def _bar(name: str, tasks: TaskCount) -> Iterator[None]:
+def _bar(name: str, tasks: TaskCount, forecast: Forecast) -> Iterator[None]:
     label = TextColumn("{task.description}", markup=False)
     columns = SpinnerColumn(), label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task(name, total=None)
 
         def advance() -> None:
-            finished, total = tasks()
-            if finished < total:
-                progress.update(bar, completed=finished, total=total)
+            progress.update(bar, description=name + _time_left(forecast))
+            done, total = tasks()
+            if done < total:
+                progress.update(bar, completed=done, total=total)
 
         with _every(REDRAW_SECONDS, advance):
             yield
+
+
+def _time_left(forecast: Forecast) -> str:
+    if (seconds := forecast.seconds_left()) is None:
+        return ""
+    roughly = f"{round(seconds / 60):,} minutes" if seconds >= 90 else f"{max(round(seconds, -1), 10):.0f} seconds"
+    return f" (the run has about {roughly} left)"
 
 
 @contextmanager

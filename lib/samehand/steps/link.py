@@ -7,10 +7,11 @@ from functools import partial
 from samehand.errors import InputError
 from samehand.report.wording import REMINDER, counted
 from samehand.runtime.places import LocalPlace
-from samehand.runtime.progress import say
+from samehand.runtime.progress import forecasting, say
 from samehand.runtime.stages import Stage
 from samehand.steps import ingest
 from samehand.steps.alerts import ALERTS, alerts
+from samehand.steps.costs import link_costs
 from samehand.steps.features import features
 from samehand.steps.graph import graph
 from samehand.steps.linking import Linking
@@ -44,6 +45,15 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
     signals = given_signals(run, run.settings.ingest.profiles)
     job, ingested = linking_with(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
     job = replace(job, signals=under_latest_names(run, signals))
+    with forecasting(link_costs(ingested.facts["rows_kept"], ingested.facts["accounts"])):
+        scored = _after_ingest(run, job, ingested, obstacle)
+    desk = f", or run `samehand serve {run.folder}`" if isinstance(run.folder, LocalPlace) else ""
+    say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}{desk}. {REMINDER}")
+    return scored
+
+
+def _after_ingest(run: Run, job: Linking, ingested: ingest.Ingested, obstacle: str | None) -> Stage[ScoreFacts]:
+    """`obstacle` is what keeps an update from being one."""
     kept = None
     if run.settings.link.update:
         try:
@@ -69,8 +79,6 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
             run.outputs.add(measured(), f"{name}.parquet")
         except Exception as error:
             run.failures[name] = error
-    desk = f", or run `samehand serve {run.folder}`" if isinstance(run.folder, LocalPlace) else ""
-    say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}{desk}. {REMINDER}")
     return scored
 
 

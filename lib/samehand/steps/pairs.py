@@ -18,11 +18,13 @@ from samehand.linkage.settings import PAIRING
 from samehand.linkage.tables import COMPARED, EXCLUDED
 from samehand.posts import content_hash
 from samehand.report.samples import samples
+from samehand.runtime import progress
 from samehand.runtime.concurrency import together
 from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import Stage, fingerprint
 from samehand.runtime.store import Store
 from samehand.settings import Settings
+from samehand.steps.costs import GATHERING, MEASURING
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.watching import all_posts
@@ -74,6 +76,7 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         return stage.write_table(outputs[name], table) if name in outputs else stage.keep(name, table)
 
     corpus = gather(posts, job.lists, settings, job.settings.seed, keep, training=training)
+    progress.finished(GATHERING)
     if stage.is_stored:
         index = IndexBuild(stage.place / stored.FOLDER, corpus, indexed(corpus.accounts, job.watched), settings)
         mounted = index.signature_files if isinstance(stage.place, LocalPlace) else None
@@ -82,6 +85,7 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         pairing = pair_up(corpus, settings, keep)
     if settings.paper_features:
         stage.write_table(PAIRS, _with_paper(stage, posts, corpus, pairing.pairs, job.settings))
+    progress.finished(MEASURING)
     if bots := corpus.statuses.get("bot"):
         stage.note(
             f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it."

@@ -12,7 +12,6 @@ import numpy as np
 from samehand.linkage.encoding.arrays import fields_of
 from samehand.linkage.encoding.codebook import Codebook
 from samehand.linkage.encoding.features import Counts
-from samehand.linkage.encoding.hours import hour_votes, usual_hours
 from samehand.linkage.encoding.norms import POWERS, norm_ridge, norm_terms, platform_number, platforms_among
 from samehand.linkage.encoding.vectors import drift_directions
 from samehand.linkage.encoding.views import VOCABULARY, FeatureCounts, Need, View, WriterModel
@@ -112,8 +111,6 @@ class Space:
     """How much of the median account's writing they make up."""
     writers: dict[str, FittedWriters]
     platforms: np.ndarray | None = None
-    hours: np.ndarray | None = None
-    """The average account's share of each hour. An earlier release's index lacks it."""
 
     @classmethod
     def fit(cls, sample: Sequence[FeatureCounts], needs: Sequence[Need]) -> Space:
@@ -135,8 +132,7 @@ class Space:
         models = (need for need in needs if isinstance(need, WriterModel))
         writers = {m.name: FittedWriters.fit(m, [account.daily[m.view.name] for account in sample]) for m in models}
         share = float(np.median([*map(partial(_share, words=Codebook(everyday)), sample)]))
-        hours = usual_hours(np.array([hour_votes(account.seconds) for account in sample]))
-        return cls(axes, rarity, everyday, share, writers, platforms_among(own.platform for own in sample), hours)
+        return cls(axes, rarity, everyday, share, writers, platforms_among(own.platform for own in sample))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Space:
@@ -144,8 +140,7 @@ class Space:
         axes = {view: Axes(**fields) for view, fields in stored["axes"].items()}
         rarity = {view: Rarity(**fields) for view, fields in stored["rarity"].items()}
         writers = {name: FittedWriters.from_fields(fields) for name, fields in stored.get("writers", {}).items()}
-        later = stored.get("platforms"), stored.get("hours")
-        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]), writers, *later)
+        return cls(axes, rarity, stored["everyday"], float(stored["everyday_share"]), writers, stored.get("platforms"))
 
     @cached_property
     def _everyday(self) -> Codebook:

@@ -73,8 +73,6 @@ class FeatureCounts:
     daily: dict[str, DailyCounts]
     """For the views of writer models."""
     series: dict[str, np.ndarray]
-    seconds: np.ndarray
-    """Of the dated posts that have words of its own."""
     account: str
     owner: str
     words: int
@@ -99,5 +97,4 @@ class FeatureCounts:
         daily = {view.name: DailyCounts.of(features[view], by_time) for view in modelled}
         series = {need.name: need.read(history).astype(need.dtype) for need in needs if isinstance(need, Series)}
         about = history.account, history.owner, history.words(), history.platform
-        lengths, (dated, seconds) = history.once(History.lengths), history.dated()
-        return cls(counts, subsets.sum(0), lengths @ subsets, daily, series, seconds[lengths[dated] > 0], *about)
+        return cls(counts, subsets.sum(0), history.once(History.lengths) @ subsets, daily, series, *about)

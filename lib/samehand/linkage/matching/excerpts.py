@@ -11,7 +11,7 @@ from samehand.linkage.encoding.codebook import Codebook
 from samehand.linkage.encoding.daily import Counted, DailyCounts, Subsets, Timeline
 from samehand.linkage.encoding.features import Features
 from samehand.linkage.encoding.history import History
-from samehand.linkage.encoding.hours import hour_votes
+from samehand.linkage.matching.hours import hour_votes
 from samehand.linkage.measures.registry import MATCH_MEASURES
 
 MOST_POSTS = 300

@@ -9,10 +9,9 @@ import numpy as np
 
 from samehand.linkage.encoding.arrays import fields_of
 from samehand.linkage.encoding.comparisons import COMPARISONS, Comparison
-from samehand.linkage.encoding.hours import usual_hours
-from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.writer_models import fit_comparison
 from samehand.linkage.matching.excerpts import Excerpt, active_hours
+from samehand.linkage.matching.hours import usual_hours
 from samehand.linkage.measures.registry import MATCH_MEASURES
 
 
@@ -31,13 +30,6 @@ class MatchSpace:
             for name, entry in MATCH_MEASURES.items()
         }
         return cls(comparisons, usual_hours(active_hours(sample)))
-
-    @classmethod
-    def within(cls, space: Space) -> MatchSpace:
-        """Takes over the writer models that `link` has fitted to the corpus."""
-        assert space.hours is not None
-        models = {name: space.writers[entry.model.name].comparison for name, entry in MATCH_MEASURES.items()}
-        return cls(models, space.hours)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> MatchSpace:

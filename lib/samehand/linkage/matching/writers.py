@@ -8,8 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from samehand.linkage.encoding.hours import BLUR
 from samehand.linkage.matching.excerpts import Excerpt, active_hours, characters, counted
+from samehand.linkage.matching.hours import BLUR
 from samehand.linkage.matching.space import MatchSpace
 from samehand.runtime.compiler import cached
 

@@ -1,7 +1,7 @@
 """Builds the index on Spark: one task fits the model of `check`, and one encodes each block."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -10,6 +10,7 @@ from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from samehand.linkage.encoding.arrays import to_bytes
 from samehand.linkage.encoding.history import History
 from samehand.linkage.encoding.space import Space
 from samehand.linkage.index.blocks import Block, block_count, file_names
@@ -22,9 +23,7 @@ from samehand.linkage.pairing.pipeline import Corpus
 from samehand.linkage.pairing.signatures import sample_of
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED
-from samehand.linkage.training.copies import CorpusCopy
 from samehand.linkage.training.newcomers import fit_matcher
-from samehand.runtime.concurrency import together
 from samehand.runtime.places import Place
 from samehand.runtime.task_files import SharedFile, written
 from samehand.text.own_words import own_words
@@ -45,13 +44,18 @@ class IndexBuild:
 
     def complete(self, space: Space) -> int:
         """Returns how many accounts it holds."""
-        corpus = self._corpus
-        model, _ = together(
-            lambda: _fit_match_model(corpus.histories, corpus.copies[0]), lambda: self._write_blocks(space)
-        )
-        fitted = Fitted(space, MatchSpace.within(space), model)
+        self._write_blocks(space)
+        fitted = Fitted(space, *self._matcher)
         complete_index(self._folder, fitted, block_count(self._size), self._blocks)
         return self._size
+
+    @cached_property
+    def _matcher(self) -> tuple[MatchSpace, MatchModel]:
+        """What `check` learns from a sample of the compared accounts."""
+        corpus = self._corpus.copies[0]
+        sample = sample_of(self._corpus.histories, corpus)
+        ((space, model),) = sample.mapInArrow(partial(_fit, corpus.seed), "space binary, model string").collect()
+        return MatchSpace.from_bytes(space), MatchModel.model_validate_json(model)
 
     def _write_blocks(self, space: Space) -> None:
         if self._blocks:
@@ -61,13 +65,7 @@ class IndexBuild:
         if self._size > corpus.statuses[COMPARED]:
             small = histories(corpus.posts, self.accounts.where("NOT compared"), self._settings, corpus.copies[0].seed)
             held = held.unionByName(small.withColumn("compared", F.lit(False)))
-        self._blocks = write_blocks(held, space, MatchSpace.within(space), block_count(self._size), self._folder)
-
-
-def _fit_match_model(histories: DataFrame, corpus: CorpusCopy) -> MatchModel:
-    """Returns what `check` learns from a sample of the compared accounts' `histories`."""
-    ((model,),) = sample_of(histories, corpus).mapInArrow(partial(_fit, corpus.seed), "model string").collect()
-    return MatchModel.model_validate_json(model)
+        self._blocks = write_blocks(held, space, self._matcher[0], block_count(self._size), self._folder)
 
 
 def write_blocks(histories: DataFrame, space: Space, match_space: MatchSpace, count: int, folder: Place) -> list[int]:
@@ -85,7 +83,8 @@ def _fit(seed: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatc
     sample = [read[key] for key in sorted(read) if len(read[key])] or [
         Excerpt.of(History.alone("", [(None, own_words(".", []))]))
     ]
-    yield pa.record_batch({"model": [fit_matcher(sample, seed).model_dump_json()]})
+    space, model = fit_matcher(sample, seed)
+    yield pa.record_batch({"space": [to_bytes(space)], "model": [model.model_dump_json()]})
 
 
 def _encode(spaces: Broadcast, batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[str, bytes]]:

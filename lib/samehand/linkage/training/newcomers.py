@@ -22,7 +22,7 @@ _PULL, _INTERCEPT_PULL = 20.0, 2.0
 """The precision with which a weight is drawn to its usual value, which is all that a small corpus has to go by."""
 
 
-def fit_matcher(sample: Sequence[Excerpt], seed: int) -> MatchModel:
+def fit_matcher(sample: Sequence[Excerpt], seed: int) -> tuple[MatchSpace, MatchModel]:
     """Fits to a `sample` of accounts that have text. The weights are learnt in a space that saw no later post."""
     span = max(excerpt.seconds[-1] for excerpt in sample) - min(excerpt.seconds[0] for excerpt in sample)
     gap, rng = apart_within(span), np.random.default_rng(seed)
@@ -41,7 +41,8 @@ def fit_matcher(sample: Sequence[Excerpt], seed: int) -> MatchModel:
         fitted = _softmax(*_lists(found, np.array([row for row, _ in asked]), space), fitted)
     *weights, intercept = fitted.round(4).tolist()
     by_name = dict(zip(USUAL_WEIGHTS, weights, strict=True))
-    return MatchModel(weights=by_name, centres=centres, intercept=intercept, examples=len(asked))
+    model = MatchModel(weights=by_name, centres=centres, intercept=intercept, examples=len(asked))
+    return MatchSpace.fit(sample, gap), model
 
 
 def _blocks(excerpts: Sequence[Excerpt]) -> list[Sequence[Excerpt]]:
