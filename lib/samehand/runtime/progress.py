@@ -19,7 +19,7 @@ WARNING = "WARNING: "
 """Opens a note that is said again at the end of the run."""
 
 _NOTES = ContextVar[Callable[[str], None]]("notes", default=lambda words: say(f"note: {words}"))
-_FORECAST = ContextVar[Forecast]("forecast", default=Forecast({}))
+_FORECAST = ContextVar[Forecast | None]("forecast", default=None)
 
 
 def say(words: str) -> None:
@@ -52,7 +52,8 @@ def forecasting(costs: Mapping[str, float]) -> Iterator[None]:
 
 
 def finished(step: str) -> None:
-    _FORECAST.get().finished(step)
+    if forecast := _FORECAST.get():
+        forecast.finished(step)
 
 
 @contextmanager
@@ -63,7 +64,7 @@ def working(name: str, tasks: TaskCount) -> Iterator[None]:
 
 
 @contextmanager
-def _lines(name: str, tasks: TaskCount, forecast: Forecast) -> Iterator[None]:
+def _lines(name: str, tasks: TaskCount, forecast: Forecast | None) -> Iterator[None]:
     started = time.monotonic()
 
     def tell() -> None:
@@ -77,7 +78,7 @@ def _lines(name: str, tasks: TaskCount, forecast: Forecast) -> Iterator[None]:
 
 
 @contextmanager
-def _bar(name: str, tasks: TaskCount, forecast: Forecast) -> Iterator[None]:
+def _bar(name: str, tasks: TaskCount, forecast: Forecast | None) -> Iterator[None]:
     label = TextColumn("{task.description}", markup=False)
     columns = SpinnerColumn(), label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
@@ -93,8 +94,8 @@ def _bar(name: str, tasks: TaskCount, forecast: Forecast) -> Iterator[None]:
             yield
 
 
-def _time_left(forecast: Forecast) -> str:
-    if (seconds := forecast.seconds_left()) is None:
+def _time_left(forecast: Forecast | None) -> str:
+    if not forecast or (seconds := forecast.seconds_left()) is None:
         return ""
     roughly = f"{round(seconds / 60):,} minutes" if seconds >= 90 else f"{max(round(seconds, -1), 10):.0f} seconds"
     return f" (the run has about {roughly} left)"
