@@ -44,7 +44,8 @@ def test_a_terminal_gets_a_bar(monkeypatch):
 
 def test_the_time_left_follows_the_pace_so_far_and_grows_when_a_step_overruns():
     now = [100]
-    forecast = Forecast({"read": 1, "skipped": 1, "pair": 4, "score": 2}, clock=lambda: now[0])
+    forecast = Forecast(clock=lambda: now[0])
+    forecast.expect({"read": 1, "skipped": 1, "pair": 4, "score": 2})
 
     def left_at(second):
         now[0] = 100 + second
@@ -62,14 +63,15 @@ def test_the_time_left_follows_the_pace_so_far_and_grows_when_a_step_overruns():
 
 
 def test_a_run_that_reuses_its_first_step_has_no_pace_to_go_by():
-    forecast = Forecast({"read": 1, "pair": 4, "score": 2})
+    forecast = Forecast()
     forecast.finished("pair")
     assert forecast.seconds_left() is None
 
 
 @pytest.mark.parametrize("terminal", [False, True])
 def test_the_time_left_is_shown(monkeypatch, terminal):
-    with progress.forecasting({"read": 1, "graph": 1}):
+    with progress.forecasting():
+        progress.expect({"read": 1, "graph": 1})
         progress.finished("read")
         assert "about 10 seconds left" in shown(monkeypatch, terminal)
     assert "left" not in shown(monkeypatch, terminal)

@@ -8,15 +8,18 @@ _NEARLY = 0.9
 
 
 class Forecast:
-    def __init__(self, costs: Mapping[str, float], clock: Callable[[], float] = time.monotonic) -> None:
-        """`costs` are those of the steps in their order, in any unit. The first step starts now, and sets the pace."""
-        self._steps, self._costs, self._clock = list(costs), list(costs.values()), clock
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        """The first step starts now."""
+        self._steps, self._costs, self._clock = list[str](), list[float](), clock
         self._started = clock()
         self._reached = 0, 0.0
 
+    def expect(self, costs: Mapping[str, float]) -> None:
+        """`costs` are those of the steps in their order, in any unit. A run that reuses results tells none."""
+        self._steps, self._costs = list(costs), list(costs.values())
+
     def finished(self, step: str) -> None:
-        """Unless the first step was done, the run is reusing results, and its pace says nothing."""
-        if step in self._steps and (self._reached[0] or step == self._steps[0]):
+        if step in self._steps:
             self._reached = self._steps.index(step) + 1, self._clock() - self._started
 
     def seconds_left(self) -> float | None:

@@ -42,13 +42,18 @@ def noting(keep: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextmanager
-def forecasting(costs: Mapping[str, float]) -> Iterator[None]:
-    """Within the block, `working` tells the time left. `costs` are as a `Forecast` takes them."""
-    token = _FORECAST.set(Forecast(costs))
+def forecasting() -> Iterator[None]:
+    """Within the block, `working` tells the time left, once it knows what to `expect` and a step is `finished`."""
+    token = _FORECAST.set(Forecast())
     try:
         yield
     finally:
         _FORECAST.reset(token)
+
+
+def expect(costs: Mapping[str, float]) -> None:
+    if forecast := _FORECAST.get():
+        forecast.expect(costs)
 
 
 def finished(step: str) -> None:

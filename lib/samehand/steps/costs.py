@@ -3,18 +3,22 @@
 GATHERING, MEASURING = "gathering", "measuring"
 """The first two parts of `pairs`. The index is its third."""
 
-_POSTS_PER_COMPARED = 90
 _SECONDS = {
-    # On two cores: at any size, for a million posts, and for a thousand accounts.
-    GATHERING: (5, 50, 0),
-    MEASURING: (8, 40, 2),
-    "pairs": (3, 40, 0),
-    "train": (3, 0, 0.2),
-    "score": (8, 0, 0.8),
+    # On two cores: at any size, for a million posts, and for a thousand compared accounts.
+    GATHERING: (9, 90, 0),
+    MEASURING: (12, 60, 9),
+    "pairs": (6, 70, 1.5),
+    "train": (3, 0, 1.5),
+    "score": (8, 0, 1.5),
     "report": (4, 0, 0),
-    "features": (0, 100, 0),
+    "features": (0, 150, 0),
 }
+_EXACT_SEARCH, _REDUCED_SEARCH = 0.11, 0.016
+"""Seconds for the square of a thousand accounts."""
 
 
-def link_costs(posts: int, accounts: int) -> dict[str, float]:
-    return {step: fixed + a * posts / 1e6 + b * accounts / 1e3 for step, (fixed, a, b) in _SECONDS.items()}
+def link_costs(posts: int, compared: int, exact_up_to: int) -> dict[str, float]:
+    thousands = compared / 1e3
+    costs = {step: fixed + a * posts / 1e6 + b * thousands for step, (fixed, a, b) in _SECONDS.items()}
+    costs[MEASURING] += (_EXACT_SEARCH if compared <= exact_up_to else _REDUCED_SEARCH) * thousands**2
+    return costs

@@ -11,7 +11,6 @@ from samehand.runtime.progress import forecasting, say
 from samehand.runtime.stages import Stage
 from samehand.steps import ingest
 from samehand.steps.alerts import ALERTS, alerts
-from samehand.steps.costs import link_costs
 from samehand.steps.features import features
 from samehand.steps.graph import graph
 from samehand.steps.linking import Linking
@@ -45,7 +44,7 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
     signals = given_signals(run, run.settings.ingest.profiles)
     job, ingested = linking_with(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
     job = replace(job, signals=under_latest_names(run, signals))
-    with forecasting(link_costs(ingested.facts["rows_kept"], ingested.facts["accounts"])):
+    with forecasting():
         scored = _after_ingest(run, job, ingested, obstacle)
     desk = f", or run `samehand serve {run.folder}`" if isinstance(run.folder, LocalPlace) else ""
     say(f"{summary(scored)}\nOpen {run.folder / 'report.html'}{desk}. {REMINDER}")

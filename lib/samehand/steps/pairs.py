@@ -24,7 +24,7 @@ from samehand.runtime.places import LocalPlace
 from samehand.runtime.stages import Stage, fingerprint
 from samehand.runtime.store import Store
 from samehand.settings import Settings
-from samehand.steps.costs import GATHERING, MEASURING
+from samehand.steps.costs import GATHERING, MEASURING, link_costs
 from samehand.steps.ingest import Ingested
 from samehand.steps.linking import Linking
 from samehand.steps.watching import all_posts
@@ -76,6 +76,7 @@ def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
         return stage.write_table(outputs[name], table) if name in outputs else stage.keep(name, table)
 
     corpus = gather(posts, job.lists, settings, job.settings.seed, keep, training=training)
+    progress.expect(link_costs(ingested.facts["rows_kept"], corpus.statuses[COMPARED], settings.exact_up_to))
     progress.finished(GATHERING)
     if stage.is_stored:
         index = IndexBuild(stage.place / stored.FOLDER, corpus, indexed(corpus.accounts, job.watched), settings)
