@@ -70,6 +70,13 @@ def test_guards_hold_a_strong_pair_back():
     assert "conversation" in judged(addressed=1).caution
 
 
+def test_a_likely_link_of_a_short_account_carries_a_caution():
+    model = LinkModel.model_validate(STORED | {"format": 2})
+    assert "under 300 words" in judged(model=model, likeness=1, words_b=299).caution
+    assert judged(model=model, likeness=1, words_b=300).caution is None
+    assert judged(model=model, likeness=0.5, words_b=299).caution is None
+
+
 def test_a_model_of_format_1_opens(tmp_path):
     for content in (json.dumps(STORED), MODEL.dump()):
         (tmp_path / "model.json").write_text(content)

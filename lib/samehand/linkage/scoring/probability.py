@@ -13,6 +13,11 @@ from samehand.linkage.tables import BEYOND_TEXT, EVIDENCE_COLUMNS, LEAD, TOO_LIT
 
 _CONVERSATION = "they address each other or take turns, and people in one conversation share its words"
 _MANY_TURNS = math.log1p(5)
+_SHORT_WORDS, _LIKELY = 300, 0.5
+_SHORT = (
+    f"one of them wrote under {_SHORT_WORDS} words, and in tests on help channels such links were "
+    "confirmed far less often than their probability says"
+)
 
 
 def pair_prior(share: float, accounts: int) -> float:
@@ -34,16 +39,20 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
     evidence["guard"] = ratio - unguarded
 
     prior = pair_prior(settings.prior, accounts)
+    probability = expit(ratio * math.log(10) + math.log(prior / (1 - prior)))
+    # Models of format 1 are shy of short accounts, and the tests did not find this of them.
+    overpromised = (words < _SHORT_WORDS) & (probability >= _LIKELY) & (model.format > 1)
     talking = (pairs["addressed"] > 0) | (pairs["turns"] >= _MANY_TURNS)
     cautions = zip(
         language,
         np.where(talking, _CONVERSATION, ""),
+        np.where(overpromised, _SHORT, ""),
         strict=True,
     )
     judged = {
-        "probability": expit(ratio * math.log(10) + math.log(prior / (1 - prior))),
+        "probability": probability,
         "log10_likelihood_ratio": ratio,
         "status": np.where(too_little, TOO_LITTLE, LEAD),
-        "caution": ["; ".join(filter(None, both)) or None for both in cautions],
+        "caution": ["; ".join(filter(None, own)) or None for own in cautions],
     }
     return pd.DataFrame(judged, index=pairs.index).join(evidence.add_prefix("evidence_")[EVIDENCE_COLUMNS])
