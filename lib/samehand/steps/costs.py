@@ -6,14 +6,14 @@ GATHERING, MEASURING = "gathering", "measuring"
 _SECONDS = {
     # On two cores: at any size, for a million posts, and for a thousand compared accounts.
     GATHERING: (9, 90, 0),
-    MEASURING: (12, 60, 9),
-    "pairs": (6, 70, 1.5),
-    "train": (3, 0, 1.5),
-    "score": (8, 0, 1.5),
+    MEASURING: (12, 60, 5),
+    "pairs": (6, 70, 1),
+    "train": (5, 0, 0.5),
+    "score": (8, 0, 1.8),
     "report": (4, 0, 0),
-    "features": (0, 150, 0),
+    "features": (0, 50, 0),
 }
-_EXACT_SEARCH, _REDUCED_SEARCH = 0.11, 0.016
+_EXACT_SEARCH, _REDUCED_SEARCH = 0.2, 0.014
 """Seconds for the square of a thousand accounts."""
 
 
