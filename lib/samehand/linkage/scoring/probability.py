@@ -40,7 +40,7 @@ def judge(pairs: pd.DataFrame, model: LinkModel, accounts: int, settings: LinkSe
 
     prior = pair_prior(settings.prior, accounts)
     probability = expit(ratio * math.log(10) + math.log(prior / (1 - prior)))
-    # Models of format 1 are shy of short accounts, and the tests did not find this of them.
+    # This was measured of later models only, and a released one must give the links that it gave.
     overpromised = (words < _SHORT_WORDS) & (probability >= _LIKELY) & (model.format > 1)
     talking = (pairs["addressed"] > 0) | (pairs["turns"] >= _MANY_TURNS)
     cautions = zip(
