@@ -17,8 +17,8 @@ from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.index.reduced import Reduction
 from samehand.linkage.index.search import SEARCHED_COLUMNS, nearest, search_vectors
 from samehand.linkage.index.stored import FOLDER, StoredIndex
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import published_stage
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import published_stage
 
 _SAMPLE, _FITTED_TO, _COUNT = 1000, 4000, 30
 

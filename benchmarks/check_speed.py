@@ -22,8 +22,8 @@ from samehand.evaluation.ranking import score_links
 from samehand.linkage.encoding.signatures import Signatures
 from samehand.linkage.index.blocks import block_count
 from samehand.linkage.index.stored import FOLDER, StoredIndex, write_index
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import published_stage
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import published_stage
 
 _MEGABYTE = 10**6
 

@@ -15,7 +15,7 @@ import pandas as pd
 
 from samehand.authorship.support import agreement
 from samehand.authorship.texts import paragraphs, read_text, read_texts
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 
 CONTESTS = ("aaac", "pan12")
 

@@ -27,8 +27,8 @@ from samehand.linkage.tables import CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import capped, model_inputs, trained
 from samehand.linkage.training.suspects import without_suspects
-from samehand.runtime.places import LocalPlace
-from samehand.sources.side_tables import read_key
+from samehand.runtime.folder.places import LocalPlace
+from samehand.sources.side.side_tables import read_key
 
 _WRITER_MODELS = {entry.name for entry in writers.MEASURES}
 _CHOICES = {entry.name for entry in choices.MEASURES}

@@ -17,8 +17,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.kernel.search import nearest_neighbours
-from samehand.runtime.session import start_session
-from samehand.runtime.settings import SparkSettings
+from samehand.runtime.spark.session import start_session
+from samehand.runtime.spark.settings import SparkSettings
 
 _TABLES = (5, 20)
 

@@ -10,8 +10,8 @@ import venv
 from pathlib import Path
 
 from samehand.errors import InputError
-from samehand.runtime.jars import jars
-from samehand.runtime.java import installed_homes, pick_java
+from samehand.runtime.spark.jars import jars
+from samehand.runtime.spark.java import installed_homes, pick_java
 
 ROOT = Path(__file__).resolve().parent.parent
 

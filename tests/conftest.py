@@ -36,8 +36,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    from samehand.runtime.session import start_session
-    from samehand.runtime.settings import SparkSettings
+    from samehand.runtime.spark.session import start_session
+    from samehand.runtime.spark.settings import SparkSettings
 
     conf = {
         "spark.sql.shuffle.partitions": 2,

@@ -13,17 +13,17 @@ from samehand.errors import InputError, raise_input_error_within
 from samehand.linkage.scoring import groups as grouping
 from samehand.linkage.tables import ENDS, Verdict
 from samehand.linkage.training.second_opinion import check_second_opinion
-from samehand.runtime.memory_store import MemoryStage, MemoryStore
+from samehand.runtime.folder.memory_store import MemoryStage, MemoryStore
 from samehand.runtime.progress import note
-from samehand.runtime.session import SQL_RULES, start_session
+from samehand.runtime.spark.session import SQL_RULES, start_session
 from samehand.settings import Settings, load_settings
-from samehand.sources.conform import posts_from_frame, unread
-from samehand.sources.rules import Rules
-from samehand.sources.verdicts import may_be_verdict
-from samehand.steps.ingest import IngestFacts, described
-from samehand.steps.link import link_posts
-from samehand.steps.linking import Linking
-from samehand.steps.score import LINKS
+from samehand.sources.rows.conform import posts_from_frame, unread
+from samehand.sources.rows.rules import Rules
+from samehand.sources.side.verdicts import may_be_verdict
+from samehand.steps.ingesting.ingest import IngestFacts, described
+from samehand.steps.linking.job import Linking
+from samehand.steps.linking.link import link_posts
+from samehand.steps.linking.score import LINKS
 
 _FOR_A_FOLDER = ("known", "exclude", "not_bots", "model", "watch", "signals", "update")
 Table = TypeVar("Table", pd.DataFrame, DataFrame)

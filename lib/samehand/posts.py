@@ -9,7 +9,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType, TimestampType
 
-from samehand.runtime.task_tables import Mapped, computed
+from samehand.runtime.spark.task_tables import Mapped, computed
 from samehand.text.documents import normalise
 
 POSTS = StructType(

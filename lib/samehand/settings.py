@@ -18,7 +18,7 @@ from samehand.kernel.settings import NeighboursSettings
 from samehand.linkage.settings import CheckSettings, LinkSettings
 from samehand.report.settings import ReportSettings
 from samehand.runtime.section import Section
-from samehand.runtime.settings import SparkSettings
+from samehand.runtime.spark.settings import SparkSettings
 from samehand.screening.settings import ScreenSettings
 from samehand.sources.settings import IngestSettings
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from samehand.authorship import texts
 from samehand.authorship.texts import paragraphs, read_text, read_texts
 from samehand.errors import InputError
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 
 FRENCH = "Le garçon a dîné très tôt à l’hôtel, où son frère était déjà arrivé. « Quelle journée ! » dit-il.\n"
 RUSSIAN = "Вечером мы долго гуляли по набережной и говорили о том, что будет следующим летом.\n"

@@ -13,10 +13,10 @@ from samehand.linkage.scoring.unlisted import unread
 from samehand.linkage.settings import LinkSettings
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.signals import hashed_signals
-from samehand.runtime.places import local_place
+from samehand.runtime.folder.places import local_place
 from samehand.sources.settings import IngestSettings
-from samehand.sources.signal_values import compared_forms, signal_kind
-from samehand.sources.signals import Signal, profile_signals, read_signals
+from samehand.sources.side.signal_values import compared_forms, signal_kind
+from samehand.sources.side.signals import Signal, profile_signals, read_signals
 
 KEY = Key("a key for these tests")
 ACCOUNTS = 1001

@@ -18,8 +18,8 @@ from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS
 from samehand.posts import with_all_columns
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import published_stage
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import published_stage
 
 ENDS = ["account_a", "account_b"]
 FORMULA = "=HYPERLINK(1)"

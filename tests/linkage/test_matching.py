@@ -22,7 +22,7 @@ from samehand.linkage.measures.registry import NEEDS
 from samehand.linkage.scoring.matches import Newcomer, NewPost, matches
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.training.newcomers import cut_by_time, fit_matcher
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.text.words import code_of
 
 

@@ -19,7 +19,7 @@ from samehand.linkage.training.fit import trained
 from samehand.linkage.training.regression import regress
 from samehand.linkage.training.suspects import without_suspects
 from samehand.report.comparison import evidence
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 
 STORED = {
     "format": 1,

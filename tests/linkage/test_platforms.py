@@ -23,7 +23,7 @@ from samehand.linkage.scoring.links import across_platforms
 from samehand.linkage.scoring.matches import Newcomer, NewPost, matches
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.training.newcomers import fit_matcher
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.text.own_words import own_words
 
 WRITERS = 24

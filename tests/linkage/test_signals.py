@@ -8,8 +8,8 @@ from samehand import Index, InputError
 from samehand.cli import main
 from samehand.linkage.tables import ENDS, IDENTITY_COLUMNS, LITTLE_TEXT
 from samehand.settings import load_settings
+from samehand.steps.linking.signals import given_signals
 from samehand.steps.run import Run
-from samehand.steps.signals import given_signals
 
 KEY = "a key for these tests"
 ADDRESS, MAIL = "198.51.100.77", "secret.person@example.org"

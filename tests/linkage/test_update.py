@@ -11,8 +11,8 @@ from samehand import Index, InputError
 from samehand.cli import main
 from samehand.linkage.index.stored import StoredIndex
 from samehand.privacy.pseudonyms import Key
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import published_stage
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import published_stage
 
 ENDS = ["account_a", "account_b"]
 KEY = "a key for these tests"
@@ -138,7 +138,7 @@ def test_a_failed_update_leaves_the_last_index_and_the_next_one_tells_why_pairs_
     (tmp_path / "watch.txt").write_text(night.quiet)
     arguments = ["link", tmp_path / "posts.parquet", "--out", out, "--update", "--watch", tmp_path / "watch.txt"]
     with monkeypatch.context() as patched:
-        patched.setattr("samehand.steps.link.report", lambda *_: 1 / 0)
+        patched.setattr("samehand.steps.linking.link.report", lambda *_: 1 / 0)
         assert samehand(*arguments).status == 1
     pd.testing.assert_frame_equal(Index.open(out).check(night.returned), before)
     done = samehand(*arguments)

@@ -16,7 +16,7 @@ import pytest
 
 from samehand.cli import main
 from samehand.demo.community import generate
-from samehand.runtime.java import installed_homes, pick_java
+from samehand.runtime.spark.java import installed_homes, pick_java
 
 SPARK_HOME = Path(pyspark.__file__).parent
 # These JVMs live too briefly for the optimising compiler to pay.

@@ -76,7 +76,7 @@ def test_a_run_replaces_older_results_and_equals_a_local_one(
         "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
     }
     options = [f"--set=spark.conf.spark.hadoop.fs.s3a.{key}={value}" for key, value in s3a.items()]
-    options += [f"--set=spark.conf.spark.jars.ivySettings={files('samehand.runtime') / 'ivysettings.xml'}"]
+    options += [f"--set=spark.conf.spark.jars.ivySettings={files('samehand.runtime.spark') / 'ivysettings.xml'}"]
     options += ["--conf", pytestconfig.rootpath / "conf/s3.toml", "--set=keep_stages=1", "--out", "s3a://chat/out"]
     start(*driver("neighbours", "s3a://chat/exports", *options)).wait()
     start(*driver("neighbours", "s3a://chat/exports/*", *options)).wait()

@@ -6,8 +6,8 @@ import tomllib
 import pandas as pd
 
 from samehand.settings import Settings
+from samehand.steps.linking.side_files import linking
 from samehand.steps.run import Run
-from samehand.steps.side_files import linking
 
 ENDS = ["account_a", "account_b"]
 

@@ -21,8 +21,8 @@ from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
 from samehand.report.style_or_subject import StyleTest
 from samehand.report.typing_style import TYPING_STYLE
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import PUBLISHED, STAGES, Stage, write_json
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import PUBLISHED, STAGES, Stage, write_json
 
 PRIOR = 0.002
 RUN = {"id": "fixture", "version": "0.1.0", "time": "2024-06-01T02:30:00+00:00"}

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.spreadsheet import unguard
 from samehand.sources.settings import IngestSettings
-from samehand.sources.side_tables import read_judgements
+from samehand.sources.side.side_tables import read_judgements
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import pytest
 
 from samehand.report.selection import select
 from samehand.settings import Settings
-from samehand.steps.report import report
+from samehand.steps.linking.report import report
 from samehand.steps.run import Run
 
 

@@ -12,9 +12,9 @@ import pytest
 from samehand import InputError
 from samehand.privacy.pseudonyms import Key
 from samehand.settings import load_settings
-from samehand.steps import side_files
 from samehand.steps.decisions.entries import Decision, time_after
 from samehand.steps.decisions.log import DecisionLog
+from samehand.steps.linking import side_files
 from samehand.steps.run import Run
 
 KEY = Key("a key for these tests")

@@ -5,8 +5,8 @@ import time
 import pytest
 
 from samehand.commands import ingest
-from samehand.runtime.concurrency import together
 from samehand.runtime.interrupts import reclaim_ctrl_c
+from samehand.runtime.spark.concurrency import together
 
 TOLD = "samehand: the run was interrupted. The same command resumes from the last complete stage.\n"
 

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.class_archive import ClassArchive
-from samehand.runtime.jars import jars
-from samehand.runtime.java import installed_homes, pick_java
+from samehand.runtime.spark.class_archive import ClassArchive
+from samehand.runtime.spark.jars import jars
+from samehand.runtime.spark.java import installed_homes, pick_java
 
 RECORDING, USING = "-XX:DumpLoadedClassList", "-XX:SharedArchiveFile"
 
@@ -98,7 +98,7 @@ def test_an_archive_that_was_cut_short_is_built_again(archiving, tmp_path, monke
     (tmp_path / "full").touch()
     assert [archiving.run(), archiving.run()] == [RECORDING, ""]  # Another run may be at it.
     (tmp_path / "full").unlink()
-    monkeypatch.setattr("samehand.runtime.class_archive._SECONDS_BETWEEN_TRIES", 0)
+    monkeypatch.setattr("samehand.runtime.spark.class_archive._SECONDS_BETWEEN_TRIES", 0)
     assert [archiving.run(), archiving.run()] == [RECORDING, USING]
     (archive,) = archiving.files()
     archive.write_text("cla")

@@ -10,8 +10,8 @@ from contextlib import suppress
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.lock import lease, lock
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.lock import lease, lock
+from samehand.runtime.folder.places import LocalPlace
 from samehand.settings import Settings
 from samehand.steps.run import Run
 

@@ -3,10 +3,10 @@
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.executors import check_executors
-from samehand.runtime.lock import lease
-from samehand.runtime.places import HadoopPlace, LocalPlace, place
-from samehand.runtime.stages import Stage
+from samehand.runtime.folder.lock import lease
+from samehand.runtime.folder.places import HadoopPlace, LocalPlace, place
+from samehand.runtime.folder.stages import Stage
+from samehand.runtime.spark.executors import check_executors
 
 
 def exercise(root):
@@ -61,6 +61,6 @@ def test_executors_must_see_the_folder_and_have_this_version(spark, tmp_path, mo
     check_executors(spark.sparkContext, tmp_path)
     with pytest.raises(InputError, match="cannot see the output folder"):
         check_executors(spark.sparkContext, tmp_path / "only on the driver")
-    monkeypatch.setattr("samehand.runtime.executors.__version__", "0.0.0")
+    monkeypatch.setattr("samehand.runtime.spark.executors.__version__", "0.0.0")
     with pytest.raises(InputError, match=r"the driver has 0\.0\.0"):
         check_executors(spark.sparkContext, None)

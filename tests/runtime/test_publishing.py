@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from samehand.runtime.stages import published_stage
+from samehand.runtime.folder.stages import published_stage
 from samehand.settings import Settings
 from samehand.steps.run import Run
 

@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.settings import SparkSettings
-from samehand.runtime.stages import fingerprint, published_stage
+from samehand.runtime.folder.stages import fingerprint, published_stage
+from samehand.runtime.spark.settings import SparkSettings
 from samehand.settings import Settings
 from samehand.steps.resuming import earlier_stage
 from samehand.steps.run import Run

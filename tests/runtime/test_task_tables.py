@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pyarrow as pa
 
-from samehand.runtime.task_tables import Mapped, computed, stored
+from samehand.runtime.spark.task_tables import Mapped, computed, stored
 
 SCHEMA = pa.schema({"id": pa.int64(), "time": pa.timestamp("us", "UTC"), "names": pa.list_(pa.string())})
 

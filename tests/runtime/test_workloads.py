@@ -1,4 +1,4 @@
-from samehand.steps.costs import MEASURING, link_costs
+from samehand.steps.linking.costs import MEASURING, link_costs
 from samehand.steps.workloads import workload
 
 

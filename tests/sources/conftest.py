@@ -3,10 +3,10 @@ import json
 import pandas as pd
 import pytest
 
-from samehand.sources import formats
-from samehand.sources.batches import batches
-from samehand.sources.exports import Export
-from samehand.sources.rules import Row, Rules
+from samehand.sources.files import formats
+from samehand.sources.files.batches import batches
+from samehand.sources.files.exports import Export
+from samehand.sources.rows.rules import Row, Rules
 from samehand.sources.settings import IngestSettings
 
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.sources.batches import batches
-from samehand.sources.columnar import table_rows
+from samehand.sources.files.batches import batches
 from samehand.sources.readers.tabular import Columns
-from samehand.sources.rules import Row, Rules
+from samehand.sources.rows.columnar import table_rows
+from samehand.sources.rows.rules import Row, Rules
 from samehand.sources.settings import IngestSettings
 
 IDS = st.sampled_from(

@@ -9,11 +9,11 @@ from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities, settle
 from samehand.privacy.pseudonyms import Key
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.progress import noting
-from samehand.sources import side_tables
-from samehand.sources.identifiers import digest
-from samehand.sources.user_names import Sighting
+from samehand.sources.cells.identifiers import digest
+from samehand.sources.cells.user_names import Sighting
+from samehand.sources.side import side_tables
 
 KEY = Key("a key for these tests")
 keyed = pytest.mark.parametrize("key", [None, KEY], ids=["plain", "pseudonymised"])

@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from samehand.runtime.places import HadoopPlace, LocalPlace
-from samehand.sources import tasks
-from samehand.sources.conform import posts_from_frame
-from samehand.sources.discovery import InputFile
-from samehand.sources.exports import zstd
-from samehand.sources.rules import Rules
+from samehand.runtime.folder.places import HadoopPlace, LocalPlace
+from samehand.sources.files import tasks
+from samehand.sources.files.discovery import InputFile
+from samehand.sources.files.exports import zstd
+from samehand.sources.rows.conform import posts_from_frame
+from samehand.sources.rows.rules import Rules
 from samehand.sources.settings import IngestSettings
 
 CHAT = """post_id,account,text,time,reply_to

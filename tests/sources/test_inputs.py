@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.settings import load_settings
-from samehand.sources.discovery import discover, versions
+from samehand.sources.files.discovery import discover, versions
 from samehand.steps.run import Run
 
 POSTS = "account,text\nana,hello\n"

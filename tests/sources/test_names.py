@@ -12,7 +12,7 @@ from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.pseudonyms import Key, find_key, make_key, stored_name
 from samehand.privacy.terms import Forgotten
-from samehand.sources.identifiers import digest
+from samehand.sources.cells.identifiers import digest
 from samehand.sources.settings import IngestSettings
 
 KEY = Key("a key for these tests")

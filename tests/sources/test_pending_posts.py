@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from samehand.steps import ingest as step
+from samehand.steps.ingesting import ingest as step
 
 CHAT = """post_id,account,text,time,reply_to
 1,Ana,"bo: hello there, and @CY and @stranger",2024-01-01T10:00Z,

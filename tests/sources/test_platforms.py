@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.errors import InputError
-from samehand.sources import exports
-from samehand.sources.exports import zstd
+from samehand.sources.files import exports
+from samehand.sources.files.exports import zstd
 
 NOON = datetime(2024, 1, 31, 12, tzinfo=UTC)
 SECONDS = int(NOON.timestamp())

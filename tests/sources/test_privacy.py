@@ -9,7 +9,7 @@ import pytest
 from samehand.privacy.disguise import Disguise
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.terms import Privacy
-from samehand.sources.identifiers import digest
+from samehand.sources.cells.identifiers import digest
 
 KEY = Key("a key for these tests")
 CHAT = """post_id,account,text,time,thread,reply_to

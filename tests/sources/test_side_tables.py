@@ -5,10 +5,10 @@ import pytest
 
 import samehand
 from samehand.errors import InputError
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.spreadsheet import to_csv
 from samehand.sources.settings import IngestSettings
-from samehand.sources.side_tables import read_accounts, read_key, read_labels, read_pairs, read_profiles
+from samehand.sources.side.side_tables import read_accounts, read_key, read_labels, read_pairs, read_profiles
 
 
 @pytest.fixture

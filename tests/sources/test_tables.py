@@ -17,8 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.errors import InputError
-from samehand.sources import exports
-from samehand.sources.exports import Export, zstd
+from samehand.sources.files import exports
+from samehand.sources.files.exports import Export, zstd
 from samehand.sources.readers import delimited
 from samehand.sources.readers.tabular import parquet_columns
 from samehand.sources.settings import IngestSettings

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.errors import InputError
-from samehand.sources.times import EPOCH, TimeReader
+from samehand.sources.cells.times import EPOCH, TimeReader
 
 MOMENT = datetime(2024, 3, 5, 14, 7, tzinfo=UTC)
 MOMENTS = st.datetimes(datetime(1975, 1, 1), datetime(2031, 12, 31), timezones=st.just(UTC))

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.places import LocalPlace
-from samehand.sources.side_tables import read_accounts, read_labels, read_pairs, read_profiles
+from samehand.runtime.folder.places import LocalPlace
+from samehand.sources.side.side_tables import read_accounts, read_labels, read_pairs, read_profiles
 
 MOMENT = datetime(2024, 3, 4, 18, 30)
 

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from samehand.authorship.problems import is_usable
 from samehand.authorship.texts import read_texts
 from samehand.errors import InputError
-from samehand.runtime.places import Place
+from samehand.runtime.folder.places import Place
 from samehand.sources.settings import IngestSettings
-from samehand.sources.side_tables import read_writings
+from samehand.sources.side.side_tables import read_writings
 
 LARGEST_TABLE = 1_000_000_000
 _TABLE_SUFFIXES = {"csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx"}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import chardet
 
 from samehand.errors import InputError
-from samehand.runtime.places import Place
+from samehand.runtime.folder.places import Place
 from samehand.text.documents import spaced
 
 LARGEST_FILE = 50_000_000

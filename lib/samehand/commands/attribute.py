@@ -6,8 +6,8 @@ from typing import get_args
 from samehand.authorship.settings import AttributeMethod
 from samehand.errors import InputError
 from samehand.runtime.progress import say
-from samehand.steps import attribute as step
 from samehand.steps.run import Run
+from samehand.steps.texts import attribute as step
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from samehand.review.decisions import Decisions
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import Pairs
 from samehand.review.terms import Terms
-from samehand.runtime.places import LocalPlace, local_place
-from samehand.runtime.publishing import published_outputs
+from samehand.runtime.folder.places import LocalPlace, local_place
+from samehand.runtime.folder.publishing import published_outputs
 
 WRITES_OUTPUT = False
 

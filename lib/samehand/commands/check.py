@@ -8,7 +8,7 @@ from samehand.review.checking import Checker
 from samehand.review.findings import findings, prior_words
 from samehand.review.finished_run import FinishedRun
 from samehand.review.terminal import check_view, show
-from samehand.runtime.places import local_place
+from samehand.runtime.folder.places import local_place
 from samehand.runtime.progress import noting, say
 from samehand.sources.arguments import add_input_arguments, all_inputs
 
@@ -45,7 +45,7 @@ def execute(args: argparse.Namespace) -> None:
     checker, asides = Checker(run), list[str]()
     # These two are slow to import, and a moderator waits for the plain answer.
     if isinstance(watch, str):
-        from samehand.sources.side_tables import read_accounts
+        from samehand.sources.side.side_tables import read_accounts
 
         with noting(asides.append):
             watch = read_accounts(local_place(watch), settings.ingest)

@@ -5,8 +5,8 @@ from typing import get_args
 
 from samehand.authorship.settings import ClusterMethod, ClusterMode
 from samehand.runtime.progress import say
-from samehand.steps import cluster as step
 from samehand.steps.run import Run
+from samehand.steps.texts import cluster as step
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,8 +7,8 @@ import pandas as pd
 from samehand.linkage.tables import ENDS
 from samehand.runtime.progress import say
 from samehand.sources.arguments import add_input_arguments
-from samehand.sources.side_tables import read_key
-from samehand.steps.ingest import ingest
+from samehand.sources.side.side_tables import read_key
+from samehand.steps.ingesting.ingest import ingest
 from samehand.steps.run import Run
 from samehand.steps.study.experiments import Study
 from samehand.steps.study.results import OUTPUTS, results

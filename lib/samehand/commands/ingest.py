@@ -5,7 +5,7 @@ import argparse
 from samehand.commands.link_arguments import add_link_arguments
 from samehand.runtime.progress import say
 from samehand.sources.arguments import add_input_arguments
-from samehand.steps.ingest import OUTPUTS, ingest
+from samehand.steps.ingesting.ingest import OUTPUTS, ingest
 from samehand.steps.run import Run
 
 

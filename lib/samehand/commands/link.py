@@ -22,6 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(run: Run, args: argparse.Namespace) -> None:
-    from samehand.steps.link import link  # It takes seconds to load, in which Spark starts.
+    from samehand.steps.linking.link import link  # It takes seconds to load, in which Spark starts.
 
     link(run, args.inputs)

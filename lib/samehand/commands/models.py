@@ -10,7 +10,7 @@ from samehand.features.syntax.models import SUFFIX, default_folder
 from samehand.features.syntax.parser import Parser
 from samehand.features.syntax.training import train
 from samehand.features.syntax.treebanks import PUBLIC_FILES, PUBLIC_ROOT, download, languages_in, read_treebank
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.progress import say
 
 WRITES_OUTPUT = False

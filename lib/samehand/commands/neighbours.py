@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(run: Run, args: argparse.Namespace) -> None:
     # These take a second to load, in which Spark starts.
     from samehand.steps import neighbours as step
-    from samehand.steps.ingest import ingest
+    from samehand.steps.ingesting.ingest import ingest
 
     stage = step.neighbours(run, ingest(run, args.inputs, texts_only=True))
     run.outputs.add(stage, step.OUTPUT)

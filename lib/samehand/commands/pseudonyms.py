@@ -8,9 +8,9 @@ import pandas as pd
 
 from samehand.errors import InputError
 from samehand.privacy.pseudonyms import required_key
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.spreadsheet import to_csv
-from samehand.sources.side_tables import read_accounts
+from samehand.sources.side.side_tables import read_accounts
 from samehand.text.names import PSEUDONYM
 
 WRITES_OUTPUT = False

@@ -4,8 +4,8 @@ import argparse
 
 from samehand.commands.link_arguments import add_stage_arguments
 from samehand.runtime.progress import say
-from samehand.steps.link import scored_stage
-from samehand.steps.report import report
+from samehand.steps.linking.link import scored_stage
+from samehand.steps.linking.report import report
 from samehand.steps.resuming import earlier_stage
 from samehand.steps.run import Run
 

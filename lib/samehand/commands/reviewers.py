@@ -4,9 +4,9 @@ import argparse
 
 from samehand.errors import InputError
 from samehand.review.desk.reviewers import Reviewers
-from samehand.runtime.places import local_place
+from samehand.runtime.folder.places import local_place
+from samehand.runtime.folder.stages import STAGES
 from samehand.runtime.progress import say
-from samehand.runtime.stages import STAGES
 
 WRITES_OUTPUT = False
 

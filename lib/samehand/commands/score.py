@@ -4,9 +4,9 @@ import argparse
 
 from samehand.commands.link_arguments import add_stage_arguments
 from samehand.runtime.progress import say
-from samehand.steps.link import scored_stage, summary
+from samehand.steps.linking.link import scored_stage, summary
+from samehand.steps.linking.score import OUTPUTS
 from samehand.steps.run import Run
-from samehand.steps.score import OUTPUTS
 
 add_arguments = add_stage_arguments
 

@@ -8,11 +8,11 @@ from samehand.runtime.progress import say
 from samehand.screening.participants import check_classes
 from samehand.screening.settings import Method
 from samehand.sources.arguments import add_input_arguments
-from samehand.sources.discovery import discover
-from samehand.sources.identifiers import digest
-from samehand.sources.side_tables import read_labels
+from samehand.sources.cells.identifiers import digest
+from samehand.sources.files.discovery import discover
+from samehand.sources.side.side_tables import read_labels
 from samehand.steps import screen
-from samehand.steps.ingest import ingest
+from samehand.steps.ingesting.ingest import ingest
 from samehand.steps.run import Run
 
 

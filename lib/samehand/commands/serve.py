@@ -10,7 +10,7 @@ from samehand.commands.common_arguments import add_settings_arguments, settings_
 from samehand.errors import InputError
 from samehand.review.desk.access import LOOPBACK
 from samehand.review.desk.app import Desk, Options
-from samehand.runtime.places import local_place
+from samehand.runtime.folder.places import local_place
 from samehand.runtime.progress import say
 
 WRITES_OUTPUT = False

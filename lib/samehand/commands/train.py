@@ -4,7 +4,7 @@ import argparse
 
 from samehand.commands.link_arguments import add_stage_arguments
 from samehand.runtime.progress import say
-from samehand.steps.link import trained_stage
+from samehand.steps.linking.link import trained_stage
 from samehand.steps.run import Run
 
 add_arguments = add_stage_arguments

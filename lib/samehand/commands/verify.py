@@ -4,8 +4,8 @@ import argparse
 
 from samehand.report.wording import percent, weight_of_evidence
 from samehand.runtime.progress import say
-from samehand.steps import verify as step
 from samehand.steps.run import Run
+from samehand.steps.texts import verify as step
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -20,7 +20,7 @@ from samehand.kernel import payloads
 from samehand.kernel.plan import Blocks, task_memory
 from samehand.kernel.settings import NeighboursSettings
 from samehand.kernel.shape import Kernel, longest_document
-from samehand.runtime.task_tables import Mapped, computed
+from samehand.runtime.spark.task_tables import Mapped, computed
 
 NEIGHBOURS = pa.schema(
     {"account": pa.string(), "neighbour": pa.string(), "rank": pa.int32(), "similarity": pa.float64()}

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.redaction import Redaction
-from samehand.sources.identifiers import digest
+from samehand.sources.cells.identifiers import digest
 from samehand.text.names import FEATURELESS, called, folded, replaced, spellings
 from samehand.text.platforms import unqualified
 

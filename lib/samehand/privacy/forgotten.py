@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from samehand.privacy.pseudonyms import Key
-from samehand.sources.identifiers import digest
+from samehand.sources.cells.identifiers import digest
 from samehand.text import names
 
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.pseudonyms import Key
-from samehand.sources.identifiers import digest
-from samehand.sources.user_names import Renaming, Sighting, with_id
+from samehand.sources.cells.identifiers import digest
+from samehand.sources.cells.user_names import Renaming, Sighting, with_id
 from samehand.text.platforms import qualified
 
 User = tuple[str, str]

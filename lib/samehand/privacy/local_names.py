@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
-from samehand.runtime.places import LocalPlace, Place
+from samehand.runtime.folder.places import LocalPlace, Place
 from samehand.text.names import ATOM
 
 _POSTS = ("posts.parquet", "watched.parquet")

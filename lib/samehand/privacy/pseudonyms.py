@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from samehand.errors import InputError
-from samehand.sources.identifiers import digest
+from samehand.sources.cells.identifiers import digest
 from samehand.sources.settings import IngestSettings
 from samehand.text.names import PSEUDONYM
 from samehand.text.platforms import qualified

@@ -7,7 +7,7 @@ import pandas as pd
 
 from samehand.errors import InputError
 from samehand.privacy.pseudonyms import Key
-from samehand.sources.signals import Signal
+from samehand.sources.side.signals import Signal
 
 MOST_SIGNALS = 10_000_000
 """Of different values by account, which the driver holds."""

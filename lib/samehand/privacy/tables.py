@@ -14,7 +14,7 @@ from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities, Settled
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
-from samehand.sources.records import Reason
+from samehand.sources.rows.records import Reason
 from samehand.text.names import PSEUDONYM, folded, possible_names
 
 _IDS = ("post_id", "reply_to", "repost_of")

@@ -11,11 +11,11 @@ from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file, make_key, required_key
-from samehand.runtime.engine import LOG
-from samehand.runtime.places import LocalPlace, Place
-from samehand.runtime.publishing import RECORD, published_outputs
-from samehand.runtime.stages import PUBLISHED, STAGES, Stage, fingerprint, read_json, write_json
-from samehand.sources.identifiers import digest
+from samehand.runtime.folder.places import LocalPlace, Place
+from samehand.runtime.folder.publishing import RECORD, published_outputs
+from samehand.runtime.folder.stages import PUBLISHED, STAGES, Stage, fingerprint, read_json, write_json
+from samehand.runtime.spark.engine import LOG
+from samehand.sources.cells.identifiers import digest
 from samehand.text.platforms import platform_of, unqualified
 
 FORGOTTEN, PRIVACY, VERDICTS, WATCH = "forgotten.json", "privacy.json", "verdicts.json", "watch.json"

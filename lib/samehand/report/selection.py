@@ -11,7 +11,7 @@ from samehand.linkage.tables import DECIDED, LEAD, TOO_LITTLE
 from samehand.report.links_page import ACCOUNTS_LISTED, GROUPS_SHOWN, MEMBERS_SHOWN, SET_APART, Selection
 from samehand.report.pair_view import PARTNERS_SHOWN
 from samehand.report.typing_style import TYPING_STYLE
-from samehand.runtime.concurrency import together
+from samehand.runtime.spark.concurrency import together
 
 ACCOUNTS_NAMED = 20_000
 """So many of the busiest accounts can be searched for."""

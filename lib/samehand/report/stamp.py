@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from samehand.report.wording import Row
-from samehand.runtime.places import Place
-from samehand.runtime.stages import MARKER
+from samehand.runtime.folder.places import Place
+from samehand.runtime.folder.stages import MARKER
 
 
 def run_stamp(scored: Place, facts: Row) -> dict[str, Any]:

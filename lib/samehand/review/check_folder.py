@@ -14,13 +14,13 @@ from samehand.report.page import render_page
 from samehand.review.checking import Answer
 from samehand.review.findings import page_context
 from samehand.review.finished_run import FinishedRun
-from samehand.runtime.places import LocalPlace, local_place
-from samehand.runtime.publishing import published_outputs
+from samehand.runtime.folder.places import LocalPlace, local_place
+from samehand.runtime.folder.publishing import published_outputs
+from samehand.runtime.folder.stages import Stage
 from samehand.runtime.spreadsheet import to_csv
-from samehand.runtime.stages import Stage
 from samehand.settings import Settings
-from samehand.sources.batches import TIME
-from samehand.sources.discovery import discover
+from samehand.sources.files.batches import TIME
+from samehand.sources.files.discovery import discover
 from samehand.steps.run import Run
 
 OUTPUTS = ("matches.parquet", "matches.csv", "rejected.parquet", "report.html")

@@ -18,13 +18,13 @@ from samehand.privacy.redaction import Redaction
 from samehand.review.finished_run import FinishedRun
 from samehand.review.new_accounts import NewAccounts
 from samehand.review.terms import Terms
-from samehand.runtime.places import LocalPlace, Place, local_place
+from samehand.runtime.folder.places import LocalPlace, Place, local_place
 from samehand.settings import Settings
-from samehand.sources.discovery import discover
-from samehand.sources.exports import Export
-from samehand.sources.local import read_rows
-from samehand.sources.platforms import check_apart, inputs_by_platform
-from samehand.sources.rules import Row, Rules
+from samehand.sources.files.discovery import discover
+from samehand.sources.files.exports import Export
+from samehand.sources.files.local import read_rows
+from samehand.sources.files.platforms import check_apart, inputs_by_platform
+from samehand.sources.rows.rules import Row, Rules
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
     from samehand.linkage.identity.evidence import Identity
@@ -116,7 +116,7 @@ class Checker:
         if signals is None and not self._run.identity:
             return None
         from samehand.review.new_identity import with_new_accounts  # Slow to import, and a moderator waits.
-        from samehand.sources.signals import read_signals
+        from samehand.sources.side.signals import read_signals
 
         read = None if signals is None else read_signals(signals, settings.ingest, notes)
         return with_new_accounts(reader, rows, new, read, notes)

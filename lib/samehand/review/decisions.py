@@ -9,7 +9,7 @@ from samehand.privacy.local_names import LocalNames
 from samehand.privacy.terms import VERDICTS
 from samehand.review.finished_run import FinishedRun
 from samehand.review.terms import Terms
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.steps.decisions.clearing import Clearing
 from samehand.steps.decisions.entries import DESK, Decision, Pair, by_pair, standing, status, time_after
 from samehand.steps.decisions.feeding import from_remembered, read_remembered

@@ -13,9 +13,9 @@ from samehand.errors import InputError
 from samehand.report.stamp import run_stamp
 from samehand.report.wording import Row
 from samehand.review.mapped_table import MappedTable
-from samehand.runtime.places import LocalPlace, local_place
+from samehand.runtime.folder.places import LocalPlace, local_place
+from samehand.runtime.folder.stages import ASKED, MARKER, STAGES, published_stages, read_json
 from samehand.runtime.spreadsheet import unguard
-from samehand.runtime.stages import ASKED, MARKER, STAGES, published_stages, read_json
 
 if TYPE_CHECKING:
     from samehand.linkage.identity.stored import Stored

@@ -17,9 +17,9 @@ from samehand.linkage.tables import ENDS, EVIDENCE_COLUMNS, IDENTITY_COLUMNS
 from samehand.review.any_pair import link_between
 from samehand.review.checking import Checker
 from samehand.review.finished_run import FinishedRun
-from samehand.runtime.places import Place, local_place
+from samehand.runtime.folder.places import Place, local_place
 from samehand.settings import load_settings
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 
 _COMPARED = [*ENDS, "probability", "log10_likelihood_ratio", "status", "caution", *EVIDENCE_COLUMNS]
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from samehand.runtime.stages import MARKER
+from samehand.runtime.folder.stages import MARKER
 
 BYTES_KEPT = 512 << 20
 """Of decoded row groups, beside the one that was last read."""

@@ -19,10 +19,10 @@ from samehand.privacy.identities import settle
 from samehand.privacy.redaction import Redaction
 from samehand.privacy.terms import Privacy
 from samehand.review.finished_run import FinishedRun
-from samehand.sources.identifiers import digest
-from samehand.sources.local import resolved_mentions, sightings
-from samehand.sources.records import Reason
-from samehand.sources.rules import Row
+from samehand.sources.cells.identifiers import digest
+from samehand.sources.files.local import resolved_mentions, sightings
+from samehand.sources.rows.records import Reason
+from samehand.sources.rows.rules import Row
 from samehand.text.names import possible_names
 from samehand.text.platforms import platform_of, unqualified
 from samehand.text.words import code_of

@@ -11,8 +11,8 @@ from samehand.linkage.identity.profiles import comparable, has_evidence
 from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file
 from samehand.privacy.signals import hashed_signals
 from samehand.review.new_accounts import NewAccounts
-from samehand.sources.rules import Row
-from samehand.sources.signals import Signal
+from samehand.sources.rows.rules import Row
+from samehand.sources.side.signals import Signal
 from samehand.text.platforms import unqualified
 
 

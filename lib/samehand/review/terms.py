@@ -5,7 +5,7 @@ from pathlib import Path
 
 from samehand.errors import InputError
 from samehand.privacy.terms import FORGOTTEN, PRIVACY, Privacy
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.progress import say
 
 

@@ -7,10 +7,10 @@ from samehand.demo.returner import with_returner
 from samehand.evaluation.ranking import SURE, score_links
 from samehand.linkage.tables import ENDS
 from samehand.privacy.pseudonyms import stored_name
+from samehand.runtime.folder.stages import Stage
 from samehand.runtime.progress import say
 from samehand.runtime.spreadsheet import to_csv
-from samehand.runtime.stages import Stage
-from samehand.steps.link import link
+from samehand.steps.linking.link import link
 from samehand.steps.run import Run
 
 _POSTS, _NEW_POSTS, _BANNED = "synthetic-posts.parquet", "new-posts.csv", "banned.txt"

@@ -7,8 +7,8 @@ from pyspark.sql import functions as F
 
 from samehand.features.accounts import NEEDS_COLUMN, completed, counted_features
 from samehand.features.measuring import Recipe
-from samehand.runtime.stages import Stage
-from samehand.steps.ingest import Ingested
+from samehand.runtime.folder.stages import Stage
+from samehand.steps.ingesting.ingest import Ingested
 from samehand.steps.run import Run
 
 VERSION = 2

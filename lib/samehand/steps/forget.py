@@ -8,11 +8,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
+from samehand.runtime.folder.publishing import published_outputs
+from samehand.runtime.folder.stages import Stage
 from samehand.runtime.progress import say
-from samehand.runtime.publishing import published_outputs
-from samehand.runtime.stages import Stage
-from samehand.sources.identifiers import digest
-from samehand.steps.ingest import OUTPUTS, Ingested, completed, without_forgotten
+from samehand.sources.cells.identifiers import digest
+from samehand.steps.ingesting.ingest import OUTPUTS, Ingested, completed, without_forgotten
 from samehand.steps.run import Run
 
 

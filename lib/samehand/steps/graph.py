@@ -6,8 +6,8 @@ from pyspark.sql import functions as F
 
 from samehand.graph.edges import edges
 from samehand.graph.measures import measure_edges
-from samehand.runtime.stages import Stage
-from samehand.steps.ingest import Ingested
+from samehand.runtime.folder.stages import Stage
+from samehand.steps.ingesting.ingest import Ingested
 from samehand.steps.run import Run
 
 

@@ -5,9 +5,9 @@ from typing import TypedDict
 from samehand.errors import InputError
 from samehand.kernel.search import NEIGHBOURS, described, indexed_search
 from samehand.posts import DOCUMENTS, joining
-from samehand.runtime.stages import Stage
-from samehand.runtime.task_tables import stored_in
-from samehand.steps.ingest import Ingested, texts
+from samehand.runtime.folder.stages import Stage
+from samehand.runtime.spark.task_tables import stored_in
+from samehand.steps.ingesting.ingest import Ingested, texts
 from samehand.steps.run import Run
 
 OUTPUT = "neighbours.parquet"

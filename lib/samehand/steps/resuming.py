@@ -5,9 +5,9 @@ from typing import Any
 
 from samehand.errors import InputError
 from samehand.linkage.settings import LATER_SCORING, PAIRING, SCORING
-from samehand.runtime.stages import Stage
+from samehand.runtime.folder.stages import Stage
 from samehand.sources.settings import IngestSettings
-from samehand.steps.ingest import Ingested, completed, ingest
+from samehand.steps.ingesting.ingest import Ingested, completed, ingest
 from samehand.steps.run import Run
 
 # In order, each stage with the settings that take effect in it and no later.

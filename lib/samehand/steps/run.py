@@ -11,16 +11,16 @@ from functools import cached_property
 from pathlib import Path
 
 from samehand.privacy.terms import Privacy
-from samehand.runtime.engine import LOG, Engine
+from samehand.runtime.folder.lock import lock
+from samehand.runtime.folder.places import LocalPlace, Place, place
+from samehand.runtime.folder.publishing import Outputs, finish_publishing, publish
+from samehand.runtime.folder.stages import STAGES, Stage, published_stages
+from samehand.runtime.folder.store import FolderStore
 from samehand.runtime.interrupts import raise_if_interrupted
-from samehand.runtime.lock import lock
-from samehand.runtime.places import LocalPlace, Place, place
 from samehand.runtime.progress import noting, say
-from samehand.runtime.publishing import Outputs, finish_publishing, publish
-from samehand.runtime.stages import STAGES, Stage, published_stages
-from samehand.runtime.store import FolderStore
+from samehand.runtime.spark.engine import LOG, Engine
 from samehand.settings import Settings
-from samehand.steps.record import record
+from samehand.steps.run_json import record
 from samehand.steps.workloads import workload
 
 

@@ -10,17 +10,17 @@ from pyspark.sql import functions as F
 
 from samehand.privacy.pseudonyms import stored_name
 from samehand.report import screen_page
-from samehand.runtime.stages import Stage
+from samehand.runtime.folder.stages import Stage
 from samehand.screening import answers, by_neighbours, by_text, review, votes
 from samehand.screening.folds import deal
 from samehand.screening.participants import examples, in_folds, participants
 from samehand.screening.terms import LONGEST_READ
 from samehand.screening.text_model import TextModel
 from samehand.screening.threshold import Curve
-from samehand.sources.discovery import InputFile, versions
-from samehand.sources.rules import Rules
-from samehand.sources.tasks import read_files
-from samehand.steps.ingest import Ingested
+from samehand.sources.files.discovery import InputFile, versions
+from samehand.sources.files.tasks import read_files
+from samehand.sources.rows.rules import Rules
+from samehand.steps.ingesting.ingest import Ingested
 from samehand.steps.run import Run
 
 SCREENED, LINES, CASES, REPORT = "screened.parquet", "lines.parquet", "nearest_cases.parquet", "report.html"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from samehand.runtime.local_jvm import Workload
+from samehand.runtime.spark.local_jvm import Workload
 
 _LINKING = {"link", "demo", "pairs", "train", "score", "report"}
-_READING = "samehand.sources.tasks"
+_READING = "samehand.sources.files.tasks"
 _PAIRING = ("samehand.linkage.pairing.indexing", "samehand.report.samples", "sklearn.utils.extmath")
 _SMALL_BYTES = 16 * 2**20
 

@@ -18,8 +18,8 @@ from samehand.report.links_page import overview_context
 from samehand.review import mapped_table
 from samehand.review.desk.open_run import OpenRun
 from samehand.review.desk.reviewers import Reviewers
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import write_json
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import write_json
 from samehand.settings import Settings
 from samehand.steps.decisions.entries import Decision
 from samehand.steps.decisions.log import DecisionLog

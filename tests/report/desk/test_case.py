@@ -9,7 +9,7 @@ import pytest
 from samehand.privacy.local_names import LocalNames
 from samehand.review.case_file import error_rate
 from samehand.review.third_parties import STAND_IN, ThirdParties
-from samehand.runtime.places import LocalPlace
+from samehand.runtime.folder.places import LocalPlace
 from samehand.steps.decisions.entries import Decision
 from samehand.steps.decisions.log import DecisionLog
 

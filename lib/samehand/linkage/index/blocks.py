@@ -21,7 +21,7 @@ from samehand.linkage.matching.excerpts import Excerpt
 from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.matching.writers import Writers
 from samehand.linkage.measures.registry import NEEDS
-from samehand.runtime.places import LocalPlace, Place
+from samehand.runtime.folder.places import LocalPlace, Place
 from samehand.text.words import code_of
 
 BLOCK_ACCOUNTS = 1000

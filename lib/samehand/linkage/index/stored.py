@@ -20,7 +20,7 @@ from samehand.linkage.index.search import Nearest, nearest
 from samehand.linkage.matching.model import MatchModel
 from samehand.linkage.matching.space import MatchSpace
 from samehand.linkage.measures.registry import MATCH_MEASURES, MEASURES
-from samehand.runtime.places import Place
+from samehand.runtime.folder.places import Place
 
 FORMAT = 1
 FOLDER, MANIFEST = "index", "index.json"

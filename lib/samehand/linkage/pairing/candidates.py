@@ -13,8 +13,8 @@ from samehand.linkage.index.search import SEARCHED_COLUMNS, Nearest, nearest
 from samehand.linkage.index.signature_files import SignatureFiles
 from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.copies import CorpusCopy
-from samehand.runtime.concurrency import each_in_a_task, in_groups
-from samehand.runtime.task_files import SharedFile
+from samehand.runtime.spark.concurrency import each_in_a_task, in_groups
+from samehand.runtime.spark.task_files import SharedFile
 
 _TILE_ACCOUNTS = 2500
 """About so many lie along a side of a tile, which is all that a task holds."""

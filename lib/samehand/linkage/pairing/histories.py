@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 from samehand.linkage.encoding.history import SAMPLE_KEYS
 from samehand.linkage.settings import LinkSettings
-from samehand.runtime.concurrency import task_count
+from samehand.runtime.spark.concurrency import task_count
 
 _MOST_NAMES = 20
 """Contacts read of one post."""

@@ -26,8 +26,8 @@ from samehand.linkage.pairing.signatures import sample_of
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED
 from samehand.linkage.training.newcomers import fit_matcher
-from samehand.runtime.places import Place
-from samehand.runtime.task_files import SharedFile, written
+from samehand.runtime.folder.places import Place
+from samehand.runtime.spark.task_files import SharedFile, written
 from samehand.text.own_words import own_words
 
 

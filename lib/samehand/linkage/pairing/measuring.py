@@ -12,8 +12,8 @@ from samehand.linkage.index.pairs import measured_in_parts
 from samehand.linkage.index.signature_files import SignatureFiles
 from samehand.linkage.measures.registry import COHORT_MEASURES, MEASURES
 from samehand.linkage.tables import ENDS, PLATFORMS
-from samehand.runtime.concurrency import task_count
-from samehand.runtime.task_files import SharedFile
+from samehand.runtime.spark.concurrency import task_count
+from samehand.runtime.spark.task_files import SharedFile
 
 _MEASURED = (
     {"world": pa.int32()}

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 from samehand.linkage.index.cohort import NORMALISED, cohorts, over_cohort
 from samehand.linkage.measures.registry import COHORT_MEASURES
 from samehand.linkage.tables import ENDS, PLATFORMS
-from samehand.runtime.concurrency import task_count
+from samehand.runtime.spark.concurrency import task_count
 
 _ACCOUNTS_PER_TASK = 2000
 

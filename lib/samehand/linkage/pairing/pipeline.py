@@ -23,9 +23,9 @@ from samehand.linkage.pairing.whole import whole_pairs
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.copies import CorpusCopy, corpus_copies
-from samehand.runtime.concurrency import together
-from samehand.runtime.places import LocalPlace, Place
-from samehand.runtime.task_files import SharedFile
+from samehand.runtime.folder.places import LocalPlace, Place
+from samehand.runtime.spark.concurrency import together
+from samehand.runtime.spark.task_files import SharedFile
 
 FEWEST_ACCOUNTS = 20
 """With fewer, nothing tells a writer's habit from the community's."""

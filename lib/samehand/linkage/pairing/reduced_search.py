@@ -21,9 +21,9 @@ from samehand.linkage.index.signature_files import SignatureFiles
 from samehand.linkage.pairing.candidates import FOUND, as_rows, best_of, in_order, searched
 from samehand.linkage.tables import ENDS
 from samehand.linkage.training.copies import CorpusCopy
-from samehand.runtime.concurrency import each_in_a_task, in_groups, task_count
-from samehand.runtime.places import Place
-from samehand.runtime.task_files import SharedFile, shared
+from samehand.runtime.folder.places import Place
+from samehand.runtime.spark.concurrency import each_in_a_task, in_groups, task_count
+from samehand.runtime.spark.task_files import SharedFile, shared
 from samehand.text.words import code_of
 
 _FITTED_TO, _RECALL_SAMPLE, _BLOCK_ACCOUNTS = 4000, 500, 8000

@@ -17,8 +17,8 @@ from samehand.linkage.encoding.space import Space
 from samehand.linkage.encoding.views import FeatureCounts, Need
 from samehand.linkage.index.blocks import BLOCK_ACCOUNTS
 from samehand.linkage.training.copies import CorpusCopy
-from samehand.runtime.places import Place
-from samehand.runtime.task_files import SharedFile, shared
+from samehand.runtime.folder.places import Place
+from samehand.runtime.spark.task_files import SharedFile, shared
 
 SAMPLED_ACCOUNTS = 3000
 """A fit is made to about so many."""

@@ -22,7 +22,7 @@ from samehand.linkage.pairing.measuring import NORMALISED_PAIRS, as_batch
 from samehand.linkage.pairing.signatures import counted_sample, sample_of
 from samehand.linkage.tables import CORPUS
 from samehand.linkage.training.copies import CorpusCopy
-from samehand.runtime.task_files import write_in_task
+from samehand.runtime.spark.task_files import write_in_task
 
 
 def whole_pairs(

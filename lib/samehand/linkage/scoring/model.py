@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from samehand.errors import InputError
 from samehand.linkage.measures.registry import INPUTS
 from samehand.linkage.tables import EVIDENCE
-from samehand.runtime.places import Place
+from samehand.runtime.folder.places import Place
 from samehand.runtime.section import Section
 
 FORMAT = 2

@@ -10,7 +10,7 @@ from samehand.report.pair_view import why_not_compared
 from samehand.review.decisions import decisions_view
 from samehand.review.desk import requests
 from samehand.review.desk.requests import asked_pair, from_address, from_json, opened
-from samehand.runtime.stages import fingerprint
+from samehand.runtime.folder.stages import fingerprint
 from samehand.steps.decisions.entries import Decision, Pair
 
 DECISIONS_AT_ONCE = 1000

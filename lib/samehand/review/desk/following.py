@@ -9,7 +9,7 @@ from samehand.errors import InputError
 from samehand.privacy.terms import FORGOTTEN, PRIVACY
 from samehand.review.desk.open_run import OpenRun
 from samehand.review.terms import OutdatedRunError
-from samehand.runtime.stages import PUBLISHED, STAGES
+from samehand.runtime.folder.stages import PUBLISHED, STAGES
 
 PREPARED = 500
 """So many pairs at the head of the queue are rendered before anyone asks."""

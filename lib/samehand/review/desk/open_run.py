@@ -19,8 +19,8 @@ from samehand.review.desk.search import Search
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import Pairs, ordered
 from samehand.review.terms import Terms
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import write_json
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import write_json
 from samehand.steps.decisions.entries import Pair
 
 _PAIRS_KEPT = 4000

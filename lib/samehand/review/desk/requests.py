@@ -12,7 +12,7 @@ from samehand.review.checking import Answer
 from samehand.review.desk.open_run import OpenRun
 from samehand.review.scoring_threads import in_turn
 from samehand.settings import Settings
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 from samehand.sources.settings import PLATFORM_NAME, IngestSettings
 from samehand.steps.decisions.entries import Pair
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from samehand.errors import InputError
 from samehand.privacy.terms import REVIEWERS
-from samehand.runtime.places import LocalPlace
-from samehand.runtime.stages import STAGES, read_json, write_json
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import STAGES, read_json, write_json
 
 LONGEST_NAME = 100
 

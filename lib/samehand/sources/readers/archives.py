@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 
 from samehand.errors import InputError
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 
 MAGIC = b"PK\x03\x04"
 LARGEST_MEMBER = 1 << 28

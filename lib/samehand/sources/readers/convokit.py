@@ -5,7 +5,7 @@ from typing import Any
 from xml.sax.saxutils import unescape
 
 from samehand.sources.readers import reddit
-from samehand.sources.records import Post, Reason, Record
+from samehand.sources.rows.records import Post, Reason, Record
 
 REDDIT_METADATA = {"subreddit", "top_level_comment", "permalink", "author_flair_text"}
 

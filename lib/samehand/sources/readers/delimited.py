@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from samehand.errors import InputError
-from samehand.sources.columns import POST_COLUMNS, Layout, fold, position
-from samehand.sources.exports import UNDECODED, Export
+from samehand.sources.files.exports import UNDECODED, Export
 from samehand.sources.readers.tabular import to_post
-from samehand.sources.records import NoPostsError, Reason, Record, Remark, unusable, user_id
+from samehand.sources.rows.columns import POST_COLUMNS, Layout, fold, position
+from samehand.sources.rows.records import NoPostsError, Reason, Record, Remark, unusable, user_id
 
 SEPARATORS = ",\t;|"
 ROWS_ABOVE_HEADER = 50

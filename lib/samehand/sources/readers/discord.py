@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from samehand.sources.exports import Export
+from samehand.sources.cells.user_names import Named, under_one_name
+from samehand.sources.files.exports import Export
 from samehand.sources.readers.json_values import items
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
-from samehand.sources.user_names import Named, under_one_name
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
 
 OPENING = re.compile(r'\s*\{(?=.*?"channel"\s*:\s*\{)(?=.*?"messages"\s*:\s*\[)', re.DOTALL)
 WRITTEN_TYPES = ("Default", "Reply", 0, 19, "0", "19")  # The others are joins, pins, calls and the like.

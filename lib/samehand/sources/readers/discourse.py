@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from samehand.sources.columns import DISCOURSE_FIELDS
-from samehand.sources.identifiers import DamagedIdError, post_identifier
-from samehand.sources.records import Post, Profile, Reason, Record, Remark, taken_apart, user_id
-from samehand.sources.verdicts import answer
+from samehand.sources.cells.identifiers import DamagedIdError, post_identifier
+from samehand.sources.rows.columns import DISCOURSE_FIELDS
+from samehand.sources.rows.records import Post, Profile, Reason, Record, Remark, taken_apart, user_id
+from samehand.sources.side.verdicts import answer
 
 Json = dict[str, Any]
 FLAGS = ("user_deleted", "cooked_hidden")

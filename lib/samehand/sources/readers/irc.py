@@ -7,11 +7,11 @@ from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from samehand.sources.calendar_words import is_english_month
-from samehand.sources.exports import UNDECODED, Export
-from samehand.sources.identifiers import LogIds
+from samehand.sources.cells.calendar_words import is_english_month
+from samehand.sources.cells.identifiers import LogIds
+from samehand.sources.files.exports import UNDECODED, Export
 from samehand.sources.readers.irc_clock import NEW_DAY, STAMP, UNDATED, Clock
-from samehand.sources.records import Post, Reason, Record, Remark, unusable
+from samehand.sources.rows.records import Post, Reason, Record, Remark, unusable
 from samehand.text.formatting import unformatted
 
 MESSAGE = re.compile(r"\s*<[ ~&@%+]?([^\s<>]+) ?>(?:[ \t](.*))?$", re.DOTALL)

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from samehand.sources import calendar_words
-from samehand.sources.times import TimeReader
+from samehand.sources.cells import calendar_words
+from samehand.sources.cells.times import TimeReader
 
 _MONTH = r"(?P<month>[^\s\d\[<*]{2,12}|\d\d?[月월]) {1,6}(?P<day>\d\d?)"
 STAMP = re.compile(

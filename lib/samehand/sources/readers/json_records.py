@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from samehand.sources.columns import POST_COLUMNS, unheeded
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 from samehand.sources.readers import convokit, discourse, reddit, twitter
 from samehand.sources.readers.json_values import Unparsed, values
 from samehand.sources.readers.tabular import to_post
-from samehand.sources.records import NoPostsError, Reason, Record, Remark, taken_apart, unusable
+from samehand.sources.rows.columns import POST_COLUMNS, unheeded
+from samehand.sources.rows.records import NoPostsError, Reason, Record, Remark, taken_apart, unusable
 
 PLATFORMS = {"twitter": twitter, "reddit": reddit, "convokit": convokit, "discourse": discourse}
 SAMPLE = 200

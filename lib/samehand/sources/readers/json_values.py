@@ -8,7 +8,7 @@ from typing import Any
 import ijson
 
 from samehand.errors import InputError
-from samehand.sources.exports import UNDECODED, Export
+from samehand.sources.files.exports import UNDECODED, Export
 
 
 @dataclass(frozen=True)

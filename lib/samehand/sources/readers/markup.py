@@ -10,7 +10,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from samehand.errors import InputError
-from samehand.sources.exports import HEAD, LONGEST_LINE, Export
+from samehand.sources.files.exports import HEAD, LONGEST_LINE, Export
 
 ROOT = re.compile(r"<!--.*?-->|<([A-Za-z][\w.-]*)", re.DOTALL)
 CONTROLS_OR_REFERENCES = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|(?:&#(?:x[0-9A-Fa-f]{1,8}|[0-9]{1,8});)+")

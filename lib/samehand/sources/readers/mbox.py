@@ -10,8 +10,8 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
 
-from samehand.sources.exports import LONGEST_LINE, Export
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, unusable, user_id
+from samehand.sources.files.exports import LONGEST_LINE, Export
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, unusable, user_id
 from samehand.text.html_text import BLOCK, QUOTATION, html_text
 from samehand.text.mail import own_mail
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 from samehand.sources.readers.markup import elements
-from samehand.sources.records import Post, Reason, Record
+from samehand.sources.rows.records import Post, Reason, Record
 
 
 def read(export: Export) -> Iterator[Record]:

@@ -7,7 +7,7 @@ from xml.sax.saxutils import unescape
 import numpy as np
 import regex
 
-from samehand.sources.records import DELETED, Post, Reason, Record, user_id
+from samehand.sources.rows.records import DELETED, Post, Reason, Record, user_id
 
 SITE = "https://www.reddit.com"
 # Reddit's editor escapes an underscore or a hyphen for Markdown.

@@ -10,9 +10,9 @@ from typing import Any
 from xml.sax.saxutils import unescape
 
 from samehand.errors import InputError
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 from samehand.sources.readers import archives
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
 
 Json = dict[str, Any]
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")

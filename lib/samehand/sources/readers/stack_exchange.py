@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from html.parser import HTMLParser
 
 from samehand.errors import InputError
-from samehand.sources.exports import Export
+from samehand.sources.files.exports import Export
 from samehand.sources.readers.markup import elements, root_tag
-from samehand.sources.records import NoPostsError, Post, Profile, Reason, Record, user_id
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, user_id
 
 QUESTION, ANSWER = "1", "2"
 DUMP_FILE = re.compile(r"(.*)/(?:Posts|Comments|Users)\.xml(?:\.\w+)?")

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from samehand.errors import InputError
-from samehand.sources.columns import DISCOURSE_FIELDS, POST_COLUMNS
-from samehand.sources.exports import Export
+from samehand.sources.cells.times import EPOCH
+from samehand.sources.files.exports import Export
 from samehand.sources.readers import discourse
-from samehand.sources.records import Post, Record, Remark
-from samehand.sources.times import EPOCH
+from samehand.sources.rows.columns import DISCOURSE_FIELDS, POST_COLUMNS
+from samehand.sources.rows.records import Post, Record, Remark
 
 BATCH = 8192
 _BUFFER_BYTES = 1 << 20

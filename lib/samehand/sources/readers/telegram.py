@@ -7,10 +7,10 @@ from typing import Any
 
 import ijson
 
-from samehand.sources.exports import Export
+from samehand.sources.cells.user_names import Named, under_one_name
+from samehand.sources.files.exports import Export
 from samehand.sources.readers.json_values import events
-from samehand.sources.records import UNKNOWN_POST, NoPostsError, Post, Reason, Record, taken_apart, user_id
-from samehand.sources.user_names import Named, under_one_name
+from samehand.sources.rows.records import UNKNOWN_POST, NoPostsError, Post, Reason, Record, taken_apart, user_id
 
 Json = dict[str, Any]
 ONE_CHAT = re.compile(

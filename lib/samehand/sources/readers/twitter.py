@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 from xml.sax.saxutils import unescape
 
-from samehand.sources.records import UNKNOWN_POST, Post, Profile, Reason, Record, taken_apart, unusable, user_id
+from samehand.sources.rows.records import UNKNOWN_POST, Post, Profile, Reason, Record, taken_apart, unusable, user_id
 
 Json = dict[str, Any]
 STREAM_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}

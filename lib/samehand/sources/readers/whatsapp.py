@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from samehand.sources.exports import HEAD, UNDECODED, Export
-from samehand.sources.identifiers import LogIds
+from samehand.sources.cells.identifiers import LogIds
+from samehand.sources.files.exports import HEAD, UNDECODED, Export
 from samehand.sources.readers import archives
 from samehand.sources.readers.whatsapp_clock import DIRECTION_MARKS, STAMP, Numbers, date_order, moment, numbers
-from samehand.sources.records import NoPostsError, Post, Reason, Record, Remark, unusable
+from samehand.sources.rows.records import NoPostsError, Post, Reason, Record, Remark, unusable
 
 SENDER = re.compile(r"([^\n]{1,100}?):(?: |\n|$)")
 QUOTES = re.compile(r'["“”„«»「」]')

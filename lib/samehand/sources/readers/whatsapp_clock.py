@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 from itertools import pairwise
 
-from samehand.sources import calendar_words
-from samehand.sources.date_order import DAY_FIRST, MONTH_FIRST, ORDERS, fitting_orders, readings
+from samehand.sources.cells import calendar_words
+from samehand.sources.cells.date_order import DAY_FIRST, MONTH_FIRST, ORDERS, fitting_orders, readings
 
 DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 _MARKS = f"[{DIRECTION_MARKS}]*+"

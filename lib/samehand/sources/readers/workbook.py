@@ -8,12 +8,12 @@ from itertools import chain, islice
 from typing import Any
 
 from samehand.errors import InputError
-from samehand.sources.columns import POST_COLUMNS, Layout
-from samehand.sources.exports import Export
-from samehand.sources.identifiers import EXACT_DIGITS
+from samehand.sources.cells.identifiers import EXACT_DIGITS
+from samehand.sources.files.exports import Export
 from samehand.sources.readers import archives, delimited
 from samehand.sources.readers.delimited import ROWS_ABOVE_HEADER, Header, Line
-from samehand.sources.records import Record, Remark
+from samehand.sources.rows.columns import POST_COLUMNS, Layout
+from samehand.sources.rows.records import Record, Remark
 
 MOST_CELLS = 50_000_000
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d{1,10})["'][^<>]*(?<!/)>""")

@@ -7,8 +7,8 @@ from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.local_names import LocalNames
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.terms import Privacy
-from samehand.runtime.places import LocalPlace, Place
-from samehand.runtime.stages import Stage
+from samehand.runtime.folder.places import LocalPlace, Place
+from samehand.runtime.folder.stages import Stage
 from samehand.steps.decisions.entries import Decision
 from samehand.steps.decisions.log import DecisionLog
 from samehand.text.names import PSEUDONYM, possible_names

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 
 from samehand.linkage.tables import Verdict
 from samehand.privacy.terms import VERDICTS, Privacy
-from samehand.runtime.places import Place
-from samehand.runtime.stages import read_json
+from samehand.runtime.folder.places import Place
+from samehand.runtime.folder.stages import read_json
 from samehand.steps.decisions.entries import (
     DESK,
     DIFFERENT,

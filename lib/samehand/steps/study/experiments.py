@@ -18,8 +18,8 @@ from samehand.evaluation.settings import FEWEST_USERS, PAPER_FALSE_PAIRS
 from samehand.evaluation.shipped import shipped_tally
 from samehand.linkage.measures.registry import code_digest
 from samehand.linkage.settings import PAIRING, SCORING
-from samehand.runtime.stages import Stage
-from samehand.steps.ingest import Ingested
+from samehand.runtime.folder.stages import Stage
+from samehand.steps.ingesting.ingest import Ingested
 from samehand.steps.run import Run
 from samehand.steps.study.pair_table import PairTable, RankingFacts, TableFacts
 

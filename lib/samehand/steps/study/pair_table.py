@@ -25,9 +25,9 @@ from samehand.linkage.measures.registry import MEASURES, code_digest
 from samehand.linkage.pairing.pipeline import compare_pairs
 from samehand.linkage.tables import ENDS
 from samehand.posts import POSTS
-from samehand.runtime.stages import Stage
+from samehand.runtime.folder.stages import Stage
 from samehand.steps.features import VERSION as FEATURES_VERSION
-from samehand.steps.ingest import Ingested
+from samehand.steps.ingesting.ingest import Ingested
 from samehand.steps.run import Run
 from samehand.text.sentences import words_of
 

@@ -10,8 +10,8 @@ from samehand.evaluation.pair_features import PROFILE, Accounts, of_kinds
 from samehand.evaluation.profile_features import profile_features
 from samehand.features.profile import PROFILE as PAPER_PROFILE
 from samehand.linkage.tables import ENDS
-from samehand.runtime.stages import Stage
-from samehand.steps.identity import PROFILES, account_profiles
+from samehand.runtime.folder.stages import Stage
+from samehand.steps.linking.identity import PROFILES, account_profiles
 from samehand.steps.study.experiments import Study, folds_on_spark
 
 FOLDS = "folds.parquet"

@@ -12,8 +12,8 @@ from samehand.evaluation.pair_features import CONTEXT, GROUPS, WRITING, of_kinds
 from samehand.evaluation.selection import kolmogorov_smirnov
 from samehand.report.page import render_page
 from samehand.report.plots import svg
+from samehand.runtime.folder.stages import Stage
 from samehand.runtime.spreadsheet import to_csv
-from samehand.runtime.stages import Stage
 from samehand.steps.study.experiments import Study
 from samehand.steps.study.profiles import FOLDS, profile_trials
 

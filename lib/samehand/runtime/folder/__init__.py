@@ -1,0 +1,1 @@
+"""The output folder: its stages, its lock, and how results are published."""

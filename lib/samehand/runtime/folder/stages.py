@@ -1,0 +1,159 @@
+"""A stage's stored result: kept under a fingerprint, and counted only once its marker is written."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from samehand.errors import InputError
+from samehand.runtime.folder.places import LocalPlace, Place
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from pyspark.sql import DataFrame, SparkSession
+
+FORMAT = 1
+"""The version of an output folder's layout, of its markers and of run.json."""
+PENDING_FORMAT = 2
+"""That of a marker whose facts say that a table is still `pending`. Earlier releases would take the stage as whole."""
+STAGES = "stages"
+MARKER = "stage.json"
+ASKED = "asked.json"
+PUBLISHED = "published.json"
+_SCRATCH = "scratch"
+
+Facts = TypeVar("Facts")
+"""What a stage tells later stages and run.json: a TypedDict of plain values, or None."""
+
+
+def fingerprint(name: str, version: int, needs: Sequence[Stage], inputs: Any) -> str:
+    described = [name, version, [stage.fingerprint for stage in needs], inputs]
+    return hashlib.sha256(json.dumps(described, sort_keys=True, default=_plain).encode()).hexdigest()[:16]
+
+
+def write_json(target: Place, content: dict[str, Any]) -> None:
+    target.write_bytes(json.dumps({"format": FORMAT, **content}, indent=1, default=_plain).encode())
+
+
+def read_json(source: Place, latest: int = FORMAT) -> dict[str, Any]:
+    try:
+        content = json.loads(source.read_bytes())
+        version = int(content["format"])
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{source} is damaged. Remove it and run again.") from None
+    if version > latest:
+        raise InputError(f"{source} has format {version}, and this samehand reads up to {latest}. Upgrade samehand.")
+    return content
+
+
+def published_stages(folder: Place) -> dict[str, str]:
+    """By stage name, the fingerprint behind the outputs that stand in `folder`."""
+    index = folder / STAGES / PUBLISHED
+    return read_json(index)["stages"] if index.exists() else {}
+
+
+def published_stage(folder: Path, name: str) -> Path:
+    """Returns where the stage `name` behind a local folder's outputs lies. Needs no Spark."""
+    found = published_stages(LocalPlace(folder)).get(name)
+    if found is None or not (folder / STAGES / name / found / MARKER).exists():
+        raise InputError(f"{folder} holds no finished `{name}` stage. Run `samehand link INPUT --out {folder}` first.")
+    return folder / STAGES / name / found
+
+
+class Stage(Generic[Facts]):
+    facts: Facts
+    is_stored = True
+    """False where a result ends with the process, and nothing need be made for later commands."""
+
+    def __init__(self, folder: Place, name: str, fingerprint: str, spark: Callable[[], SparkSession]) -> None:
+        self.name = name
+        self.fingerprint = fingerprint
+        self.place = folder / STAGES / name / fingerprint
+        self.scratch = self.place / _SCRATCH
+        self.notes: list[str] = []
+        self._schemas: dict[str, Any] = {}
+        self._spark = spark
+
+    def write_table(self, name: str, table: DataFrame) -> DataFrame:
+        """Stores the table and reads it back, which also cuts its lineage."""
+        table.write.mode("overwrite").parquet((self.place / name).uri)
+        self._schemas[name] = table.schema.jsonValue()
+        return self.table(name)
+
+    def keep(self, name: str, table: DataFrame) -> DataFrame:
+        """Computes a table that is read more than once, and holds it until the stage is complete."""
+        return self.write_table(f"{_SCRATCH}/{name}", table)
+
+    def write_frame(self, name: str, frame: pd.DataFrame) -> None:
+        """Stores a small table as one Parquet file, which `frame` reads back without Spark."""
+        self.write_bytes(name, frame.to_parquet())
+
+    def frame(self, name: str) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.read_parquet(io.BytesIO(self.read_bytes(name)))
+
+    def write_bytes(self, name: str, content: bytes) -> None:
+        (self.place / name).write_bytes(content)
+
+    def write_text(self, name: str, content: str) -> None:
+        self.write_bytes(name, content.encode())
+
+    def note(self, words: str) -> None:
+        """Something that the user should know of this result, repeated whenever it is reused."""
+        self.notes.append(words)
+
+    def has(self, name: str) -> bool:
+        return (self.place / name).exists()
+
+    def table(self, name: str) -> DataFrame:
+        from pyspark.sql.types import StructType
+
+        reader = self._spark().read
+        if name in self._schemas:  # Saves the Spark job that would infer it.
+            reader = reader.schema(StructType.fromJson(self._schemas[name]))
+        return reader.parquet((self.place / name).pattern)
+
+    def read_bytes(self, name: str) -> bytes:
+        return (self.place / name).read_bytes()
+
+    def record_asked(self, settings: dict[str, Any]) -> None:
+        write_json(self.place / ASKED, settings)
+
+    def asked(self) -> dict[str, Any]:
+        """The settings of the last run that built or reused this result."""
+        return read_json(self.place / ASKED) if self.has(ASKED) else {}
+
+    def load(self) -> bool:
+        """Whether a complete result is stored; if so, its facts and notes are read."""
+        if not self.has(MARKER):
+            return False
+        marker = read_json(self.place / MARKER, PENDING_FORMAT)
+        self.facts, self.notes, self._schemas = marker["facts"], marker["notes"], marker["schemas"]
+        return True
+
+    def complete(self, facts: Facts) -> None:
+        self.scratch.remove()
+        marker: dict[str, Any] = {"facts": facts or {}, "notes": self.notes, "schemas": self._schemas}
+        write_json(self.place / MARKER, marker | {"format": PENDING_FORMAT if "pending" in marker["facts"] else FORMAT})
+        self.load()  # A fresh result and a reused one must look the same.
+
+    def discard(self) -> None:
+        (self.place / MARKER).remove()  # First, so that a half-removed stage never counts.
+        self.place.remove()
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Path | Place):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} cannot be stored as JSON")

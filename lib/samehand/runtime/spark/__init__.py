@@ -1,0 +1,1 @@
+"""Starts Spark, and spreads work over its tasks."""

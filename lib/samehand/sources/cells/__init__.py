@@ -1,0 +1,1 @@
+"""Reads single values: times, ids, names and mentions."""

@@ -1,0 +1,84 @@
+"""Rows as Arrow batches, the form in which a task hands them to Spark."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from samehand.errors import InputError
+from samehand.sources.files import formats
+from samehand.sources.files.exports import Export
+from samehand.sources.rows.records import NoPostsError
+from samehand.sources.rows.rules import Row, Rules
+
+TIME = pa.timestamp("us", "UTC")
+PROFILE = pa.struct(
+    {
+        **dict.fromkeys(("name", "bio", "location"), pa.string()),
+        "created": TIME,
+        "followers": pa.int64(),
+        "friends": pa.int64(),
+        "avatar": pa.string(),
+    }
+)
+ROWS = pa.schema(
+    {
+        **dict.fromkeys(Row._fields, pa.string()),
+        "time": TIME,
+        "mentions": pa.list_(pa.string()),
+        "derived_id": pa.bool_(),
+        "written_mentions": pa.bool_(),
+        "maybe_cut": pa.bool_(),
+        "profile": PROFILE,
+        "size": pa.int64(),
+    }
+)
+BATCH_ROWS = 8192
+BATCH_CHARACTERS = 1 << 23
+
+
+def file_rows(
+    export: Export, rules: Rules, named: bool, read: Callable[[Export, Rules], Iterator[Any]] = formats.rows
+) -> Iterator[Any]:
+    """A fault comes back as a row: raised, it would have Spark try the file again and again."""
+    try:
+        yield from read(export, rules)
+    except InputError as error:
+        passable = isinstance(error, NoPostsError) and not named
+        size = 0 if formats.is_media(export.name) else export.size
+        yield Row("skipped" if passable else "fatal", export.name, detail=str(error), size=size if passable else 0)
+
+
+def batches(rows: Iterable[Row | pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    held: list[Row] = []
+    characters = 0
+    for row in rows:
+        if not isinstance(row, Row):
+            yield row
+            continue
+        held.append(row)
+        characters += len(row.text or "")
+        if len(held) == BATCH_ROWS or characters > BATCH_CHARACTERS:
+            yield _batch(held)
+            held, characters = [], 0
+    if held:
+        yield _batch(held)
+
+
+def _batch(rows: list[Row]) -> pa.RecordBatch:
+    columns = []
+    for cells, kind in zip(zip(*rows, strict=True), ROWS.types, strict=True):
+        try:
+            columns.append(pa.array(cells, kind))
+        except UnicodeEncodeError:
+            columns.append(pa.array([encodable(cell) for cell in cells], kind))
+    return pa.record_batch(columns, schema=ROWS)
+
+
+def encodable(cell: Any) -> Any:
+    """JSON can spell half an emoji, as where a platform cut a text short; UTF-8 cannot."""
+    if isinstance(cell, str):
+        return cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(cell, dict):
+        return {key: encodable(inner) for key, inner in cell.items()}
+    return [encodable(inner) for inner in cell] if isinstance(cell, list) else cell

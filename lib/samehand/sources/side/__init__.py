@@ -1,0 +1,1 @@
+"""The tables that come beside the posts: lists of accounts, verdicts, profiles and signals."""

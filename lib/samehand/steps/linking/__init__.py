@@ -1,0 +1,1 @@
+"""The stages from posts to links, alerts and the report."""

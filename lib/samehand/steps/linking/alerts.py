@@ -1,0 +1,82 @@
+"""The stored `alerts` stage: the new accounts that may be a watched one."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, TypedDict
+
+import pandas as pd
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from samehand.linkage.identity.evidence import Identity
+from samehand.linkage.index.stored import FOLDER, StoredIndex
+from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema
+from samehand.linkage.tables import EXCLUDED
+from samehand.posts import with_all_columns
+from samehand.runtime.folder.stages import Stage
+from samehand.runtime.spreadsheet import to_csv
+from samehand.steps.ingesting.ingest import Ingested
+from samehand.steps.linking.identity import stored_identity
+from samehand.steps.linking.job import Linking
+from samehand.steps.linking.pairs import ACCOUNTS, ACTIVE, PairsFacts, last_post
+
+ALERTS = "alerts.csv"
+
+
+class AlertFacts(TypedDict):
+    checked: int
+    alerts: int
+
+
+def alerts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], scored: Stage) -> Stage[AlertFacts]:
+    """Holds ALERTS, if there is a watch list. Each account gets the answer that `check --watch` gives for its posts."""
+    settings = job.settings.check
+
+    def build(stage: Stage) -> AlertFacts:
+        if not job.watched:
+            return {"checked": 0, "alerts": 0}
+        index, stored = StoredIndex.open(paired.place / FOLDER), stored_identity(scored)
+        identity = stored.identity if stored else None
+        best = list(_best_matches(job, _new_posts(job, ingested, paired), index, identity))
+        table = pd.DataFrame(
+            [row for row in best if row["probability"] >= settings.alert_probability],
+            columns=matches_schema(identity).names,
+        )
+        stage.write_text(
+            ALERTS, to_csv(table.sort_values(["probability", "account"], ascending=[False, True]).round(4))
+        )
+        return {"checked": len(best), "alerts": len(table)}
+
+    needs = [paired, scored] if "identity" in scored.facts["basis"] else [paired]
+    return job.store.stage("alerts", 1, build, needs, [settings, job.watched, job.known])
+
+
+def _new_posts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> DataFrame:
+    """All posts of the accounts that have posted since the last run, and began lately. Without times, all did."""
+    accounts = paired.table(ACCOUNTS)
+    lately = F.unix_seconds("first") >= (last_post(accounts) or 0) - job.settings.check.alert_days * 86400
+    wanted = accounts.where(
+        F.coalesce(lately, F.lit(True)) & (F.col("status") != EXCLUDED) & ~F.col("account").isin(list(job.watched))
+    )
+    posts = with_all_columns(ingested.table("posts.parquet")).join(
+        wanted.join(paired.table(ACTIVE), "account", "semi"), "account", "semi"
+    )
+    text = F.when(F.isnull("repost_of"), F.col("text")).otherwise("")
+    return posts.select("account", "platform", text, F.unix_seconds("time"), "mentions").orderBy("account")
+
+
+def _best_matches(
+    job: Linking, posts: DataFrame, index: StoredIndex, identity: Identity | None
+) -> Iterator[dict[str, Any]]:
+    """Each account's best watched candidate, but for those that reviewers ruled out."""
+    ruled_out = {frozenset((a, b)) for a, b, same in job.known if not same}
+    for (account, platform), own in groupby(posts.toLocalIterator(), itemgetter(0, 1)):
+        new = Newcomer.read(
+            account,
+            (NewPost(text, second, mentions or ()) for *_, text, second, mentions in own),
+            index,
+            platform or "",
+        )
+        found = matches(new, index, job.watched, job.settings.check, identity).slice(0, len(ruled_out) + 1).to_pylist()
+        yield from [row for row in found if {account, row["candidate"]} not in ruled_out][:1]

@@ -1,0 +1,1 @@
+"""The jobs on whole texts: `attribute`, `verify` and `cluster`."""
