@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from samehand.authorship.support import agreement
-from samehand.authorship.texts import paragraphs, read_text, read_texts
+from samehand.authorship.inputs.texts import paragraphs, read_text, read_texts
+from samehand.authorship.paragraphs.support import agreement
 from samehand.runtime.folder.places import LocalPlace
 
 CONTESTS = ("aaac", "pan12")

@@ -9,8 +9,8 @@ from contests import MixedText, add_archives, read_problem, right_paragraphs, un
 from markdown_tables import print_table
 
 from samehand.authorship.clustering import cluster
+from samehand.authorship.inputs.texts import paragraphs
 from samehand.authorship.settings import ClusterMode, ClusterSettings
-from samehand.authorship.texts import paragraphs
 
 KINDS = ("one author", "intrusion", "shuffled", "sections")
 SOURCES = ("pan12/I", "pan12/C", "aaac/C")

@@ -1,4 +1,4 @@
-"""Fits the weights in samehand.authorship.support, on texts mixed from the State of the Union addresses."""
+"""Fits the weights in samehand.authorship.paragraphs.support, on texts mixed from the State of the Union addresses."""
 
 import argparse
 from collections import defaultdict
@@ -9,8 +9,8 @@ from contests import MixedText, right_paragraphs
 from mixtures import KINDS, Mixer, shuffled
 from scipy.optimize import minimize
 
-from samehand.authorship.readings import Reader
-from samehand.authorship.support import WEIGHTS, Reading
+from samehand.authorship.paragraphs.readings import Reader
+from samehand.authorship.paragraphs.support import WEIGHTS, Reading
 
 _ROUNDS = 130
 _MOST_AUTHORS = 6

@@ -13,8 +13,8 @@ from markdown_tables import print_table
 
 from samehand.authorship.attribution import attribute
 from samehand.authorship.clustering import cluster
-from samehand.authorship.open_set import fit_threshold
 from samehand.authorship.settings import AttributeSettings, ClusterSettings
+from samehand.authorship.whole_texts.open_set import fit_threshold
 
 # The paper's own figures, in per cent.
 AAAC = dict(zip("ABCDEFGHIJKLM", (76.92, 53.85, 100, 75, 25, 90, 50, 100, 75, 100, 50, 75, 75), strict=True))

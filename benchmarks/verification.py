@@ -9,8 +9,8 @@ from cut_problems import Corpus, add_corpora, chosen_corpora
 from markdown_tables import print_table
 from sklearn.metrics import roc_auc_score
 
-from samehand.authorship.passages import own_text
-from samehand.authorship.problems import Writings
+from samehand.authorship.inputs.problems import Writings
+from samehand.authorship.passages.cutting import own_text
 from samehand.authorship.verification import SHORTEST_ALONE, verify
 
 _PEOPLE, _CHARACTERS = 20, 5000

@@ -5,9 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samehand.authorship import problems, representations
 from samehand.authorship.attribution import attribute, held_out_scores
-from samehand.authorship.representations import Spectrum, StyleProfile, local_kernels
+from samehand.authorship.inputs import problems
+from samehand.authorship.kernels import representations
+from samehand.authorship.kernels.representations import Spectrum, StyleProfile, local_kernels
 from samehand.authorship.settings import AttributeSettings
 from samehand.errors import InputError
 
@@ -150,7 +151,7 @@ def test_limits(known, unknown, monkeypatch, limit, value, method, cause):
 
 @pytest.mark.parametrize("method", ["default", "paper"])
 def test_blocks_on_spark_equal_one_local_block(spark, known, unknown, monkeypatch, method):
-    from samehand.authorship.distributed import spark_kernels
+    from samehand.authorship.kernels.distributed import spark_kernels
 
     settings = AttributeSettings(method=method)
     whole = attribute(known, unknown, settings).scores

@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from samehand.authorship.annealing import anneal, fit
 from samehand.authorship.clustering import cluster
-from samehand.authorship.likeness import hollow
-from samehand.authorship.readings import silhouette
-from samehand.authorship.separation import Separation
+from samehand.authorship.paragraphs.annealing import anneal, fit
+from samehand.authorship.paragraphs.likeness import hollow
+from samehand.authorship.paragraphs.readings import silhouette
+from samehand.authorship.paragraphs.separation import Separation
+from samehand.authorship.paragraphs.spectral import neighbour_graph
+from samehand.authorship.paragraphs.support import Reading, agreement, consensus
+from samehand.authorship.paragraphs.vocabulary import Vocabulary
 from samehand.authorship.settings import ClusterSettings
-from samehand.authorship.spectral import neighbour_graph
-from samehand.authorship.support import Reading, agreement, consensus
-from samehand.authorship.vocabulary import Vocabulary
 from samehand.errors import InputError
 
 

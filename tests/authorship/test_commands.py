@@ -71,7 +71,7 @@ def test_attribute_refuses_folders_that_it_cannot_use(command, folders, tmp_path
 
 
 def test_limits_are_checked_before_java_is_looked_for(command, folders, tmp_path, monkeypatch):
-    monkeypatch.setattr("samehand.authorship.problems.MOST_KNOWN_TEXTS", 11)
+    monkeypatch.setattr("samehand.authorship.inputs.problems.MOST_KNOWN_TEXTS", 11)
     monkeypatch.setattr("samehand.runtime.spark.engine.Engine.session", lambda _: pytest.fail("Spark was started"))
     done = command("attribute", *folders, "--set", "attribute.spark_from=1", "--out", tmp_path / "out")
     assert (done.status, "the limit is 11" in done.err) == (2, True), done.err

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import linear_model
 
-from samehand.authorship.batch import likely_strangers, undue_lift
-from samehand.authorship.calibration import Calibration, probabilities
-from samehand.authorship.passages import cut, known_passages, own_text
-from samehand.authorship.representations import local_kernels
-from samehand.authorship.ridge import Ridge
-from samehand.authorship.view_kernel import ViewKernel
-from samehand.authorship.views import VIEWS, Spellings, function_words
+from samehand.authorship.kernels.gram_kinds import GRAM_KINDS, Spellings, function_words
+from samehand.authorship.kernels.passage_kernel import PassageKernel
+from samehand.authorship.kernels.representations import local_kernels
+from samehand.authorship.passages.batch import likely_strangers, undue_lift
+from samehand.authorship.passages.calibration import Calibration, probabilities
+from samehand.authorship.passages.cutting import cut, known_passages, own_text
+from samehand.authorship.passages.ridge import Ridge
 
 
 def test_the_kernel_against_counting(writers):
@@ -22,10 +22,10 @@ def test_the_kernel_against_counting(writers):
     texts, authors = [*known, writers["d"].write(40), "Wholly NEW words, 42!", "..."], np.arange(27) % 3
     works = np.arange(27) % 9
     spellings, expected = Spellings(texts, function_words(known, authors)), 0
-    for view in VIEWS:
-        symbols, owners = view.symbols(spellings)
+    for kind in GRAM_KINDS:
+        symbols, owners = kind.symbols(spellings)
         rows = [tuple(symbols[owners == number]) for number in range(len(texts))]
-        sizes = range(view.shortest, view.longest + 1)
+        sizes = range(kind.shortest, kind.longest + 1)
         grams = [Counter(str(row[i : i + p]) for p in sizes for i in range(len(row) - p + 1)) for row in rows]
         counts = pd.DataFrame(grams).fillna(0).to_numpy()
         totals = np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -35,18 +35,20 @@ def test_the_kernel_against_counting(writers):
         vectors = (roots - roots[:27].mean(axis=0)) / np.sqrt(of_works.var(axis=0) + 0.1 / totals[:27].mean() / 3)
         vectors *= having / (having + 1)
         vectors *= counts.any(axis=1, keepdims=True) / np.linalg.norm(vectors, axis=1, keepdims=True)
-        expected += view.weight * vectors @ vectors[:27].T / sum(view.weight for view in VIEWS)
-    np.testing.assert_allclose(local_kernels(ViewKernel(known, authors, works), known, texts[27:]), expected, atol=1e-5)
+        expected += kind.weight * vectors @ vectors[:27].T / sum(kind.weight for kind in GRAM_KINDS)
+    np.testing.assert_allclose(
+        local_kernels(PassageKernel(known, authors, works), known, texts[27:]), expected, atol=1e-5
+    )
 
 
 def test_the_style_views_do_not_see_the_subject():
     texts = ["The cat, it seems, is on the mat!", "The ferry, it appears, is on the rocks!", "the cat is on the mat"]
     common = function_words(["the it is on"], np.zeros(1, int))
     spellings = Spellings(texts, common)
-    for view in VIEWS:
-        keys, owners = view.grams(spellings)
+    for kind in GRAM_KINDS:
+        keys, owners = kind.grams(spellings)
         one, two, three = (keys[owners == number].tolist() for number in range(3))
-        assert (one == two) == (view.name in ("function words", "punctuation", "masked text"))
+        assert (one == two) == (kind.name in ("function words", "punctuation", "masked text"))
         assert one != three
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from samehand.authorship.attribution import attribute
-from samehand.authorship.evidence import Explainer, Use, traits
+from samehand.authorship.passages.evidence import Explainer, Use, traits
 from samehand.authorship.settings import AttributeSettings, VerifySettings
 from samehand.authorship.verification import verify
 from samehand.errors import InputError

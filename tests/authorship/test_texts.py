@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.authorship import texts
-from samehand.authorship.texts import paragraphs, read_text, read_texts
+from samehand.authorship.inputs import texts
+from samehand.authorship.inputs.texts import paragraphs, read_text, read_texts
 from samehand.errors import InputError
 from samehand.runtime.folder.places import LocalPlace
 

@@ -7,15 +7,22 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from samehand.authorship.calibration import probabilities
-from samehand.authorship.ensemble import Comparison, compare, with_batch_impostors, without_batch_bias
-from samehand.authorship.open_set import fit_threshold, margins
-from samehand.authorship.passages import FOLDS, in_script, known_passages, other_people, own_text, unknown_passages
-from samehand.authorship.problems import MOST_COMPARISONS, Writings, check_problem, is_usable, usable_writings
-from samehand.authorship.representations import Kernels, local_kernels
+from samehand.authorship.inputs.problems import MOST_COMPARISONS, Writings, check_problem, is_usable, usable_writings
+from samehand.authorship.kernels.representations import Kernels, local_kernels
+from samehand.authorship.passages.calibration import probabilities
+from samehand.authorship.passages.comparison import Comparison, compare, with_batch_impostors, without_batch_bias
+from samehand.authorship.passages.cutting import (
+    FOLDS,
+    in_script,
+    known_passages,
+    other_people,
+    own_text,
+    unknown_passages,
+)
+from samehand.authorship.passages.validation import Validation, cautions, validate
 from samehand.authorship.settings import AttributeSettings
-from samehand.authorship.validation import Validation, cautions, validate
-from samehand.authorship.whole_texts import score_whole_texts
+from samehand.authorship.whole_texts.open_set import fit_threshold, margins
+from samehand.authorship.whole_texts.scoring import score_whole_texts
 from samehand.errors import InputError
 
 _RANKED = 10

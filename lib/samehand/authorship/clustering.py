@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samehand.authorship.readings import Reader
+from samehand.authorship.paragraphs.readings import Reader
+from samehand.authorship.paragraphs.spectral import neighbour_graph, spectral
+from samehand.authorship.paragraphs.support import Reading, consensus
 from samehand.authorship.settings import MOST_AUTHORS, ClusterSettings
-from samehand.authorship.spectral import neighbour_graph, spectral
-from samehand.authorship.support import Reading, consensus
 from samehand.errors import InputError
 from samehand.kernel.dense import kernel_matrix
 from samehand.text.documents import normalise

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from samehand.authorship.ensemble import Comparison, compare
-from samehand.authorship.passages import (
+from samehand.authorship.inputs.problems import MOST_COMPARISONS, Writings, is_usable, usable_writings
+from samehand.authorship.kernels.gram_kinds import GRAM_KINDS
+from samehand.authorship.kernels.passage_kernel import PassageKernel
+from samehand.authorship.kernels.representations import local_kernels
+from samehand.authorship.passages.comparison import Comparison, compare
+from samehand.authorship.passages.cutting import (
     cut,
     evenly,
     in_script,
@@ -16,19 +20,15 @@ from samehand.authorship.passages import (
     own_text,
     unknown_passages,
 )
-from samehand.authorship.problems import MOST_COMPARISONS, Writings, is_usable, usable_writings
-from samehand.authorship.representations import local_kernels
+from samehand.authorship.passages.validation import Validation, cautions, validate
 from samehand.authorship.settings import VerifySettings
-from samehand.authorship.validation import Validation, cautions, validate
-from samehand.authorship.view_kernel import ViewKernel
-from samehand.authorship.views import VIEWS
 from samehand.errors import InputError
 
 _FEWEST_IMPOSTORS = 2
 SHORTEST_ALONE = 300
-# The rule of thumb for a pair without a background. It leans on the views that change least with the subject.
+# The rule of thumb for a pair without a background. It leans on the kinds that change least with the subject.
 _STYLE_WEIGHTS = {"punctuation": 2, "function words": 1, "phrases": 1}
-_STYLE_VIEWS = [view._replace(weight=_STYLE_WEIGHTS[view.name]) for view in VIEWS if view.name in _STYLE_WEIGHTS]
+_STYLE_KINDS = [kind._replace(weight=_STYLE_WEIGHTS[kind.name]) for kind in GRAM_KINDS if kind.name in _STYLE_WEIGHTS]
 _PASSAGE, _MOST_PASSAGES, _AMPLE = 400, 100, 1500
 # The odds are even at the first gap. Above the second, a gap counts by its logarithm.
 _EVEN_GAP, _GAP_NOISE, _STEEPNESS = 0.07, 0.04, 2.5
@@ -121,8 +121,8 @@ def _by_rule_of_thumb(sides: Sequence[Sequence[str]], prior: float) -> Verificat
         )
     first, second = (evenly(cut(text, min(_PASSAGE, shortest // 2)), _MOST_PASSAGES) for text in whole)
     passages, count = [*first, *second], len(first)
-    views = ViewKernel(passages, np.repeat([0, 1], [count, len(second)]), np.arange(len(passages)), _STYLE_VIEWS)
-    kernel = local_kernels(views, passages, [])
+    kinds = PassageKernel(passages, np.repeat([0, 1], [count, len(second)]), np.arange(len(passages)), _STYLE_KINDS)
+    kernel = local_kernels(kinds, passages, [])
     np.fill_diagonal(kernel, np.nan)
     across = kernel[count:, :count].mean(axis=1)
     gap = (np.nanmean(kernel[:count, :count]) + np.nanmean(kernel[count:, count:])) / 2 - across.mean()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from samehand.authorship.attribution import Attribution
-from samehand.authorship.evidence import Explainer, Habit, pair_evidence, trait_spans
+from samehand.authorship.passages.evidence import Explainer, Habit, pair_evidence, trait_spans
 from samehand.authorship.settings import AttributeSettings
 from samehand.authorship.verification import Verification
 from samehand.report.page import render_page

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from samehand.authorship.clustering import Clustering
 from samehand.authorship.drawing import colour
-from samehand.authorship.vocabulary import Vocabulary
+from samehand.authorship.paragraphs.vocabulary import Vocabulary
 from samehand.report.page import render_page
 
 

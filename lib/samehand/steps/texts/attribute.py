@@ -6,11 +6,11 @@ from typing import TypedDict
 import numpy as np
 
 from samehand.authorship.attribution import Attribution, attribute
-from samehand.authorship.collection import Collection, is_table, read_collection, read_files
-from samehand.authorship.problems import is_usable
-from samehand.authorship.representations import Representation, local_kernels
+from samehand.authorship.inputs.collection import Collection, is_table, read_collection, read_files
+from samehand.authorship.inputs.problems import is_usable
+from samehand.authorship.kernels.representations import Representation, local_kernels
+from samehand.authorship.passages.validation import Validation
 from samehand.authorship.settings import AttributeSettings
-from samehand.authorship.validation import Validation
 from samehand.errors import InputError
 from samehand.report.attribution_page import attribution_page
 from samehand.runtime.folder.stages import Stage
@@ -49,7 +49,7 @@ def attributed(
 
     def on_workers(representation: Representation, rows: Sequence[str], more: Sequence[str]) -> np.ndarray:
         # Spark starts only here, so a problem that is refused never waits for Java.
-        from samehand.authorship.distributed import spark_kernels
+        from samehand.authorship.kernels.distributed import spark_kernels
 
         return spark_kernels(run.engine.session(), representation, rows, more)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samehand.authorship.clustering import cluster
 from samehand.authorship.drawing import draw
-from samehand.authorship.texts import paragraphs, read_text
+from samehand.authorship.inputs.texts import paragraphs, read_text
 from samehand.errors import InputError
 from samehand.report.cluster_page import page
 from samehand.report.plots import svg

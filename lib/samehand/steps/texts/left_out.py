@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from samehand.authorship.collection import Collection
-from samehand.authorship.representations import SHORTEST_TEXT
+from samehand.authorship.inputs.collection import Collection
+from samehand.authorship.kernels.representations import SHORTEST_TEXT
 from samehand.runtime.folder.stages import Stage
 
 NOT_TEXT = "Files that are not text by their extension were not read"

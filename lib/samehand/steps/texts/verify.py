@@ -5,8 +5,8 @@ from typing import TypedDict
 
 import pandas as pd
 
-from samehand.authorship.collection import Collection, is_table, read_collection
-from samehand.authorship.validation import Validation
+from samehand.authorship.inputs.collection import Collection, is_table, read_collection
+from samehand.authorship.passages.validation import Validation
 from samehand.authorship.verification import verify
 from samehand.errors import InputError
 from samehand.report.attribution_page import verification_page

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samehand.authorship import learners
-from samehand.authorship.batch import supported_share
-from samehand.authorship.representations import Kernels, Spectrum, StyleProfile
+from samehand.authorship.kernels.representations import Kernels, Spectrum, StyleProfile
+from samehand.authorship.passages.batch import supported_share
 from samehand.authorship.settings import AttributeSettings
+from samehand.authorship.whole_texts import learners
 
 _LEARNERS = {
     "profile": learners.even_least_squares,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
-from samehand.authorship.vocabulary import Vocabulary
+from samehand.authorship.paragraphs.vocabulary import Vocabulary
 from samehand.kernel.compiler import compiled
 
 _TEMPERATURES = np.array([*np.geomspace(4.8, 0.36, 12), 0, 0])

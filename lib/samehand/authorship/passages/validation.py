@@ -5,9 +5,9 @@ from typing import TypedDict
 
 import numpy as np
 
-from samehand.authorship.calibration import probabilities
-from samehand.authorship.ensemble import Comparison
-from samehand.authorship.passages import FOLDS
+from samehand.authorship.passages.calibration import probabilities
+from samehand.authorship.passages.comparison import Comparison
+from samehand.authorship.passages.cutting import FOLDS
 
 _FEWEST_PEOPLE, _FEWEST_TRIALS = 5, 10
 

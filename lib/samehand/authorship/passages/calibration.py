@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax, stdtrit
 
-from samehand.authorship.passages import FOLDS, KnownPassages
-from samehand.authorship.ridge import Ridge
+from samehand.authorship.passages.cutting import FOLDS, KnownPassages
+from samehand.authorship.passages.ridge import Ridge
 
 # A new text is further from the known ones than they are from each other, and so keeps only a part of the lead that
 # held-out passages have. The part is uncertain: each of these is as likely.

@@ -7,7 +7,7 @@ import numpy as np
 from pyspark import RDD, StorageLevel
 from pyspark.sql import SparkSession
 
-from samehand.authorship.representations import Representation, blocks
+from samehand.authorship.kernels.representations import Representation, blocks
 
 
 def spark_kernels(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.authorship.ensemble import Comparison
+from samehand.authorship.passages.comparison import Comparison
 from samehand.text.words import tokens
 
 _HABITS, _PASSAGES = 8, 2

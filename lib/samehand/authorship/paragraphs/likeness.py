@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from samehand.authorship.vocabulary import Vocabulary
+from samehand.authorship.paragraphs.vocabulary import Vocabulary
 from samehand.kernel.dense import count_grams, unit_rows
 
 

@@ -1,4 +1,4 @@
-"""The views of a passage: the kinds of trait that the default method counts. None of them knows a language."""
+"""The kinds of gram that the default method counts in a passage. None of them knows a language."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ Symbols = tuple[np.ndarray, np.ndarray]
 
 
 class Spellings:
-    """Some passages, in each of the spellings that a view reads."""
+    """Some passages, in each of the spellings that a kind reads."""
 
     def __init__(self, texts: Sequence[str], function_words: np.ndarray | None = None) -> None:
         self._texts = texts
@@ -59,7 +59,7 @@ class Spellings:
         return code_points(texts)
 
 
-class View(NamedTuple):
+class GramKind(NamedTuple):
     name: str
     weight: float
     symbols: Callable[[Spellings], Symbols]
@@ -71,14 +71,14 @@ class View(NamedTuple):
         return hashed_grams(*self.symbols(spellings), self.shortest, self.longest)
 
 
-VIEWS = (
-    View("short character grams", 0.7, lambda spellings: spellings.characters, 1, 3),
-    View("long character grams", 0.7, lambda spellings: spellings.characters, 4, 5),
-    View("words", 1, Spellings.words, 1, 1),
-    View("phrases", 1.2, Spellings.tokens, 1, 2),
-    View("function words", 0.15, Spellings.function_words, 1, 1),
-    View("punctuation", 0.4, Spellings.outline, 1, 5),
-    View("masked text", 0.6, Spellings.masked, 1, 3),
+GRAM_KINDS = (
+    GramKind("short character grams", 0.7, lambda spellings: spellings.characters, 1, 3),
+    GramKind("long character grams", 0.7, lambda spellings: spellings.characters, 4, 5),
+    GramKind("words", 1, Spellings.words, 1, 1),
+    GramKind("phrases", 1.2, Spellings.tokens, 1, 2),
+    GramKind("function words", 0.15, Spellings.function_words, 1, 1),
+    GramKind("punctuation", 0.4, Spellings.outline, 1, 5),
+    GramKind("masked text", 0.6, Spellings.masked, 1, 3),
 )
 
 

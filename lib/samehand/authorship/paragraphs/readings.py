@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import betaln
 
-from samehand.authorship.annealing import anneal
-from samehand.authorship.likeness import contrasts, hollow, likeness
-from samehand.authorship.separation import Separation
-from samehand.authorship.support import Reading
-from samehand.authorship.vocabulary import Vocabulary
+from samehand.authorship.paragraphs.annealing import anneal
+from samehand.authorship.paragraphs.likeness import contrasts, hollow, likeness
+from samehand.authorship.paragraphs.separation import Separation
+from samehand.authorship.paragraphs.support import Reading
+from samehand.authorship.paragraphs.vocabulary import Vocabulary
 
 _RUNS_WEIGHED = 10
 # The gain for keeping a paragraph with the one before it: none, or enough to find authors who write in sections.

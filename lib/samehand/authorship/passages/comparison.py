@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samehand.authorship.batch import likely_strangers, supported_share, undue_lift
-from samehand.authorship.calibration import Calibration, Trials, author_scales, calibrate, cross_validate
-from samehand.authorship.passages import IMPOSTOR_PASSAGES, MOST_IMPOSTORS, KnownPassages, evenly
-from samehand.authorship.representations import Kernels
-from samehand.authorship.ridge import Ridge
-from samehand.authorship.view_kernel import ViewKernel
+from samehand.authorship.kernels.passage_kernel import PassageKernel
+from samehand.authorship.kernels.representations import Kernels
+from samehand.authorship.passages.batch import likely_strangers, supported_share, undue_lift
+from samehand.authorship.passages.calibration import Calibration, Trials, author_scales, calibrate, cross_validate
+from samehand.authorship.passages.cutting import IMPOSTOR_PASSAGES, MOST_IMPOSTORS, KnownPassages, evenly
+from samehand.authorship.passages.ridge import Ridge
 
 _FEWEST_IMPOSTORS = 3
 
@@ -55,7 +55,7 @@ def compare(
     if impostors:
         known = known.with_impostors([[unknown[number]] for number in impostors])
     passages = [passage for text in unknown for passage in text]
-    kernel = kernels(ViewKernel(known.texts, known.authors, known.works), known.texts, passages)
+    kernel = kernels(PassageKernel(known.texts, known.authors, known.works), known.texts, passages)
     ridge = Ridge(kernel[: len(known.texts)], known.authors)
     scores, trials = ridge.scores(kernel[len(known.texts) :]), cross_validate(ridge, known)
     starts = _starts(unknown)

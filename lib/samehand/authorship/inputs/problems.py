@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from samehand.authorship.representations import SHORTEST_TEXT
+from samehand.authorship.kernels.representations import SHORTEST_TEXT
 from samehand.authorship.settings import AttributeSettings
 from samehand.errors import InputError
 from samehand.text.documents import spaced

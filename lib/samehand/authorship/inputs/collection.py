@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from samehand.authorship.problems import is_usable
-from samehand.authorship.texts import read_texts
+from samehand.authorship.inputs.problems import is_usable
+from samehand.authorship.inputs.texts import read_texts
 from samehand.errors import InputError
 from samehand.runtime.folder.places import Place
 from samehand.sources.settings import IngestSettings

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from samehand.authorship.likeness import hollow
+from samehand.authorship.paragraphs.likeness import hollow
 
 
 class Separation:

@@ -1,4 +1,4 @@
-"""The default method's kernel: a weighted mean, over the views, of the cosine of how passages depart from the norm."""
+"""The default method's kernel: the cosine of how passages depart from the norm, averaged over the kinds of gram."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from samehand.authorship.passages import evenly
-from samehand.authorship.views import VIEWS, Spellings, View, function_words
+from samehand.authorship.kernels.gram_kinds import GRAM_KINDS, GramKind, Spellings, function_words
+from samehand.authorship.passages.cutting import evenly
 from samehand.text.grams import buckets
 
 # The share of its counting noise that is added to a gram's variance, which a handful of passages estimates badly.
@@ -22,7 +22,7 @@ _OWNER_BITS = 16
 
 
 class _Norm(NamedTuple):
-    """The square roots of one view's gram frequencies in the known passages."""
+    """The square roots of one kind's gram frequencies in the known passages."""
 
     keys: np.ndarray
     mean: np.ndarray
@@ -32,7 +32,7 @@ class _Norm(NamedTuple):
 
 
 class _Departures(NamedTuple):
-    """One view of some passages. A unit vector is `common` and `rare` side by side, less `pull` times the norm."""
+    """One kind of some passages. A unit vector is `common` and `rare` side by side, less `pull` times the norm."""
 
     common: sparse.csr_array
     rare: sparse.csr_array
@@ -41,36 +41,38 @@ class _Departures(NamedTuple):
     """Each vector's product with the norm, before that is taken off."""
 
 
-class ViewKernel:
+class PassageKernel:
     """Frequencies enter by their square roots, whose counting noise is the same for common and rare grams."""
 
     def __init__(
-        self, passages: Sequence[str], authors: np.ndarray, works: np.ndarray, views: Sequence[View] = VIEWS
+        self, passages: Sequence[str], authors: np.ndarray, works: np.ndarray, kinds: Sequence[GramKind] = GRAM_KINDS
     ) -> None:
-        self._views = views
+        self._kinds = kinds
         most = max(len(passages) * _SAMPLE_CHARACTERS // sum(map(len, passages)), 2)
         chosen = evenly(range(len(passages)), most)
         sample = [passages[number] for number in chosen]
         self._function_words = function_words(sample, authors[chosen])
         spellings = Spellings(sample, self._function_words)
-        self._norms = [_norm(*_root_frequencies(view, spellings, len(sample)), works[chosen]) for view in self._views]
+        self._norms = [_norm(*_root_frequencies(kind, spellings, len(sample)), works[chosen]) for kind in self._kinds]
 
     def embed(self, texts: Sequence[str]) -> list[_Departures]:
         spellings = Spellings(texts, self._function_words)
         return [
-            _departures(*_root_frequencies(view, spellings, len(texts))[:2], norm)
-            for view, norm in zip(self._views, self._norms, strict=True)
+            _departures(*_root_frequencies(kind, spellings, len(texts))[:2], norm)
+            for kind, norm in zip(self._kinds, self._norms, strict=True)
         ]
 
     def compare(self, rows: list[_Departures], columns: list[_Departures]) -> np.ndarray:
-        parts = zip(self._views, self._norms, rows, columns, strict=True)
-        weighted = (view.weight * _cosines(norm, row, column) for view, norm, row, column in parts)
-        return sum(weighted, np.zeros(())) / sum(view.weight for view in self._views)
+        parts = zip(self._kinds, self._norms, rows, columns, strict=True)
+        weighted = (kind.weight * _cosines(norm, row, column) for kind, norm, row, column in parts)
+        return sum(weighted, np.zeros(())) / sum(kind.weight for kind in self._kinds)
 
 
-def _root_frequencies(view: View, spellings: Spellings, count: int) -> tuple[sparse.csc_array, np.ndarray, np.ndarray]:
+def _root_frequencies(
+    kind: GramKind, spellings: Spellings, count: int
+) -> tuple[sparse.csc_array, np.ndarray, np.ndarray]:
     """Returns the (passages, grams) table, its grams' keys in rising order, and each passage's number of grams."""
-    grams, owners = view.grams(spellings)
+    grams, owners = kind.grams(spellings)
     totals = np.maximum(np.bincount(owners, minlength=count), 1)
     # One sort counts every gram in every passage, and leaves the cells in column order.
     shift = np.uint64(max(_OWNER_BITS, count.bit_length()))

@@ -1,0 +1,1 @@
+"""Reading the texts of a problem, and checking that it can be solved."""

@@ -1,0 +1,1 @@
+"""How alike two texts or passages are, computed locally or on Spark."""

@@ -1,0 +1,1 @@
+"""Grouping one text's paragraphs by author."""

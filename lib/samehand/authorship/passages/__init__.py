@@ -1,0 +1,1 @@
+"""The default method of attribution and verification, which compares passages."""

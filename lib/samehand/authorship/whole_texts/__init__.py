@@ -1,0 +1,1 @@
+"""The attribution methods that compare whole texts, among them the paper's."""
