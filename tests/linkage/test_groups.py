@@ -6,7 +6,8 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.scoring.groups import STRONG, groups, groups_among
+from samehand.linkage.scoring.groups import groups
+from samehand.linkage.scoring.ties import STRONG, groups_among
 
 COLUMNS = ["account_a", "account_b", "probability", "status"]
 SCHEMA = "account_a string, account_b string, probability double, status string"

@@ -69,7 +69,7 @@ def pair_view(
         "status": link["status"],
         "label": label(link),
         "prior": facts["prior"],
-        "probability": _models_probability(link, facts["prior"]),
+        "probability": models_probability(link, facts["prior"]),
         "log10_likelihood_ratio": link["log10_likelihood_ratio"],
         "weight": weight_of_evidence(link),
         "evidence": evidence(link),
@@ -92,7 +92,7 @@ def alert_view(match: Row) -> dict[str, Any]:
     }
 
 
-def _models_probability(link: Row, prior: float) -> float | None:
+def models_probability(link: Row, prior: float) -> float | None:
     """A verdict sets a link's probability to 1 or 0, and leaves its likelihood ratio."""
     if link["status"] == TOO_LITTLE or link["log10_likelihood_ratio"] is None:
         return None
