@@ -1,7 +1,7 @@
 """How a post addresses someone, and how that name is taken out of the writer's own words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache
 
 import regex
@@ -9,7 +9,7 @@ import regex
 from samehand.text.words import LETTER
 
 # Not after a letter or a slash, which leaves out e-mail addresses and links.
-HANDLE = r"(?<![A-Za-z0-9_@/])[@＠](\w(?:[\w.-]{0,62}\w)?)"
+HANDLE = r"[@＠](?<![A-Za-z0-9_@/].)(\w(?:[\w.-]{0,62}\w)?)"
 NAME = "\ue001"
 """Stands where a name stood."""
 
@@ -31,12 +31,17 @@ def leading_nick(text: str) -> str | None:
     return lead[1] if lead and not lead[1].isdigit() else None
 
 
-def without_names(text: str, addressed: Iterable[str]) -> str:
+def without_names(text: str, addressed: Collection[str]) -> str:
     """Puts `NAME` in the place of every `@name`, and of the accounts that the post is known to address.
 
     A name of letters alone may also be a word, as `Will` is. It goes only where it is most surely meant: after an @ or
     as the leading nick; failing that, where it is spelt as the account spells it; failing that, as the last word.
     """
+    pieces = _HANDLE.split(text) if "@" in text or "＠" in text else [text]
+    masked = f"@{NAME}".join(pieces[::2])
+    # In most posts, nobody is named but by a handle.
+    if not addressed or (text.isascii() and all(_only_in(name, pieces[1::2], masked) for name in addressed)):
+        return masked
     for name in sorted({name.removeprefix("@") for name in addressed} - {""}, key=lambda name: (-len(name), name)):
         found = [match for match in _pattern(name).finditer(text) if _stands_alone(match)]
         if found and _ONLY_LETTERS.fullmatch(name):
@@ -49,6 +54,10 @@ def without_names(text: str, addressed: Iterable[str]) -> str:
         for match in reversed(found):
             text = text[: match.start()] + NAME + text[match.end() :]
     return _HANDLE.sub(f"@{NAME}", text) if "@" in text or "＠" in text else text
+
+
+def _only_in(name: str, called: list[str], rest: str) -> bool:
+    return name in called and name.lower() not in rest.lower()
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,11 +1,11 @@
 """What of a post is its writer's own, with the parts that say nothing of style masked."""
 
 import re
-import zlib
 from bisect import bisect_left
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
+from zlib import adler32, crc32
 
 from samehand.text.forms import without_form
 from samehand.text.machine_output import CODE
@@ -22,10 +22,11 @@ PASTED_SHARE = 0.5
 """A post is nobody's own if this share of its shingles also stands in another account's posts."""
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"\])]+", re.IGNORECASE)
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d\d*")  # Opened so, `re` skips ahead to a digit.
 _TEMPLATE_CHARACTERS = 28
 _SHINGLE_WORDS = 8
 _SHINGLE_SAMPLING = 3
+_SHIFTS = [slice(start, None) for start in range(_SHINGLE_WORDS)]
 
 
 class OwnWords(NamedTuple):
@@ -44,10 +45,12 @@ def own_words(text: str, addressed: Collection[str]) -> OwnWords:
     typed = _without_blocks(without_form(prose(without_mail_parts(text))))
     own = _masked(typed, addressed)
     found = words(own.lower())
-    reached = [0, *accumulate(half_words(found))]
+    unspaced = is_unspaced(own)
+    count, runs = _unspaced_runs(found) if unspaced else (len(found), _runs(found))
     # A bot may set all that it says as a quotation or a log, so a post without own words is taken as it stands.
-    opening, ending = _template(own if found or typed == text else _masked(text, addressed))
-    return OwnWords(own, (reached[-1] + 1) // 2, _shingles(found, reached), opening, ending)
+    whole = own if found or typed == text else _masked(text, addressed)
+    opening, ending = _template(whole, unspaced if whole is own else is_unspaced(whole))
+    return OwnWords(own, count, _shingles(runs) if runs else [], opening, ending)
 
 
 def _without_blocks(text: str) -> str:
@@ -56,24 +59,35 @@ def _without_blocks(text: str) -> str:
 
 
 def _masked(text: str, addressed: Collection[str]) -> str:
-    return without_names(_LINK.sub(LINK, text[:LONGEST]), addressed)
+    text = text[:LONGEST]
+    if "://" in text or "w." in text or "W." in text:
+        text = _LINK.sub(LINK, text)
+    return without_names(text, addressed)
 
 
-def _shingles(found: list[str], reached: list[int]) -> list[int]:
-    """They are thinned by their own value, so two copies of a passage keep the same ones wherever it starts."""
-    ends: Iterable[int] = range(_SHINGLE_WORDS, len(found) + 1)
-    if reached[-1] < 2 * len(found):
-        ends = (bisect_left(reached, start + 2 * _SHINGLE_WORDS) for start in reached)
-    runs = [" ".join(found[start:end]).encode() for start, end in enumerate(ends) if end <= len(found)]
-    return sorted({code << 31 ^ zlib.adler32(run) for run in runs if not (code := zlib.crc32(run)) % _SHINGLE_SAMPLING})
+def _runs(found: list[str]) -> Iterable[Sequence[str]]:
+    """Returns each run of `_SHINGLE_WORDS` words."""
+    return zip(*map(found.__getitem__, _SHIFTS), strict=False) if len(found) >= _SHINGLE_WORDS else ()
 
 
-def _template(text: str) -> tuple[int, int] | tuple[None, None]:
+def _unspaced_runs(found: list[str]) -> tuple[int, Iterable[Sequence[str]]]:
+    """Returns the number of words and their `_runs`, where two characters of an unspaced script make a word."""
+    reached = [0, *accumulate(half_words(found))]
+    ends = (bisect_left(reached, start + 2 * _SHINGLE_WORDS) for start in reached)
+    return (reached[-1] + 1) // 2, [found[start:end] for start, end in enumerate(ends) if end <= len(found)]
+
+
+def _shingles(runs: Iterable[Sequence[str]]) -> list[int]:
+    """Hashes runs of words, and thins them by value, so two copies of a passage keep the same ones."""
+    spelt = map(str.encode, map(" ".join, runs))
+    return sorted({code << 31 ^ adler32(run) for run in spelt if not (code := crc32(run)) % _SHINGLE_SAMPLING})
+
+
+def _template(text: str, unspaced: bool) -> tuple[int, int] | tuple[None, None]:
     """Hashes how a post opens and ends, numbers aside; but not a post so short that people repeat it too."""
-    plain = _NUMBER.sub("0", text.strip())
-    shortest = _TEMPLATE_CHARACTERS // (3 if is_unspaced(plain) else 1)
-    if len(plain) < shortest:
+    shortest = _TEMPLATE_CHARACTERS // (3 if unspaced else 1)
+    if len(text) < shortest or len(plain := _NUMBER.sub("0", text.strip())) < shortest:
         return None, None
     # At least a quarter of the post, or a person's signature would pass for a template.
     size = max(shortest, 1 << (len(plain) // 4).bit_length())
-    return zlib.crc32(plain[:size].encode()), zlib.crc32(plain[-size:].encode())
+    return crc32(plain[:size].encode()), crc32(plain[-size:].encode())

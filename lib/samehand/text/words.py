@@ -33,12 +33,16 @@ _ASCII_TOKEN = re.compile(rf"{_ASCII_WORD.pattern}|[^\sA-Za-z0-9]++", re.ASCII)
 
 def words(text: str) -> list[str]:
     """Returns the words of a text, as written."""
-    return (_WORD if _BEYOND_ASCII.search(text) else _ASCII_WORD).findall(text)
+    return (_ASCII_WORD if _is_plain(text) else _WORD).findall(text)
 
 
 def tokens(text: str) -> list[str]:
     """Returns the words and the runs of symbols of a text, in order."""
-    return (_TOKEN if _BEYOND_ASCII.search(text) else _ASCII_TOKEN).findall(text)
+    return (_ASCII_TOKEN if _is_plain(text) else _TOKEN).findall(text)
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() or not _BEYOND_ASCII.search(text)
 
 
 def code_of(name: str) -> int:
@@ -59,7 +63,7 @@ def is_letter(character: str) -> bool:
 
 def is_unspaced(text: str) -> bool:
     """Tells whether a text has a character of an `UNSPACED` script."""
-    return not text.isascii() and _UNSPACED.search(text) is not None
+    return not _is_plain(text) and _UNSPACED.search(text) is not None
 
 
 def half_words(found: list[str]) -> list[int]:
