@@ -23,10 +23,9 @@ import psutil
 from bench import Line, print_lines
 
 from samehand.linkage.tables import ENDS, LEAD
+from samehand.record.decisions import Pair
+from samehand.record.store import Record
 from samehand.review.desk.following import PREPARED
-from samehand.review.desk.reviewers import Reviewers
-from samehand.steps.decisions.entries import Pair
-from samehand.steps.decisions.log import DecisionLog
 
 CLIENTS, TARGET = 20, 20
 _TURNS = 5
@@ -100,9 +99,9 @@ def lines(folder: Path) -> Iterator[Line]:
         yield line(f"a page of the queue's first {PREPARED}, with no pause", pages)
         yield line("a page that nobody opened before, one a second each", list(map(_page, rest[:300])), 1)
         yield line("the same with no pause", list(map(_page, rest[300:])), target=False)
-        before = len(DecisionLog(folder).decisions())
+        before = len(Record(folder).decisions.all())
         yield line("all kinds of request, with no pause", _mixed(folder, head[:100], random), target=False)
-        logged = len(DecisionLog(folder).decisions()) - before
+        logged = len(Record(folder).decisions.all()) - before
         yield Line("decisions among them that are in the log", f"{logged} of 100", "", "all", logged == 100)
 
 
@@ -140,7 +139,7 @@ def _served(folder: Path) -> Iterator[Server]:
         address = urlsplit(process.stdout.readline().split()[-1]).netloc
         while process.cpu_percent(2) > 5:
             pass
-        yield Server(process, address, [Reviewers(folder).add(f"client {number}") for number in range(CLIENTS)])
+        yield Server(process, address, [Record(folder).reviewers.add(f"client {number}") for number in range(CLIENTS)])
     finally:
         process.terminate()
         process.wait()

@@ -20,7 +20,7 @@ from samehand.settings import Settings, load_settings
 from samehand.sources.rows.conform import posts_from_frame, unread
 from samehand.sources.rows.rules import Rules
 from samehand.sources.side.verdicts import may_be_verdict
-from samehand.steps.ingesting.ingest import IngestFacts, described
+from samehand.steps.ingesting.facts import IngestFacts, described
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.link import link_posts
 from samehand.steps.linking.score import LINKS

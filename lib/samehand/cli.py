@@ -35,6 +35,10 @@ COMMANDS = {
     "graph": "stage of link: measure the conversation graph",
     "features": "stage of link: measure each account's activity and language",
     "forget": "remove an account from an output folder, and keep it out",
+    "watch": "show and change an output folder's watch list",
+    "settings": "show, set and unset the settings that an output folder remembers",
+    "backup": "copy all that no run can rebuild from an output folder to a file",
+    "restore": "put a backup in the place of an output folder's record",
     "pseudonyms": "show which pseudonym stands for which account",
     "models": "build the English and Arabic parsers",
 }

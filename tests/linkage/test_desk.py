@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from samehand import Index
-from samehand.review.desk.reviewers import Reviewers
+from samehand.record.store import Record
 
 ENDS = ["account_a", "account_b"]
 
@@ -16,7 +16,7 @@ ENDS = ["account_a", "account_b"]
 def test_from_a_decision_through_link_to_the_changed_status(samehand, serve, visit, export, out, later_posts):
     """All by keyboard, at the width of a phone, and with the page left open."""
     desk = serve(out)
-    page = visit(f"{desk.address}?token={Reviewers(out).add('kim')}", 390)
+    page = visit(f"{desk.address}?token={Record(out).reviewers.add('kim')}", 390)
     first, second, third = (tuple(row["accounts"]) for row in desk.client.get("/api/queue").json["pairs"][:3])
     expect(page.locator("#list tr[aria-current]")).to_be_visible()
     for key in "sjsjd":

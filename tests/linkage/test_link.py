@@ -18,6 +18,7 @@ from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS
 from samehand.posts import with_all_columns
+from samehand.record.store import Record
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import published_stage
 
@@ -220,7 +221,7 @@ def test_verdicts_on_nobody_are_refused_and_harm_nothing(samehand, out, finished
     done = samehand(stage, "--out", out, "--known", tmp_path / "known.csv")
     assert (done.status, "Spell the names" in done.err) == (2, True)
     assert links_in(out).equals(links_in(finished))
-    assert not (out / "verdicts.json").exists()
+    assert Record(out).decisions.all() == []
 
 
 def test_a_saved_model_scores_another_community_by_the_search_for_large_corpora(samehand, finished, tmp_path):

@@ -8,7 +8,7 @@ from samehand import Index, InputError
 from samehand.cli import main
 from samehand.linkage.tables import ENDS, IDENTITY_COLUMNS, LITTLE_TEXT
 from samehand.settings import load_settings
-from samehand.steps.linking.signals import given_signals
+from samehand.steps.linking.signals import given_signals, under_latest_names
 from samehand.steps.run import Run
 
 KEY = "a key for these tests"
@@ -123,7 +123,10 @@ def test_the_desk_shows_them_and_takes_them_with_a_check(signalled, strangers, s
 
 def test_forget_removes_them(signalled, strangers, tmp_path):
     out = shutil.copytree(signalled, tmp_path / "out")
-    assert main(["forget", str(out), strangers[0]]) == 0
+    assert main(["forget", str(out), strangers[0], "--at-once"]) == 0
     assert not list(out.rglob("signals.parquet"))
-    run = Run("link", out, load_settings(overrides=[("link.signals", str(signalled.parent / "signals.csv"))]))
-    assert {*strangers} & {*given_signals(run, None).table.account} == {strangers[1]}
+    (signalled.parent / "signals.csv").rename(tmp_path / "signals.csv")
+    for given in ([], [("link.signals", str(tmp_path / "signals.csv"))]):
+        with Run("job", out, load_settings(overrides=given)).opened() as run:
+            assert {*strangers} & {*under_latest_names(run, given_signals(run)).table.account} == {strangers[1]}
+    (tmp_path / "signals.csv").rename(signalled.parent / "signals.csv")

@@ -11,6 +11,7 @@ from samehand import Index, InputError
 from samehand.cli import main
 from samehand.linkage.index.stored import StoredIndex
 from samehand.privacy.pseudonyms import Key
+from samehand.record.store import Record
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import published_stage
 
@@ -82,7 +83,7 @@ def test_an_alert_is_what_check_answers(night):
     assert alerts[["account", "candidate"]].values.tolist() == [["returner", night.banned]]
     matches = Index.open(night.out).check(night.returned, watch=True)
     assert sorted(matches.candidate) == sorted([night.banned, night.quiet, "passer-by"])
-    assert list(alerts) == list(matches)
+    assert list(alerts) == [*matches, "raised"]
     assert alerts.probability[0] == pytest.approx(matches.probability[0], abs=1e-4)
 
 
@@ -110,7 +111,7 @@ def test_an_update_in_which_no_indexed_account_changed(samehand, night, out, tmp
     )
     assert samehand("link", tmp_path / "posts.parquet", "--out", out, "--update").status == 0
     assert table(out, "links").probability.equals(table(night.out, "links").probability)
-    assert pd.read_csv(out / "alerts.csv").empty
+    assert (out / "alerts.csv").read_bytes() == (night.out / "alerts.csv").read_bytes()
     assert night.banned in stored(out).numbers
 
 
@@ -135,8 +136,8 @@ def test_a_failed_update_leaves_the_last_index_and_the_next_one_tells_why_pairs_
     pd.concat(
         [night.posts.query("account not in (@a, 'ghost')"), later.assign(post_id=later.post_id + "x")]
     ).to_parquet(tmp_path / "posts.parquet")
-    (tmp_path / "watch.txt").write_text(night.quiet)
-    arguments = ["link", tmp_path / "posts.parquet", "--out", out, "--update", "--watch", tmp_path / "watch.txt"]
+    assert samehand("watch", out, "remove", night.banned).status == 0
+    arguments = ["link", tmp_path / "posts.parquet", "--out", out, "--update"]
     with monkeypatch.context() as patched:
         patched.setattr("samehand.steps.linking.link.report", lambda *_: 1 / 0)
         assert samehand(*arguments).status == 1
@@ -155,13 +156,13 @@ def test_privacy_covers_the_index_the_watch_list_and_check(
     desk = serve(out).client
     decision = {"a": night.banned, "b": "returner", "note": f"ask {night.regular} or {night.quiet}"}
     assert desk.post("/api/decide", json=decision | {"verdict": "same"}).status_code == 200
-    assert samehand("forget", out, night.quiet).status == 0
+    assert samehand("forget", out, night.quiet, "--at-once").status == 0
     assert not list(out.rglob("*.arrow"))
     with pytest.raises(InputError, match="Open it again"):
         opened.check(night.returned)
     options = ["--update", "--pseudonymise", "--model", finished / "model.json"]
     assert "This is a full run" in samehand("link", night.folder / "posts.parquet", "--out", out, *options).err
-    assert json.loads((out / "watch.json").read_text())["accounts"] == sorted(map(hidden, [night.banned, "passer-by"]))
+    assert Record(out).watch.accounts() == sorted(map(hidden, [night.banned, "passer-by"]))
     decided = desk.post("/api/decide", json=decision | {"verdict": "open"}).json["decisions"]
     assert [row["note"] for row in decided] == [f"ask {hidden(night.regular)} or forgotten"] * 2
     # A later night knows the banned account by its pseudonym alone.

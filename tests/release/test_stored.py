@@ -100,7 +100,7 @@ def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(
 def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, released):
     out = released / "out"
     account = pd.read_parquet(released / "posts.parquet").account[0]
-    assert samehand("forget", out, account).status == 0
+    assert samehand("forget", out, account, "--at-once").status == 0
     (stored,) = out.glob("stages/ingest/*/posts.parquet")
     posts = pd.read_parquet(stored)
     assert (account in set(posts.account), posts.url.isna().all()) == (False, True)

@@ -1,6 +1,5 @@
-"""The decision log, and what `--known`, verdicts.json, `forget` and `--pseudonymise` do to it. None needs Spark."""
+"""The decision log, and what `--known`, `forget` and `--pseudonymise` do to it. None needs Spark."""
 
-import json
 import sqlite3
 import subprocess
 import sys
@@ -11,9 +10,9 @@ import pytest
 
 from samehand import InputError
 from samehand.privacy.pseudonyms import Key
+from samehand.record.decisions import Decision, time_after
+from samehand.record.store import Record
 from samehand.settings import load_settings
-from samehand.steps.decisions.entries import Decision, time_after
-from samehand.steps.decisions.log import DecisionLog
 from samehand.steps.linking import side_files
 from samehand.steps.run import Run
 
@@ -30,9 +29,8 @@ def out(tmp_path):
 @pytest.fixture
 def decide(out):
     def append(verdict, reviewer, note="", pair=("a", "b")):
-        log = DecisionLog(out)
-        with log.writing() as add:
-            add([Decision(*pair, verdict, reviewer, note, time=time_after(log.history(pair)))])
+        log = Record(out).decisions
+        log.append([Decision(*pair, verdict, reviewer, note, time=time_after(log.history(pair)))])
 
     return append
 
@@ -65,7 +63,6 @@ def test_reviewers_who_disagree_make_a_dispute_until_one_withdraws(decide, link)
     assert link() == NOTHING
 
 
-@pytest.mark.parametrize("remote", [False, True])
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
@@ -80,36 +77,21 @@ def test_reviewers_who_disagree_make_a_dispute_until_one_withdraws(decide, link)
         ([["a,b,same,,"], ["a,b,same,,", "a,b,different,,"]], DISPUTED),
     ],
 )
-def test_files_in_turn_with_a_log_and_without(link, monkeypatch, out, files, expected, remote):
-    if remote:
-        monkeypatch.setattr(side_files, "_log", lambda _: None)
+def test_files_in_turn(link, files, expected):
     assert [link(*rows) for rows in files][-1] == expected
     assert link(*files[-1]) == expected
-    assert link()[0] == expected[0]
-    assert (out / "decisions.sqlite").exists() != remote
+    assert link() == expected
 
 
 def test_a_nightly_file_is_logged_once_and_undoes_nothing(link, decide, out):
     rows = ["a,b,same,kim,'=one typo in both", "c,d,open,,"]
     link(*rows)
-    first = DecisionLog(out).decisions()
+    first = Record(out).decisions.all()
     assert first[0][:6] == ("a", "b", "same", "kim", "=one typo in both", "--known")
-    assert (link(*rows), DecisionLog(out).decisions()) == (SAME, first)
+    assert (link(*rows), Record(out).decisions.all()) == (SAME, first)
     decide("different", "kim")
     decide("same", "lee", pair=("c", "d"))
     assert link(*rows, "a,b,different,max,") == ([("a", "b", False), ("c", "d", True)], [])
-
-
-def test_an_older_verdicts_json_feeds_the_log_and_deleting_it_drops_what_files_gave(link, decide, out):
-    (out / "verdicts.json").write_text('{"format": 1, "pairs": [["a", "b", true], ["e", "f", false]]}')
-    decide("same", "kim", pair=("c", "d"))
-    assert len(link()[0]) == 3
-    decide("open", "kim", pair=("e", "f"))
-    assert link() == ([("a", "b", True), ("c", "d", True)], [])
-    assert link("g,h,same,kim,", "g,h,different,lee,")[1] == link()[1] == [("g", "h")]
-    (out / "verdicts.json").unlink()
-    assert link() == link() == ([("c", "d", True)], [])
-    assert [decision.verdict for decision in DecisionLog(out).history(("a", "b"))] == ["same", "withdrawn"]
 
 
 def test_a_decision_made_during_a_run_outlasts_that_run_s_file(link, decide):
@@ -117,16 +99,13 @@ def test_a_decision_made_during_a_run_outlasts_that_run_s_file(link, decide):
     assert link() == SAME
 
 
-def test_the_log_only_grows_and_a_later_or_damaged_one_is_refused(decide, link, out):
+def test_a_later_or_damaged_record_is_refused(decide, link, out):
     decide("same", "kim")
-    with closing(sqlite3.connect(out / "decisions.sqlite", isolation_level=None)) as connection:
-        for statement in ("DELETE FROM decisions", "UPDATE decisions SET note = 'x'"):
-            with pytest.raises(sqlite3.IntegrityError, match="only grows"):
-                connection.execute(statement)
-        connection.execute("PRAGMA user_version = 2")
+    with closing(sqlite3.connect(out / "record.sqlite", isolation_level=None)) as connection:
+        connection.execute("PRAGMA user_version = 999")
     with pytest.raises(InputError, match="Upgrade"):
         link()
-    (out / "decisions.sqlite").write_text("not a database" * 20)
+    (out / "record.sqlite").write_text("not a database" * 20)
     with pytest.raises(InputError, match="damaged"):
         link()
 
@@ -134,11 +113,10 @@ def test_the_log_only_grows_and_a_later_or_damaged_one_is_refused(decide, link, 
 @pytest.mark.slow
 def test_what_was_acknowledged_survives_other_writers_and_a_kill(out):
     script = """import itertools, pathlib, sys
-from samehand.steps.decisions.entries import Decision
-from samehand.steps.decisions.log import DecisionLog
+from samehand.record.decisions import Decision
+from samehand.record.store import Record
 for number in itertools.count():
-    with DecisionLog(pathlib.Path(sys.argv[1])).writing() as append:
-        append([Decision("a", "b", "same", sys.argv[2], str(number))])
+    Record(pathlib.Path(sys.argv[1])).decisions.append([Decision("a", "b", "same", sys.argv[2], str(number))])
     print(number, flush=True)"""
     command = [sys.executable, "-c", script, out]
     writers = {name: subprocess.Popen([*command, name], stdout=subprocess.PIPE, text=True) for name in ("kim", "lee")}
@@ -148,7 +126,7 @@ for number in itertools.count():
         writer.kill()
         acknowledged |= {(name, number) for number in writer.communicate()[0].split()}
     assert len(acknowledged) >= 40
-    assert acknowledged <= {(decision.reviewer, decision.note) for decision in DecisionLog(out).decisions()}
+    assert acknowledged <= {(decision.reviewer, decision.note) for decision in Record(out).decisions.all()}
 
 
 def cleared(out, forgotten=(), **settings):
@@ -157,7 +135,7 @@ def cleared(out, forgotten=(), **settings):
         for name in forgotten:
             run.privacy.forget(name)
         run.clear(None)
-    return b"".join(file.read_bytes() for file in out.glob("decisions.*")).decode(errors="replace").lower()
+    return b"".join(file.read_bytes() for file in out.glob("record.*")).decode(errors="replace").lower()
 
 
 def test_forgetting_clears_pairs_notes_and_free_pages(decide, link, out):
@@ -168,7 +146,7 @@ def test_forgetting_clears_pairs_notes_and_free_pages(decide, link, out):
     content = cleared(out, ["wynne"])
     assert ("wynne" in content, "secret" in content) == (False, False)
     assert link("c,wynne,same,,", "a,b,same,lee,WYNNE said so") == SAME
-    assert [row.note for row in DecisionLog(out).decisions()] == ["types just like @forgotten", "forgotten said so"]
+    assert [row.note for row in Record(out).decisions.all()] == ["types just like @forgotten", "forgotten said so"]
 
 
 def test_pseudonymising_clears_names_and_display_names_but_not_ordinary_words(decide, link, out, monkeypatch):
@@ -182,7 +160,7 @@ def test_pseudonymising_clears_names_and_display_names_but_not_ordinary_words(de
     content = cleared(out, **{"ingest.pseudonymise": True})
     assert not [name for name in ("quilla", "zorro", "diego", "wynne", "outsider") if name in content]
     quilla, zorro, wynne, tom, outsider = map(KEY.pseudonym, [*names[:4], "outsider"])
-    assert DecisionLog(out).decisions()[0].note == f"{quilla} is {zorro}; {wynne} and @{outsider} could help"
+    assert Record(out).decisions.all()[0].note == f"{quilla} is {zorro}; {wynne} and @{outsider} could help"
 
     # From now on the folder knows only pseudonyms, while files and notes may hold real names.
     posts.assign(account=list(map(KEY.pseudonym, names))).to_parquet(out / "posts.parquet")
@@ -190,5 +168,4 @@ def test_pseudonymising_clears_names_and_display_names_but_not_ordinary_words(de
     for _ in range(2):
         known, _ = link("McWynne,zorro,different,,", "Quilla,zorro,same,lee,ask Old Tom.")
         assert known == sorted([(*sorted([quilla, zorro]), True), (*sorted([wynne, zorro]), False)])
-    assert [decision.note for decision in DecisionLog(out).decisions()][1:] == ["", f"ask {tom}."]
-    assert len(json.loads((out / "verdicts.json").read_text())["pairs"]) == 2
+    assert [decision.note for decision in Record(out).decisions.all()][1:] == ["", f"ask {tom}."]

@@ -118,4 +118,8 @@ def test_outputs_are_still_known_once_the_stages_are_removed(job, tmp_path):
     with Run("forget", tmp_path, Settings()).opened() as run:
         run.privacy.forget("ana")
         run.clear(None)
-    assert {path.name for path in tmp_path.iterdir() if path.suffix != ".json"} == {"notes.txt", "stages"}
+    assert {path.name for path in tmp_path.iterdir() if path.suffix != ".json"} == {
+        "notes.txt",
+        "stages",
+        "record.sqlite",
+    }

@@ -29,7 +29,7 @@ def test_an_unchanged_rerun_builds_nothing_and_tells_the_same(job, tmp_path, cap
     assert capsys.readouterr().err == "first: reused\n  note: the word is tea\nsecond: reused\n"
     assert [stage["reused"] for record in (fresh, again) for stage in record["stages"].values()] == [0, 0, 1, 1]
     assert again["stages"]["first"]["facts"] == fresh["stages"]["first"]["facts"] == {"letters": 3}
-    assert (again["notes"], again["outputs"], again["format"]) == (fresh["notes"], ["table.parquet", "word.txt"], 1)
+    assert (again["notes"], again["outputs"], again["format"]) == (fresh["notes"], ["table.parquet", "word.txt"], 2)
 
 
 def test_a_fingerprint_follows_every_ingredient_and_no_order():
@@ -98,7 +98,7 @@ def test_a_stage_starts_again_when_an_executor_took_a_checkpoint_with_it(tmp_pat
     assert attempts == [False] * 3
 
 
-@pytest.mark.parametrize(("index", "told"), [('{"format": 2}', "Upgrade samehand"), ('{"form', "is damaged")])
+@pytest.mark.parametrize(("index", "told"), [('{"format": 3}', "Upgrade samehand"), ('{"form', "is damaged")])
 def test_a_folder_that_cannot_be_understood_is_left_alone(job, outputs, tmp_path, index, told):
     job(tmp_path, "tea")
     (tmp_path / "stages/published.json").write_text(index)

@@ -201,9 +201,9 @@ def test_platforms_renames_and_forgetting_on_spark(samehand, ingest, ingested, t
 
     assert samehand("forget", out, "chat:Quilla").status == 0
     assert set(ingested()[0].account) == {"chat:Alex (8)", "chat:Alex (9)", "forum:Zorro", "forum:bo"}
-    assert "Quilla" not in (out / "identities.json").read_text()
+    assert b"Quilla" not in (out / "record.sqlite").read_bytes()
     (chat / "1.json").unlink()
     (chat / "2.json").write_text(telegram(2, ("Wynne", 7, "back"), ("Alexa", 9, "no")))
     posts, _, record = ingest(chat, forum)
-    assert "Wynne" not in set(posts.account) | {*(out / "identities.json").read_text().split('"')}
+    assert "Wynne" not in set(posts.account) and b"Wynne" not in (out / "record.sqlite").read_bytes()
     assert any("--platform NAME=INPUT" in note for note in record["notes"])

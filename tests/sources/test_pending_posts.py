@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from samehand.steps.ingesting import ingest as step
+from samehand.steps.ingesting import pending_rows, reading
 
 CHAT = """post_id,account,text,time,reply_to
 1,Ana,"bo: hello there, and @CY and @stranger",2024-01-01T10:00Z,
@@ -49,7 +49,6 @@ def mentions(file):
 
 def test_either_order_of_commands_gives_the_same_folder(samehand, export, out, tmp_path):
     assert not (stage_of(out) / "posts.parquet").exists()
-    assert json.loads((stage_of(out) / "stage.json").read_text())["format"] == 2
     assert record(out)["rejected_by_reason"] == dict.fromkeys(["duplicate", "no_account", "repeated_post_id"], 1)
     assert len(table(stage_of(out) / "rejected.parquet")) == 3
 
@@ -61,7 +60,7 @@ def test_either_order_of_commands_gives_the_same_folder(samehand, export, out, t
     assert all(stage["reused"] for stage in record(out)["stages"].values())
     assert stage_of(out).name == stage_of(other).name
     late, at_once = (json.loads((stage_of(folder) / "stage.json").read_text()) for folder in (out, other))
-    assert (late, late["format"]) == (at_once, 1)
+    assert late == at_once
     assert not list(tmp_path.rglob("rows"))
 
 
@@ -69,7 +68,7 @@ def test_a_later_stage_needs_no_export_and_survives_a_failed_try(samehand, expor
     export.unlink()
     before = table(out / "neighbours.parquet"), record(out)
     with monkeypatch.context() as broken:
-        broken.setattr(step, "described", lambda posts: 1 / 0)
+        broken.setattr(pending_rows, "described", lambda posts: 1 / 0)
         assert samehand("graph", "--out", out).status == 1
     pd.testing.assert_frame_equal(table(out / "neighbours.parquet"), before[0])
     assert record(out) == before[1]
@@ -106,6 +105,6 @@ def test_published_posts_are_renewed_at_once(samehand, export, out):
 
 def test_real_names_are_never_stored_in_a_pseudonymised_folder(samehand, export, tmp_path, monkeypatch):
     monkeypatch.setenv("SAMEHAND_KEY", "0123456789abcdef" * 4)
-    monkeypatch.setattr(step, "rows_folder", lambda *_: pytest.fail("the rows were stored as they were read"))
+    monkeypatch.setattr(reading, "rows_folder", lambda *_: pytest.fail("the rows were stored as they were read"))
     assert samehand("neighbours", export, "--pseudonymise", "--out", tmp_path / "out").status == 0
     assert set(table(tmp_path / "out/neighbours.parquet").account).isdisjoint(["Ana", "bo", "cy"])

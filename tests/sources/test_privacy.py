@@ -8,7 +8,7 @@ import pytest
 
 from samehand.privacy.disguise import Disguise
 from samehand.privacy.pseudonyms import Key
-from samehand.privacy.terms import Privacy
+from samehand.record.store import Record
 from samehand.sources.cells.identifiers import digest
 
 KEY = Key("a key for these tests")
@@ -62,7 +62,7 @@ def test_forget_leaves_nothing_even_after_a_crash_and_keeps_the_account_out(
     assert (out / "graph.parquet").exists()
 
     with monkeypatch.context() as crash:
-        crash.setattr(Privacy, "_clear_verdicts", None)
+        crash.setattr("samehand.steps.run.withdraw", None)
         assert samehand("forget", out, "wynne").status == 1
     assert "still hold names" in samehand("graph", "--out", out).err
 
@@ -71,7 +71,7 @@ def test_forget_leaves_nothing_even_after_a_crash_and_keeps_the_account_out(
     assert "mine.txt" in done.err
     assert not found_in(out, "wynne", "secret")
     assert not (out / "graph.parquet").exists()
-    assert json.loads((out / "verdicts.json").read_text())["pairs"] == [["help", "zorro", False]]
+    assert [row[:3] for row in Record(out).decisions.all()] == [("help", "zorro", "different")]
     purged, _, record = ingested()
     assert record["rejected_by_reason"] == {"bad_time": 1, "forgotten": 2, "malformed": 1}
     assert (purged.text["3"], purged.mentions["1"]) == ("I told forgotten so", ["zorro", "outsider"])
@@ -96,7 +96,7 @@ def test_pseudonymising_a_folder_leaves_no_name_and_lasts(samehand, ingest, inge
     assert posts.mentions["1"] == [zorro, wynne, KEY.pseudonym("outsider")]
     assert posts.account[posts.reply_to["3"]] == wynne
     assert (posts.text == "can anyone help me").sum() == 19
-    assert json.loads((out / "verdicts.json").read_text())["pairs"] == [[*sorted([quilla, zorro]), True]]
+    assert [row[:3] for row in Record(out).decisions.all()] == [(*sorted([quilla, zorro]), "same")]
 
     assert ingest(*arguments)[2]["stages"]["ingest"]["reused"]
     assert samehand("forget", out, "wynne").status == 0

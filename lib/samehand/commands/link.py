@@ -10,7 +10,7 @@ STARTS_SPARK_EARLY = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser)
+    add_input_arguments(parser, nargs="*")
     add_link_arguments(parser)
     parser.add_argument(
         "--update",

@@ -30,7 +30,7 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         "--watch",
         dest="link.watch",
         metavar="FILE",
-        help="accounts to watch for, one a line; it replaces the folder's list",
+        help="accounts to watch for, one a line; they are added to the folder's list",
     )
     flags.add_argument(
         "--signals",

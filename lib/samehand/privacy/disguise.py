@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
-from samehand.text.names import ATOM, FEATURELESS, called, folded, replaced, spellings
+from samehand.privacy.spellings import Spellings
+from samehand.text.names import ATOM, FEATURELESS, PSEUDONYM, called, folded, replaced, spellings
 from samehand.text.platforms import platform_of, qualified, unqualified
 
 # The digest in an id that samehand made, against which a guess at the author could be checked.
@@ -22,11 +23,12 @@ class Disguise(Redaction):
         accounts: Iterable[str],
         shown_as: Iterable[tuple[str, str]] = (),
         identities: Identities | None = None,
+        earlier: Spellings | None = None,
     ) -> None:
-        """`shown_as` holds (display name, account)."""
+        """`shown_as` holds (display name, account), and `earlier` the names that earlier exports had."""
         identities = identities or Identities()
         self._key, self._aliases, self._platforms = key, identities.aliases, identities.platforms
-        self._accounts = frozenset(accounts)
+        self._accounts, self._earlier = frozenset(accounts), earlier or Spellings(key)
         named = [*sorted(shown_as), *((self._typed(account), account) for account in sorted(self._accounts))]
         self._owners = {
             spelling: account
@@ -45,6 +47,11 @@ class Disguise(Redaction):
         """Empty if it is nobody's name."""
         return self._owners.get(spelling) or self._spared.get(spelling, "")
 
+    def owners(self) -> dict[str, str]:
+        """Returns the pseudonym for each spelling of a name, and an empty one for each spared word."""
+        real = (spelling for spelling in self._owners if not PSEUDONYM.fullmatch(spelling))
+        return {spelling: self.account(self._owners[spelling]) for spelling in real} | dict.fromkeys(self._spared, "")
+
     def account(self, name: str) -> str:
         pseudonym = self._key.pseudonym(name)
         return self._aliases.get(pseudonym, pseudonym)
@@ -61,7 +68,7 @@ class Disguise(Redaction):
 
         def stand_in(found: str) -> str | None:
             owner = addressed.get(folded(found)) or self._owners.get(folded(found))
-            return owner and self.account(self._spelt_so(found, owner))
+            return self.account(self._spelt_so(found, owner)) if owner else self._recalled(found)
 
         return replaced(text, lambda atom: self._candidates(atom) + near.get(folded(atom), ()), stand_in)
 
@@ -71,9 +78,11 @@ class Disguise(Redaction):
     def _label(self, label: str) -> str:
         if _MESSAGE_ID.fullmatch(label):
             return self._key.hashed(label)[:24]
-        return replaced(
-            label, self._candidates, lambda found: self._key.pseudonym(found) if folded(found) in self._owners else None
-        )
+
+        def stand_in(found: str) -> str | None:
+            return self._key.pseudonym(found) if folded(found) in self._owners or self._recalled(found) else None
+
+        return replaced(label, self._candidates, stand_in)
 
     def post_id(self, post_id: str) -> str:
         rekeyed, count = _CONTENT_DIGEST.subn(
@@ -91,6 +100,11 @@ class Disguise(Redaction):
         """The names in a text that could be ordinary words."""
         return {word for word in ATOM.findall(folded(text)) if word in self._owners and word.isalpha()}
 
+    def _recalled(self, found: str) -> str | None:
+        """Returns what takes the place of a name that only earlier exports had."""
+        owner = "" if folded(found) in self._spared else self._earlier.owner(folded(found))
+        return self._aliases.get(owner, owner) or None
+
     def _typed(self, name: str) -> str:
         return unqualified(name, self._platforms)
 
@@ -100,7 +114,7 @@ class Disguise(Redaction):
         return exact if exact in self._accounts else owner
 
     def _candidates(self, atom: str) -> tuple[int, ...]:
-        return self._lengths.get(folded(atom), ())
+        return self._lengths.get(folded(atom), ()) + self._earlier.candidates(folded(atom))
 
 
 def _by_opening(names: Iterable[str]) -> dict[str, tuple[int, ...]]:

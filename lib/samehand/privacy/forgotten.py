@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from samehand.privacy.pseudonyms import Key
@@ -25,14 +25,24 @@ class Forgotten:
     identified: frozenset[str] = frozenset()
     """Of the names whose forgotten bearer's user id is known, so that a bearer with another id is someone else."""
 
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> Forgotten:
+        return cls(*(frozenset(content.get(part.name, ())) for part in fields(cls)))
+
+    def to_json(self, key: Key | None) -> dict[str, Any]:
+        return {"key": key and key.identity} | {name: sorted(part) for name, part in vars(self).items()}
+
+    def __or__(self, other: Forgotten) -> Forgotten:
+        return Forgotten(*(part | getattr(other, name) for name, part in vars(self).items()))
+
     def adding(self, name: str) -> Forgotten:
-        return replace(self._spelt(name), accounts=self.accounts | {digest(name)})
+        return replace(self.spelt(name), accounts=self.accounts | {digest(name)})
 
     def tracing(self, typed: Iterable[str], user: str | None, spared: Iterable[str] = ()) -> Forgotten:
         """Adds an account's names as they are `typed`, and its `user` id."""
         found = replace(self, spared=self.spared.union(map(digest, spared)))
         for name in typed:
-            found = replace(found._spelt(name), traces=found.traces | {digest(name)})
+            found = replace(found.spelt(name), traces=found.traces | {digest(name)})
         return replace(found, traces=found.traces | {digest(user)}) if user else found
 
     def identifying(self, given: Iterable[str]) -> Forgotten:
@@ -49,8 +59,9 @@ class Forgotten:
             found = found.adding(key.pseudonym_of_digest(account))
         return found
 
-    def _spelt(self, name: str) -> Forgotten:
-        typed = names.spellings(name)
+    def spelt(self, *written: str) -> Forgotten:
+        """Adds names that are to be taken out of texts."""
+        typed = set[str]().union(*map(names.spellings, written))
         return replace(
             self, spellings=self.spellings.union(map(digest, typed)), lengths=self.lengths.union(map(len, typed))
         )

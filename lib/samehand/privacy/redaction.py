@@ -1,7 +1,8 @@
 """Where names can stand in the ingested tables. A subclass says what takes their place."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 
 class Redaction(ABC):
@@ -14,6 +15,12 @@ class Redaction(ABC):
 
     @abstractmethod
     def mentions(self, names: Sequence[str]) -> list[str]: ...
+
+    def by_column(self) -> dict[str, Callable[[Any], Any]]:
+        """Returns the rule for each column of a post, but for its text."""
+        rules: dict[str, Callable[[Any], Any]] = {"account": self.account, "thread": self.label}
+        ids = dict.fromkeys(("post_id", "reply_to", "repost_of"), self.post_id)
+        return rules | ids | {"mentions": self.mentions, "url": self.url}
 
     def account(self, name: str) -> str:
         return name

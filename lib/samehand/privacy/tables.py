@@ -1,6 +1,6 @@
 """Applies pseudonyms and forgetting to the ingested tables, on Spark."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,14 +12,12 @@ from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities, Settled
+from samehand.privacy.local_names import is_ordinary
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
+from samehand.privacy.spellings import Spellings
 from samehand.sources.rows.records import Reason
 from samehand.text.names import PSEUDONYM, folded, possible_names
-
-_IDS = ("post_id", "reply_to", "repost_of")
-# An account called `help` must not take that word from everyone; its pseudonym would then give it away, too.
-_FEWEST_WRITERS, _WRITERS_PER_CALLER = 20, 10
 
 
 @dataclass
@@ -29,9 +27,7 @@ class Redacted:
     rules: Redaction
 
     def posts(self, posts: DataFrame) -> DataFrame:
-        rules = self.rules
-        by_column = {"account": rules.account, "thread": rules.label, "mentions": rules.mentions, "url": rules.url}
-        return _rewritten(posts, by_column | dict.fromkeys(_IDS, rules.post_id), rules.text)
+        return _rewritten(posts, self.rules.by_column(), self.rules.text)
 
     def rejected(self, rejected: DataFrame) -> DataFrame:
         """A row that could not be taken apart may hold anything of anyone's, so none keeps its content."""
@@ -46,6 +42,8 @@ class Redacted:
 
 
 class Pseudonymised(Redacted):
+    rules: Disguise
+
     def profiles(self, profiles: DataFrame) -> DataFrame:
         return super().profiles(profiles.withColumn("name", F.lit(None).cast("string")))
 
@@ -59,22 +57,36 @@ class WithoutForgotten(Redacted):
             .mapInArrow(partial(_alike, Forgetting(forgotten, (), platforms)), "account string")
         )
         super().__init__(Forgetting(forgotten, frozenset(row.account for row in alike.collect()), platforms))
-        self._digests = sorted(forgotten.accounts)
+        self._theirs = _is_one_of(forgotten.accounts)
 
     def posts(self, posts: DataFrame) -> DataFrame:
-        return super().posts(posts.where(~self._theirs()))
+        return super().posts(posts.where(~self._theirs))
 
     def profiles(self, profiles: DataFrame) -> DataFrame:
-        return super().profiles(profiles.where(~self._theirs()))
+        return super().profiles(profiles.where(~self._theirs))
 
     def rejected_with(self, rejected: DataFrame, posts: DataFrame) -> DataFrame:
         """Each of their rows, rejected or not, leaves one that holds only the reason, so that the counts add up."""
         rows = rejected.select("account").unionByName(posts.select("account"))
-        traces = rows.where(self._theirs()).select(F.lit(Reason.FORGOTTEN.value).alias("reason"))
-        return self.rejected(rejected.where(~self._theirs())).unionByName(traces, allowMissingColumns=True)
+        traces = rows.where(self._theirs).select(F.lit(Reason.FORGOTTEN.value).alias("reason"))
+        return self.rejected(rejected.where(~self._theirs)).unionByName(traces, allowMissingColumns=True)
 
-    def _theirs(self) -> Column:
-        return F.coalesce(F.sha2("account", 256).isin(self._digests), F.lit(False))
+
+def _is_one_of(digests: Collection[str]) -> Column:
+    return F.coalesce(F.sha2("account", 256).isin(sorted(digests)), F.lit(False))
+
+
+def display_names(digests: Collection[str], profiles: DataFrame, posts: DataFrame) -> list[str]:
+    """Returns the display names of the accounts with these `digests`, but for shared ones and ordinary words."""
+    bearers = profiles.where(F.trim("name") != "").groupBy(F.lower("name"))
+    borne = bearers.agg(
+        F.min(_is_one_of(digests)).alias("theirs"), F.min("name").alias("name"), F.min("account").alias("account")
+    )
+    shown_as = [(row["name"], row["account"]) for row in borne.where("theirs").collect()]
+    finder = Disguise(Key(""), (), shown_as)  # It only finds names here, so any key will do.
+    may_be_words = any(finder.words(name) for name, _ in shown_as)
+    ordinary = _ordinary_words(finder, posts, F.col("mentions")) if may_be_words else []
+    return sorted(name for name, _ in shown_as if folded(name) not in ordinary)
 
 
 def _alike(forgetting: Forgetting, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -83,7 +95,12 @@ def _alike(forgetting: Forgetting, batches: Iterable[pa.RecordBatch]) -> Iterato
 
 
 def pseudonymised(
-    key: Key, rows: DataFrame, profiles: Sequence[Mapping], watched: Sequence[str], settled: Settled | None = None
+    key: Key,
+    rows: DataFrame,
+    profiles: Sequence[Mapping],
+    watched: Sequence[str],
+    settled: Settled | None = None,
+    earlier: Spellings | None = None,
 ) -> Pseudonymised:
     """Learns the names from the readers' `rows`, rejected ones included, and from further `profiles`.
 
@@ -102,8 +119,9 @@ def pseudonymised(
             .mapInArrow(partial(_names_behind, key, hidden, identities.platforms), "name string")
         )
         accounts.update(row.name for row in found.distinct().collect())
-    disguise = Disguise(key, accounts, (pair for pair in pairs if pair[0]), identities)
-    disguise.spare(_ordinary_words(disguise, rows.where((F.col("kind") == "post") & F.col("reason").isNull())))
+    disguise = Disguise(key, accounts, (pair for pair in pairs if pair[0]), identities, earlier)
+    posts = rows.where((F.col("kind") == "post") & F.col("reason").isNull())
+    disguise.spare(_ordinary_words(disguise, posts, F.concat(F.array("leading_nick"), "mentions")))
     return Pseudonymised(disguise)
 
 
@@ -116,17 +134,14 @@ def _names_behind(
         yield pa.record_batch({"name": pa.array(names, pa.string())})
 
 
-def _ordinary_words(disguise: Disguise, posts: DataFrame) -> list[str]:
-    """Names that many accounts write, and hardly any address."""
-    called = F.concat(F.array("leading_nick"), "mentions").alias("called")
-    uses = posts.select("account", "text", called).mapInArrow(
+def _ordinary_words(disguise: Disguise, posts: DataFrame, called: Column) -> list[str]:
+    """Returns the names that many accounts write, and hardly any address. `called` lists whom a post addresses."""
+    uses = posts.select("account", "text", called.alias("called")).mapInArrow(
         partial(_uses, disguise), "word string, account string, calls boolean"
     )
     writers, callers = F.count("*"), F.count_if("calls")
     by_account = uses.groupBy("word", "account").agg(F.max("calls").alias("calls"))
-    judged = by_account.groupBy("word").agg(
-        ((writers >= _FEWEST_WRITERS) & (writers > _WRITERS_PER_CALLER * callers)).alias("ordinary")
-    )
+    judged = by_account.groupBy("word").agg(is_ordinary(writers, callers).alias("ordinary"))
     return [row.word for row in judged.where("ordinary").collect()]
 
 
@@ -136,7 +151,7 @@ def _uses(disguise: Disguise, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.
         uses = {
             (word, account, word in called or folded(disguise.owner(word)) in called)
             for account, text, names in posts
-            for called in [set(map(folded, filter(None, names)))]
+            for called in [set(map(folded, filter(None, names or ())))]
             for word in disguise.words(text)
         }
         if uses:

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow.compute as pc
 
 from samehand.privacy.local_names import LocalNames
+from samehand.record.decisions import Pair
 from samehand.report.comparison import marked
 from samehand.report.page import render_page
 from samehand.report.wording import Row
@@ -16,7 +17,6 @@ from samehand.review.decisions import Decisions, decisions_view
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import Pairs
 from samehand.review.third_parties import STAND_IN, ThirdParties
-from samehand.steps.decisions.entries import Pair
 from samehand.text.markup import readable
 
 _POST = ("account", "time", "text", "mentions", "post_id", "url")

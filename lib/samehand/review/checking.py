@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -25,6 +24,7 @@ from samehand.sources.files.exports import Export
 from samehand.sources.files.local import read_rows
 from samehand.sources.files.platforms import check_apart, inputs_by_platform
 from samehand.sources.rows.rules import Row, Rules
+from samehand.steps.remembering import with_remembered
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
     from samehand.linkage.identity.evidence import Identity
@@ -51,6 +51,7 @@ class Answer:
 class Checker:
     def __init__(self, run: FinishedRun) -> None:
         self._run, self._stored, self.terms = run, run.stored.accounts, Terms(run.folder)
+        self._last_reader: NewAccounts | None = None
 
     def answer(
         self,
@@ -63,6 +64,7 @@ class Checker:
         """`source` is the inputs' paths, or an export in memory from `platform`. The rest is as in `Index.check`."""
         self.terms.check()
         reader, notes = self._reader, list[str]()
+        settings = with_remembered(settings, self._run.record, sections=["check"])
         watched = self._watched(watch, notes)
         if settings.ingest.format in ("table", "spark"):
             raise InputError("`check` starts no Spark, so it reads files, and not Spark's tables.")
@@ -97,6 +99,8 @@ class Checker:
             notes.append(f"{len(rejected):,} of {counts.read:,} rows were left out ({reasons}).")
         identity = self._identity(reader, rows, new, signals, settings, notes)
         found = {name: matches(own, self._stored, watched, settings.check, identity) for name, own in new.items()}
+        if not reader.privacy.is_met:  # `forget` is under way, and the index still has the account.
+            found = {name: _without_forgotten(own, self._run) for name, own in found.items()}
         table = pa.Table.from_batches(found.values(), matches_schema(identity))
         too_little = {name for name in new if new[name].has_too_little(settings.check) and not _is_carried(found[name])}
         prior = prior_share(settings.check, watching=watched is not None)
@@ -150,9 +154,16 @@ class Checker:
             )
         return held
 
-    @cached_property
+    @property
     def _reader(self) -> NewAccounts:
-        return NewAccounts(self._run, self.terms.privacy)
+        if self._last_reader is None or self._last_reader.privacy is not self.terms.privacy:
+            self._last_reader = NewAccounts(self._run, self.terms.privacy)
+        return self._last_reader
+
+
+def _without_forgotten(found: pa.RecordBatch, run: FinishedRun) -> pa.RecordBatch:
+    gone = run.forgotten(candidates := found["candidate"].to_pylist())
+    return found.filter(pa.array([name not in gone for name in candidates], pa.bool_()))
 
 
 def _is_carried(found: pa.RecordBatch) -> bool:

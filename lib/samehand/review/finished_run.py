@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import csv
-import io
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from samehand.errors import InputError
+from samehand.record.store import Record
 from samehand.report.stamp import run_stamp
 from samehand.report.wording import Row
 from samehand.review.mapped_table import MappedTable
 from samehand.runtime.folder.places import LocalPlace, local_place
 from samehand.runtime.folder.stages import ASKED, MARKER, STAGES, published_stages, read_json
-from samehand.runtime.spreadsheet import unguard
+from samehand.sources.cells.identifiers import digest
+from samehand.steps.migration import migrate
 
 if TYPE_CHECKING:
     from samehand.linkage.identity.stored import Stored
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 _TABLES = ("accounts", "links", "samples", "groups")
 _ATTEMPTS = 3
-_NUMBERS = ("probability", "log10_", "evidence_")
 
 
 class UnknownAccountError(InputError):
@@ -47,7 +47,7 @@ class FinishedRun:
 
     def __init__(self, folder: Path, stages: dict[str, str]) -> None:
         """`stages` has the fingerprint of each published stage."""
-        self.folder = folder
+        self.folder, self.record = folder, Record(folder)
         scored = LocalPlace(folder / STAGES / "score" / stages.get("score", "-"))
         marker = read_json(scored / MARKER)
         self.facts: Row = marker["facts"]
@@ -56,8 +56,6 @@ class FinishedRun:
         self.tables = {name: MappedTable(scored.path / f"{name}.parquet") for name in _TABLES}
         self.ingested = LocalPlace(folder / STAGES / "ingest" / stages["ingest"] if "ingest" in stages else folder)
         """Where the posts lie. Unlike all else, they are not held open."""
-        alerts = LocalPlace(folder / STAGES / "alerts" / stages.get("alerts", "-") / "alerts.csv")
-        self._alerts = alerts.read_bytes() if alerts.exists() else b""
         self._identity: list[bytes] = []
         if "identity" in self.facts.get("basis", {}):
             from samehand.linkage.identity.stored import FILES  # Slow to import, and most runs have none.
@@ -85,6 +83,7 @@ class FinishedRun:
     def open(cls, location: str | Path) -> FinishedRun:
         """Opens the last finished run in a local folder, also while another run is at work there."""
         folder = local_place(location).path
+        migrate(Record(folder))
         for _ in range(_ATTEMPTS):
             stages = published_stages(LocalPlace(folder))
             with suppress(FileNotFoundError):  # The run was replaced and pruned meanwhile, or there is none.
@@ -115,19 +114,22 @@ class FinishedRun:
         """Of all accounts with posts."""
         return self.tables["accounts"].read("account")["account"].to_pylist()
 
-    @cached_property
+    @property
     def alerts(self) -> list[Row]:
-        """The rows of alerts.csv."""
-        return [
-            {name: float(cell or 0) if name.startswith(_NUMBERS) else unguard(cell) for name, cell in row.items()}
-            for row in csv.DictReader(io.StringIO(self._alerts.decode(), newline=""))
-        ]
+        """The rows of alerts.csv, as they are at this moment."""
+        return [alert.row for alert in self.record.alerts.open()]
+
+    def forgotten(self, names: Iterable[str]) -> set[str]:
+        """Returns those of `names` that `forget` is taking out. The run has them until that has built the next one."""
+        listed = set((self.record.facts.get("forgotten") or {}).get("accounts", ()))
+        return {name for name in names if digest(name) in listed} if listed else set()
 
     def account(self, name: str) -> Row:
         """The account that has or had that name or pseudonym; else the only one that differs by case or a leading @."""
-        if found := self.tables["accounts"].rows("account", name):
-            return found[0]
-        if found := self.tables["accounts"].rows("account", self._stored_name(name)):
+        table = self.tables["accounts"]
+        if found := table.rows("account", name) or table.rows("account", self._stored_name(name)):
+            if self.forgotten([found[0]["account"]]):
+                raise UnknownAccountError(f"{self.folder} has no account {name!r}.")
             return found[0]
         alike = [known for known in self.names if known.casefold() == name.removeprefix("@").casefold()]
         if len(alike) == 1:
@@ -140,6 +142,8 @@ class FinishedRun:
         for link in links:
             own, other = ("a", "b") if link["account_a"] == name else ("b", "a")
             link.update(partner=link[f"account_{other}"], rank=link[f"rank_{own}"])
+        gone = self.forgotten(link["partner"] for link in links)
+        links = [link for link in links if link["partner"] not in gone]
         return sorted(links, key=lambda link: (link["rank"] is None, link["rank"] or 0, link["partner"]))
 
     def samples(self, *names: str) -> dict[str, Row]:
@@ -155,15 +159,14 @@ class FinishedRun:
         from samehand.privacy.identities import Identities
         from samehand.privacy.terms import IDENTITIES  # Slow to import, and seldom needed.
 
-        file = LocalPlace(self.folder / IDENTITIES)
-        return Identities.from_json(read_json(file), None) if file.exists() else Identities()
+        stored = self.record.facts.get(IDENTITIES)
+        return Identities.from_json(stored, None) if stored else Identities()
 
     def _stored_name(self, name: str) -> str:
         from samehand.privacy.pseudonyms import find_key
-        from samehand.privacy.terms import PRIVACY  # Slow to import, and seldom needed.
+        from samehand.privacy.terms import KEY  # Slow to import, and seldom needed.
 
-        privacy = LocalPlace(self.folder / PRIVACY)
-        key = find_key() if privacy.exists() and read_json(privacy)["key"] else None
+        key = find_key() if self.record.facts.get(KEY) else None
         name = key.pseudonym(name) if key else name
         return self.identities().aliases.get(name, name)
 

@@ -86,7 +86,9 @@ class NewAccounts:
                 None,
                 (self._account_named(word, identities.platforms) for word in written if not self._is_everyday(word)),
             )
-            redactions.append(Disguise(self.privacy.key, [str(row.account), *named], (), identities))
+            redactions.append(
+                Disguise(self.privacy.key, [str(row.account), *named], (), identities, self.privacy.spellings)
+            )
         if self.privacy.forgotten.accounts:
             redactions.append(Forgetting(self.privacy.forgotten, self._names, identities.platforms))
         for redaction in redactions:

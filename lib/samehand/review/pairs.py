@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from samehand.errors import InputError
 from samehand.linkage.tables import ENDS
+from samehand.record.decisions import Pair
 from samehand.report.pair_view import NOT_SCORED, account_view, alert_view, pair_view, why_not_compared
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import Row
@@ -16,7 +17,6 @@ from samehand.review.any_pair import link_between
 from samehand.review.decisions import Decisions
 from samehand.review.finished_run import FinishedRun
 from samehand.review.scoring_threads import in_turn
-from samehand.steps.decisions.entries import Pair
 
 _ABSENT = {"posts": 0, "status": "not in this run", "reason": None}
 

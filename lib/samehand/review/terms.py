@@ -1,39 +1,45 @@
-"""Whether an open run may still be shown, or holds names that its folder must no longer keep."""
+"""Whether an open run may still be shown, and under which privacy terms."""
 
-from functools import cached_property
 from pathlib import Path
 
 from samehand.errors import InputError
-from samehand.privacy.terms import FORGOTTEN, PRIVACY, Privacy
-from samehand.runtime.folder.places import LocalPlace
-from samehand.runtime.progress import say
+from samehand.privacy.terms import CLEARED, KEY, Privacy
+from samehand.record.store import Record
+from samehand.steps.migration import migrate
 
 
 class OutdatedRunError(InputError):
-    """The folder has no results that may be shown, until the next `link`."""
+    """The results that were opened may no longer be shown."""
 
 
 class Terms:
-    """A folder's privacy terms as they were when this was made."""
-
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._opened = self._stored()
+        """Make this before opening the run, so that no clearing can fall between the two unseen."""
+        migrate(record := Record(folder))
+        self._record = record
+        self._opened = self.stamp(self._record)
+        self._read: tuple[dict[str, str], Privacy] | None = None
 
-    @cached_property
+    @staticmethod
+    def stamp(record: Record) -> list[object]:
+        """Returns a value that changes when the folder gets pseudonyms, or its results were rid of an account."""
+        return record.facts.several(KEY, CLEARED)
+
+    @property
     def privacy(self) -> Privacy:
-        return Privacy(LocalPlace(self._folder), pseudonymise=False, say=say)
+        """The terms of this moment, which may name an account that the open run still has."""
+        read, changed = self._read, self._record.facts.changed()
+        if read is None or read[0] != changed:
+            read = self._read = changed, Privacy(self._record)
+        return read[1]
 
     def check(self) -> None:
-        if self._stored() != self._opened:
+        folder = self._record.folder
+        if self.stamp(self._record) != self._opened:
             raise OutdatedRunError(
-                f"Names were forgotten or pseudonymised in {self._folder} since it was opened. Open it again."
+                f"Names were forgotten or pseudonymised in {folder} since it was opened. Open it again."
             )
-        if any(self._opened) and not self.privacy.is_met:
+        if self._opened[0] and self.privacy.shows_real_names:
             raise OutdatedRunError(
-                f"{self._folder} still holds names that are to be removed. Run `samehand link` on it first."
+                f"{folder} still holds names that are to be removed. Run `samehand link` on it first."
             )
-
-    def _stored(self) -> list[bytes | None]:
-        files = (self._folder / name for name in (PRIVACY, FORGOTTEN))
-        return [file.read_bytes() if file.exists() else None for file in files]

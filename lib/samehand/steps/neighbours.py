@@ -7,7 +7,8 @@ from samehand.kernel.search import NEIGHBOURS, described, indexed_search
 from samehand.posts import DOCUMENTS, joining
 from samehand.runtime.folder.stages import Stage
 from samehand.runtime.spark.task_tables import stored_in
-from samehand.steps.ingesting.ingest import Ingested, texts
+from samehand.steps.ingesting.facts import Ingested
+from samehand.steps.ingesting.pending_rows import texts
 from samehand.steps.run import Run
 
 OUTPUT = "neighbours.parquet"

@@ -13,7 +13,7 @@ from samehand.settings import Settings
 _SECRET = re.compile(r"secret|password|token|access[._]?key|[._]key\b|credential|[._]sas\b", re.IGNORECASE)
 
 
-def record(
+def described(
     command: str, inputs: Sequence[str], settings: Settings, engine: Engine, store: FolderStore
 ) -> dict[str, Any]:
     """Describes what was asked and what `store` built. A stage that ran alone tells the rows of the earlier ingest."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from samehand.runtime.spark.local_jvm import Workload
 
-_LINKING = {"link", "demo", "pairs", "train", "score", "report"}
+_LINKING = {"link", "demo", "pairs", "train", "score", "report", "forget"}
 _READING = "samehand.sources.files.tasks"
 _PAIRING = ("samehand.linkage.pairing.indexing", "samehand.report.samples", "sklearn.utils.extmath")
 _SMALL_BYTES = 16 * 2**20
@@ -17,8 +17,11 @@ def workload(command: str, inputs: Sequence[str], *, update: bool) -> Workload:
         return Workload(light=True, modules=(_READING, "samehand.kernel.tasks"))
     if command not in _LINKING:
         return Workload()
-    pairs_up = bool(inputs) or command in ("demo", "pairs")
-    return Workload(light=update or _is_small(inputs), modules=(_READING, *_PAIRING) if pairs_up else ())
+    pairs_up = bool(inputs) or command in ("link", "demo", "pairs", "forget")
+    return Workload(
+        light=update or (_is_small(inputs) and (bool(inputs) or command not in ("link", "forget"))),
+        modules=(_READING, *_PAIRING) if pairs_up else (),
+    )
 
 
 def _is_small(inputs: Sequence[str]) -> bool:

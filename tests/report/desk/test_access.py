@@ -2,7 +2,7 @@
 
 import pytest
 
-from samehand.review.desk.reviewers import Reviewers
+from samehand.record.store import Record
 
 
 def bearer(token, **headers):
@@ -43,7 +43,7 @@ def test_every_address_needs_a_token_and_an_own_host_and_site(serve, out, leads)
 def test_a_token_is_made_exchanged_for_a_cookie_and_revoked(serve, command, out):
     browser = serve(out).app.test_client()
     token = command("reviewers", out, "add", "Kim Ó").out.strip()
-    assert token not in (out / "reviewers.json").read_text()
+    assert token.encode() not in (out / "record.sqlite").read_bytes()
     assert command("reviewers", out).out.startswith("Kim Ó\t")
     answer = browser.get(f"/pair?a=x&token={token}&b=y", headers={"X-Forwarded-Proto": "https"})
     assert answer.location == "./pair?a=x&b=y"
@@ -59,7 +59,7 @@ def test_a_token_is_made_exchanged_for_a_cookie_and_revoked(serve, command, out)
 
 def test_only_a_proxy_s_token_may_name_the_reviewer(serve, out):
     client = serve(out, user_header="X-User").client
-    proxy, own = Reviewers(out).add("gateway", proxy=True), Reviewers(out).add("kim")
+    proxy, own = Record(out).reviewers.add("gateway", proxy=True), Record(out).reviewers.add("kim")
 
     def reviewer(token, **headers):
         return client.get("/api/run", headers=bearer(token, **headers)).json.get("reviewer")
@@ -82,6 +82,6 @@ def test_only_a_proxy_s_token_may_name_the_reviewer(serve, out):
     ],
 )
 def test_a_slip_gets_one_message(command, out, arguments, cause):
-    Reviewers(out).add("kim")
+    Record(out).reviewers.add("kim")
     done = command(arguments[0], out, *arguments[1:])
     assert (done.status, cause in done.err) == (2, True)

@@ -14,15 +14,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from samehand import InputError
+from samehand.record.decisions import Decision
+from samehand.record.store import Record
 from samehand.report.links_page import overview_context
 from samehand.review import mapped_table
 from samehand.review.desk.open_run import OpenRun
-from samehand.review.desk.reviewers import Reviewers
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import write_json
 from samehand.settings import Settings
-from samehand.steps.decisions.entries import Decision
-from samehand.steps.decisions.log import DecisionLog
+from samehand.steps.erasing import clear_record
 from samehand.steps.run import Run
 
 
@@ -65,7 +65,7 @@ def test_any_account_is_found_and_any_pair_opens_or_the_reason_is_given(serve, o
 
 
 def test_decisions_add_up_and_any_can_be_withdrawn(serve, out, leads):
-    client, tokens = serve(out).client, {name: Reviewers(out).add(name) for name in ("kim", "lee")}
+    client, tokens = serve(out).client, {name: Record(out).reviewers.add(name) for name in ("kim", "lee")}
 
     def decide(name, verdict, pair=leads[1], **more):
         headers = {"Authorization": f"Bearer {tokens[name]}"}
@@ -82,8 +82,7 @@ def test_decisions_add_up_and_any_can_be_withdrawn(serve, out, leads):
         ("kim", "open", "", "fixture"),
     ]
     assert client.get("/api/decisions?after=3").json["decisions"] == logged[3:]
-    with DecisionLog(out).writing() as append:
-        append([Decision("gone", "left", "same", "kim", time=logged[0]["time"])])
+    Record(out).decisions.append([Decision("gone", "left", "same", "kim", time=logged[0]["time"])])
     assert "<bdi>kim</bdi>" in (page := client.get("/pair?a=gone&b=left").text)
     assert 'href="case?a=gone&amp;b=left"' in page
     assert decide("lee", "open", {"a": "left", "b": "gone"}) is None
@@ -104,7 +103,7 @@ def test_a_faulty_request_gets_its_cause_and_changes_nothing(serve, out, leads):
     ):
         answer = client.post("/api/decide", **sent)
         assert (answer.status_code, cause in answer.json["error"]) == (status, True)
-    assert DecisionLog(out).decisions() == []
+    assert Record(out).decisions.all() == []
 
 
 def test_a_new_run_is_picked_up_and_a_forgotten_account_is_dropped_at_once(serve, out, leads):
@@ -117,10 +116,14 @@ def test_a_new_run_is_picked_up_and_a_forgotten_account_is_dropped_at_once(serve
     assert (pair["run"]["id"], pair["decided"]) == ("later", "confirmed")
 
     with Run("forget", out, Settings()).opened() as run:
-        run.privacy.forget(name)  # Its results are still on disk.
-        for path in ("/pair", "/case", "/api/queue", "/api/decisions", "/api/watch"):
-            answer = client.get(path, query_string=leads[1])
-            assert (answer.status_code, name in answer.text) == (503, False)
+        run.privacy.forget(name)
+        clear_record(run.record, run.privacy)  # Its results are still on disk, and answer for everyone else.
+        for path in ("/pair", "/case", "/api/compare"):
+            assert client.get(path, query_string=leads[1]).status_code == 404
+        for path in ("/api/decisions", "/api/watch"):
+            assert (answer := client.get(path)).status_code == 200 and name not in answer.text
+        other = next(lead for lead in leads if name not in lead.values())
+        assert client.post("/api/decide", json=other | {"verdict": "same"}).status_code == 200
         run.clear(None)
     with pytest.raises(InputError, match="were forgotten"):  # A request that was under way.
         stale.decisions.decide(Decision(*leads[1].values(), "different", "kim"))
@@ -143,7 +146,7 @@ def test_the_command_starts_no_spark_and_what_it_acknowledged_survives_a_kill(ou
                 assert {json.load(answer)["decided"] for answer in answers} == {"confirmed"}
         finally:
             server.kill()
-    logged = {(row.pair, row.reviewer) for row in DecisionLog(out).decisions()}
+    logged = {(row.pair, row.reviewer) for row in Record(out).decisions.all()}
     assert logged == {(tuple(pair.values()), "kim") for pair in leads[:20]}
 
 

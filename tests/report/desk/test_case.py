@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from samehand.privacy.local_names import LocalNames
+from samehand.record.decisions import Decision
+from samehand.record.store import Record
 from samehand.review.case_file import error_rate
 from samehand.review.third_parties import STAND_IN, ThirdParties
 from samehand.runtime.folder.places import LocalPlace
-from samehand.steps.decisions.entries import Decision
-from samehand.steps.decisions.log import DecisionLog
 
 
 def test_it_has_the_whole_case_and_no_third_name(command, out, scored, leads, tmp_path):
@@ -21,8 +21,9 @@ def test_it_has_the_whole_case_and_no_third_name(command, out, scored, leads, tm
     room = posts.account.map({pair[0]: "lobby", pair[1]: others[-1].upper()})
     posts.assign(url="https://chat.example/" + room + "/" + posts.post_id).to_parquet(out / "posts.parquet")
     said = [("kim", "same", f"both quote {others[-2]} <b>"), (others[-3], "different", "")]
-    with DecisionLog(out).writing() as append:
-        append(Decision(*pair, verdict, name, note, time="2024-06-02T09:15:00+00:00") for name, verdict, note in said)
+    Record(out).decisions.append(
+        Decision(*pair, verdict, name, note, time="2024-06-02T09:15:00+00:00") for name, verdict, note in said
+    )
 
     assert command("case", out, *reversed(pair), "--out", tmp_path).status == 0
     page = (tmp_path / "case-{}-{}.html".format(*pair)).read_text()

@@ -5,9 +5,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from samehand.review.desk.reviewers import Reviewers
+from samehand.record.store import Record
 from samehand.settings import Settings
-from samehand.steps.decisions.log import DecisionLog
 from samehand.steps.run import Run
 
 pytestmark = pytest.mark.slow
@@ -21,7 +20,7 @@ def expect_open(page, pair):
 def test_two_reviewers_at_once_lose_nothing(serve, visit, out, leads, awkward):
     address = serve(out).address
     pages = {
-        name: visit(f"{address}?token={Reviewers(out).add(name)}", width)
+        name: visit(f"{address}?token={Record(out).reviewers.add(name)}", width)
         for name, width in (("kim", 1280), ("lee", 390))
     }
     for page in pages.values():
@@ -36,7 +35,7 @@ def test_two_reviewers_at_once_lose_nothing(serve, visit, out, leads, awkward):
         expect(page.locator("#list .judged:not(:empty)")).to_have_text(["disputed", "same", "disputed", "different"])
         expect(page.locator("#history .post")).to_have_text(awkward.post)
         assert page.evaluate("window.hacked") is None
-    logged = DecisionLog(out).decisions()
+    logged = Record(out).decisions.all()
     for name, keys in (("kim", "sssd"), ("lee", "dsdd")):
         own = [(row.pair, row.verdict[0]) for row in logged if row.reviewer == name and not row.note]
         assert own == [(tuple(pair.values()), key) for pair, key in zip(leads, keys, strict=False)]

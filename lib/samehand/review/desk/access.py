@@ -9,7 +9,7 @@ from flask import g, redirect, request
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from samehand.review.desk.reviewers import Reviewer, Reviewers, checked_name, token_digest
+from samehand.record.reviewers import Reviewer, Reviewers, checked_name, token_digest
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _READING = ("GET", "HEAD")

@@ -5,13 +5,12 @@ from typing import Any
 
 from flask import Blueprint, g
 
+from samehand.record.decisions import Decision, Pair
 from samehand.report.page import render_macro
 from samehand.report.pair_view import why_not_compared
 from samehand.review.decisions import decisions_view
 from samehand.review.desk import requests
 from samehand.review.desk.requests import asked_pair, from_address, from_json, opened
-from samehand.runtime.folder.stages import fingerprint
-from samehand.steps.decisions.entries import Decision, Pair
 
 DECISIONS_AT_ONCE = 1000
 
@@ -26,7 +25,7 @@ def run() -> Json:
         "run": desk.run.stamp,
         "reviewer": g.reviewer,
         "terms": desk.terms.privacy.terms,
-        "revision": fingerprint("desk", 1, (), [desk.decisions.log.last_id(), desk.watched(), desk.run.alerts]),
+        "revision": str(desk.run.record.revision()),
     }
 
 
@@ -100,13 +99,13 @@ def watched() -> Json:
 
 @api.post("/watch")
 def watch() -> Json:
-    opened().watch(from_json(requests.OneAccount).account)
+    opened().watch(from_json(requests.OneAccount).account, g.reviewer)
     return watched()
 
 
 @api.delete("/watch")
 def unwatch() -> Json:
-    opened().unwatch(from_address(requests.OneAccount).account)
+    opened().unwatch(from_address(requests.OneAccount).account, g.reviewer)
     return watched()
 
 

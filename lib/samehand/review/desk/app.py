@@ -1,6 +1,5 @@
 """Puts the desk together, and runs it."""
 
-import getpass
 import logging
 import socket
 import threading
@@ -14,15 +13,16 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from samehand.errors import InputError
+from samehand.record.database import RecordError
+from samehand.record.reviewers import Reviewer, login_name, new_token, token_digest
+from samehand.record.store import Record
 from samehand.report.page import render_page
 from samehand.review.desk.access import LOOPBACK, Access
 from samehand.review.desk.api import api
 from samehand.review.desk.following import Follower
 from samehand.review.desk.pages import pages, status_of
-from samehand.review.desk.reviewers import Reviewer, Reviewers, new_token, token_digest
 from samehand.review.terms import OutdatedRunError
 from samehand.settings import Settings
-from samehand.steps.decisions.log import LogError
 
 MEGABYTE = 10**6
 _THREADS = 24
@@ -57,8 +57,8 @@ class Desk:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.address, self.token = f"http://{f'[{host}]' if ':' in host else host}:{port}/", new_token()
         hosts = {host, *options.allowed_hosts}.difference(LOOPBACK)
-        self.owner = Reviewer(_login_name(), token_digest(self.token), proxy=True)
-        access = Access(Reviewers(folder), self.owner, f"samehand-{port}", hosts, options.user_header)
+        self.owner = Reviewer(login_name(), token_digest(self.token), proxy=True)
+        access = Access(Record(folder).reviewers, self.owner, f"samehand-{port}", hosts, options.user_header)
         self.app = _app(self._follower, access, options)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
         self._channels: dict = {}
@@ -104,7 +104,7 @@ def _app(follower: Follower, access: Access, options: Options) -> Flask:
 
     @app.errorhandler(InputError)
     def refuse_input(error: InputError) -> Response:
-        return _refusal(503 if isinstance(error, OutdatedRunError | LogError) else status_of(error), str(error))
+        return _refusal(503 if isinstance(error, OutdatedRunError | RecordError) else status_of(error), str(error))
 
     @app.errorhandler(HTTPException)
     def refuse_request(error: HTTPException) -> Response:
@@ -128,10 +128,3 @@ def _listening(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host.") from None
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "owner"

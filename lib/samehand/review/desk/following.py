@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from samehand.errors import InputError
-from samehand.privacy.terms import FORGOTTEN, PRIVACY
+from samehand.record.store import Record
 from samehand.review.desk.open_run import OpenRun
-from samehand.review.terms import OutdatedRunError
+from samehand.review.terms import OutdatedRunError, Terms
 from samehand.runtime.folder.stages import PUBLISHED, STAGES
 
 PREPARED = 500
@@ -19,15 +19,15 @@ _LOOK_SECONDS = 1
 class Follower:
     def __init__(self, folder: Path, queue_length: int) -> None:
         self._folder, self._queue_length = folder, queue_length
-        self._files = [folder / STAGES / PUBLISHED, folder / PRIVACY, folder / FORGOTTEN]
+        self._record = Record(folder)
         self._turn = threading.Lock()
         self._seen: list[object] = []
         self._open: OpenRun | None = None
 
     def current(self) -> OpenRun:
-        """Looks at the folder on every call, so that no answer begins after `forget` has."""
+        """Looks at the folder on every call, so that no answer comes from results that `forget` has replaced."""
         with self._turn:
-            seen = list(map(_version, self._files))
+            seen = [_version(self._folder / STAGES / PUBLISHED), *Terms.stamp(self._record)]
             if seen != self._seen and self._open:
                 self._open = None
                 gc.collect()  # Only now are the old run's deleted files unmapped.

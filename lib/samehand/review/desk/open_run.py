@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from samehand.errors import InputError
-from samehand.privacy.terms import WATCH
+from samehand.record.decisions import Pair
 from samehand.report.links_page import overview_context
 from samehand.report.page import render_macro
 from samehand.review.checking import Checker
@@ -19,9 +19,7 @@ from samehand.review.desk.search import Search
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import Pairs, ordered
 from samehand.review.terms import Terms
-from samehand.runtime.folder.places import LocalPlace
-from samehand.runtime.folder.stages import write_json
-from samehand.steps.decisions.entries import Pair
+from samehand.steps.watching import watch
 
 _PAIRS_KEPT = 4000
 
@@ -53,25 +51,20 @@ class OpenRun:
         return Checker(self.run)
 
     def pair(self, a: str, b: str) -> Pair:
-        return ordered(a, b) if a != b and self._names.issuperset((a, b)) else self.pairs.named(a, b)
+        is_plain = a != b and self._names.issuperset((a, b)) and not self.run.forgotten((a, b))
+        return ordered(a, b) if is_plain else self.pairs.named(a, b)
 
     def watched(self) -> list[str]:
         return self.terms.privacy.watched()
 
-    def watch(self, account: str) -> None:
-        name = self.run.account(account)["account"]
-        with self.decisions.writing():
-            self._store_watched({*self.watched(), name})
+    def watch(self, account: str, reviewer: str) -> None:
+        self.terms.check()
+        watch(self.run.record, [self.run.account(account)["account"]], reviewer)
 
-    def unwatch(self, account: str) -> None:
+    def unwatch(self, account: str, reviewer: str) -> None:
         with self.decisions.writing():
-            listed, named = set(self.watched()), set(self.terms.privacy.stored_names([account]))
-            if not listed & named:
+            if not self.run.record.watch.remove(self.terms.privacy.stored_names([account]), reviewer):
                 raise InputError(f"{account!r} is not on the watch list.")
-            self._store_watched(listed - named)
-
-    def _store_watched(self, accounts: set[str]) -> None:
-        write_json(LocalPlace(self.run.folder / WATCH), {"accounts": sorted(accounts)})
 
     def _rendered(self, pair: Pair) -> Rendered:
         view = self.pairs.view(pair)

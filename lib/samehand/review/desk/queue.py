@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import pyarrow.compute as pc
 
 from samehand.linkage.tables import DISPUTED, ENDS, LEAD, TOO_LITTLE
+from samehand.record.decisions import Decision, Pair
 from samehand.report.pair_view import in_reading_order, level, queue_row
 from samehand.report.wording import Row, percent
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import unscored
-from samehand.steps.decisions.entries import Decision, Pair, status
+from samehand.steps.decisions.entries import status
 
 _COLUMNS = (*ENDS, "probability", "log10_likelihood_ratio", "status", "caution", "change")
 _BEST_FIRST = [("probability", "descending"), ("log10_likelihood_ratio", "descending")]

@@ -8,13 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from werkzeug.exceptions import UnsupportedMediaType
 
 from samehand.errors import InputError
+from samehand.record.decisions import Pair
 from samehand.review.checking import Answer
 from samehand.review.desk.open_run import OpenRun
 from samehand.review.scoring_threads import in_turn
 from samehand.settings import Settings
 from samehand.sources.files.exports import Export
 from samehand.sources.settings import PLATFORM_NAME, IngestSettings
-from samehand.steps.decisions.entries import Pair
 
 LONGEST_NOTE = 2000
 Name = Annotated[str, Field(min_length=1, max_length=1000)]

@@ -8,7 +8,7 @@ from samehand.errors import InputError
 from samehand.runtime.folder.places import Place
 from samehand.runtime.folder.stages import PUBLISHED, STAGES, Stage, published_stages, read_json, write_json
 
-RECORD = "run.json"
+RUN = "run.json"
 _JOURNAL, _INCOMING, _OUTGOING = ".publishing.json", ".incoming", ".outgoing"
 
 Plan = dict[str, Any]
@@ -42,21 +42,26 @@ class Outputs:
 
 
 def published_outputs(folder: Place) -> dict[str, str]:
-    """By file name, the stage that each output in `folder` came from. The record outlives a removed `stages/`."""
-    for source, key in ((folder / STAGES / PUBLISHED, "outputs"), (folder / RECORD, "origins")):
+    """By file name, the stage that each output in `folder` came from. run.json outlives a removed `stages/`."""
+    for source, key in ((folder / STAGES / PUBLISHED, "outputs"), (folder / RUN, "origins")):
         if source.exists():
             return read_json(source).get(key, {})
     return {}
 
 
-def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], record: dict[str, Any]) -> None:
-    """An earlier command's output follows its stage: when that is replaced, it is renewed, or withdrawn."""
-    earlier, fingerprints = published_outputs(folder), published_stages(folder)
+def publish(
+    folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], told: dict[str, Any], *, alone: bool = False
+) -> None:
+    """Puts `outputs` in place, and `told` as run.json. With `alone`, no result of an earlier command stays.
+
+    An earlier command's output follows its stage: when that is replaced, it is renewed, or withdrawn.
+    """
+    earlier, fingerprints = published_outputs(folder), {} if alone else published_stages(folder)
     latest = {stage.name: stage for stage in used}
     replaced = {name: stage for name, stage in latest.items() if stage.fingerprint != fingerprints.get(name)}
     stale = {name: replaced[origin] for name, origin in earlier.items() if origin in replaced}
     fresh = {name: stage for name, stage in stale.items() if stage.has(name)} | dict(outputs)
-    withdrawn = stale.keys() - fresh.keys()
+    withdrawn = (earlier if alone else stale).keys() - fresh.keys()
     origins = earlier | {name: stage.name for name, stage in fresh.items()}
     remaining = {name: origin for name, origin in origins.items() if name not in withdrawn}
     plan = {
@@ -66,7 +71,7 @@ def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], 
             "stages": fingerprints | {name: stage.fingerprint for name, stage in latest.items()},
             "outputs": remaining,
         },
-        "record": record | {"outputs": sorted(fresh), "origins": remaining},
+        "record": told | {"outputs": sorted([*fresh, *told.get("outputs", ())]), "origins": remaining},
     }
     try:
         _copy(folder, plan)  # All that can fail on a full disk comes before the first rename.
@@ -76,6 +81,20 @@ def publish(folder: Place, outputs: Mapping[str, Stage], used: Sequence[Stage], 
             _tidy(folder)
         raise
     _swap(folder, plan)
+
+
+def withdraw(folder: Place, kept: Stage | None) -> None:
+    """Deletes all of a folder's outputs. Of its stages, only `kept` still counts as published."""
+    for name in [*published_outputs(folder), RUN]:
+        (folder / name).remove()
+    write_json(folder / STAGES / PUBLISHED, {"stages": {kept.name: kept.fingerprint} if kept else {}, "outputs": {}})
+
+
+def parts_of(table: Place) -> list[Place]:
+    """Returns the files of a stored table, which is one file or a folder of them."""
+    if not table.is_folder():
+        return [table] if table.exists() else []
+    return [child for child in table.children() if not child.name.startswith(("_", "."))]
 
 
 def finish_publishing(folder: Place) -> None:
@@ -93,7 +112,7 @@ def _copy(folder: Place, plan: Plan) -> None:
     for name, source in plan["sources"].items():
         _single_file(folder / STAGES / source).copy_to(incoming / name)
     write_json(incoming / PUBLISHED, plan["index"])
-    write_json(incoming / RECORD, plan["record"])
+    write_json(incoming / RUN, plan["record"])
 
 
 def _swap(folder: Place, plan: Plan) -> None:
@@ -107,7 +126,7 @@ def _swap(folder: Place, plan: Plan) -> None:
         if (folder / name).exists():
             (folder / name).move_to(outgoing / name)
     (incoming / PUBLISHED).move_to(folder / STAGES / PUBLISHED)
-    (incoming / RECORD).move_to(folder / RECORD)  # Last: it never describes outputs that are not there yet.
+    (incoming / RUN).move_to(folder / RUN)  # Last: it never describes outputs that are not there yet.
     (folder / STAGES / _JOURNAL).remove()
     _tidy(folder)
 
@@ -119,6 +138,6 @@ def _tidy(folder: Place) -> None:
 
 def _single_file(source: Place) -> Place:
     """A table of one part goes out as a plain file, which one rename replaces with no gap."""
-    parts = [child for child in source.children() if not child.name.startswith(("_", "."))]
+    parts = parts_of(source)
     single = source.name.endswith(".parquet") and len(parts) == 1 and not parts[0].is_folder()
     return parts[0] if single else source

@@ -16,10 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
-FORMAT = 1
+FORMAT = 2
 """The version of an output folder's layout, of its markers and of run.json."""
-PENDING_FORMAT = 2
-"""That of a marker whose facts say that a table is still `pending`. Earlier releases would take the stage as whole."""
 STAGES = "stages"
 MARKER = "stage.json"
 ASKED = "asked.json"
@@ -39,14 +37,14 @@ def write_json(target: Place, content: dict[str, Any]) -> None:
     target.write_bytes(json.dumps({"format": FORMAT, **content}, indent=1, default=_plain).encode())
 
 
-def read_json(source: Place, latest: int = FORMAT) -> dict[str, Any]:
+def read_json(source: Place) -> dict[str, Any]:
     try:
         content = json.loads(source.read_bytes())
         version = int(content["format"])
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{source} is damaged. Remove it and run again.") from None
-    if version > latest:
-        raise InputError(f"{source} has format {version}, and this samehand reads up to {latest}. Upgrade samehand.")
+    if version > FORMAT:
+        raise InputError(f"{source} has format {version}, and this samehand reads up to {FORMAT}. Upgrade samehand.")
     return content
 
 
@@ -132,14 +130,13 @@ class Stage(Generic[Facts]):
         """Whether a complete result is stored; if so, its facts and notes are read."""
         if not self.has(MARKER):
             return False
-        marker = read_json(self.place / MARKER, PENDING_FORMAT)
+        marker = read_json(self.place / MARKER)
         self.facts, self.notes, self._schemas = marker["facts"], marker["notes"], marker["schemas"]
         return True
 
     def complete(self, facts: Facts) -> None:
         self.scratch.remove()
-        marker: dict[str, Any] = {"facts": facts or {}, "notes": self.notes, "schemas": self._schemas}
-        write_json(self.place / MARKER, marker | {"format": PENDING_FORMAT if "pending" in marker["facts"] else FORMAT})
+        write_json(self.place / MARKER, {"facts": facts or {}, "notes": self.notes, "schemas": self._schemas})
         self.load()  # A fresh result and a reused one must look the same.
 
     def discard(self) -> None:

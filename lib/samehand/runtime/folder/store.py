@@ -40,6 +40,8 @@ class FolderStore(Store):
         self.used: list[Stage] = []
         self.timings: dict[str, dict[str, Any]] = {}
         self.check_lock: Callable[[], None] = lambda: None
+        self.is_disowned = False
+        """Whether earlier runs' results hold an account that is being forgotten, so that nothing may build on them."""
         self._folder, self._engine, self._asked = folder, engine, asked
         self._ahead = threading.local()
         self._built_ahead: dict[str, float] = {}
@@ -85,13 +87,13 @@ class FolderStore(Store):
                 thread.join()  # It must not write once the folder's lock is gone.
 
     def published(self, name: str) -> Stage[Any] | None:
-        known = published_stages(self._folder).get(name)
+        known = None if self.is_disowned else published_stages(self._folder).get(name)
         stage = self._stored(name, known) if known else None
         return stage if stage and stage.load() else None
 
     def previous(self, name: str) -> Stage[Any] | None:
         """Returns the most recently used complete result of a stage, whatever its inputs were."""
-        stages = (self._stored(name, known) for known in self._history(name))
+        stages = (self._stored(name, known) for known in self._history(name) if not self.is_disowned)
         return next((stage for stage in stages if stage.load()), None)
 
     def use(self, stage: Stage[Facts], seconds: float | None = None) -> Stage[Facts]:

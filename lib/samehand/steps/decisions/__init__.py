@@ -1,1 +1,1 @@
-"""Reviewers' decisions on pairs: how they add up, and the log that keeps them. Nothing here needs Spark."""
+"""How reviewers' decisions add up, and what a file adds to them. Nothing here needs Spark."""

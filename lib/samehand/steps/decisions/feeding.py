@@ -1,49 +1,8 @@
-"""What `--known` and verdicts.json add to the log. A file that is given every night adds its rows once."""
+"""What `--known` adds to the log. A file that is given every night adds its rows once."""
 
 from collections.abc import Callable, Hashable, Sequence
 
-from samehand.linkage.tables import Verdict
-from samehand.privacy.terms import VERDICTS, Privacy
-from samehand.runtime.folder.places import Place
-from samehand.runtime.folder.stages import read_json
-from samehand.steps.decisions.entries import (
-    DESK,
-    DIFFERENT,
-    OPEN,
-    REMEMBERED,
-    SAME,
-    UNNAMED,
-    WITHDRAWN,
-    Decision,
-    Pair,
-    by_pair,
-    settled,
-    standing,
-    time_after,
-)
-
-
-def read_remembered(folder: Place, privacy: Privacy) -> list[Verdict] | None:
-    """Returns the verdicts of verdicts.json under the folder's present terms, or None if there is no such file."""
-    if not (folder / VERDICTS).exists():
-        return None
-    stored = ((privacy.stored_names([a, b]), same) for a, b, same in read_json(folder / VERDICTS)["pairs"])
-    return [(names[0], names[1], bool(same)) for names, same in stored if len(names) == 2]
-
-
-def filed(decisions: Sequence[Decision]) -> tuple[list[Verdict], list[Pair]]:
-    """Returns the pairs that files alone have settled, which verdicts.json lists, and those that they dispute."""
-    return settled(decision for decision in decisions if decision.source != DESK)
-
-
-def from_remembered(logged: Sequence[Decision], remembered: Sequence[Verdict] | None) -> list[Decision]:
-    """Returns how verdicts.json departs from the log: it is older than the log, was edited, or is gone (None)."""
-    agreed, disputed = filed(logged)
-    expected, found = ({(a, b): same for a, b, same in pairs} for pairs in (agreed, remembered or ()))
-    changed = sorted(pair for pair in expected.keys() | found.keys() if expected.get(pair) != found.get(pair))
-    changed += disputed if remembered is None else []
-    said, time = {True: SAME, False: DIFFERENT, None: WITHDRAWN}, time_after(logged)
-    return [Decision(*pair, said[found.get(pair)], source=REMEMBERED, time=time) for pair in changed]
+from samehand.record.decisions import DESK, OPEN, UNNAMED, WITHDRAWN, Decision, by_pair, standing, time_after
 
 
 def from_known(logged: Sequence[Decision], rows: Sequence[Decision], *, notes_are_cleared: bool) -> list[Decision]:

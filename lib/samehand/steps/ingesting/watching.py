@@ -1,8 +1,9 @@
-"""The folder's watch list, and the posts of its accounts, which are kept after they have left the exports."""
+"""The watch list in the `ingest` stage, which gets from the record the posts that have left the exports."""
 
+import json
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypedDict
+from typing import Any
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
@@ -10,61 +11,67 @@ from pyspark.sql import functions as F
 from samehand.errors import InputError
 from samehand.posts import POSTS, content_hash, with_all_columns
 from samehand.privacy.tables import Redacted
-from samehand.privacy.terms import WATCH
-from samehand.runtime.folder.publishing import RECORD, published_outputs
-from samehand.runtime.folder.stages import Stage, fingerprint, read_json, write_json
-from samehand.runtime.progress import say
+from samehand.record.watch import posts_digest
+from samehand.runtime.folder.stages import Stage, fingerprint
+from samehand.runtime.progress import note
 from samehand.sources.side.side_tables import read_accounts
+from samehand.steps.ingesting.facts import POSTS_FILE, Ingested, Watched
+from samehand.steps.ingesting.stored_posts import StoredPosts, stored_posts
 from samehand.steps.run import Run
+from samehand.steps.watching import WATCHED, read_posts
+from samehand.text.names import PSEUDONYM
 
-WATCHED = "watched.parquet"
-_POSTS = "posts.parquet"
-
-
-class Watched(TypedDict):
-    asked: str
-    """The fingerprint of the inputs and the list."""
-    after: str | None
-    """The fingerprint of the ingest stage from which posts were taken over."""
+HELD = "held.parquet"
+"""All posts of the accounts that the record holds, from the exports or from before."""
 
 
 @dataclass(frozen=True)
 class WatchList:
+    filed: list[str]
+    """The accounts of `--watch`, as the user spells them."""
     given: list[str]
-    """As the user or the folder spells them."""
+    """Those, and the accounts that the record holds, as it spells them."""
     accounts: list[str]
-    """As the stored posts do."""
-    facts: Watched
+    """The watched accounts, as the stored posts spell them."""
+    held: list[str]
+    """Those, and the ones whose removal can still be undone."""
+    posts: str
+    """The digest of the record's posts."""
+
+    @property
+    def listed(self) -> str:
+        return fingerprint("watch", 1, (), [self.accounts, self.held])
+
+    def is_as_in(self, stage: Ingested) -> bool:
+        """Returns whether `stage` was built for this list, and has just the posts that the record has."""
+        built = stage.facts.get("watched")
+        return (built.get("listed"), built.get("after")) == (self.listed, self.posts) if built else not self.held
 
 
-def given_watch_list(run: Run) -> list[str]:
-    """Returns the names of `--watch`, or else those of the folder's list."""
-    if file := run.settings.link.watch:
-        if listed := read_accounts(run.place(file), run.settings.ingest):
-            return listed
+def watch_list(run: Run) -> WatchList:
+    """Returns the folder's watch list with the accounts that `--watch` adds to it."""
+    stored, names, filed = run.record.watch, run.privacy.stored_names, []
+    if (file := run.settings.link.watch) and not (filed := read_accounts(run.place(file), run.settings.ingest)):
         raise InputError(
-            f"{file} lists no account. To drop the watch list and its kept posts, delete {run.folder / WATCH}."
+            f"{file} lists no account. `samehand watch {run.folder} remove ACCOUNT` takes one off the list."
         )
-    return read_json(run.folder / WATCH)["accounts"] if (run.folder / WATCH).exists() else []
+    added, held = set(names(filed)).difference(names(stored.filed())), stored.held()
+    accounts = sorted(added.union(names(stored.accounts())))
+    if removed := set(names(filed)).difference(accounts):
+        note(
+            f"{len(removed):,} of the accounts in {file} were taken off the watch list, and stay off. "
+            f"`samehand watch {run.folder} add ACCOUNT` lists one again."
+        )
+    return WatchList(filed, [*filed, *held], accounts, sorted(added.union(names(held))), stored.posts_digest())
 
 
-def watch_list(run: Run, asked: Any) -> WatchList:
-    """Returns the run's watch list. `asked` describes the run's inputs."""
-    given = given_watch_list(run)
-    accounts, earlier = run.privacy.stored_names(given), run.store.published("ingest")
-    facts = Watched(
-        asked=fingerprint("watch", 1, (), [asked, accounts]), after=earlier.fingerprint if earlier else None
-    )
-    before = earlier and earlier.facts.get("watched")
-    return WatchList(given, accounts, before if before and before["asked"] == facts["asked"] else facts)
-
-
-def remember_watched(run: Run, watch: WatchList) -> None:
-    if run.settings.link.watch:
-        accounts = run.privacy.stored_names(watch.accounts)
-        if dropped := len(set(run.privacy.watched()) - set(accounts)):
-            say(f"Taken off the watch list, with any posts that were kept: {dropped:,} of its accounts.")
-        write_json(run.folder / WATCH, {"accounts": accounts})
+def remember_watched(run: Run, stage: Stage, watch: WatchList) -> None:
+    """Gives the record the accounts of `--watch`, and the posts that `stage` has of the held accounts."""
+    stored, held = run.record.watch, run.privacy.stored_names(watch.held)
+    if watch.filed:
+        stored.add_file(run.privacy.stored_names(watch.filed))
+    # The stage's posts are the record's own and more, under today's terms. Any others may hold real names.
+    stored.keep(read_posts(stage.place / HELD, held), replacing=stored.held() if run.privacy.shows_real_names else held)
 
 
 def keep_watched(
@@ -74,40 +81,42 @@ def keep_watched(
     disguise: Redacted | None,
     forgetting: Redacted | None,
     aliases: dict[str, str],
-) -> None:
-    """Stores WATCHED in the ingest `stage`: the posts of watched accounts that the folder had and the exports lack.
+) -> Watched:
+    """Stores HELD in the ingest `stage`, and WATCHED: the posts of watched accounts that the exports lack.
 
     `aliases` gives the account of each earlier name.
     """
-    spark, posts = run.engine.session(), stage.table(_POSTS)
-    earlier, was_pseudonymised = _earlier_posts(run)
-    kept = reduce(DataFrame.unionByName, earlier, posts.limit(0))
-    accounts = {aliases.get(name, name) for name in watch.accounts}
-    renames: dict[Any, Any] = {old: new for old, new in aliases.items() if new in accounts}
-    kept = kept.where(F.col("account").isin([*watch.given, *accounts, *renames]))
+    posts, account = stage.table(POSTS_FILE), F.col("account")
+    accounts, held = ([aliases.get(name, name) for name in own] for own in (watch.accounts, watch.held))
+    renames: dict[Any, Any] = {old: new for old, new in aliases.items() if new in held}
+    earlier = [all_posts(stored)] if (stored := stored_posts(run)) else []
+    kept = reduce(DataFrame.unionByName, earlier, _recorded_posts(run, stage))
+    kept = kept.where(account.isin([*watch.given, *held, *renames]))
+    if disguise:
+        is_disguised = account.rlike(f"^{PSEUDONYM.pattern}$")
+        kept = kept.where(is_disguised).unionByName(disguise.posts(kept.where(~is_disguised)))
     kept = kept.replace(renames, subset=["account"]) if renames else kept
-    for redaction in filter(None, [None if was_pseudonymised else disguise, forgetting]):
-        kept = redaction.posts(kept)
-    held = posts.select(content_hash().alias("content"))
-    lost = kept.withColumn("content", content_hash()).join(held, "content", "anti")
-    # The old id may by now be that of another post, or of what the platform put in this one's place.
-    first = F.row_number().over(Window.partitionBy("content").orderBy(*POSTS.names))
-    renamed = (
-        lost.withColumn("copy", first)
-        .where("copy = 1")
-        .withColumn("post_id", F.concat(F.lit("kept-"), F.hex("content")))
-    )
-    kept = stage.write_table(WATCHED, renamed.select(POSTS.names))
-    listed = spark.createDataFrame([(name,) for name in accounts], "account string")
-    if absent := listed.join(posts.union(kept), "account", "anti").count():
-        stage.note(
-            f"of the {len(watch.accounts):,} watched accounts, {absent:,} have no posts here. Check their spelling."
+    kept = (forgetting.posts(kept) if forgetting else kept).unionByName(posts).where(account.isin(held))
+    first = F.row_number().over(Window.partitionBy(content_hash()).orderBy(*POSTS.names))
+    kept = stage.write_table(HELD, kept.withColumn("copy", first).where("copy = 1").select(POSTS.names))
+    held_posts = read_posts(stage.place / HELD, held)
+    if accounts:
+        exported = posts.where(account.isin(accounts)).select(content_hash().alias("content"))
+        lost = (
+            kept.where(account.isin(accounts)).withColumn("content", content_hash()).join(exported, "content", "anti")
         )
+        # The old id may by now be that of another post, or of what the platform put in this one's place.
+        stage.write_table(
+            WATCHED, lost.withColumn("post_id", F.concat(F.lit("kept-"), F.hex("content"))).select(POSTS.names)
+        )
+    if absent := len(set(accounts) - {post["account"] for post in held_posts}):
+        stage.note(f"of the {len(accounts):,} watched accounts, {absent:,} have no posts here. Check their spelling.")
+    return Watched(listed=watch.listed, before=watch.posts, after=posts_digest(held_posts))
 
 
-def all_posts(ingested: Stage) -> DataFrame:
+def all_posts(ingested: Stage | StoredPosts) -> DataFrame:
     """Returns the posts of the exports, and those that are kept of watched accounts."""
-    posts = with_all_columns(ingested.table(_POSTS))
+    posts = with_all_columns(ingested.table(POSTS_FILE))
     if not ingested.has(WATCHED):
         return posts
     # A platform may hand a banned account's posts to a stand-in such as `ghost`, beside which they would seem pasted.
@@ -115,10 +124,7 @@ def all_posts(ingested: Stage) -> DataFrame:
     return posts.join(kept, ["time", "text"], "anti").select(POSTS.names).unionByName(kept)
 
 
-def _earlier_posts(run: Run) -> tuple[list[DataFrame], bool]:
-    """The last run's tables of posts, and whether they hold pseudonyms. Their published copies outlive `stages/`."""
-    if earlier := run.store.published("ingest"):
-        return [all_posts(earlier)], earlier.facts["pseudonymised"]
-    files = [run.folder / name for name in (_POSTS, WATCHED) if name in published_outputs(run.folder)]
-    tables = [run.engine.session().read.schema(POSTS).parquet(file.pattern) for file in files if file.exists()]
-    return tables, bool(tables) and read_json(run.folder / RECORD)["settings"]["ingest"]["pseudonymise"]
+def _recorded_posts(run: Run, stage: Stage) -> DataFrame:
+    file = stage.scratch / "recorded.jsonl"
+    file.write_bytes("".join(f"{json.dumps(post)}\n" for post in run.record.watch.posts()).encode())
+    return run.engine.session().read.schema(POSTS).json(file.pattern, mode="FAILFAST")

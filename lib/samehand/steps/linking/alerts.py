@@ -1,11 +1,11 @@
-"""The stored `alerts` stage: the new accounts that may be a watched one."""
+"""Raises an alert for each new account that may be a watched one."""
 
+import json
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypedDict
 
-import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -14,42 +14,51 @@ from samehand.linkage.index.stored import FOLDER, StoredIndex
 from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema
 from samehand.linkage.tables import EXCLUDED
 from samehand.posts import with_all_columns
+from samehand.record.alerts import ALERTS, COLUMNS
+from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
-from samehand.runtime.spreadsheet import to_csv
-from samehand.steps.ingesting.ingest import Ingested
+from samehand.runtime.progress import say
+from samehand.steps.ingesting.facts import Ingested
 from samehand.steps.linking.identity import stored_identity
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.pairs import ACCOUNTS, ACTIVE, PairsFacts, last_post
+from samehand.steps.run import Run
 
-ALERTS = "alerts.csv"
+_MATCHES = "matches.json"
 
 
 class AlertFacts(TypedDict):
     checked: int
     alerts: int
+    columns: list[str]
 
 
-def alerts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], scored: Stage) -> Stage[AlertFacts]:
-    """Holds ALERTS, if there is a watch list. Each account gets the answer that `check --watch` gives for its posts."""
+def raise_alerts(run: Run, job: Linking, ingested: Ingested, paired: Stage[PairsFacts], scored: Stage) -> None:
+    """Adds this run's alerts to the record. That comes before publishing, after which their posts are no longer new."""
+    if not job.watched or "full_run" not in paired.facts:
+        return
+    stage = _alerts(job, ingested, paired, scored)
+    with run.record.writing():
+        run.record.facts.set(COLUMNS, stage.facts["columns"])
+        new = run.record.alerts.add(json.loads(stage.read_bytes(_MATCHES)))
+    found, checked = counted(len(new), "new alert"), counted(stage.facts["checked"], "new account")
+    say(f"{found} among {checked}, and {len(run.record.alerts.open()):,} open in all: {run.folder / ALERTS}")
+
+
+def _alerts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], scored: Stage) -> Stage[AlertFacts]:
+    """Returns the stage in which each new account gets the answer that `check --watch` gives for its posts."""
     settings = job.settings.check
 
     def build(stage: Stage) -> AlertFacts:
-        if not job.watched:
-            return {"checked": 0, "alerts": 0}
         index, stored = StoredIndex.open(paired.place / FOLDER), stored_identity(scored)
         identity = stored.identity if stored else None
         best = list(_best_matches(job, _new_posts(job, ingested, paired), index, identity))
-        table = pd.DataFrame(
-            [row for row in best if row["probability"] >= settings.alert_probability],
-            columns=matches_schema(identity).names,
-        )
-        stage.write_text(
-            ALERTS, to_csv(table.sort_values(["probability", "account"], ascending=[False, True]).round(4))
-        )
-        return {"checked": len(best), "alerts": len(table)}
+        likely = [row for row in best if row["probability"] >= settings.alert_probability]
+        stage.write_text(_MATCHES, json.dumps(likely))
+        return {"checked": len(best), "alerts": len(likely), "columns": matches_schema(identity).names}
 
     needs = [paired, scored] if "identity" in scored.facts["basis"] else [paired]
-    return job.store.stage("alerts", 1, build, needs, [settings, job.watched, job.known])
+    return job.store.stage("alerts", 2, build, needs, [settings, job.watched, job.known])
 
 
 def _new_posts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> DataFrame:

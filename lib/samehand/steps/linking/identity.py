@@ -56,7 +56,7 @@ def fitted_identity(job: Linking, ingested: Ingested, paired: Stage[PairsFacts],
         return None
     for note in given.notes:
         stage.note(note)
-    signals, accounts = merged([given.table, _of_watched(job)]), accounts_in_prior(paired)
+    signals, accounts = merged([given.table]), accounts_in_prior(paired)
     identity = Identity(signals, profiles if has_evidence(profiles) else profiles[:0], accounts)
     if absent := len(set(signals["account"]) - set(profiles.index)):
         stage.note(f"{absent:,} of the {signals['account'].nunique():,} accounts with signals have no posts here.")
@@ -123,16 +123,6 @@ def _profiles(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> pd
     )
     digests = pd.Series(job.signals.avatars, dtype=object).reindex(profiles.index)
     return profiles.assign(avatar=digests.where(digests.notna(), profiles.get("avatar")))
-
-
-def _of_watched(job: Linking) -> pd.DataFrame | None:
-    """A banned account's signals stay after they have left the file, as its posts do."""
-    earlier = stored_identity(job.store.published("score")) if job.watched and job.signals.key else None
-    if earlier is None or earlier.key != job.signals.key:
-        return None
-    signals, aliases = earlier.identity.signals, job.identities.aliases
-    signals = signals.assign(account=[aliases.get(name, name) for name in signals["account"]])
-    return signals[signals["account"].isin(job.watched)]
 
 
 def _weigh(

@@ -9,9 +9,9 @@ from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.scoring.model import LinkModel
 from samehand.linkage.tables import Verdict
 from samehand.privacy.identities import Identities
+from samehand.record.decisions import Decision, Pair
 from samehand.runtime.folder.store import Store
 from samehand.settings import Settings
-from samehand.steps.decisions.entries import Decision, Pair
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Linking:
     disputed: Sequence[Pair] = ()
     """The pairs on which reviewers disagree, in order."""
     unlogged: Sequence[Decision] = ()
-    """What `--known` and verdicts.json say and the decision log lacks."""
+    """What `--known` says and the decision log lacks."""
     identities: Identities = field(default_factory=Identities)
     signals: GivenSignals = field(default_factory=GivenSignals)
 

@@ -12,7 +12,7 @@ from samehand.runtime.progress import forecasting, say
 from samehand.steps.features import features
 from samehand.steps.graph import graph
 from samehand.steps.ingesting import ingest
-from samehand.steps.linking.alerts import ALERTS, alerts
+from samehand.steps.linking.alerts import raise_alerts
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.pairs import PAIRS, PairsFacts, pairs
 from samehand.steps.linking.report import report
@@ -37,11 +37,11 @@ def link_posts(
 
 
 def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[ScoreFacts]:
-    """Runs and publishes every stage on `inputs`, and returns the score stage. `synthetic` is as `ingest` takes it."""
+    """Runs and publishes every stage on the posts that `ingest` gives, and returns the score stage."""
     obstacle = carry_settings_over(run) if run.settings.link.update else None
     if run.settings.link.across_platforms and not run.settings.ingest.platforms:
         raise InputError(ONE_PLATFORM)
-    signals = given_signals(run, run.settings.ingest.profiles)
+    signals = given_signals(run)
     job, ingested = linking_with(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
     job = replace(job, signals=under_latest_names(run, signals))
     with forecasting():
@@ -67,7 +67,7 @@ def _after_ingest(run: Run, job: Linking, ingested: ingest.Ingested, obstacle: s
         trained = kept[1] if kept else train(job, paired, on_collected=begin)
         scored = score(job, ingested, paired, trained)
         remember(run, job)
-        _add_alerts(run, job, ingested, paired, scored)
+        raise_alerts(run, job, ingested, paired, scored)
         run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
         run.outputs.add(paired, PAIRS)
         run.outputs.add(trained, MODEL)
@@ -98,36 +98,13 @@ def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
 def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     """Returns the links of `inputs`, or without any, of the pairs and the model that the folder holds."""
     earlier = [] if inputs else [earlier_stage(run, name) for name in ("pairs", "train")]
-    if earlier and (last := run.store.published("score")):
-        # The signals of banned accounts live in that stage alone, so leaving the flag off must not lose them.
-        asked = last.asked().get("link", {})
-        run.carry_over({key: asked[key] for key in {"signals", "use_names"} & asked.keys()})
-    signals = given_signals(run, run.settings.ingest.profiles if inputs else _earlier_profiles(run))
+    signals = given_signals(run)
     job, ingested = linking_with(run, lambda: ingested_stage(run, inputs))
     job = replace(job, signals=under_latest_names(run, signals))
     paired, _, scored = (*earlier, score(job, ingested, *earlier)) if earlier else link_posts(job, ingested)
     remember(run, job)
-    _add_alerts(run, job, ingested, paired, scored)
+    raise_alerts(run, job, ingested, paired, scored)
     return scored
-
-
-def _earlier_profiles(run: Run) -> str | None:
-    """The table of profiles that the folder's posts were read with, whose signals no stage but `score` keeps."""
-    named = earlier_stage(run, "ingest").asked().get("ingest", {}).get("profiles")
-    if named and not run.place(named).exists():
-        say(f"{named} is gone, so any addresses or devices in it are left out.")
-        return None
-    return named
-
-
-def _add_alerts(run: Run, job: Linking, ingested: ingest.Ingested, paired: Stage[PairsFacts], scored: Stage) -> None:
-    """Without a watch list, the stage only withdraws the alerts of an earlier one."""
-    if "full_run" in paired.facts and (job.watched or run.store.published("alerts")):
-        alerted = alerts(job, ingested, paired, scored)
-        if alerted.has(ALERTS):
-            run.outputs.add(alerted, ALERTS)
-            found, checked = counted(alerted.facts["alerts"], "alert"), counted(alerted.facts["checked"], "new account")
-            say(f"{found} among {checked}: {run.folder / ALERTS}")
 
 
 def summary(scored: Stage[ScoreFacts]) -> str:

@@ -1,15 +1,19 @@
-"""Reads a run's signals, and hashes them before anything is stored."""
+"""Reads a run's signals, hashes them, and keeps the hashes in the record."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
 
 from samehand.linkage.identity.evidence import merged
+from samehand.privacy.clearing import StoredNames
 from samehand.privacy.signals import hashed_signals
-from samehand.runtime.folder.places import LocalPlace
+from samehand.record.signals import SOURCES
+from samehand.runtime.folder.places import LocalPlace, Place
 from samehand.runtime.progress import noting
 from samehand.sources.side.side_tables import read_profiles
 from samehand.sources.side.signals import Signal, profile_signals, read_signals
@@ -17,37 +21,55 @@ from samehand.steps.linking.job import GivenSignals
 from samehand.steps.run import Run
 
 _LARGEST_AVATAR = 20 << 20
+_COLUMNS = ["account", "kind", "value", "first", "last"]
 
 
-def given_signals(run: Run, profiles: str | None) -> GivenSignals:
-    """Returns those of `--signals`, and those in the table at `profiles`."""
-    settings, notes, found = run.settings, list[str](), list[Iterator[Signal]]()
-    if settings.link.signals:
-        found.append(read_signals(run.place(settings.link.signals), settings.ingest, notes))
+class ReadSignals(NamedTuple):
+    tables: Mapping[str, pd.DataFrame | None]
+    """By setting, the hashed signals of each file that was read."""
+    key: str | None
+    avatars: Mapping[str, str]
+    notes: list[str]
+
+
+def given_signals(run: Run) -> ReadSignals:
+    """Reads those of `--signals` and `--profiles`. It comes before the posts, so that a fault is told at once."""
+    file, profiles = (run.file(source, has_copy=True) for source in SOURCES)
+    found, notes, key = dict[str, Iterator[Signal]](), list[str](), None
+    if file:
+        found[SOURCES[0]] = read_signals(file, run.settings.ingest, notes)
     if profiles:
-        found.append(profile_signals(run.place(profiles), settings.ingest))
-    signals, avatars = chain(*found), _avatars(run, profiles) if profiles else {}
-    if (first := next(signals, None)) is None:
+        found[SOURCES[1]] = profile_signals(profiles, run.settings.ingest)
+    tables: dict[str, pd.DataFrame | None] = dict.fromkeys(found)
+    for source, signals in found.items():
+        if first := next(signals, None):
+            key = run.privacy.hashing_key()
+            tables[source] = hashed_signals(chain([first], signals), key, run.privacy.stored_names)
+    return ReadSignals(tables, key.identity if key else None, _avatars(run, profiles) if profiles else {}, notes)
+
+
+def under_latest_names(run: Run, read: ReadSignals) -> GivenSignals:
+    """Stores what was `read` under the names that the posts have shown since, and returns all that the record has."""
+    stored, names = run.record.signals, StoredNames(run.privacy)
+    with run.record.writing():
+        for source, table in read.tables.items():
+            if table is not None:
+                latest = {name: names.account(name) for name in set(table["account"])}
+                table = table.assign(account=table["account"].map(latest)).dropna(subset="account")
+            rows = merged([table])[_COLUMNS].astype(object)
+            stored.replace(source, read.key or "", rows.where(rows.notna(), None).itertuples(index=False, name=None))
+    avatars = {name: read.avatars[old] for old in sorted(read.avatars) if (name := names.account(old))}
+    keys = stored.keys()
+    if not (key := read.key or next(iter(keys), None)) or not (rows := stored.in_use(key)):
         return GivenSignals(avatars=avatars)
-    key = run.privacy.hashing_key()
-    table = hashed_signals(chain([first], signals), key, run.privacy.stored_names)
-    return GivenSignals(table, key.identity, avatars, notes)
+    unused = ["some stored signals were hashed with another key, and count only in a run that has that key."]
+    table = merged([pd.DataFrame(rows, columns=_COLUMNS).astype({"first": float, "last": float})])
+    return GivenSignals(table, key, avatars, read.notes + unused * (len(keys) > 1))
 
 
-def under_latest_names(run: Run, given: GivenSignals) -> GivenSignals:
-    """Signals are read before the posts, which may then show that an account has another name by now."""
-    listed = {*given.avatars, *(() if given.table is None else given.table["account"])}
-    latest = {name: stored for name in listed for stored in run.privacy.stored_names([name])}
-    avatars = {latest[name]: given.avatars[name] for name in sorted(given.avatars) if name in latest}
-    if given.table is None:
-        return replace(given, avatars=avatars)
-    table = given.table.assign(account=given.table["account"].map(latest)).dropna(subset="account")
-    return replace(given, table=merged([table]), avatars=avatars)
-
-
-def _avatars(run: Run, profiles: str) -> dict[str, str]:
+def _avatars(run: Run, place: Place) -> dict[str, str]:
     """By account, a digest of each avatar that is a file, since equal images seldom have equal paths."""
-    place, digests, key = run.place(profiles), dict[str, str](), run.privacy.key
+    digests, key = dict[str, str](), run.privacy.key
     with noting(lambda _: None):  # The ingest stage has the notes on this table.
         table = read_profiles(place, run.settings.ingest) if isinstance(place, LocalPlace) else None
     for account, avatar in () if table is None else table[["account", "avatar"]].dropna().to_numpy():

@@ -52,7 +52,7 @@ class FullRunNeededError(Exception):
 
 
 def carry_settings_over(run: Run) -> str | None:
-    """Gives the settings that were left off the last run's values. Returns what rules an update out, if anything."""
+    """Returns what rules an update out, if anything."""
     paired, scored = run.store.published("pairs"), run.store.published("score")
     if not (paired and scored and "full_run" in paired.facts and is_scored(run.store)):
         return "the folder holds no finished run with an index"
@@ -60,7 +60,6 @@ def carry_settings_over(run: Run) -> str | None:
     kept = {key: asked.get(key) for key in (*PAIRING, "exclude", "not_bots", "model")}
     kept |= {key: scoring[key] for key in SCORING}
     kept |= {key: scoring[key] for key in LATER_SCORING & scoring.keys()}
-    run.carry_over(kept)
     if other := sorted(key for key in PAIRING | SELF_CHECKED if getattr(run.settings.link, key) != kept[key]):
         return f"link.{other[0]} has another value than in the last run"
     if given.model and run.place(given.model).identity != (asked["model"] and run.place(asked["model"]).identity):

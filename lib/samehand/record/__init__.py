@@ -1,0 +1,1 @@
+"""A folder's record: what people put in or decided, which no run can rebuild."""
