@@ -1,8 +1,11 @@
+import json
 import os
 import shutil
 import threading
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from queue import Queue
 from types import SimpleNamespace
 
 import nbformat
@@ -85,7 +88,7 @@ def serve(monkeypatch):
     monkeypatch.setattr(following, "PREPARED", 2)
 
     def started(folder, **options):
-        desk = app.Desk(folder, app.Options(port=0, **options))
+        desk = app.Desk(folder, app.Options(**{"port": 0} | options))
         (thread := threading.Thread(target=desk.run)).start()
         running.callback(thread.join)
         running.callback(desk.stop)
@@ -95,6 +98,42 @@ def serve(monkeypatch):
 
     with ExitStack() as running:
         yield started
+
+
+@pytest.fixture
+def forget():
+    """Does the first step of `forget`, which clears the record and leaves the old results standing."""
+    from samehand.settings import Settings
+    from samehand.steps.erasing import clear_record
+    from samehand.steps.run import Run
+
+    def forgotten(folder, name):
+        with Run("forget", folder, Settings()).opened() as run:
+            run.privacy.forget(name)
+            clear_record(run.record, run.privacy)
+
+    return forgotten
+
+
+@pytest.fixture
+def receiver():
+    """A webhook on 127.0.0.1. It first answers with each of its `statuses`, and from then on takes what it gets."""
+    statuses, taken, arrived = [], [], Queue()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), (statuses or [204]).pop(0)
+            if status == 204:
+                taken.append(body)
+                arrived.put(body)
+            self.send_response_only(status)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/hook"
+        yield SimpleNamespace(url=url, statuses=statuses, taken=taken, next=lambda: arrived.get(timeout=20))
+        server.shutdown()
 
 
 @pytest.fixture(scope="module")

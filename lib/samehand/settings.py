@@ -4,9 +4,9 @@ import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_serializer
 from pydantic_core import ErrorDetails
 
 from samehand.authorship.settings import AttributeSettings, ClusterSettings, VerifySettings
@@ -22,6 +22,21 @@ from samehand.runtime.spark.settings import SparkSettings
 from samehand.screening.settings import ScreenSettings
 from samehand.sources.settings import IngestSettings
 
+_ADDRESS = r"^https?://[\w.:@\[\]-]+(/\S*)?$"
+
+
+class WebhookSettings(Section):
+    url: str | None = Field(None, pattern=_ADDRESS, description="Where `link` and the desk send each new alert.")
+    form: Literal["json", "discord", "slack"] | None = Field(
+        None, description="The form of the message. Unless set, the address decides."
+    )
+    desk: str | None = Field(None, pattern=_ADDRESS, description="The desk's address, for a link in each message.")
+
+    @field_serializer("url", when_used="json-unless-none")
+    def _hidden(self, url: str) -> str:
+        """Settings are written to run.json, and whoever has this address can post to the chat."""
+        return "(hidden)"
+
 
 class Settings(Section):
     seed: int = Field(0, ge=0, lt=2**31, description="Seeds every sample, split and model.")
@@ -32,6 +47,7 @@ class Settings(Section):
     features: FeaturesSettings = Field(default_factory=FeaturesSettings)
     link: LinkSettings = Field(default_factory=LinkSettings)
     check: CheckSettings = Field(default_factory=CheckSettings)
+    webhook: WebhookSettings = Field(default_factory=WebhookSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     neighbours: NeighboursSettings = Field(default_factory=NeighboursSettings)
     attribute: AttributeSettings = Field(default_factory=AttributeSettings)

@@ -43,9 +43,7 @@ def test_the_desk_and_a_case_file_take_over_a_released_folder_s_verdicts(serve, 
     assert decided() == verdicts
     (a, b), kept = verdicts
     assert command("case", out, a, b, "--out", released / "case.html").status == 0
-    assert ["from verdicts.json" in (page := (released / "case.html").read_text()), "· post <bdi>" in page] == [
-        True
-    ] * 2
+    assert ["from a file" in (page := (released / "case.html").read_text()), "· post <bdi>" in page] == [True] * 2
     assert client.post("/api/decide", json={"a": a, "b": b, "verdict": "open"}).json["decided"] is None
     assert list(decided()) == [verdict[:2] for verdict in linking(Run("link", out, Settings())).known] == [kept]
     assert "has no index" in client.post("/api/check", json={"posts": [{"account": "x", "text": "y"}]}).json["error"]

@@ -16,7 +16,7 @@ import regex
 
 from samehand.demo.community import generate
 from samehand.demo.conversations import BOT
-from samehand.linkage.tables import EVIDENCE
+from samehand.linkage.tables import EVIDENCE, MATCH_EVIDENCE
 from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
 from samehand.report.style_or_subject import StyleTest
@@ -228,3 +228,19 @@ def out(finished, tmp_path):
 def leads(scored):
     """As the API names a pair, likeliest first."""
     return [{"a": link["account_a"], "b": link["account_b"]} for link in scored.links if link["status"] == "lead"]
+
+
+@pytest.fixture(scope="session")
+def alert():
+    """Makes a row of `matches`, in which a pair's `a` is the new account."""
+
+    def make(pair, probability):
+        match = {"account": pair["a"], "candidate": pair["b"], "probability": probability, "caution": None}
+        return (
+            match
+            | {"log10_likelihood_ratio": 11.5}
+            | {f"evidence_{kind}": 0.0 for kind in MATCH_EVIDENCE}
+            | {"evidence_style": 11.5}
+        )
+
+    return make

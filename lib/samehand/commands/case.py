@@ -4,7 +4,6 @@ import argparse
 
 from samehand.errors import InputError
 from samehand.review.case_file import case_file, file_name
-from samehand.review.decisions import Decisions
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import Pairs
 from samehand.review.terms import Terms
@@ -25,15 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     run = FinishedRun.open(args.folder)
-    (terms := Terms(run.folder)).check()
-    decisions = Decisions(run, terms)
-    pairs = Pairs(run, decisions)
+    Terms(run.folder).check()
+    pairs = Pairs(run)
     pair, target = pairs.named(args.a, args.b), local_place(args.out)
     if target.path.suffix.lower() not in (".html", ".htm"):
         target /= file_name(pair)
     if target.name in published_outputs(LocalPlace(target.path.parent)):
         raise InputError(f"{target} is the result of a run. Choose another --out.")
-    page = case_file(run, pairs, decisions, pair)
+    page = case_file(run, pairs, pair)
     try:
         target.write_bytes(page.encode())
     except OSError as error:

@@ -53,7 +53,8 @@ def execute(args: argparse.Namespace) -> None:
     if args.out is None:
         answer = checker.answer(args.inputs, watch, settings, signals)
         answer.notes.extend(asides)
-        show(check_view(findings(answer, run, _DETAILED_ON_TERMINAL), [*answer.notes, prior_words(answer)]))
+        prior = f"{prior_words(answer.prior, answer.watched)} Set your own share with --prior."
+        show(check_view(findings(answer, run, _DETAILED_ON_TERMINAL), [*answer.notes, prior]))
         return
     from samehand.review.check_folder import own_folder, write_answer
 

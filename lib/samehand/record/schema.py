@@ -61,4 +61,32 @@ MIGRATIONS = (
     CREATE TABLE revision (number INTEGER NOT NULL);
     INSERT INTO revision VALUES (0)
     """,
+    """
+    CREATE TABLE checks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time TEXT NOT NULL,
+        reviewer TEXT NOT NULL,
+        kept INTEGER NOT NULL,
+        prior REAL NOT NULL,
+        notes TEXT NOT NULL
+    );
+    CREATE TABLE checked (
+        id INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        account TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        PRIMARY KEY (id, place)
+    );
+    CREATE INDEX checked_accounts ON checked (account);
+    CREATE TABLE pushed_posts (
+        account TEXT NOT NULL,
+        text TEXT NOT NULL,
+        second TEXT NOT NULL,
+        mentions TEXT NOT NULL,
+        arrived TEXT NOT NULL,
+        checked INTEGER NOT NULL,
+        UNIQUE (account, second, text)
+    );
+    CREATE TABLE deliveries (alert INTEGER PRIMARY KEY, sent INTEGER NOT NULL, due REAL NOT NULL, failure TEXT)
+    """,
 )

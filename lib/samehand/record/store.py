@@ -8,10 +8,13 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from samehand.record.alerts import ALERTS, COLUMNS, Alerts
+from samehand.record.checks import Checks
 from samehand.record.database import Database, RecordError
 from samehand.record.decisions import DecisionLog
+from samehand.record.deliveries import Deliveries
 from samehand.record.facts import Facts
 from samehand.record.part import Part, Rewriting
+from samehand.record.pushed import PushedPosts
 from samehand.record.reviewers import Reviewers
 from samehand.record.settings import StoredSettings
 from samehand.record.signals import Signals
@@ -45,6 +48,9 @@ class Record:
         self.watch = WatchList(database)
         self.signals = Signals(database, self.watch)
         self.reviewers = Reviewers(database)
+        self.checks = Checks(database)
+        self.pushed = PushedPosts(database)
+        self.deliveries = Deliveries(database)
 
     def exists(self) -> bool:
         return self.database.file.exists()

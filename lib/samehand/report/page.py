@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from samehand.linkage.tables import DECIDED
 from samehand.report.charts import bar_path, on_root_scale, waterfall
-from samehand.report.wording import REMINDER, counted, one_in, percent
+from samehand.report.wording import REMINDER, counted, for_moderators, one_in, percent
 
 
 def render_page(template_name: str, **context: Any) -> str:
@@ -44,6 +44,7 @@ def _environment() -> Environment:
     environment.globals.update(REMINDER=REMINDER, counted=counted, one_in=one_in, percent=percent)
     environment.globals.update(waterfall=waterfall, bar_path=bar_path, on_root_scale=on_root_scale)
     environment.filters.update(thousands="{:,}".format, whole="{:.0%}".format, minute=_minute)
+    environment.filters.update(for_moderators=for_moderators)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
     return environment
 

@@ -1,7 +1,9 @@
 """Numbers as a moderator reads them, the same in the report and on the terminal."""
 
 import math
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from samehand.linkage.tables import LEAD
@@ -9,6 +11,7 @@ from samehand.linkage.tables import LEAD
 Row = Mapping[str, Any]
 
 REMINDER = "A link is a lead to look into, not proof."
+_FOR_OPERATORS = re.compile(r"(?<![\w'-])--[a-z]|`(samehand|link|check)\b|\b(ingest|link|check)\.[a-z]+_|SAMEHAND_")
 
 
 def label(link: Row) -> str:
@@ -45,10 +48,30 @@ def weight_of_evidence(link: Row) -> str:
     return f"The evidence is {size} times likelier from {likelier} than from {other}."
 
 
+def times_likelier(log10_ratio: float) -> str:
+    """Returns a factor in words, for a place that has no legend."""
+    size = factor(abs(log10_ratio))
+    return f"{size[1:]} to 1 {'for' if log10_ratio > 0 else 'against'}" if size[0] == "×" else size
+
+
+def for_moderators(message: str, folder: Path | None = None) -> str:
+    """Returns a message without what a page's reader cannot use: the `folder`'s path, commands, flags and settings."""
+    for path in (folder.resolve(), folder) if folder else ():
+        message = re.sub(rf"(^|[.?] ){re.escape(str(path))}(?= )", r"\1This run", message.replace(f"{path}/", ""))
+        message = message.replace(str(path), "this run")
+    clauses = re.split(r"(?<=[.?;])(?= )|(?<=,)(?= or )", message)
+    left_out = [bool(_FOR_OPERATORS.search(clause)) for clause in clauses] + [True]
+    kept = (re.sub(r"[,;]$", ".", clause) if left_out[at + 1] else clause for at, clause in enumerate(clauses))
+    return "".join(clause for at, clause in enumerate(kept) if not left_out[at]).strip()
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _two_digits(number: float) -> str:
     rounded = float(f"{number:.2g}")
+    for size, word in ((10**12, "trillion"), (10**9, "billion"), (10**6, "million")):
+        if rounded >= size:
+            return f"{rounded / size:g} {word}"
     return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"

@@ -9,13 +9,14 @@ from typing import Any
 import pyarrow.compute as pc
 
 from samehand.privacy.local_names import LocalNames
+from samehand.record.checks import Check
 from samehand.record.decisions import Pair
 from samehand.report.comparison import marked
 from samehand.report.page import render_page
 from samehand.report.wording import Row
-from samehand.review.decisions import Decisions, decisions_view
 from samehand.review.finished_run import FinishedRun
 from samehand.review.pairs import Pairs
+from samehand.review.standing import told
 from samehand.review.third_parties import STAND_IN, ThirdParties
 from samehand.text.markup import readable
 
@@ -26,27 +27,31 @@ Sources = dict[tuple[str, int], Row]
 """By account and an excerpt's place, the stored post."""
 
 
-def case_file(run: FinishedRun, pairs: Pairs, decisions: Decisions, pair: Pair) -> str:
-    names, samples = LocalNames(run.ingested), run.samples(*pair)
-    sources, decided = _sources(names, samples), decisions_view(decisions.history(pair))
+def case_file(run: FinishedRun, pairs: Pairs, pair: Pair, check: Check | None = None) -> str:
+    check, standing = pairs.check_of(pair, check), pairs.standing()
+    names, samples = LocalNames(run.ingested), pairs.samples(pair, check)
+    sources, decisions = _sources(names, samples), told(standing.histories.get(pair, ()))
+    excerpts = [excerpt for sample in samples.values() for excerpt in sample["excerpts"]]
     others = {*run.names, *(contact["contact"] for sample in samples.values() for contact in sample["contacts"])}
-    others.update(name for post in sources.values() for name in post["mentions"] or ())
-    third = ThirdParties(pair, others, names, _texts(samples, sources, decided["decisions"]), run.identities())
-    view = pairs.view(pair, {name: _without_named_habits(sample, third) for name, sample in samples.items()})
+    others.update(name for post in (*sources.values(), *excerpts) for name in post.get("mentions") or ())
+    others.update(own.account for own in (check.accounts if check else ()))
+    third = ThirdParties(pair, others, names, _texts(samples, sources, decisions), run.identities())
+    unnamed = {name: _without_named_habits(sample, third) for name, sample in samples.items()}
+    view = pairs.view(pair, standing, check, unnamed)
     for part in filter(None, [view, view["alert"]]):
         part["cautions"] = list(map(third.hidden, part["cautions"]))
     view["accounts"] = [account | {"group": None, "partners": []} for account in view["accounts"]]
     if common := view["common"]:
         common["contacts"] = [contact | {"contact": STAND_IN} for contact in common["contacts"]]
         common["posts"] = [
-            [_excerpt(post, samples[name], sources, third) for post in posts]
-            for name, posts in zip(pair, common["posts"], strict=True)
+            [_excerpt(post, samples[account["name"]], sources, third) for post in posts]
+            for account, posts in zip(view["accounts"], common["posts"], strict=True)
         ]
     return render_page(
         "case.html",
         pair=view,
-        decided=decided["decided"],
-        decisions=_without_names(decided["decisions"], third),
+        decided=standing.decided.get(pair),
+        decisions=_without_names(decisions, third),
         errors=error_rate(
             run.facts["self_check"], (view["identity"] or {}).get("probability_writing", view["probability"])
         ),

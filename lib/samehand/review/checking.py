@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from samehand.errors import InputError
-from samehand.linkage.index.stored import FEWEST_POSTS
-from samehand.linkage.scoring.matches import Newcomer, matches, matches_schema, prior_share
+from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema, prior_share
 from samehand.linkage.tables import LITTLE_TEXT
 from samehand.privacy.redaction import Redaction
 from samehand.review.finished_run import FinishedRun
@@ -23,11 +23,16 @@ from samehand.sources.files.discovery import discover
 from samehand.sources.files.exports import Export
 from samehand.sources.files.local import read_rows
 from samehand.sources.files.platforms import check_apart, inputs_by_platform
+from samehand.sources.rows.row_counts import RowCounts
 from samehand.sources.rows.rules import Row, Rules
 from samehand.steps.remembering import with_remembered
+from samehand.steps.watching import published_posts
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
     from samehand.linkage.identity.evidence import Identity
+
+Posts = dict[tuple[str, str], list[NewPost]]
+"""By an account's stored name and its platform."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +68,52 @@ class Checker:
     ) -> Answer:
         """`source` is the inputs' paths, or an export in memory from `platform`. The rest is as in `Index.check`."""
         self.terms.check()
-        reader, notes = self._reader, list[str]()
-        settings = with_remembered(settings, self._run.record, sections=["check"])
+        notes = list[str]()
         watched = self._watched(watch, notes)
+        reader, rows, counts, label = self._read(source, settings, platform)
+        if not (posts := reader.posts(rows)):
+            raise InputError(f"All usable posts of {label} are by accounts that asked to be forgotten.")
+        notes += self._platform_notes({platform for _, platform in posts})
+        rejected = list(reader.rejected(rows))
+        if rejected:
+            reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(row["reason"] for row in rejected).most_common())
+            notes.append(f"{len(rejected):,} of {counts.read:,} rows were left out ({reasons}).")
+        identity = self._identity(reader, rows, [name for name, _ in posts], signals, settings, notes)
+        answer = self._judged(posts, watched, settings, identity, [*counts.notes, *notes])
+        return replace(answer, rows_read=counts.read, rejected=rejected, shown=reader.shown(rows))
+
+    def answer_for(self, posts: Posts, watch: Iterable[str] | bool, settings: Settings) -> Answer:
+        """Answers for `posts` that the folder holds, or that `storable_posts` gave."""
+        self.terms.check()
+        notes = list[str]()
+        identity = self._identity(self._reader, [], [name for name, _ in posts], None, settings, notes)
+        return self._judged(posts, self._watched(watch, notes), settings, identity, notes)
+
+    def storable_posts(
+        self, export: Export, settings: Settings, platform: str
+    ) -> tuple[Posts, list[dict[str, object]]]:
+        """Returns an export's posts without the names that the folder must not hold, and its unusable rows."""
+        reader, rows, *_ = self._read(export, settings, platform)
+        hidden = shown.text if (shown := reader.shown(rows)) else str
+        posts = {key: [own._replace(text=hidden(own.text)) for own in read] for key, read in reader.posts(rows).items()}
+        return posts, list(reader.rejected(rows))
+
+    def stored_posts(self, account: str) -> Posts:
+        """Returns the posts that the folder has of one of its accounts."""
+        posts: Posts = {}
+        for post in published_posts(LocalPlace(self._run.folder), [account]):
+            second = post["time"] and int(datetime.fromisoformat(post["time"]).timestamp())
+            own = NewPost("" if post.get("repost_of") else post["text"], second, post["mentions"] or ())
+            posts.setdefault((account, post.get("platform") or ""), []).append(own)
+        if not posts:
+            raise InputError(f"The posts of {account!r} are not at hand. Paste some, or try again after the next run.")
+        return posts
+
+    def _read(
+        self, source: Sequence[str] | Export, settings: Settings, platform: str
+    ) -> tuple[NewAccounts, list[Row], RowCounts, str]:
+        """Returns a reader that knows the input's accounts, the rows with their counts, and what to call the input."""
+        reader = self._reader
         if settings.ingest.format in ("table", "spark"):
             raise InputError("`check` starts no Spark, so it reads files, and not Spark's tables.")
         if settings.ingest.pseudonymise and not reader.privacy.key:
@@ -85,28 +133,20 @@ class Checker:
             ]
             label = source[0] if len(source) == 1 else "the input"
         rows, counts = read_rows(exports, Rules(settings.ingest), label, discreet=reader.privacy.terms is not None)
-        reader, rows = reader.identified(rows)
-        new = {
-            name: Newcomer.read(name, own, self._stored, platform)
-            for (name, platform), own in reader.posts(rows).items()
-        }
-        notes += self._platform_notes({own.platform for own in new.values()})
-        if not new:
-            raise InputError(f"All usable posts of {label} are by accounts that were given to `samehand forget`.")
-        rejected = list(reader.rejected(rows))
-        if rejected:
-            reasons = ", ".join(f"{n:,} {why}" for why, n in Counter(row["reason"] for row in rejected).most_common())
-            notes.append(f"{len(rejected):,} of {counts.read:,} rows were left out ({reasons}).")
-        identity = self._identity(reader, rows, new, signals, settings, notes)
+        return *reader.identified(rows), counts, label
+
+    def _judged(
+        self, posts: Posts, watched: list[str] | None, settings: Settings, identity: Identity | None, notes: list[str]
+    ) -> Answer:
+        settings = with_remembered(settings, self._run.record, sections=["check"])
+        new = {name: Newcomer.read(name, own, self._stored, platform) for (name, platform), own in posts.items()}
         found = {name: matches(own, self._stored, watched, settings.check, identity) for name, own in new.items()}
-        if not reader.privacy.is_met:  # `forget` is under way, and the index still has the account.
+        if not self._reader.privacy.is_met:  # `forget` is under way, and the index still has the account.
             found = {name: _without_forgotten(own, self._run) for name, own in found.items()}
         table = pa.Table.from_batches(found.values(), matches_schema(identity))
         too_little = {name for name in new if new[name].has_too_little(settings.check) and not _is_carried(found[name])}
         prior = prior_share(settings.check, watching=watched is not None)
-        return Answer(
-            table, new, too_little, watched, prior, counts.read, rejected, [*counts.notes, *notes], reader.shown(rows)
-        )
+        return Answer(table, new, too_little, watched, prior, sum(map(len, posts.values())), [], notes, None)
 
     def _identity(
         self,
@@ -142,16 +182,15 @@ class Checker:
         if not listed:
             raise InputError(f"{self._run.folder} has no watch list. Name a file, or store one with `link --watch`.")
         held = [name for name in listed if name in self._stored.numbers]
-        absent = ", ".join(repr(name) for name in sorted(set(listed) - set(held))[:5])
-        advice = f"Check the spelling. An account with under {FEWEST_POSTS} posts is kept once `link --watch` lists it."
+        unknown = sorted(set(listed).difference(held, self._run.names if len(held) < len(listed) else ()))
+        if thin := sorted(set(listed).difference(held, unknown)):
+            notes.append(f"Watched, but with too few posts to compare before the next run: {', '.join(thin[:5])}.")
+        if unknown:
+            absent = ", ".join(map(repr, unknown[:5]))
+            misspelt = f"{len(unknown):,} watched accounts are not in the index, such as {absent}. Check the spelling."
+            notes.append(f"Watched, but with no posts in the last run: {absent}." if watch is True else misspelt)
         if not held:
-            raise InputError(
-                f"None of the {len(listed):,} watched accounts is in the index of {self._run.folder}. {advice}"
-            )
-        if absent:
-            notes.append(
-                f"{len(listed) - len(held):,} watched accounts are not in the index, such as {absent}. {advice}"
-            )
+            raise InputError(f"None of the watched accounts can be compared yet. {' '.join(notes)}")
         return held
 
     @property

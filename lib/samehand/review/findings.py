@@ -1,118 +1,154 @@
-"""What `check` shows of each new account, the same on its page and on the terminal."""
+"""What `check` shows of each new account, the same on its page, at the desk and on the terminal."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from samehand.linkage.index.stored import FEWEST_POSTS
-from samehand.linkage.scoring.matches import Newcomer
 from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
+from samehand.record.checks import Checked
 from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
 from samehand.report.habits import count_habits
-from samehand.report.wording import Row, counted, factor, percent, weight_of_evidence
+from samehand.report.wording import Row, counted, factor, percent, times_likelier, weight_of_evidence
 from samehand.review.checking import Answer
 from samehand.review.finished_run import FinishedRun
 
 CANDIDATES_SHOWN = 5
 WORTH_A_LOOK = 0.1
 """From this probability, an account's best candidate is shown with its habits and posts."""
+_PROBABLE = 0.5
+_EXCERPTS = 300
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def checked_accounts(answer: Answer, most_detailed: int) -> list[Checked]:
+    """Returns each new account's part of an answer, the likeliest first. The first `most_detailed` have excerpts."""
+    shown = answer.matches.filter(answer.matches["rank"].to_numpy() <= CANDIDATES_SHOWN).to_pylist()
+    listed = {account: list(own) for account, own in groupby(shown, itemgetter("account"))}
+    best = {account: own[0]["probability"] for account, own in listed.items() if account not in answer.too_little}
+    hidden = answer.shown.text if answer.shown else str
+    found = []
+    for place, account in enumerate(sorted(answer.newcomers, key=lambda name: (-best.get(name, -1), name))):
+        new = answer.newcomers[account]
+        excerpts = [
+            {"text": hidden(post.text), "own_text": hidden(own.own_text)}
+            | {"second": post.second, "mentions": list(post.mentions)}
+            for post, own in (new.posts[-_EXCERPTS:] if place < most_detailed else ())
+        ]
+        checked = Checked(
+            account=account,
+            platform=new.platform,
+            posts=len(new.posts),
+            words=sum(own.words for _, own in new.posts),
+            excerpts=excerpts,
+            matches=[{key: row[key] for key in row if key != "account"} for row in listed.get(account, ())],
+            copied_from=sorted(new.copied_from),
+            imitated=sorted(new.imitated),
+            too_little=account in answer.too_little,
+            watching=answer.watched is not None,
+            is_watched=account in (answer.watched or ()),
+        )
+        found.append(checked)
+    return found
+
+
+def finding(checked: Checked) -> dict[str, Any]:
+    """Returns the words for one new account and its candidates."""
+    about = f"{counted(checked.posts, 'post')}, {counted(checked.words, 'word')} of its own"
+    if checked.copied_from:
+        about += f"; text that {', '.join(checked.copied_from[:3])} also posted is not counted"
+    candidates = [] if checked.too_little else list(map(_candidate, checked.matches))
+    return {"account": checked.account, "about": about, "outcome": _outcome(checked), "candidates": candidates}
 
 
 def findings(answer: Answer, run: FinishedRun, most_detailed: int) -> list[dict[str, Any]]:
     """Returns a finding for each new account, the likeliest first. Only the first `most_detailed` compare posts."""
-    shown = answer.matches.filter(answer.matches["rank"].to_numpy() <= CANDIDATES_SHOWN).to_pylist()
-    listed = {account: list(own) for account, own in groupby(shown, itemgetter("account"))}
-    best = {account: own[0] for account, own in listed.items() if account not in answer.too_little}
-    order = sorted(
-        answer.newcomers, key=lambda account: (-best[account]["probability"] if account in best else 1, account)
-    )
-    detailed = [
-        account for account in order[:most_detailed] if account in best and best[account]["probability"] >= WORTH_A_LOOK
-    ]
-    samples = run.samples(*(best[account]["candidate"] for account in detailed)) if detailed else {}
+    accounts = checked_accounts(answer, most_detailed)
+    best = {own.account: name for own in accounts[:most_detailed] if (name := worth_a_look(own))}
+    samples = run.samples(*best.values()) if best else {}
     found = []
-    for account in order:
-        new, own = answer.newcomers[account], listed.get(account, [])
-        finding: dict[str, Any] = {
-            "account": account,
-            "about": _about(new),
-            "outcome": _outcome(own, answer),
-            "common": None,
-        }
-        finding["candidates"] = [_candidate(match) for match in own] if account in best else []
-        if account in detailed and (sample := samples.get(best[account]["candidate"])):
-            finding["common"] = compare(sample, _sample(new, answer), accounts_sampled(run.facts))
-            finding["known"] = ", ".join(filter(None, [counted(sample["posts"], "post"), active_span(sample)]))
-        found.append(finding)
+    for checked in accounts:
+        found.append(finding(checked) | {"common": None})
+        if sample := samples.get(best.get(checked.account, "")):
+            found[-1]["common"] = compare(sample, sample_of(checked), accounts_sampled(run.facts))
+            found[-1]["known"] = ", ".join(filter(None, [counted(sample["posts"], "post"), active_span(sample)]))
     return found
 
 
 def page_context(answer: Answer, run: FinishedRun, most: int) -> dict[str, Any]:
     """Returns what a page shows of the `most` likeliest new accounts."""
-    found = findings(answer, run, most)
-    return {"findings": found[:most], "total": len(found), "prior_words": prior_words(answer), "notes": answer.notes}
+    found, prior = findings(answer, run, most), prior_words(answer.prior, answer.watched)
+    return {"findings": found[:most], "total": len(found), "prior_words": prior, "notes": answer.notes}
 
 
-def prior_words(answer: Answer) -> str:
-    among = (
-        "an earlier account"
-        if answer.watched is None
-        else f"one of the {counted(len(answer.watched), 'watched account')}"
-    )
-    share = f"{answer.prior * 100:g}%"
-    return f"The probabilities assume that {share} of new accounts are {among}. Set your own share with --prior."
+def prior_words(prior: float, watched: Collection[str] | bool | None) -> str:
+    listed = counted(len(watched), "watched account") if isinstance(watched, Collection) else "watched accounts"
+    among = f"one of the {listed}" if watched else "an earlier account"
+    return f"The probabilities assume that {prior * 100:g}% of new accounts are {among}."
 
 
-def _is_too_little(match: Row) -> bool:
-    return (match["caution"] or "").startswith(TOO_LITTLE_TO_TELL)
+def worth_a_look(checked: Checked) -> str | None:
+    """Returns the best candidate, if it is likely enough to show."""
+    best = next(iter(checked.matches), None)
+    return best["candidate"] if best and not checked.too_little and best["probability"] >= WORTH_A_LOOK else None
 
 
-def _about(new: Newcomer) -> str:
-    about = f"{counted(len(new.posts), 'post')}, {counted(sum(own.words for _, own in new.posts), 'word')} of its own"
-    return about + (
-        f"; text that {', '.join(sorted(new.copied_from)[:3])} also posted is not counted" if new.copied_from else ""
-    )
-
-
-def _outcome(own: list[Row], answer: Answer) -> str:
-    if not own:
-        return "It is the only watched account, so there is none to compare it with."
-    if own[0]["account"] in answer.too_little:
-        return f"There is too little to tell. It takes {FEWEST_POSTS} posts, and a sentence or two of own words."
-    nobody = "no earlier account" if answer.watched is None else "none of the watched accounts"
-    return f"The chance that it is {nobody} is {percent(own[0]['probability_none'])}."
-
-
-def _candidate(match: Row) -> dict[str, Any]:
+def sample_of(checked: Checked) -> Row:
+    """Returns what `compare` needs of a new account, as a row of the samples table has it."""
+    seconds = [post["second"] for post in checked.excerpts]
+    times = [None if second is None else _EPOCH + timedelta(seconds=second) for second in seconds]
+    excerpts: list[Row] = [
+        post | {"place": place, "time": time and f"{time:%Y-%m-%d %H:%M}", "thread": None}
+        for place, (time, post) in enumerate(zip(times, checked.excerpts, strict=True))
+    ]
+    occasions = [time.date() if time else place for place, time in enumerate(times)]
+    days = Counter(second // 86400 for second in seconds if second is not None)
+    hours = Counter(time.hour for time in times if time)
     return {
-        "name": match["candidate"],
-        "label": TOO_LITTLE_TO_TELL if _is_too_little(match) else percent(match["probability"]),
-        "weight": weight_of_evidence(match),
-        "ratio": factor(match["log10_likelihood_ratio"]),
-        "evidence": evidence(match, MATCH_EVIDENCE),
-        "identity": identity_evidence(match),
-        "caution": match["caution"] or "",
+        "account": checked.account,
+        "posts": checked.posts,
+        "habits": [habit._asdict() for habit in count_habits([post["own_text"] for post in excerpts], occasions)],
+        "excerpts": [post for post in excerpts if post["own_text"]] or excerpts,
+        "days": [{"day": day, "posts": posts} for day, posts in sorted(days.items())],
+        "hours": [hours[hour] for hour in range(24)],
+        "contacts": [],
     }
 
 
-def _sample(new: Newcomer, answer: Answer) -> Row:
-    """What `compare` needs of its second account, as a row of the samples table has it."""
-    hidden = answer.shown.text if answer.shown else str
-    times = [None if post.second is None else _EPOCH + timedelta(seconds=post.second) for post, _ in new.posts]
-    excerpts: list[dict[str, Any]] = [
-        {"place": place, "time": time and f"{time:%Y-%m-%d %H:%M}", "thread": None}
-        | {"text": hidden(post.text), "own_text": hidden(own.own_text)}
-        for place, (time, (post, own)) in enumerate(zip(times, new.posts, strict=True))
-    ]
-    occasions = [time.date() if time else place for place, time in enumerate(times)]
-    days = Counter(post.second // 86400 for post, _ in new.posts if post.second is not None)
+def _outcome(checked: Checked) -> str:
+    account, best = checked.account, next(iter(checked.matches), None)
+    itself = f"{account} is itself on the watch list, and was left out of the comparison. " * checked.is_watched
+    if checked.imitated:
+        writers = " and ".join(f"{name}’s" for name in checked.imitated[:3])
+        return f"{itself}These are {writers} posts, or copies of them. Anyone can copy, so that counts for little."
+    if best is None:
+        return f"{itself}There is no other account to compare it with."
+    if checked.too_little:
+        return (
+            f"{itself}There is too little to tell. It takes {FEWEST_POSTS} posts, and a sentence or two of own words."
+        )
+    nobody = (
+        f"none of the {'other ' * checked.is_watched}watched accounts" if checked.watching else "no earlier account"
+    )
+    likely = ""
+    if worth_a_look(checked):
+        verb = "is probably" if best["probability"] >= _PROBABLE else "may be"
+        likely = f"{account} {verb} {best['candidate']} ({percent(best['probability'])}). "
+    return f"{itself}{likely}The chance that it is {nobody} is {percent(best['probability_none'])}."
+
+
+def _candidate(match: Row) -> dict[str, Any]:
+    is_too_little = (match["caution"] or "").startswith(TOO_LITTLE_TO_TELL)
     return {
-        "account": new.account,
-        "habits": [habit._asdict() for habit in count_habits([post["own_text"] for post in excerpts], occasions)],
-        "excerpts": [post for post in excerpts if post["own_text"]],
-        "days": [{"day": day, "posts": posts} for day, posts in sorted(days.items())],
-        "contacts": [],
+        "name": match["candidate"],
+        "label": TOO_LITTLE_TO_TELL if is_too_little else percent(match["probability"]),
+        "weight": weight_of_evidence(match),
+        "ratio": factor(match["log10_likelihood_ratio"]),
+        "odds": times_likelier(match["log10_likelihood_ratio"]),
+        "evidence": evidence(match, MATCH_EVIDENCE),
+        "identity": identity_evidence(match),
+        "caution": match["caution"] or "",
     }

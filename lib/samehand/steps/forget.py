@@ -93,6 +93,8 @@ def _as_stored(run: Run, posts: StoredPosts | None, given: str, unseen: bool) ->
         return found[0]
     if unseen or forms[-1] in {*run.record.watch.held(), *(own.account for own in run.privacy.identities.known)}:
         return forms[-1]
+    if run.record.checks.naming(forms[-1]) or run.record.pushed.of(forms[-1]):
+        return forms[-1]
     typed = run.privacy.key.pseudonym(given) if run.privacy.key else given
     alike = alike or [own.account for own in run.privacy.identities.known if typed in own.typed]
     advice = f"Did you mean {alike[0]!r}?" if alike else "Check the spelling and the folder."

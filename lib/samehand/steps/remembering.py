@@ -7,7 +7,7 @@ from samehand.record.store import Record
 from samehand.runtime.folder.places import is_remote, local_place
 from samehand.settings import Settings, load_settings
 
-SECTIONS = ("seed", "keep_stages", "ingest", "graph", "features", "link", "check", "report")
+SECTIONS = ("seed", "keep_stages", "ingest", "graph", "features", "link", "check", "webhook", "report")
 """Spark's settings describe a machine and may hold secrets, and the other sections are those of single studies."""
 COMMANDS = ("link", "demo", "ingest", "pairs", "train", "score", "report", "graph", "features", "forget")
 """Other commands use what a folder remembers, and add nothing to it."""

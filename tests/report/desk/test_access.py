@@ -68,6 +68,17 @@ def test_only_a_proxy_s_token_may_name_the_reviewer(serve, out):
     assert [reviewer(own, X_User="lee"), reviewer(proxy), reviewer("wrong", X_User="lee")] == ["kim", None, None]
 
 
+def test_a_read_only_token_changes_nothing(serve, command, out, leads):
+    desk, headers = serve(out), bearer(command("reviewers", out, "add", "auditor", "--read-only").out.strip())
+    before = Record(out).revision()
+    for rule in (rule for rule in desk.app.url_map.iter_rules() if rule.rule not in ("/api/check", "/sign-out")):
+        for method in rule.methods - {"GET", "HEAD", "OPTIONS"}:
+            path = rule.rule if not rule.arguments else "/trust"
+            assert desk.client.open(path, method=method, json=leads[1], headers=headers).status_code == 403
+    assert desk.client.get("/case", query_string=leads[1], headers=headers).status_code == 200
+    assert Record(out).revision() == before
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

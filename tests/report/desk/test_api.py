@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import combinations
 from urllib.request import Request, urlopen
 
@@ -14,6 +15,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from samehand import InputError
+from samehand.privacy.local_names import LocalNames
+from samehand.privacy.terms import Privacy
+from samehand.record.checks import Checked
 from samehand.record.decisions import Decision
 from samehand.record.store import Record
 from samehand.report.links_page import overview_context
@@ -22,17 +26,21 @@ from samehand.review.desk.open_run import OpenRun
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import write_json
 from samehand.settings import Settings
+from samehand.steps.decisions.respelling import respell
 from samehand.steps.erasing import clear_record
 from samehand.steps.run import Run
 
 
 def test_the_desk_shows_what_the_report_does(serve, out, scored, selection, links_html, leads):
     opened = OpenRun(out, 10)
-    assert opened.context == overview_context(selection, scored.facts, scored.notes, opened.run.stamp)
+    ungrouped = replace(selection, members=[], groups=0)  # The desk draws the groups anew after each verdict.
+    assert opened.context == overview_context(ungrouped, scored.facts, scored.notes, opened.run.stamp)
     client = serve(out, queue_length=10).client
     assert [row["accounts"] for row in client.get("/api/queue").json["pairs"]][:10] == [
         list(pair.values()) for pair in leads[:10]
     ]
+    for link, verdict in ((scored.links[-3], "same"), (scored.links[-1], "different")):  # As the run has them.
+        client.post("/api/decide", json={"a": link["account_a"], "b": link["account_b"], "verdict": verdict})
     for pair in (leads[0], leads[-1]):
         html, page = client.get("/api/parts", query_string=pair).json["html"], client.get("/pair", query_string=pair)
         assert html["evidence"] in page.text
@@ -162,3 +170,15 @@ def test_rows_are_looked_up_across_files_and_row_groups_in_bounded_memory(tmp_pa
     for keys in ((3,), (0, 6), (9,), (3,)):
         assert table.rows("key", *keys) == [row for row in rows if row["key"] in keys]
     assert len(table._decoded) == 1
+
+
+def test_a_typed_name_takes_the_letter_case_of_the_exports(tmp_path):
+    record = Record(tmp_path)
+    pq.write_table(pa.table({"account": ["new_one", "pushed", "twin", "TWIN", "old"]}), tmp_path / "posts.parquet")
+    for name in ("New_One", "Pushed", "Twin"):
+        checked = Checked(name, "", 3, 30, [], [], [], [], too_little=False, watching=True, is_watched=False)
+        record.checks.keep(record.checks.add([checked], 0.02, [], "kim"))
+        record.decisions.append([Decision(name, "old", "same", "kim", time="2024-06-01T00:00:00+00:00")])
+    record.pushed.add("Pushed", [("hello", None, [])])
+    assert [respell(record, Privacy(record), LocalNames(record.folder)) for _ in range(2)] == [True, False]
+    assert [row.account_a for row in record.decisions.all()] == ["new_one", "Pushed", "Twin"]

@@ -3,8 +3,8 @@
 
 const narrow = matchMedia("(max-width: 899px)");
 const isReading = () => document.body.classList.contains("reading");
-const isDetour = () => panel.key !== queue.place && queue.listed.has(queue.place);
-const placeButton = () => queue.listed.get(queue.place)?.row.querySelector("button");
+const isDetour = () => panel.key !== queue.place && queue.walk.includes(queue.place);
+const placeButton = () => byId("list").querySelector("tbody [tabindex='0']");
 
 function setAddress(address, { push = false, detour = false } = {}) {
   history[push ? "pushState" : "replaceState"]({ detour }, "", source.root + address);
@@ -18,26 +18,25 @@ function setReading(reading) {
 }
 
 function showMoves() {
-  const names = isDetour() && queue.listed.get(queue.place).names;
+  const names = isDetour() && JSON.parse(queue.place);
   byId("pair").classList.toggle("detour", Boolean(names));
-  byId("back").lastElementChild.replaceChildren(...(names ? ["Back to ", accountName(names[0]), " and ", accountName(names[1])] : ["All pairs"]));
+  byId("back").lastElementChild.replaceChildren(...(names ? ["Back to ", accountName(names[0]), " and ", accountName(names[1])] : ["The list"]));
 }
 
 // Makes a row the reviewer's place, and opens its pair.
 function select(key, { read = false } = {}) {
-  const { names, row } = queue.listed.get(key);
   queue.setPlace(key);
-  panel.open(names);
+  panel.open(JSON.parse(key));
   showMoves();
-  row.scrollIntoView({ block: "nearest" });
+  queue.listed.get(key)?.row.scrollIntoView({ block: "nearest" });
   if (!read && narrow.matches && !isReading()) return;
-  setAddress(`pair?${pairQuery(names)}`, { push: narrow.matches && !isReading() });
+  setAddress(`pair?${pairQuery(JSON.parse(key))}`, { push: narrow.matches && !isReading() });
   setReading(true);
 }
 
 function move(step, { read = true } = {}) {
   const key = queue.neighbour(step);
-  if (!key) return;
+  if (!key) return void (narrow.matches && isReading() && step > 0 && back());
   const inList = byId("list").contains(document.activeElement);
   select(key, { read });
   if (inList) placeButton().focus();
@@ -50,19 +49,20 @@ function back() {
   setReading(false);
 }
 
+// The address always names the pair that is on the screen.
 function openFirstUnlessListed() {
-  if (!queue.listed.has(queue.place)) queue.setPlace(queue.neighbour(0) ?? null);
-  panel.open(queue.listed.get(queue.place)?.names ?? null);
+  if (!queue.listed.has(queue.place)) queue.setPlace(queue.listed.keys().next().value ?? null);
+  panel.open(JSON.parse(queue.place));
   showMoves();
+  if (byId("pairs-view").hidden) return;
+  setAddress(queue.place && (!narrow.matches || isReading()) ? `pair?${pairQuery(JSON.parse(queue.place))}` : "pairs");
 }
 
 async function relist() {
   try {
     await queue.load();
     queue.draw();
-    const before = panel.key;
     openFirstUnlessListed();
-    if (panel.key !== before) setAddress("pairs");
   } catch (error) {
     showProblem(error.message);
   }
@@ -77,44 +77,22 @@ async function route() {
   markTab(view.id.replace("-view", ""));
   if (anchor) anchor.scrollIntoView({ block: "center" });
   const names = name === "pair" && asked.has("a") && asked.has("b") && [asked.get("a"), asked.get("b")];
+  setReading(Boolean(names));
   if (names) {
     if (queue.listed.has(pairKey(names)) && !history.state?.detour) queue.setPlace(pairKey(names));
     panel.open(names);
     showMoves();
     queue.listed.get(queue.place)?.row.scrollIntoView({ block: "nearest" });
   } else if (asked.has("account")) {
-    [byId("search").value, byId("filter").value] = [`"${asked.get("account")}"`, "all"];
+    byId("search").value = `"${asked.get("account")}"`;
     await relist();
   } else {
     openFirstUnlessListed();
   }
-  setReading(Boolean(names));
 }
 
-function judge(verdict) {
-  // Nobody should judge a pair that they cannot see.
-  if (narrow.matches && !isReading() && queue.listed.has(queue.place)) select(queue.place, { read: true });
-  panel.judge(verdict);
-}
-
-const KEYS = new Map([
-  ["j", () => move(1)],
-  ["k", () => move(-1)],
-  ["s", () => judge("same")],
-  ["d", () => judge("different")],
-  ["u", () => judge("withdrawn")],
-  ["n", () => byId("note")?.focus()],
-  ["/", () => (narrow.matches && setReading(false), byId("search").select(), byId("search").focus())],
-  ["Escape", back],
-]);
-
-addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("pairs-view").hidden) return;
-  if (event.target === byId("note") && event.key === "Escape") return byId("pair").focus({ preventScroll: true });
-  if (event.target.matches("select, [type=search], [type=text]") || !KEYS.has(event.key)) return;
-  event.preventDefault();
-  KEYS.get(event.key)();
-});
+KEYS.set("j", () => move(1)).set("k", () => move(-1)).set("Escape", back);
+KEYS.set("/", () => (narrow.matches && setReading(false), byId("search").select(), byId("search").focus()));
 
 const rows = byId("list").tBodies[0];
 const keyOf = (event) => event.target.closest("tr").dataset.key;
@@ -152,13 +130,15 @@ for (const heading of document.querySelectorAll("[data-sort]")) {
   heading.addEventListener("click", () => {
     queue.reversed = queue.order === heading.dataset.sort && !queue.reversed;
     queue.order = heading.dataset.sort;
-    queue.draw({ keepPlace: true });
+    queue.draw();
   });
 }
 addEventListener("popstate", route);
-addEventListener("beforeunload", (event) => panel.isBusy() && event.preventDefault());
 
 // Start at even odds, or lower where that would leave next to nothing to read.
 byId("threshold").value = [50, 10].find((level) => page.at_least[level][0] >= 5) ?? 0;
-source.follow(refresh);
+source.follow(async () => {
+  await Promise.all([queue.load(), panel.refresh()]);
+  queue.draw();
+});
 queue.load().then(() => queue.draw(), (error) => showProblem(error.message)).then(route);

@@ -2,104 +2,91 @@
 // The open pair, and the reviewer's verdict on it.
 
 const STANDINGS = { confirmed: "Same person", "ruled out": "Different people", disputed: "Disputed" };
+const VERDICT_TAGS = { confirmed: "same", "ruled out": "different", disputed: "disputed" };
 
 const panel = {
   key: null,
-  opening: Promise.resolve(null), // Gives the open pair, or null.
-  drafts: new Map(), // By key, the notes that are not saved yet.
-  saving: Promise.resolve(),
-  unsaved: 0,
-
-  isBusy() {
-    return this.unsaved + this.drafts.size > 0;
-  },
+  pair: null, // What the reviewer sees. While the next pair loads there is none, and so nothing to judge.
+  opening: null,
+  turn: 0, // Answers can overtake each other, and only the latest is shown.
 
   open(names) {
     const key = names && pairKey(names);
     if (key && key === this.key) return;
-    this.key = key;
-    const asked = names ? source.pair(names) : Promise.reject(new Error("No pair to show. Lower the threshold or clear the search."));
-    const opening = this.opening = asked.then(
-      (pair) => (opening === this.opening && this.show(pair), pair),
-      (error) => (opening === this.opening && this.showNothing(error.message), null));
+    source.leave?.();
+    [this.key, this.pair, byId("pair").ariaBusy] = [key, null, "true"];
+    const turn = ++this.turn;
+    const asked = names ? source.pair(names) : Promise.reject(new Error("No pair to show."));
+    this.opening = asked.then(
+      (pair) => turn === this.turn && this.show(pair),
+      (error) => turn === this.turn && this.showNothing(error.message));
   },
 
   show(pair) {
-    const hadFocus = byId("pair").contains(document.activeElement);
-    for (const [id, nodes] of Object.entries(pair.parts)) byId(id).replaceChildren(...nodes);
-    if (hadFocus && !byId("pair").contains(document.activeElement)) byId("pair").focus({ preventScroll: true });
-    [byId("open-pair").hidden, byId("no-pair").hidden, byId("pair").scrollTop] = [false, true, 0];
-    byId("case")?.setAttribute("href", `case?${pairQuery(pair.accounts)}`);
-    if (byId("note")) byId("note").value = this.drafts.get(this.key) ?? "";
-    this.showStanding(pair);
+    [byId("open-pair").hidden, byId("no-pair").hidden, byId("pair").ariaBusy] = [false, true, null];
+    this.fill(pair);
+    byId("pair").scrollTop = 0;
+    source.enter?.(pair);
   },
 
   showNothing(words) {
-    [byId("open-pair").hidden, byId("no-pair").hidden, byId("no-pair").textContent, this.key] = [true, false, words, null];
+    [byId("open-pair").hidden, byId("no-pair").hidden, byId("pair").ariaBusy] = [true, false, null];
+    [byId("no-pair").textContent, this.key] = [words, null];
   },
 
-  showStanding({ status, decided, own }) {
+  fill(pair) {
+    const hadFocus = byId("pair").contains(document.activeElement);
+    for (const [id, nodes] of Object.entries(pair.parts)) {
+      if (!pair.html || pair.html[id] !== this.pair?.html[id]) byId(id).replaceChildren(...nodes);
+    }
+    this.pair = pair;
+    const { status, decided, own } = pair;
     const isInRun = decided ? status === decided : !(status in STANDINGS);
-    byId("standing").textContent = STANDINGS[decided] ?? "No verdict";
+    byId("standing").textContent = STANDINGS[decided] ?? (pair.dismissed ? "Alert dismissed" : "No verdict");
     byId("standing").dataset.decided = VERDICT_TAGS[decided] ?? "";
     byId("standing-words").textContent = decided === "disputed" ? "Reviewers disagree, so it trains nothing." : isInRun ? "" : source.pending;
+    const offered = { withdrawn: own, open: decided, dismiss: pair.alert && !decided, reopen: pair.dismissed && !decided };
     for (const button of byId("pair").querySelectorAll("[data-verdict]")) {
       const { verdict } = button.dataset;
-      if (verdict === "withdrawn") button.hidden = !own;
-      else if (verdict === "open") button.hidden = !decided;
+      if (verdict in offered) button.hidden = !offered[verdict];
       else button.ariaPressed = verdict === own;
     }
+    if (hadFocus && !document.activeElement.closest("#pair :not([hidden])")) byId("pair").focus({ preventScroll: true });
   },
 
-  // Renews the verdicts alone, and leaves the reader where they are.
+  // Renews what verdicts change, and leaves the reader where they are.
   async refresh() {
-    const opening = this.opening;
-    const open = await opening;
-    const pair = open && await source.pair(open.accounts);
-    if (!pair || opening !== this.opening) return;
-    Object.assign(open, { decided: pair.decided, own: pair.own });
-    if (pair.parts.history) byId("history").replaceChildren(...pair.parts.history);
-    this.showStanding(pair);
+    await this.opening;
+    if (!this.pair) return;
+    const turn = ++this.turn;
+    const pair = await source.pair(this.pair.accounts);
+    if (turn === this.turn) this.fill(pair);
   },
 
-  // The verdict goes to the pair that is open now, whatever opens before it is saved. Without one, only the note is.
+  // Nobody should judge a pair that they cannot see.
   judge(verdict) {
-    const { opening, key } = this;
-    const note = this.drafts.get(key) ?? "";
-    this.unsaved++;
-    this.saving = this.saving.then(async () => {
-      const pair = await opening;
-      if (!pair || !(verdict ?? pair.own)) return;
-      pair.own = (await source.decide(pair, verdict ?? pair.own, note))?.own;
-      if (this.drafts.get(key) === note) this.drafts.delete(key);
-      if (note && key === this.key && !this.drafts.has(key)) byId("note").value = "";
-      showProblem("");
-    }).catch((error) => showProblem(`Your verdict was not saved. ${error.message}`));
-    this.saving.then(() => --this.unsaved || refresh());
+    const button = byId("pair").querySelector(`[data-verdict=${verdict}]`);
+    if (this.pair && button && byId("pair").offsetParent) source.decide(this.pair, verdict);
   },
 };
 
-async function refresh() {
-  try {
-    await Promise.all([queue.load(), panel.refresh()]);
-    queue.draw({ keepPlace: true });
-  } catch (error) {
-    if (byId("problem").hidden) showProblem(error.message);
-  }
-}
+const KEYS = new Map([
+  ["s", (event) => event.repeat || panel.judge("same")],
+  ["d", (event) => event.repeat || panel.judge("different")],
+  ["u", (event) => event.repeat || panel.judge("withdrawn")],
+  ["n", () => byId("note")?.focus()],
+]);
 
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || byId("pair").closest(".view").hidden) return;
+  if (event.target === byId("note") && event.key === "Escape") return byId("pair").focus({ preventScroll: true });
+  if (event.target.matches("select, textarea, input:not([type=range])") || !KEYS.has(event.key)) return;
+  event.preventDefault();
+  KEYS.get(event.key)(event);
+});
 for (const button of byId("pair").querySelectorAll("[data-verdict]")) {
   button.addEventListener("click", () => panel.judge(button.dataset.verdict));
 }
-byId("note")?.addEventListener("input", ({ target }) => {
-  if (target.value) panel.drafts.set(panel.key, target.value);
-  else panel.drafts.delete(panel.key);
-});
-byId("note")?.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing) return;
-  byId("pair").focus({ preventScroll: true });
-  panel.judge(null);
-});
 byId("evidence").addEventListener("pointerover", ({ target }) => {
   const habit = target.closest(".habits li")?.dataset.habit;
   for (const mark of byId("evidence").querySelectorAll(".post mark")) mark.classList.toggle("lit", mark.dataset.habit === habit);

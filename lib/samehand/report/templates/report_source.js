@@ -67,6 +67,7 @@ function exportVerdicts() {
 
 const source = {
   root: "#",
+  accountPage: "#pairs",
   pending: "Marked in this browser. Export the verdicts, and give them to the next run.",
   address: () => location.hash.slice(1),
 
@@ -93,7 +94,7 @@ const source = {
       pairs,
       advice: pairs.length ? `Only the likeliest ${counted(page.pairs.length, "pair")} are in this report.`
         : found.length ? "No pair of theirs is in this report. “samehand serve” and “samehand explain” open any pair."
-        : `${among} has such a name. Check the spelling; after --pseudonymise, search for the pseudonym.`,
+        : `${among} has such a name. Check the spelling. If the names here are pseudonyms, search for the pseudonym.`,
     };
   },
 
@@ -101,14 +102,21 @@ const source = {
     const place = places.get(pairKey(names));
     if (place === undefined) throw new Error("This pair is not in this report. “samehand serve” opens any pair.");
     const [heading, evidence] = byId(`pair-${place}`).content.cloneNode(true).children;
-    return { ...withVerdict(page.pairs[place]), parts: { heading: [heading], evidence: [evidence] } };
+    const pair = withVerdict(page.pairs[place]);
+    if (marks.byKey.has(pairKey(names))) {
+      heading.firstElementChild.className = "label words";
+      heading.firstElementChild.textContent = pair.decided ?? "no verdict";
+    }
+    return { ...pair, parts: { heading: [heading], evidence: [evidence] } };
   },
 
   async decide(pair, verdict) {
     marks.set(pairKey(pair.accounts), verdict === "withdrawn" ? "open" : verdict);
+    this.refresh();
   },
 
   follow(refresh) {
+    this.refresh = refresh;
     addEventListener("storage", () => {
       marks.load();
       refresh();

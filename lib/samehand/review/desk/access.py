@@ -9,10 +9,11 @@ from flask import g, redirect, request
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from samehand.record.reviewers import Reviewer, Reviewers, checked_name, token_digest
+from samehand.record.reviewers import READER, Reviewer, Reviewers, checked_name, token_digest
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _READING = ("GET", "HEAD")
+_CHANGING_NOTHING = ("api.check", "pages.sign_out")
 _SIGNED_IN_SECONDS = 30 * 86400
 
 
@@ -28,21 +29,28 @@ class Access:
     user_header: str | None = None
 
     def admit(self) -> Response | None:
-        """Sets `g.reviewer`, or refuses the request. A token in a page's address or form is exchanged for a cookie."""
+        """Sets `g.reviewer` and `g.read_only`, or refuses. A token in a page's address or form becomes a cookie."""
         self._check_host()
         self._check_site()
         if request.blueprint == "pages" and (token := _offered_token()):
-            self._holder(token)
+            self._holder(token, self.reviewers.listed())
             return self._signed_in(token)
         given = request.authorization
         bearer = given.token if given and given.type == "bearer" else None
-        g.reviewer = self._name(self._holder(bearer or request.cookies.get(self.cookie, "")))
+        listed = self.reviewers.listed()
+        holder = self._holder(bearer or request.cookies.get(self.cookie, ""), listed)
+        g.reviewer = self._name(holder)
+        readers = {own.name.casefold() for own in listed if own.role == READER}
+        is_named = g.reviewer != holder.name  # By a proxy.
+        g.read_only = holder.role == READER or (is_named and g.reviewer.casefold() in readers)
+        if g.read_only and request.method not in _READING and request.endpoint not in _CHANGING_NOTHING:
+            raise Forbidden("You can read here, but change nothing. Ask whoever runs the desk for more.")
         return None
 
     def _check_host(self) -> None:
         """A foreign name that resolves to this machine would let that site's scripts read the answers."""
         if _host_name(f"//{request.host}") not in (*LOOPBACK, *self.hosts):
-            raise Forbidden("The desk is not served under this host name. Name it with `samehand serve --allow-host`.")
+            raise Forbidden("The desk is not served under this host name. Whoever runs it can allow the name.")
 
     def _check_site(self) -> None:
         """A link from elsewhere may open a page, since that changes nothing and the other site cannot read it."""
@@ -56,9 +64,9 @@ class Access:
         if not is_own:
             raise Forbidden("The desk takes no requests from other sites.")
 
-    def _holder(self, token: str) -> Reviewer:
+    def _holder(self, token: str, listed: Collection[Reviewer]) -> Reviewer:
         digest = token_digest(token)
-        for reviewer in (self.owner, *self.reviewers.listed()):
+        for reviewer in (self.owner, *listed):
             if hmac.compare_digest(reviewer.digest, digest):
                 return reviewer
         raise Unauthorized("This token is wrong, or no longer valid." if token else "The desk needs your token.")
@@ -68,7 +76,7 @@ class Access:
         if named:
             return checked_name(named.encode("latin-1").decode(errors="replace"))  # WSGI gives bytes as Latin-1.
         if holder.proxy and holder is not self.owner:
-            raise Unauthorized("A proxy's token needs the reviewer's name, in the header that --user-header names.")
+            raise Unauthorized("The proxy did not say who you are. Tell whoever runs the desk.")
         return holder.name
 
     def _signed_in(self, token: str) -> Response:

@@ -3,14 +3,20 @@
 from itertools import islice
 from typing import Any
 
-from flask import Blueprint, g
+from flask import Blueprint, current_app, g
 
+from samehand.errors import InputError
+from samehand.linkage.tables import CONFIRMED
 from samehand.record.decisions import Decision, Pair
 from samehand.report.page import render_macro
 from samehand.report.pair_view import why_not_compared
+from samehand.report.wording import counted, for_moderators
 from samehand.review.decisions import decisions_view
-from samehand.review.desk import requests
-from samehand.review.desk.requests import asked_pair, from_address, from_json, opened
+from samehand.review.desk import arrivals, checks, requests, verdicts
+from samehand.review.desk.requests import asked_pair, from_address, from_json, opened, served_settings
+from samehand.review.pairs import ordered
+from samehand.review.scoring_threads import in_turn
+from samehand.steps import watching
 
 DECISIONS_AT_ONCE = 1000
 
@@ -21,93 +27,177 @@ Json = dict[str, Any]
 @api.get("/run")
 def run() -> Json:
     desk = opened()
+    troubles, failures = current_app.config["CHORES"].troubles(), desk.record.deliveries.failures()
+    if failures and (held_up := [failures[own.id] for own in desk.record.alerts.open() if own.id in failures]):
+        troubles.append(f"The webhook has not taken {counted(len(held_up), 'alert')} yet, as {held_up[0]}.")
     return {
         "run": desk.run.stamp,
         "reviewer": g.reviewer,
         "terms": desk.terms.privacy.terms,
-        "revision": str(desk.run.record.revision()),
+        "revision": desk.record.revision(),
+        "trouble": " ".join(troubles),
     }
 
 
 @api.get("/queue")
 def queue() -> Json:
-    return {"run": opened().run.stamp, "pairs": opened().queue.rows(opened().decisions.histories())}
+    return {"run": opened().run.stamp, "pairs": opened().rows()}
 
 
 @api.get("/accounts")
 def accounts() -> Json:
     desk, asked = opened(), from_address(requests.Searched)
-    found, watched, histories = desk.search(asked.q, exact=asked.exact), desk.watched(), desk.decisions.histories()
+    standing = desk.pairs.standing()
+    found = desk.search(asked.q, exact=asked.exact)
+    rows = desk.rows(desk.queue.rows_of(found.pairs, standing, found.scored))
     return {
         "total": found.total,
         "accounts": [
-            {"name": row["account"], "posts": row["posts"], "not_compared": why_not_compared(row)}
-            | {"watched": row["account"] in watched}
+            {"name": name, "posts": row["posts"], "not_compared": why_not_compared(row)}
+            | {"watched": name in standing.watched}
+            | {"confirmed": sorted(own for own, status in standing.partners(name).items() if status == CONFIRMED)}
             for row in found.accounts
+            if desk.shows(standing, name := row["account"])
         ],
-        "pairs": [desk.queue.row(link, histories) for link in found.links],
-        "advice": found.advice,
+        "pairs": sorted(rows, key=lambda row: row["decided"] != CONFIRMED),
+        "advice": found.advice and for_moderators(found.advice, desk.run.folder),
     }
 
 
 @api.get("/compare")
 def compare() -> Json:
-    pair = asked_pair()
-    return {"run": opened().run.stamp, **opened().pairs.view(pair), **_decisions(pair)}
+    desk, (pair, check) = opened(), asked_pair()
+    is_read = all(map(desk.pairs.is_in_run, pair))
+    view = desk.pairs.view(pair, desk.pairs.standing(), check if is_read else desk.pairs.check_of(pair, check))
+    return {"run": desk.run.stamp, **view, **_decisions(pair)}
 
 
 @api.get("/parts")
 def parts() -> Json:
     """The same pair in HTML, for the page."""
-    pair = asked_pair()
-    rendered, decided = opened().rendered(pair), _decisions(pair)
-    history = render_macro("pair.html", "history", decided["decisions"])
-    html = {"heading": rendered.heading, "evidence": rendered.evidence, "history": history}
-    return {"run": opened().run.stamp, "accounts": pair, "status": rendered.status, "html": html, **decided}
+    desk, (pair, check) = opened(), asked_pair()
+    standing = desk.pairs.standing()
+    rendered, alert = desk.rendered(pair, standing, check), standing.alerts.get(pair)
+    return {
+        "run": desk.run.stamp,
+        "accounts": pair,
+        "status": rendered.status,
+        "alert": bool(alert and not alert.dismissed),
+        "dismissed": bool(alert and alert.dismissed),
+        "html": {"heading": rendered.heading, "evidence": rendered.evidence, "history": desk.history(pair, standing)},
+        **_decisions(pair),
+    }
 
 
 @api.post("/decide")
 def decide() -> Json:
     desk, asked = opened(), from_json(requests.Decided)
-    pair, seen = desk.pair(asked.a, asked.b), asked.run or desk.run.stamp["id"]
-    desk.decisions.decide(Decision(*pair, asked.verdict, g.reviewer, asked.note.strip(), run=seen))
-    return {"accounts": pair, **_decisions(pair)}
+    (pair, check), seen = asked_pair(asked), asked.run or desk.run.stamp["id"]
+    changed = verdicts.decide(desk, [Decision(*pair, asked.verdict, g.reviewer, asked.note, run=seen)], check)
+    return {"accounts": pair, "changed": changed, **_decisions(pair)}
+
+
+@api.post("/decide-all")
+def decide_all() -> Json:
+    desk, asked = opened(), from_json(requests.DecidedAll)
+    pairs = [ordered(desk.pairs.known(a), desk.pairs.known(b)) for a, b in asked.pairs]
+    if any(a == b for a, b in pairs):
+        raise InputError("A pair needs two different accounts.")
+    decided = (Decision(*pair, asked.verdict, g.reviewer, asked.note, run=desk.run.stamp["id"]) for pair in pairs)
+    return {"changed": verdicts.decide(desk, decided)}
+
+
+@api.post("/note")
+def note() -> Json:
+    asked = from_json(requests.Noted)
+    return {"changed": verdicts.add_note(opened(), asked_pair(asked)[0], g.reviewer, asked.note)}
+
+
+@api.post("/undo")
+def undo() -> Json:
+    verdicts.undo(opened(), [ordered(*pair) for pair in from_json(requests.ManyPairs).pairs], g.reviewer)
+    return {}
+
+
+@api.post("/dismiss")
+def dismiss() -> Json:
+    desk, asked = opened(), from_json(requests.Dismissed)
+    pair, _ = asked_pair(asked)
+    if not (alerts := [alert for alert in desk.record.alerts.all() if alert.pair == pair]):
+        raise InputError("This pair is no alert.")
+    for alert in alerts:
+        if asked.dismissed:
+            desk.record.alerts.dismiss(alert.id, g.reviewer)
+        else:
+            desk.record.alerts.reopen(alert.id)
+    return {"dismissed": asked.dismissed}
 
 
 @api.get("/decisions")
 def decisions() -> Json:
-    logged = opened().decisions.log.numbered(from_address(requests.Since).after).items()
+    logged = opened().record.decisions.numbered(from_address(requests.Since).after).items()
     return {"decisions": [{"id": number, **row._asdict()} for number, row in islice(logged, DECISIONS_AT_ONCE)]}
 
 
 @api.post("/check")
 def check() -> Json:
-    answer = requests.checked()
+    answer = checks.in_its_turn(checks.answer)
     return {
         "run": opened().run.stamp,
         "prior": answer.prior,
         "matches": answer.matches.to_pylist(),
-        "rejected": [{key: row.get(key) for key in ("position", "reason", "detail")} for row in answer.rejected],
+        "rejected": _rejected(answer.rejected),
         "notes": answer.notes,
     }
 
 
+@api.post("/posts")
+def posts() -> Json:
+    desk, asked = opened(), from_json(requests.Pushed)
+    export = checks.as_export(asked.posts)
+    taken, rejected = in_turn(arrivals.take, desk, export, asked.platform, served_settings(), g.reviewer)
+    return {"run": desk.run.stamp, "accounts": taken, "rejected": _rejected(rejected)}
+
+
+@api.post("/preview")
+def preview() -> Json:
+    asked = from_json(requests.Pasted)
+    speakers = checks.speakers(asked.text, asked.account) if asked.text.strip() else {}
+    return {"html": render_macro("desk_preview.html", "who_said_what", speakers, True)}
+
+
+@api.post("/keep")
+def keep() -> Json:
+    asked = from_json(requests.Kept)
+    opened().record.checks.keep(requests.stored_check(asked.check).id, kept=asked.kept)
+    return {"kept": asked.kept}
+
+
 @api.get("/watch")
 def watched() -> Json:
-    return {"accounts": opened().watched()}
+    return {"accounts": opened().record.watch.accounts()}
 
 
 @api.post("/watch")
 def watch() -> Json:
-    opened().watch(from_json(requests.OneAccount).account, g.reviewer)
+    desk = opened()
+    name = desk.pairs.known(from_json(requests.OneAccount).account)
+    watching.watch(desk.record, [name], g.reviewer)
     return watched()
 
 
 @api.delete("/watch")
 def unwatch() -> Json:
-    opened().unwatch(from_address(requests.OneAccount).account, g.reviewer)
+    desk, account = opened(), from_address(requests.OneAccount).account
+    with desk.decisions.writing():
+        if not desk.record.watch.remove(desk.terms.privacy.stored_names([account]), g.reviewer):
+            raise InputError(f"{account!r} is not on the watch list.")
     return watched()
 
 
 def _decisions(pair: Pair) -> Json:
     return decisions_view(opened().decisions.history(pair), g.reviewer)
+
+
+def _rejected(rows: list[dict[str, object]]) -> list[Json]:
+    return [{key: row.get(key) for key in ("position", "reason", "detail")} for row in rows]

@@ -10,19 +10,22 @@ from pathlib import Path
 from flask import Flask, jsonify, make_response, request
 from waitress import create_server, wasyncore
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from samehand.errors import InputError
 from samehand.record.database import RecordError
 from samehand.record.reviewers import Reviewer, login_name, new_token, token_digest
-from samehand.record.store import Record
 from samehand.report.page import render_page
+from samehand.report.wording import for_moderators
 from samehand.review.desk.access import LOOPBACK, Access
 from samehand.review.desk.api import api
+from samehand.review.desk.chores import Chores
 from samehand.review.desk.following import Follower
 from samehand.review.desk.pages import pages, status_of
 from samehand.review.terms import OutdatedRunError
 from samehand.settings import Settings
+from samehand.steps.remembering import with_remembered
+from samehand.steps.webhook import send_alerts
 
 MEGABYTE = 10**6
 _THREADS = 24
@@ -52,14 +55,15 @@ class Desk:
     def __init__(self, folder: Path, options: Options) -> None:
         self._follower, self._stopped = Follower(folder, options.queue_length), threading.Event()
         self._follower.current()
+        self._chores, self._settings = Chores(self._stopped), options.settings
         listening = _listening(options.host, options.port)
         host, port = listening.getsockname()[:2]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.address, self.token = f"http://{f'[{host}]' if ':' in host else host}:{port}/", new_token()
         hosts = {host, *options.allowed_hosts}.difference(LOOPBACK)
         self.owner = Reviewer(login_name(), token_digest(self.token), proxy=True)
-        access = Access(Record(folder).reviewers, self.owner, f"samehand-{port}", hosts, options.user_header)
-        self.app = _app(self._follower, access, options)
+        access = Access(self._follower.record.reviewers, self.owner, f"samehand-{port}", hosts, options.user_header)
+        self.app = _app(folder, options, FOLLOWER=self._follower, ACCESS=access, CHORES=self._chores)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
         self._channels: dict = {}
         self._server = create_server(
@@ -76,7 +80,9 @@ class Desk:
 
     def run(self) -> None:
         """Returns after `stop`, or on Ctrl-C."""
-        threading.Thread(target=self._follower.follow, args=[self._stopped], daemon=True).start()
+        self._chores.start("open the latest run", lambda: self._follower.prepare(self._stopped), 1)
+        self._chores.start("send the alerts", self._send_alerts, 1)
+        self._chores.start("delete what has lapsed", self._lapse, 3600)
         try:
             while not self._stopped.is_set():
                 wasyncore.loop(timeout=0.2, use_poll=True, map=self._channels, count=1)
@@ -88,12 +94,22 @@ class Desk:
     def stop(self) -> None:
         self._stopped.set()
 
+    def _send_alerts(self) -> None:
+        record = self._follower.record
+        send_alerts(record, with_remembered(self._settings, record, sections=["webhook"]).webhook)
 
-def _app(follower: Follower, access: Access, options: Options) -> Flask:
+    def _lapse(self) -> None:
+        record = self._follower.record
+        if record.exists():
+            record.checks.lapse()
+            record.pushed.lapse()
+
+
+def _app(folder: Path, options: Options, **parts: object) -> Flask:
     app, limit = Flask(__name__, static_folder=None), round(options.upload_megabytes * MEGABYTE)
-    app.config.update(FOLLOWER=follower, ACCESS=access, SETTINGS=options.settings)
+    app.config.update(parts, SETTINGS=options.settings)
     app.config.update(MAX_CONTENT_LENGTH=limit, MAX_FORM_MEMORY_SIZE=limit)
-    app.before_request(access.admit)
+    app.before_request(app.config["ACCESS"].admit)
     app.register_blueprint(api)
     app.register_blueprint(pages)
 
@@ -104,12 +120,16 @@ def _app(follower: Follower, access: Access, options: Options) -> Flask:
 
     @app.errorhandler(InputError)
     def refuse_input(error: InputError) -> Response:
-        return _refusal(503 if isinstance(error, OutdatedRunError | RecordError) else status_of(error), str(error))
+        status = 503 if isinstance(error, OutdatedRunError | RecordError) else status_of(error)
+        return _refusal(status, for_moderators(str(error), folder) or "The desk cannot do that.")
 
     @app.errorhandler(HTTPException)
     def refuse_request(error: HTTPException) -> Response:
-        too_large = f"The desk takes up to {options.upload_megabytes:g} MB at once. Give more to `samehand check`."
-        return _refusal(error.code or 500, too_large if isinstance(error, RequestEntityTooLarge) else error.description)
+        words = {
+            RequestEntityTooLarge: f"The desk takes up to {options.upload_megabytes:g} MB at once.",
+            InternalServerError: "The desk could not answer. Its log says why, so tell whoever runs it.",
+        }
+        return _refusal(error.code or 500, words.get(type(error), error.description))
 
     return app
 

@@ -2,7 +2,6 @@
 
 import gc
 import threading
-from contextlib import suppress
 from pathlib import Path
 
 from samehand.errors import InputError
@@ -13,21 +12,20 @@ from samehand.runtime.folder.stages import PUBLISHED, STAGES
 
 PREPARED = 500
 """So many pairs at the head of the queue are rendered before anyone asks."""
-_LOOK_SECONDS = 1
 
 
 class Follower:
     def __init__(self, folder: Path, queue_length: int) -> None:
-        self._folder, self._queue_length = folder, queue_length
-        self._record = Record(folder)
+        self._folder, self._queue_length, self.record = folder, queue_length, Record(folder)
         self._turn = threading.Lock()
         self._seen: list[object] = []
+        self._prepared: list[object] | None = None
         self._open: OpenRun | None = None
 
     def current(self) -> OpenRun:
         """Looks at the folder on every call, so that no answer comes from results that `forget` has replaced."""
         with self._turn:
-            seen = [_version(self._folder / STAGES / PUBLISHED), *Terms.stamp(self._record)]
+            seen = [_version(self._folder / STAGES / PUBLISHED), Terms.stamp(self.record)]
             if seen != self._seen and self._open:
                 self._open = None
                 gc.collect()  # Only now are the old run's deleted files unmapped.
@@ -38,22 +36,15 @@ class Follower:
                     raise OutdatedRunError(str(refusal)) from None
             return self._open
 
-    def follow(self, stopped: threading.Event) -> None:
-        """Until `stopped`, opens each new run and drops a withdrawn one, also while nobody asks."""
-        prepared = None
-        while not stopped.is_set():
-            with suppress(InputError):
-                if self.current() and prepared is not self._seen:
-                    prepared = self._seen
-                    self._prepare(stopped)
-            stopped.wait(_LOOK_SECONDS)
-
-    def _prepare(self, stopped: threading.Event) -> None:
-        opened = self.current()
-        for pair in opened.queue.waiting[:PREPARED]:
-            if stopped.is_set() or self.current() is not opened:
-                return
-            opened.rendered(pair)
+    def prepare(self, stopped: threading.Event) -> None:
+        """Opens a new run or drops a withdrawn one, also while nobody asks, and renders the head of its queue."""
+        opened, seen = self.current(), self._seen
+        if self._prepared is not seen:
+            for row in opened.rows()[:PREPARED]:
+                if stopped.is_set() or self.current() is not opened:
+                    return
+                opened.rendered(tuple(row["accounts"]), opened.pairs.standing())
+            self._prepared = seen
 
 
 def _version(file: Path) -> object:

@@ -1,12 +1,14 @@
 """One published run, with all that the desk derives from it. It is dropped whole when the folder changes."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from samehand.errors import InputError
+from samehand.record.checks import Check
 from samehand.record.decisions import Pair
 from samehand.report.links_page import overview_context
 from samehand.report.page import render_macro
@@ -17,16 +19,14 @@ from samehand.review.desk.overview import overview
 from samehand.review.desk.queue import Queue
 from samehand.review.desk.search import Search
 from samehand.review.finished_run import FinishedRun
-from samehand.review.pairs import Pairs, ordered
-from samehand.review.terms import Terms
-from samehand.steps.watching import watch
+from samehand.review.pairs import Pairs
+from samehand.review.standing import Standing, told
+from samehand.review.terms import OutdatedRunError, Terms
 
 _PAIRS_KEPT = 4000
 
 
 class Rendered(NamedTuple):
-    """The parts of a pair's page that no decision changes."""
-
     status: str
     heading: Markup
     evidence: Markup
@@ -36,37 +36,54 @@ class OpenRun:
     def __init__(self, folder: Path, queue_length: int) -> None:
         self.terms, self.run = Terms(folder), FinishedRun.open(folder)
         self.terms.check()
-        self.decisions = Decisions(self.run, self.terms)
-        self.pairs = Pairs(self.run, self.decisions)
-        self.queue = Queue(self.run, self.pairs.alerts, queue_length)
-        self.search = Search(self.run)
+        self.record, self.decisions = self.run.record, Decisions(self.run, self.terms)
+        self.pairs, self.queue = Pairs(self.run), Queue(self.run, queue_length)
+        self.search = Search(self.run, self.pairs)
         self.context = overview_context(overview(self.run), self.run.facts, self.run.notes, self.run.stamp)
-        self.rendered = lru_cache(_PAIRS_KEPT)(self._rendered)
-        self.frames: dict[str, Frame] = {}
-        """By reviewer, the page around any pair."""
-        self._names = frozenset(self.run.names)
+        self.frames: dict[tuple[str, bool], Frame] = {}
+        """By reviewer and role, the page around any pair."""
+        self._kept = lru_cache(_PAIRS_KEPT)(lambda *_: list[Rendered]())
+        self._privacy = lru_cache(1)(lambda _: self.terms.privacy)
 
     @cached_property
     def checker(self) -> Checker:
         return Checker(self.run)
 
-    def pair(self, a: str, b: str) -> Pair:
-        is_plain = a != b and self._names.issuperset((a, b)) and not self.run.forgotten((a, b))
-        return ordered(a, b) if is_plain else self.pairs.named(a, b)
+    def shows(self, standing: Standing, *accounts: str) -> bool:
+        """Tells whether none of the accounts is forgotten. Such a one is in the run until `forget` has ended."""
+        privacy = self._privacy(standing)
+        return privacy.is_met or not any(map(privacy.is_forgotten, accounts))
 
-    def watched(self) -> list[str]:
-        return self.terms.privacy.watched()
+    def rows(self, rows: Iterable[dict[str, Any]] | None = None) -> list[dict[str, Any]]:
+        """Returns the queue, or those of `rows` that may be shown."""
+        standing = self.pairs.standing()
+        listed = list(self.queue.rows(standing) if rows is None else rows)
+        is_met = self._privacy(standing).is_met
+        return listed if is_met else [row for row in listed if self.shows(standing, *row["accounts"])]
 
-    def watch(self, account: str, reviewer: str) -> None:
-        self.terms.check()
-        watch(self.run.record, [self.run.account(account)["account"]], reviewer)
-
-    def unwatch(self, account: str, reviewer: str) -> None:
+    @contextmanager
+    def storing(self, terms: str | None) -> Iterator[None]:
+        """Makes the block one transaction, for posts that were read under these privacy `terms`."""
         with self.decisions.writing():
-            if not self.run.record.watch.remove(self.terms.privacy.stored_names([account]), reviewer):
-                raise InputError(f"{account!r} is not on the watch list.")
+            if self.terms.privacy.terms != terms:
+                raise OutdatedRunError(
+                    "An account was forgotten just now, so these posts must be read again. Try again."
+                )
+            yield
 
-    def _rendered(self, pair: Pair) -> Rendered:
-        view = self.pairs.view(pair)
+    def rendered(self, pair: Pair, standing: Standing, check: Check | None = None) -> Rendered:
+        """Returns a pair's parts. They are kept until a verdict or an alert on either account changes them."""
+        if check := self.pairs.check_of(pair, check):
+            return self._render(pair, standing, check)
+        alert, verdicts = standing.alerts.get(pair), (frozenset(standing.partners(own).items()) for own in pair)
+        if not (kept := self._kept(pair, alert and str(alert.match), self._privacy(standing).terms, *verdicts)):
+            kept.append(self._render(pair, standing, None))
+        return kept[0]
+
+    def history(self, pair: Pair, standing: Standing) -> Markup:
+        return render_macro("pair.html", "history", told(standing.histories.get(pair, ())))
+
+    def _render(self, pair: Pair, standing: Standing, check: Check | None) -> Rendered:
+        view = self.pairs.view(pair, standing, check)
         heading, evidence = (render_macro("pair.html", part, view, "") for part in ("heading", "evidence"))
         return Rendered(view["status"], heading, evidence)

@@ -3,24 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from samehand.linkage.tables import ENDS
-from samehand.report.links_page import ACCOUNTS_LISTED, GROUPS_SHOWN, MEMBERS_SHOWN, SET_APART, Overview
+from samehand.report.links_page import ACCOUNTS_LISTED, SET_APART, Overview
 from samehand.review.finished_run import FinishedRun
 
 
 def overview(run: FinishedRun) -> Overview:
-    links = run.tables["links"].read(*ENDS, "probability", "status").to_pandas()
-    groups = run.tables["groups"].read("group", "account", "size").to_pandas()
+    """Returns all but the groups, which change with each verdict."""
+    links = run.tables["links"].read("probability", "status").to_pandas()
     accounts = run.tables["accounts"].read("account", "posts", "status", "reason").to_pandas()
-    members = groups[groups["group"] <= GROUPS_SHOWN].sort_values("account").groupby("group").head(MEMBERS_SHOWN)
-    among_members = links[links["account_a"].isin(members["account"]) & links["account_b"].isin(members["account"])]
     set_apart = accounts[accounts["status"].isin(SET_APART)].sort_values(["posts", "account"], ascending=[False, True])
     by_status = accounts.groupby("status", as_index=False).agg(accounts=("posts", "size"), posts=("posts", "sum"))
     return Overview(
         tallies=_tallies(links).to_dict("records"),
-        members=members.to_dict("records"),
-        member_links=among_members.to_dict("records"),
-        groups=groups["group"].nunique(),
+        members=[],
+        member_links=[],
+        groups=0,
         accounts=by_status.to_dict("records"),
         set_apart=set_apart.head(ACCOUNTS_LISTED).to_dict("records"),
     )

@@ -1,23 +1,40 @@
-"""What a request to the desk may say, and the `check` that one asks for."""
+"""What a request to the desk may say."""
 
-import json
 from typing import Annotated, Any, Literal, TypeVar
 
 from flask import current_app, g, request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from werkzeug.exceptions import UnsupportedMediaType
 
 from samehand.errors import InputError
+from samehand.record.checks import LAPSE_DAYS, Check
 from samehand.record.decisions import Pair
-from samehand.review.checking import Answer
 from samehand.review.desk.open_run import OpenRun
-from samehand.review.scoring_threads import in_turn
+from samehand.review.finished_run import UnknownAccountError
+from samehand.review.standing import Standing
 from samehand.settings import Settings
-from samehand.sources.files.exports import Export
-from samehand.sources.settings import PLATFORM_NAME, IngestSettings
+from samehand.sources.settings import PLATFORM_NAME
+from samehand.steps.remembering import with_remembered
 
 LONGEST_NOTE = 2000
-Name = Annotated[str, Field(min_length=1, max_length=1000)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+Typed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
+Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_NOTE)]
+Id = Annotated[int, Field(ge=0, lt=2**63)]
+Verdict = Literal["same", "different", "withdrawn", "open"]
+_SLIPS = {
+    **dict.fromkeys("ab", "Give the names of two accounts."),
+    **dict.fromkeys(("account", "q"), "Give an account’s name."),
+    **dict.fromkeys(("id", "check", "again"), "This is not the address of a check."),
+    "platform": "The platform must be named as it was for the run, in letters and digits.",
+    "prior": "The prior must be a share between 0 and 1, such as 0.02.",
+}
+"""For the fields that a person fills, what to do in the place of pydantic's words."""
+
+
+class UnknownCheckError(UnknownAccountError):
+    def __str__(self) -> str:
+        return f"There is no such check. One that nobody kept is deleted after {LAPSE_DAYS} days, or on an erasure."
 
 
 class Asked(BaseModel):
@@ -25,9 +42,9 @@ class Asked(BaseModel):
 
 
 class TwoAccounts(Asked):
-    model_config = ConfigDict(extra="ignore")  # Chat programs add to a link's address.
     a: Name
     b: Name
+    check: Id = 0
 
 
 class OneAccount(Asked):
@@ -40,31 +57,69 @@ class Searched(Asked):
 
 
 class Since(Asked):
-    after: int = Field(0, ge=0, lt=2**63)
+    after: Id = 0
 
 
-class Decided(Asked):
-    a: Name
-    b: Name
-    verdict: Literal["same", "different", "withdrawn", "open"]
-    note: str = Field("", max_length=LONGEST_NOTE)
+class Decided(TwoAccounts):
+    verdict: Verdict
+    note: Note = ""
     run: str | None = Field(None, pattern=r"^\w{1,64}$")
 
 
-class Checking(Asked):
+class Noted(TwoAccounts):
+    note: Note
+
+
+class Dismissed(TwoAccounts):
+    dismissed: bool = True
+
+
+class ManyPairs(Asked):
+    pairs: list[tuple[Name, Name]] = Field(max_length=500)
+
+
+class DecidedAll(ManyPairs):
+    verdict: Verdict
+    note: Note = ""
+
+
+class Kept(Asked):
+    check: Id
+    kept: bool
+
+
+class OpenCheck(Asked):
+    id: Id
+    a: str = ""
+    b: str = ""
+
+
+class Pasted(Asked):
+    account: Typed = ""
+    text: str = ""
+
+
+class OnPlatform(Asked):
+    platform: Typed = Field("", pattern=f"^({PLATFORM_NAME.pattern})?$")
+
+
+class Pushed(OnPlatform):
+    posts: list[dict[str, Any]] = Field(min_length=1)
+
+
+class Checking(OnPlatform):
     watch: bool | list[Name] = False
     prior: float | None = Field(None, gt=0, lt=1)
-    platform: str = Field("", pattern=f"^({PLATFORM_NAME.pattern})?$")
 
 
-class CheckingPosts(Checking):
-    posts: list[dict[str, Any]] = Field(min_length=1)
+class CheckingPosts(Checking, Pushed):
     signals: list[dict[str, Any]] = []
 
 
-class CheckingForm(Checking):
-    account: str = ""
-    text: str = ""
+class CheckingForm(Checking, Pasted):
+    again: Id = 0
+    """A check whose posts by `earlier_name` are to be checked as those of `account`."""
+    earlier_name: str = ""
 
 
 Model = TypeVar("Model", bound=Asked)
@@ -77,8 +132,25 @@ def opened() -> OpenRun:
     return g.opened
 
 
+def opened_standing() -> Standing:
+    """Returns what the record said when this request first asked."""
+    if "standing" not in g:
+        g.standing = opened().pairs.standing()
+    return g.standing
+
+
+def served_settings() -> Settings:
+    return with_remembered(current_app.config["SETTINGS"], opened().record, sections=["check"])
+
+
 def from_address(model: type[Model]) -> Model:
-    return _read(model, request.args.to_dict())
+    """Reads the query. Chat programs add to a link's address, so only the API refuses what it does not know."""
+    is_strict = request.blueprint == "api" and model is not TwoAccounts
+    return _read(model, {key: cell for key, cell in request.args.items() if is_strict or key in model.model_fields})
+
+
+def from_form(model: type[Model]) -> Model:
+    return _read(model, {name: value for name, value in request.form.items() if value.strip()})
 
 
 def from_json(model: type[Model]) -> Model:
@@ -87,49 +159,29 @@ def from_json(model: type[Model]) -> Model:
     return _read(model, request.get_data())
 
 
-def asked_pair() -> Pair:
-    names = from_address(TwoAccounts)
-    return opened().pair(names.a, names.b)
+def stored_check(number: int) -> Check:
+    if not (check := opened().record.checks.get(number)):
+        raise UnknownCheckError
+    return check
 
 
-def checked() -> Answer:
-    """Answers for the posts of a JSON body, or for a form's file or pasted text."""
-    settings: Settings = current_app.config["SETTINGS"]
-    asked: Checking
-    signals = None
-    if request.mimetype == "multipart/form-data":
-        asked = _read(CheckingForm, {name: value for name, value in request.form.items() if value.strip()})
-        export = _from_form(asked, settings.ingest)
-        if (file := request.files.get("signals")) and file.filename:
-            signals = Export(file.filename, file.read(), settings.ingest)
-    else:
-        asked = from_json(CheckingPosts)
-        export = _as_export(asked.posts)
-        if asked.signals:
-            signals = Export("signals", "\n".join(map(json.dumps, asked.signals)).encode(), IngestSettings())
-    check = settings.check.model_copy(update={"prior": asked.prior or settings.check.prior})
-    settings = settings.model_copy(update={"check": check, "ingest": export.settings})
-    return in_turn(opened().checker.answer, export, asked.watch, settings, signals, asked.platform)
-
-
-def _from_form(form: CheckingForm, settings: IngestSettings) -> Export:
-    files = [file for file in request.files.getlist("file") if file.filename]
-    if len(files) + bool(form.text) != 1:
-        raise InputError("Paste some posts, or choose one file, but not both.")
-    if files:
-        return Export(str(files[0].filename), files[0].read(), settings)
-    if not form.account:
-        return Export("The pasted text", form.text.encode(), settings.model_copy(update={"encoding": "utf-8"}))
-    return _as_export([{"account": form.account, "text": line} for line in form.text.splitlines() if line.strip()])
-
-
-def _as_export(posts: list[dict[str, Any]]) -> Export:
-    return Export("The list of posts", "\n".join(map(json.dumps, posts)).encode(), IngestSettings(format="jsonl"))
+def asked_pair(asked: TwoAccounts | None = None) -> tuple[Pair, Check | None]:
+    """Returns the pair that the request names, or else its address, and the check through which it is seen."""
+    desk, asked = opened(), asked or from_address(TwoAccounts)
+    check = stored_check(asked.check) if asked.check else None
+    pair = desk.pairs.named(asked.a, asked.b, check)
+    if not desk.shows(opened_standing(), *pair):
+        raise UnknownAccountError("This run has no such pair.")
+    return pair, check
 
 
 def _read(model: type[Model], given: dict[str, str] | bytes) -> Model:
     try:
         return model.model_validate_json(given) if isinstance(given, bytes) else model.model_validate(given)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc'])) or 'The body'}: {fault['msg']}." for fault in error.errors()[:3])
-        raise InputError(" ".join(faults)) from None
+        faults = []
+        for fault in error.errors()[:3]:
+            field = ".".join(map(str, fault["loc"]))
+            slip = fault["type"] != "extra_forbidden" and _SLIPS.get(field)
+            faults.append(slip or f"{field or 'The body'}: {fault['msg']}.")
+        raise InputError(" ".join(dict.fromkeys(faults))) from None

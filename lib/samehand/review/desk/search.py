@@ -1,17 +1,18 @@
 """Finds any account of a run by a part of its name, and always says why nothing was found."""
 
 import unicodedata
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from samehand.errors import InputError
-from samehand.linkage.tables import COMPARED, ENDS
-from samehand.report.pair_view import in_reading_order
+from samehand.linkage.tables import COMPARED
+from samehand.record.decisions import Pair
 from samehand.report.wording import Row
 from samehand.review.any_pair import nearest_partners
 from samehand.review.finished_run import FinishedRun
+from samehand.review.pairs import ABSENT, Pairs, ordered
 from samehand.review.scoring_threads import in_turn
 
 ACCOUNTS_SHOWN = 6
@@ -21,13 +22,15 @@ _PARTNERS_SHOWN = 10
 class Found(NamedTuple):
     total: int
     accounts: list[Row]
-    links: list[Row]
+    pairs: set[Pair]
+    scored: list[Row]
+    """The links that were scored for this search."""
     advice: str | None
 
 
 class Search:
-    def __init__(self, run: FinishedRun) -> None:
-        self._run = run
+    def __init__(self, run: FinishedRun, pairs: Pairs) -> None:
+        self._run, self._pairs = run, pairs
         accounts = run.tables["accounts"].read("account", "posts", "status", "reason")
         accounts = accounts.sort_by([("posts", "descending"), ("account", "ascending")])
         folded = pa.array(map(_folded, accounts["account"].to_pylist()), pa.string())
@@ -38,26 +41,28 @@ class Search:
         fits = pc.field("account") == text if exact else pc.match_substring(pc.field("folded"), _folded(text))
         found = self._accounts.filter(fits)
         whole = pc.equal(found["folded"], _folded(text))
-        accounts = [*found.filter(whole).to_pylist(), *found.filter(pc.invert(whole))[:ACCOUNTS_SHOWN].to_pylist()]
+        accounts: list[Row] = [
+            *found.filter(whole).to_pylist(),
+            *found.filter(pc.invert(whole))[:ACCOUNTS_SHOWN].to_pylist(),
+        ]
         if not accounts:
             try:
-                accounts = [self._run.account(text)]  # By its pseudonym, or else with a suggestion.
+                name = self._pairs.known(text.removeprefix("@"))  # By its pseudonym, or from a check.
             except InputError as refusal:
-                return Found(0, [], [], str(refusal).replace(str(self._run.folder), "This run", 1))
-        accounts = accounts[:ACCOUNTS_SHOWN]
-        links: dict[tuple, Row] = {}
+                return Found(0, [], set(), [], str(refusal))
+            accounts = [*self._run.tables["accounts"].rows("account", name)] or [{"account": name, **ABSENT}]
+        accounts, standing = accounts[:ACCOUNTS_SHOWN], self._pairs.standing()
+        pairs, scored = set[Pair](), list[Row]()
         for account in accounts:
-            alone = len(accounts) == 1 or account.get("folded") == _folded(text)
-            links |= {tuple(link[end] for end in ENDS): link for link in self._links(account, scoring=alone)}
-        advice = None if links else "No pair of theirs is listed. You can still compare any two accounts, below."
-        return Found(max(len(found), 1), accounts, sorted(links.values(), key=in_reading_order), advice)
-
-    def _links(self, account: dict[str, Any], *, scoring: bool) -> list[Row]:
-        """With `scoring`, an account that `link` did not compare meets its nearest now."""
-        name = account["account"]
-        unlisted = scoring and account["status"] != COMPARED and self._run.is_indexed(name)
-        nearest = in_turn(nearest_partners, self._run, name) if unlisted else []
-        return [*nearest[:_PARTNERS_SHOWN], *self._run.links(name)]
+            name, alone = account["account"], len(accounts) == 1 or account.get("folded") == _folded(text)
+            unlisted = alone and account["status"] != COMPARED and self._run.is_indexed(name)
+            nearest = in_turn(nearest_partners, self._run, name)[:_PARTNERS_SHOWN] if unlisted else []
+            listed = {link["partner"] for link in self._run.links(name)}
+            scored += [link for link in nearest if link["partner"] not in listed]
+            partners = {*listed, *(link["partner"] for link in nearest), *standing.partners(name)}
+            pairs.update(ordered(name, partner) for partner in partners)
+        advice = None if pairs else "No pair of theirs is listed. You can still compare any two accounts, below."
+        return Found(max(len(found), 1), accounts, pairs, scored, advice)
 
 
 def _folded(name: str) -> str:

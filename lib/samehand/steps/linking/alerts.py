@@ -23,6 +23,7 @@ from samehand.steps.linking.identity import stored_identity
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.pairs import ACCOUNTS, ACTIVE, PairsFacts, last_post
 from samehand.steps.run import Run
+from samehand.steps.webhook import send_alerts
 
 _MATCHES = "matches.json"
 
@@ -43,6 +44,8 @@ def raise_alerts(run: Run, job: Linking, ingested: Ingested, paired: Stage[Pairs
         new = run.record.alerts.add(json.loads(stage.read_bytes(_MATCHES)))
     found, checked = counted(len(new), "new alert"), counted(stage.facts["checked"], "new account")
     say(f"{found} among {checked}, and {len(run.record.alerts.open()):,} open in all: {run.folder / ALERTS}")
+    if failure := send_alerts(run.record, run.settings.webhook):
+        say(f"The webhook did not take an alert, as {failure}. The desk or the next run will send it.")
 
 
 def _alerts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], scored: Stage) -> Stage[AlertFacts]:

@@ -16,6 +16,7 @@ from samehand.runtime.folder.stages import published_stages
 from samehand.sources.side.side_tables import read_accounts, read_judgements
 from samehand.steps.decisions.entries import settled
 from samehand.steps.decisions.feeding import from_known
+from samehand.steps.decisions.respelling import respell
 from samehand.steps.ingesting.facts import Ingested
 from samehand.steps.ingesting.watching import watch_list
 from samehand.steps.linking.job import Linking
@@ -48,7 +49,8 @@ def linking_with(run: Run, read: Callable[[], Ingested]) -> tuple[Linking, Inges
     """Returns the job, and the posts that `read` gives. The side files are read again if those show who was renamed."""
     job, before = linking(run), run.privacy.identities
     ingested = read()
-    return job if run.privacy.identities == before else linking(run), ingested
+    respelt = respell(run.record, run.privacy, LocalNames(ingested.place))
+    return job if run.privacy.identities == before and not respelt else linking(run), ingested
 
 
 def remember(run: Run, job: Linking) -> None:

@@ -1,0 +1,43 @@
+"""The posts of new accounts that a bot has pushed, held until there are enough to check."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from samehand.record.database import now
+from samehand.record.part import Part, Rewriting
+
+LAPSE_DAYS = 30
+
+Post = tuple[str, int | None, Sequence[str]]
+"""Its text, its second since 1970, and whom it addresses."""
+
+
+class PushedPosts(Part):
+    def add(self, account: str, posts: Iterable[Post]) -> None:
+        """Stores `posts`, but none twice, so that a bot can repeat a request."""
+        rows = ((account, text, json.dumps(second), json.dumps(list(named)), now()) for text, second, named in posts)
+        self._db.change_many("INSERT OR IGNORE INTO pushed_posts VALUES (?, ?, ?, ?, ?, 0)", rows)
+
+    def of(self, account: str) -> list[Post]:
+        rows = self._db.rows("SELECT text, second, mentions FROM pushed_posts WHERE account = ?", account)
+        return [(text, json.loads(second), json.loads(mentions)) for text, second, mentions in rows]
+
+    def checked(self, account: str) -> int:
+        """Returns how many of an account's posts were there when it was last checked."""
+        return self._db.rows("SELECT count(*) FROM pushed_posts WHERE account = ? AND checked", account)[0][0]
+
+    def mark_checked(self, account: str) -> None:
+        self._db.change("UPDATE pushed_posts SET checked = 1 WHERE account = ?", account)
+
+    def lapse(self) -> None:
+        self._db.change(f"DELETE FROM pushed_posts WHERE julianday(arrived) < julianday('now') - {LAPSE_DAYS}")
+
+    def rewrite(self, rewriting: Rewriting) -> None:
+        self._rename("pushed_posts", "account", rewriting)
+        rows = self._db.rows("SELECT rowid, account, text, mentions FROM pushed_posts") if rewriting.hides_names else []
+        for number, account, text, mentions in rows:
+            named = json.dumps(list(filter(None, map(rewriting.account, json.loads(mentions)))))
+            if (cleared := (rewriting.text(text, [account]), named)) != (text, mentions):
+                self._db.change(
+                    "UPDATE OR REPLACE pushed_posts SET text = ?, mentions = ? WHERE rowid = ?", *cleared, number
+                )
