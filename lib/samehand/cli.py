@@ -56,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _dispatch(list(sys.argv[1:] if arguments is None else arguments), own_process=arguments is None)
     except InputError as error:
         print(f"samehand: {error}", file=sys.stderr)
-        return 2
+        return error.status
     except KeyboardInterrupt:
         print(
             "samehand: the run was interrupted. The same command resumes from the last complete stage.", file=sys.stderr

@@ -4,6 +4,9 @@
 class InputError(ValueError):
     """The input, the settings or the machine's set-up is at fault. The message says what, where, and what to do."""
 
+    status = 2
+    """The exit status of a command that ends with it."""
+
 
 def raise_input_error_within(error: Exception) -> None:
     """An InputError raised inside a task reaches the driver as text in Spark's own exception."""

@@ -31,12 +31,6 @@ _ACCOUNTS_PER_BATCH, _CHARACTERS_PER_BATCH = 2000, 2**23
 """A batch may become a row group of a Parquet file, which Java reads whole."""
 
 
-def with_all_columns(posts: DataFrame) -> DataFrame:
-    """Returns stored posts in today's schema. Those of earlier releases have no `url`, or no `platform`."""
-    absent = {field.name: F.lit(None).cast(field.dataType) for field in POSTS if field.name not in posts.columns}
-    return posts.withColumns(absent) if absent else posts
-
-
 def content_hash() -> Column:
     """Tells one post from another across exports, whose ids need not be stable."""
     return F.xxhash64("account", "time", "text")

@@ -60,7 +60,7 @@ class Settings(Section):
 def load_settings(conf: Path | None = None, overrides: Iterable[tuple[str, Any]] = ()) -> Settings:
     """The defaults, then the TOML file, then each (dotted key, value) in order."""
     tree: dict[str, Any] = {}
-    for key, value in [*flattened(_read(conf) if conf else {}), *overrides]:
+    for key, value in [*_flatten(_read(conf) if conf else {}), *overrides]:
         _assign(tree, key, value)
     try:
         return Settings.model_validate(tree)
@@ -102,11 +102,10 @@ def _read(conf: Path) -> dict[str, Any]:
         raise InputError(f"The settings file {conf} is not TOML in UTF-8: {error}.") from None
 
 
-def flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
-    """Yields each value of nested tables under its dotted key."""
+def _flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
     for key, value in tree.items():
         if isinstance(value, dict):
-            yield from flattened(value, f"{prefix}{key}.")
+            yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 

@@ -17,7 +17,6 @@ from samehand.linkage.pairing import candidates, pipeline
 from samehand.linkage.pairing.statuses import Lists
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS
-from samehand.posts import with_all_columns
 from samehand.record.store import Record
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import published_stage
@@ -114,7 +113,7 @@ def test_tasks_that_share_files_measure_the_pairs_that_one_task_does(spark, fini
     def keep(_, table):
         return table.localCheckpoint()
 
-    posts = with_all_columns(spark.read.parquet(str(finished / "posts.parquet")))
+    posts = spark.read.parquet(str(finished / "posts.parquet"))
     corpus = pipeline.gather(posts, Lists(), LinkSettings(), 0, keep, training=True)
     found = pipeline.pair_up(replace(corpus, copies=corpus.copies[:2]), LinkSettings(), keep).pairs.toPandas()
     expected = pd.read_parquet(finished / "pairs.parquet").query("world <= 1")
@@ -167,6 +166,7 @@ def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, ou
     likely, unlisted = before.index[-2], ("finn1", "passer-by")
     rows = [[*wrong, "open"], *([*pair, said] for pair in (likely, unlisted) for said in ("same", "different"))]
     pd.DataFrame(rows, columns=[*ENDS, "verdict"]).to_csv(tmp_path / "known.csv", index=False)
+    assert samehand("settings", out, "--unset", "link.prior").status == 0
     assert samehand("score", "--out", out, "--known", tmp_path / "known.csv").status == 0
     statuses = links_in(out).status[[wrong, missed, likely, unlisted]]
     assert statuses.tolist() == ["lead", "confirmed", "disputed", "disputed"]

@@ -69,7 +69,7 @@ def test_the_same_pseudonymised_links_after_a_kill_whatever_the_cluster_row_orde
 
     account = community.account.mode()[0]
     assert Key(key).pseudonym(account) in (local / "links.csv").read_text()
-    assert samehand("forget", local, account).status == 0
+    assert samehand("forget", local, account, "--at-once").status == 0
     assert Key(key).pseudonym(account) not in contents(local)
 
 

@@ -76,7 +76,7 @@ def out(drills, last_night):
 
 
 def results(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != "spark.log")
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name not in ("spark.log", "record.sqlite"))
     return {name: path.read_bytes() for path in files if (name := path.relative_to(folder)).parts[0] != "stages"}
 
 

@@ -1,15 +1,13 @@
 """`samehand settings`: shows, sets and unsets the settings that a folder remembers."""
 
 import argparse
-import json
 
 from samehand.commands.common_arguments import add_settings_arguments, settings_of
 from samehand.errors import InputError
 from samehand.record.signals import SOURCES
 from samehand.runtime.progress import say
-from samehand.settings import flattened
 from samehand.steps.opening import opened_record
-from samehand.steps.remembering import given_values, is_remembered
+from samehand.steps.remembering import as_toml, given_values, is_remembered
 
 WRITES_OUTPUT = False
 
@@ -38,7 +36,7 @@ def execute(args: argparse.Namespace) -> None:
                 for source in set(SOURCES).intersection(args.unset):
                     record.signals.replace(source)
         stored = record.settings.all()
-    for key, value in flattened(stored):
-        print(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    for line in as_toml(stored):
+        print(line)
     if not stored:
         say(f"{record.folder} remembers no setting, so all have their defaults.")

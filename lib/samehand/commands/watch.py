@@ -39,6 +39,9 @@ def execute(args: argparse.Namespace) -> None:
             if forgotten := list(filter(Privacy(record).is_forgotten, accounts)):
                 raise InputError(f"{forgotten[0]!r} was given to `samehand forget`, and so cannot be watched.")
             say(f"Put on the watch list: {counted(len(watch(record, accounts, login_name())), 'account')}.")
+            kept, privacy = {post["account"] for post in record.watch.posts()}, Privacy(record)
+            if unknown := [name for name in accounts if privacy.stored_name(name) not in kept]:
+                say(f"The record has no posts of {', '.join(map(repr, unknown))} so far. Check the spelling.")
         else:
             names = {Privacy(record).stored_name(name): name for name in accounts}
             if unlisted := sorted(names.keys() - record.watch.accounts()):

@@ -66,7 +66,8 @@ class Clearing(StoredNames):
 
     @cached_property
     def _forgetting(self) -> Forgetting:
-        return Forgetting(self._privacy.forgotten, self._names.accounts, self._privacy.identities.platforms)
+        privacy = self._privacy
+        return Forgetting(privacy.forgotten, self._names.accounts, privacy.identities.platforms, privacy.spellings)
 
     @cached_property
     def _by_real_names(self) -> Disguise | None:

@@ -4,17 +4,25 @@ from collections.abc import Container, Sequence
 
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.redaction import Redaction
+from samehand.privacy.spellings import STAND_IN, Spellings
 from samehand.sources.cells.identifiers import digest
 from samehand.text.names import FEATURELESS, called, folded, replaced, spellings
 from samehand.text.platforms import unqualified
 
-STAND_IN = "forgotten"
-
 
 class Forgetting(Redaction):
-    def __init__(self, forgotten: Forgotten, accounts: Container[str] = (), platforms: Container[str] = ()) -> None:
-        """`accounts` holds at least those whose names `look_theirs`, as `ana` does when `Ana` is forgotten."""
-        self._forgotten, self._accounts, self._platforms = forgotten, accounts, platforms
+    def __init__(
+        self,
+        forgotten: Forgotten,
+        accounts: Container[str] = (),
+        platforms: Container[str] = (),
+        hashed: Spellings | None = None,
+    ) -> None:
+        """`accounts` holds at least those whose names `look_theirs`, as `ana` does when `Ana` is forgotten.
+
+        In a pseudonymised folder, `hashed` finds the real names that its posts have kept.
+        """
+        self._forgotten, self._accounts, self._platforms, self._hashed = forgotten, accounts, platforms, hashed
 
     def mentions(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if not self._is_theirs(name)]
@@ -33,7 +41,8 @@ class Forgetting(Redaction):
                 return STAND_IN if self._is_theirs(found) else found
             return STAND_IN if self._stands_out(found) else None
 
-        return replaced(text, lambda _: candidates, stand_in)
+        text = replaced(text, lambda _: candidates, stand_in)
+        return self._hashed.without_forgotten_names(text) if self._hashed else text
 
     def label(self, label: str) -> str:
         return replaced(

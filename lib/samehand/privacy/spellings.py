@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from samehand.privacy.forgetting import STAND_IN
 from samehand.privacy.pseudonyms import Key
-from samehand.text.names import ATOM
+from samehand.text.names import ATOM, folded, replaced
+
+STAND_IN = "forgotten"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Spellings:
         """Returns the spellings with a stand-in for each forgotten owner, whose names must still be found."""
         owners = {hashed: STAND_IN if is_forgotten(owner) else owner for hashed, owner in self.owners.items()}
         return Spellings(self.key, owners, self.lengths)
+
+    def without_forgotten_names(self, text: str) -> str:
+        def stand_in(found: str) -> str | None:
+            return STAND_IN if self.owner(folded(found)) == STAND_IN else None
+
+        return replaced(text, lambda atom: self.candidates(folded(atom)), stand_in)
 
     def to_json(self) -> dict[str, Any]:
         return {"owners": self.owners, "lengths": self.lengths}

@@ -49,14 +49,16 @@ class Pseudonymised(Redacted):
 
 
 class WithoutForgotten(Redacted):
-    def __init__(self, forgotten: Forgotten, posts: DataFrame, platforms: Sequence[str] = ()) -> None:
+    def __init__(
+        self, forgotten: Forgotten, posts: DataFrame, platforms: Sequence[str] = (), hashed: Spellings | None = None
+    ) -> None:
         """`posts` has everyone's, so that an account whose name is like a forgotten one keeps its mentions."""
         alike = (
             posts.select("account")
             .distinct()
             .mapInArrow(partial(_alike, Forgetting(forgotten, (), platforms)), "account string")
         )
-        super().__init__(Forgetting(forgotten, frozenset(row.account for row in alike.collect()), platforms))
+        super().__init__(Forgetting(forgotten, frozenset(row.account for row in alike.collect()), platforms, hashed))
         self._theirs = _is_one_of(forgotten.accounts)
 
     def posts(self, posts: DataFrame) -> DataFrame:

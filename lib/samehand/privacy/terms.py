@@ -8,17 +8,16 @@ from typing import Any, NamedTuple
 
 from samehand.errors import InputError
 from samehand.privacy.disguise import Disguise
-from samehand.privacy.forgetting import STAND_IN
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file, make_key, required_key
-from samehand.privacy.spellings import Spellings
+from samehand.privacy.spellings import STAND_IN, Spellings
 from samehand.record.store import Record
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import fingerprint
 from samehand.runtime.progress import say
 from samehand.sources.cells.identifiers import digest
-from samehand.text.names import PSEUDONYM, spellings
+from samehand.text.names import FEATURELESS, PSEUDONYM, spellings
 from samehand.text.platforms import platform_of, unqualified
 
 KEY, FORGOTTEN, IDENTITIES, SPELLINGS, CLEARED = "key", "forgotten", "identities", "spellings", "cleared"
@@ -121,7 +120,11 @@ class Privacy:
             namesakes = [own.mark for own in identities.known if stored in own.typed]
             self.forgotten = self.forgotten.tracing([stored], None, namesakes)
         if self.spellings and given and not PSEUDONYM.fullmatch(given):
-            unknown = (spelling for spelling in spellings(typed) if not self.spellings.owner(spelling))
+            unknown = (
+                spelling
+                for spelling in spellings(typed)
+                if not (self.spellings.owner(spelling) or FEATURELESS.fullmatch(spelling))
+            )
             self.spellings = self.spellings.adding(dict.fromkeys(unknown, STAND_IN))
         self.save()
 

@@ -25,6 +25,10 @@ class DamagedRecordError(RecordError):
     """The file is no record, or no longer a whole one."""
 
 
+class FullDiskError(RecordError):
+    status = 1
+
+
 class _Transactions(threading.local):
     def __init__(self) -> None:
         self.by_file: dict[Path, sqlite3.Connection] = {}
@@ -135,6 +139,10 @@ class Database:
             with closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as connection:
                 yield connection
         except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+                raise FullDiskError(
+                    f"The record {self.file} is unchanged, as the disk is full. Free some space."
+                ) from None
             raise RecordError(f"The record {self.file} cannot be used: {error}.") from None
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # Its subclasses tell of a faulty statement.

@@ -6,7 +6,7 @@ from typing import Any
 
 from samehand.privacy.clearing import Clearing
 from samehand.privacy.local_names import LocalNames
-from samehand.record.decisions import Decision, Pair, by_pair, rewritten, standing, time_after
+from samehand.record.decisions import Decision, Pair, rewritten, standing, time_after
 from samehand.review.finished_run import FinishedRun, UnknownAccountError
 from samehand.review.terms import Terms
 from samehand.steps.decisions.entries import status
@@ -17,21 +17,13 @@ class Decisions:
         self.log, self._record, self._terms = run.record.decisions, run.record, terms
         self._names = LocalNames(run.ingested)
 
-    @property
-    def cleared(self) -> Clearing:
-        """What a name or a text must pass through, within `writing`, before the record may hold it."""
-        return Clearing(self._terms.privacy, self._names)
-
     def history(self, pair: Pair) -> list[Decision]:
         return self.log.history(pair)
-
-    def histories(self) -> dict[Pair, list[Decision]]:
-        return by_pair(self.log.all())
 
     def decide(self, decision: Decision) -> None:
         """Returns once the decision is on disk. One that changes nothing, as a double click does, is not logged."""
         with self.writing():
-            if (cleared := rewritten(decision, self.cleared)) is None:
+            if (cleared := rewritten(decision, Clearing(self._terms.privacy, self._names))) is None:
                 raise UnknownAccountError("One of these accounts was forgotten, so nothing about it is saved.")
             if _is_news(cleared, history := self.history(cleared.pair)):
                 self.log.append([cleared._replace(time=time_after(history))])

@@ -114,11 +114,6 @@ class FinishedRun:
         """Of all accounts with posts."""
         return self.tables["accounts"].read("account")["account"].to_pylist()
 
-    @property
-    def alerts(self) -> list[Row]:
-        """The rows of alerts.csv, as they are at this moment."""
-        return [alert.row for alert in self.record.alerts.open()]
-
     def forgotten(self, names: Iterable[str]) -> set[str]:
         """Returns those of `names` that `forget` is taking out. The run has them until that has built the next one."""
         listed = set((self.record.facts.get("forgotten") or {}).get("accounts", ()))

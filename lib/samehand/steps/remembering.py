@@ -1,5 +1,6 @@
 """A folder remembers the settings that it was given, until it is given others."""
 
+import json
 from collections.abc import Collection
 from typing import Any
 
@@ -25,15 +26,19 @@ def is_remembered(key: str) -> bool:
 
 def given_values(settings: Settings) -> dict[str, Any]:
     """Returns by dotted key the settings that were given, with absolute paths: a later run may start elsewhere."""
-    values: dict[str, Any] = {}
-    for name, value in settings.model_dump(exclude_unset=True).items():
-        values |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
+    values = _by_key(settings.model_dump(exclude_unset=True))
     local = (key for key in _PATHS if values.get(key) and not is_remote(values[key]))
     return values | {key: str(local_place(values[key])) for key in local}
 
 
 def remembered(record: Record, *, has_inputs: bool = False) -> dict[str, Any]:
     return {key: value for key, value in record.settings.all().items() if not (has_inputs and key in WITH_THE_INPUTS)}
+
+
+def as_toml(values: dict[str, Any]) -> list[str]:
+    """Returns a line for each setting, with secrets hidden as in run.json."""
+    shown = _by_key(load_settings(overrides=values.items()).model_dump(mode="json"))
+    return [f"{key} = {json.dumps(shown[key], ensure_ascii=False, separators=(', ', ' = '))}" for key in values]
 
 
 def with_remembered(
@@ -52,3 +57,10 @@ def remember(given: Settings, record: Record, *, has_inputs: bool) -> None:
         with record.writing():
             record.settings.unset(lapsed)
             record.settings.set(values)
+
+
+def _by_key(sections: dict[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, value in sections.items():
+        values |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
+    return values

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -126,7 +125,7 @@ class Run:
             ingest = self.settings.ingest.model_copy(update={"pseudonymise": True})
             self.settings = self.settings.model_copy(update={"ingest": ingest})
         earlier = remembering.remembered(self.record, has_inputs=has_inputs)
-        if recalled := [f"{key}={json.dumps(earlier[key], ensure_ascii=False)}" for key in earlier if key not in given]:
+        if recalled := remembering.as_toml({key: earlier[key] for key in earlier if key not in given}):
             say(f"From earlier runs: {', '.join(recalled)}. `samehand settings {self.folder} --unset KEY` drops one.")
 
     def _remember_settings(self) -> None:

@@ -28,10 +28,10 @@ class Watched(TypedDict):
 
     listed: str
     """The fingerprint of the list."""
-    before: str
-    """The digest of the record's posts, from which the stage was built."""
-    after: str
-    """Their digest once the record has the stage's too."""
+    basis: str
+    """The fingerprint of the earlier posts that the stage was built from."""
+    posts: str
+    """The digest of the record's posts, once it has the stage's."""
 
 
 class _Contents(TypedDict):

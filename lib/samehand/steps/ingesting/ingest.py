@@ -7,6 +7,7 @@ from uuid import uuid4
 from samehand.errors import InputError
 from samehand.privacy.clearing import StoredNames
 from samehand.runtime.folder.stages import fingerprint, read_json
+from samehand.runtime.folder.store import Build
 from samehand.sources.files.discovery import discover, versions
 from samehand.steps.erasing import clear_record
 from samehand.steps.ingesting.building import build
@@ -38,18 +39,12 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False, texts_on
 
 
 def _read(run: Run, names: list[str], watch: WatchList, synthetic: bool, may_wait: bool) -> Ingested:
-    settings, inputs, earlier = run.settings.ingest, found_inputs(run, names), run.store.published("ingest")
+    settings, inputs = run.settings.ingest, found_inputs(run, names)
     run.file("ingest.profiles", has_copy=False)
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
     run.outputs.check(*OUTPUTS)
-    asked = [settings, inputs.versions, profiles, run.privacy.terms, synthetic, watch.listed]
-    # The record's posts have grown since the last stage was built, but perhaps only by that stage's own.
-    kept = watch.posts
-    if earlier and watch.held and watch.is_as_in(earlier):
-        before = earlier.facts["watched"]["before"]
-        kept = before if fingerprint("ingest", VERSION, (), [asked, before]) == earlier.fingerprint else kept
-    built = partial(build, run, inputs, watch, synthetic=synthetic, may_wait=may_wait)
-    return run.store.stage("ingest", VERSION, built, inputs=[asked, kept])
+    asked = [settings, inputs.versions, profiles, run.privacy.terms, synthetic]
+    return _stage(run, watch, asked, partial(build, run, inputs, watch, synthetic=synthetic, may_wait=may_wait))
 
 
 def _restated(run: Run, watch: WatchList) -> Ingested:
@@ -68,8 +63,19 @@ def _restated(run: Run, watch: WatchList) -> Ingested:
             facts["watched"] = keep_watched(run, stage, watch, None, forgetting, run.privacy.identities.aliases)
         return facts
 
-    source = stored.stage.fingerprint if stored.stage else uuid4().hex
-    return run.store.stage("ingest", VERSION, restate, inputs=[source, run.privacy.terms, watch.listed, watch.posts])
+    return _stage(run, watch, [stored.stage.fingerprint if stored.stage else uuid4().hex, run.privacy.terms], restate)
+
+
+def _stage(run: Run, watch: WatchList, asked: object, build: Build[IngestFacts]) -> Ingested:
+    """Returns the stage for `asked`. The record's posts go into it, but it is still good if it gave them itself."""
+    earlier = filter(None, [run.store.published("ingest"), run.store.previous("ingest")]) if watch.held else ()
+    for stage in filter(watch.is_as_in, earlier):
+        inputs = [asked, watch.listed, stage.facts["watched"]["basis"]]
+        if fingerprint("ingest", VERSION, (), inputs) == stage.fingerprint:
+            break
+    else:
+        inputs = [asked, watch.listed, watch.basis]
+    return run.store.stage("ingest", VERSION, build, inputs=inputs)
 
 
 def _take_in(run: Run, stage: Ingested, watch: WatchList) -> None:

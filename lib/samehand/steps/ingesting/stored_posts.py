@@ -65,7 +65,7 @@ class StoredPosts:
         """Writes the tables into `stage` as reading the exports now would. Returns its facts, and what cleared them."""
         posts, rejected, forgetting = self.table(POSTS_FILE), self.table(REJECTED), None
         if privacy.forgotten.accounts:
-            forgetting = WithoutForgotten(privacy.forgotten, posts, privacy.identities.platforms)
+            forgetting = WithoutForgotten(privacy.forgotten, posts, privacy.identities.platforms, privacy.spellings)
             posts, rejected = forgetting.posts(posts), forgetting.rejected_with(rejected, posts)
         contents, reasons = (
             described(stage.write_table(POSTS_FILE, posts)),
@@ -80,17 +80,17 @@ class StoredPosts:
             **rejections(reasons),
             "rows_read": contents["rows_kept"] + reasons.total(),
             "pseudonymised": self.pseudonymised,
-            "synthetic": bool(self.stage and self.stage.facts.get("synthetic")),
+            "synthetic": bool(self.stage and self.stage.facts["synthetic"]),
         }
         return facts, forgetting
 
 
 def stored_posts(run: Run) -> StoredPosts | None:
-    if stage := run.store.published("ingest") or run.store.previous("ingest"):
-        stage = completed(run, stage)
-        return StoredPosts(stage.place, stage, stage.facts.get("pseudonymised", False), run.engine.session)
-    files = (run.folder / name for name in (POSTS_FILE, REJECTED, RUN))
-    if POSTS_FILE not in published_outputs(run.folder) or not all(file.exists() for file in files):
-        return None
-    pseudonymised = read_json(run.folder / RUN)["settings"]["ingest"].get("pseudonymise", False)
-    return StoredPosts(run.folder, None, pseudonymised, run.engine.session)
+    """Returns the posts of the last good run, or if there was none, those that a failed one has read."""
+    stage, files = run.store.published("ingest"), [run.folder / name for name in (POSTS_FILE, REJECTED, RUN)]
+    if not stage and POSTS_FILE in published_outputs(run.folder) and all(file.exists() for file in files):
+        pseudonymised = read_json(run.folder / RUN)["settings"]["ingest"]["pseudonymise"]
+        return StoredPosts(run.folder, None, pseudonymised, run.engine.session)
+    if stage := stage or run.store.previous("ingest"):
+        return StoredPosts(stage.place, completed(run, stage), stage.facts["pseudonymised"], run.engine.session)
+    return None

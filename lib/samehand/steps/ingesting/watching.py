@@ -9,10 +9,10 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from samehand.errors import InputError
-from samehand.posts import POSTS, content_hash, with_all_columns
+from samehand.posts import POSTS, content_hash
 from samehand.privacy.tables import Redacted
 from samehand.record.watch import posts_digest
-from samehand.runtime.folder.stages import Stage, fingerprint
+from samehand.runtime.folder.stages import Stage, fingerprint, published_stages
 from samehand.runtime.progress import note
 from samehand.sources.side.side_tables import read_accounts
 from samehand.steps.ingesting.facts import POSTS_FILE, Ingested, Watched
@@ -37,6 +37,8 @@ class WatchList:
     """Those, and the ones whose removal can still be undone."""
     posts: str
     """The digest of the record's posts."""
+    basis: str
+    """The fingerprint of those and of the last run's, from which the posts of a newly listed account are taken."""
 
     @property
     def listed(self) -> str:
@@ -45,7 +47,7 @@ class WatchList:
     def is_as_in(self, stage: Ingested) -> bool:
         """Returns whether `stage` was built for this list, and has just the posts that the record has."""
         built = stage.facts.get("watched")
-        return (built.get("listed"), built.get("after")) == (self.listed, self.posts) if built else not self.held
+        return (built.get("listed"), built.get("posts")) == (self.listed, self.posts) if built else not self.held
 
 
 def watch_list(run: Run) -> WatchList:
@@ -62,7 +64,9 @@ def watch_list(run: Run) -> WatchList:
             f"{len(removed):,} of the accounts in {file} were taken off the watch list, and stay off. "
             f"`samehand watch {run.folder} add ACCOUNT` lists one again."
         )
-    return WatchList(filed, [*filed, *held], accounts, sorted(added.union(names(held))), stored.posts_digest())
+    posts, earlier = stored.posts_digest(), published_stages(run.folder).get("ingest")
+    basis = fingerprint("kept", 1, (), [posts, earlier]) if held or added else ""
+    return WatchList(filed, [*filed, *held], accounts, sorted(added.union(names(held))), posts, basis)
 
 
 def remember_watched(run: Run, stage: Stage, watch: WatchList) -> None:
@@ -111,16 +115,16 @@ def keep_watched(
         )
     if absent := len(set(accounts) - {post["account"] for post in held_posts}):
         stage.note(f"of the {len(accounts):,} watched accounts, {absent:,} have no posts here. Check their spelling.")
-    return Watched(listed=watch.listed, before=watch.posts, after=posts_digest(held_posts))
+    return Watched(listed=watch.listed, basis=watch.basis, posts=posts_digest(held_posts))
 
 
 def all_posts(ingested: Stage | StoredPosts) -> DataFrame:
     """Returns the posts of the exports, and those that are kept of watched accounts."""
-    posts = with_all_columns(ingested.table(POSTS_FILE))
+    posts = ingested.table(POSTS_FILE)
     if not ingested.has(WATCHED):
         return posts
     # A platform may hand a banned account's posts to a stand-in such as `ghost`, beside which they would seem pasted.
-    kept = with_all_columns(ingested.table(WATCHED))
+    kept = ingested.table(WATCHED)
     return posts.join(kept, ["time", "text"], "anti").select(POSTS.names).unionByName(kept)
 
 

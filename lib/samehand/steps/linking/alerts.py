@@ -13,7 +13,6 @@ from samehand.linkage.identity.evidence import Identity
 from samehand.linkage.index.stored import FOLDER, StoredIndex
 from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema
 from samehand.linkage.tables import EXCLUDED
-from samehand.posts import with_all_columns
 from samehand.record.alerts import ALERTS, COLUMNS
 from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
@@ -71,7 +70,7 @@ def _new_posts(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> D
     wanted = accounts.where(
         F.coalesce(lately, F.lit(True)) & (F.col("status") != EXCLUDED) & ~F.col("account").isin(list(job.watched))
     )
-    posts = with_all_columns(ingested.table("posts.parquet")).join(
+    posts = ingested.table("posts.parquet").join(
         wanted.join(paired.table(ACTIVE), "account", "semi"), "account", "semi"
     )
     text = F.when(F.isnull("repost_of"), F.col("text")).otherwise("")

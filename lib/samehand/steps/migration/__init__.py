@@ -1,5 +1,6 @@
 """Brings a folder that a release wrote up to date. No other package knows an earlier format."""
 
+from samehand.record.database import RecordError
 from samehand.record.store import Record
 from samehand.runtime.folder.publishing import RUN
 from samehand.runtime.folder.stages import FORMAT, PUBLISHED, STAGES, read_json
@@ -24,4 +25,8 @@ def migrate(record: Record) -> None:
     if (marked and read_json(marked)["format"] < FORMAT) or any((folder / name).exists() for name in SIDE_FILES):
         from samehand.steps.migration.side_files import take_over  # Slow to import, and needed once.
 
-        take_over(record)
+        try:
+            take_over(record)
+        except (RecordError, PermissionError) as error:
+            advice = "That needs write access, once; a copy of the folder will do."
+            raise RecordError(f"An earlier samehand wrote {folder}, which must be migrated. {advice} {error}") from None

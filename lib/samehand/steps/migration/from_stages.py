@@ -13,7 +13,7 @@ from samehand.record.signals import SOURCES
 from samehand.record.store import Record
 from samehand.runtime.folder.places import Place, is_remote, local_place
 from samehand.runtime.folder.publishing import RUN, published_outputs
-from samehand.runtime.folder.stages import ASKED, MARKER, STAGES, published_stages, read_json
+from samehand.runtime.folder.stages import ASKED, MARKER, STAGES, published_stages, read_json, write_json
 from samehand.runtime.progress import say
 from samehand.runtime.spreadsheet import unguard
 from samehand.settings import load_settings
@@ -42,6 +42,8 @@ def take_from_stages(record: Record) -> None:
     stages = {name: folder / STAGES / name / known for name, known in published_stages(folder).items()}
     last_run = read_json(folder / RUN) if (folder / RUN).exists() else {}
     record.settings.set(settings := _given_settings(last_run, stages))
+    if "ingest" in stages and (stages["ingest"] / MARKER).exists():
+        _add_columns(stages["ingest"] / MARKER)
     if is_pseudonymised(folder) == bool(record.facts.get(KEY)):
         record.watch.keep(published_posts(folder, record.watch.accounts()))
     if "score" in stages and (stages["score"] / "identity.json").exists():
@@ -59,8 +61,17 @@ def is_pseudonymised(folder: Place) -> bool | None:
     """Returns whether the folder's stored posts are pseudonymised, or None if it has none."""
     marker = folder / STAGES / "ingest" / published_stages(folder).get("ingest", "-") / MARKER
     if marker.exists():
-        return read_json(marker)["facts"].get("pseudonymised", False)
-    return read_json(folder / RUN)["settings"]["ingest"].get("pseudonymise") if (folder / RUN).exists() else None
+        return read_json(marker)["facts"]["pseudonymised"]
+    return read_json(folder / RUN)["settings"]["ingest"]["pseudonymise"] if (folder / RUN).exists() else None
+
+
+def _add_columns(file: Place) -> None:
+    """The first release's posts lack two columns. Spark reads them as nulls once the stage's schema has them."""
+    marker = read_json(file)
+    fields = marker["schemas"].get("posts.parquet", {}).get("fields")
+    if absent := [name for name in ("url", "platform") if fields and all(own["name"] != name for own in fields)]:
+        fields += [{"name": name, "type": "string", "nullable": True, "metadata": {}} for name in absent]
+        write_json(file, marker)
 
 
 def _given_settings(last_run: dict[str, Any], stages: dict[str, Place]) -> dict[str, Any]:
