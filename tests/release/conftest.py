@@ -10,6 +10,7 @@ be54337.tar.xz holds the pseudonymised folder `out`, made from the first 50 post
 """
 
 import json
+import shutil
 import tarfile
 from pathlib import Path
 from types import SimpleNamespace
@@ -28,10 +29,15 @@ def released(tmp_path):
     return unpacked("0745daf", tmp_path / "released")
 
 
+@pytest.fixture(scope="session")
+def be54337(tmp_path_factory):
+    return unpacked("be54337", tmp_path_factory.mktemp("be54337"))
+
+
 @pytest.fixture
-def team(tmp_path, monkeypatch):
+def team(be54337, tmp_path, monkeypatch):
     """The folder of be54337, as `out`, with all that told.json says of it."""
-    folder = unpacked("be54337", tmp_path / "team")
+    folder = shutil.copytree(be54337, tmp_path / "team")
     told = json.loads((folder / "told.json").read_text())
     monkeypatch.setenv("SAMEHAND_KEY", told["key"])
     monkeypatch.chdir(folder)

@@ -2,10 +2,13 @@
 
 import json
 import tomllib
+from pathlib import Path
 
 import pandas as pd
 
+from samehand.privacy.pseudonyms import Key
 from samehand.settings import Settings
+from samehand.steps import run
 from samehand.steps.linking.side_files import linking
 from samehand.steps.run import Run
 
@@ -102,3 +105,34 @@ def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, releas
     (stored,) = out.glob("stages/ingest/*/posts.parquet")
     posts = pd.read_parquet(stored)
     assert (account in set(posts.account), posts.url.isna().all()) == (False, True)
+
+
+def test_forget_rebuilds_a_team_s_folder_with_all_that_it_was_told_while_the_desk_answers(
+    samehand, serve, team, monkeypatch
+):
+    def publish(*arguments, **options):
+        meanwhile.extend(
+            client.get("/api/compare", query_string=dict(zip("ab", pair, strict=True))).status_code for pair in pairs
+        )
+        real_publish(*arguments, **options)
+
+    hidden, real_publish, meanwhile, pairs = Key(team.key).pseudonym, run.publish, [], [team.disputed, team.confirmed]
+    (team.folder / "signals.csv").unlink()
+    client = serve(team.out).client
+    monkeypatch.setattr(run, "publish", publish)
+    assert samehand("forget", team.out, team.confirmed[1]).status == 0
+    assert meanwhile == [200, 404]
+
+    gone = hidden(team.confirmed[1])
+    for file in filter(Path.is_file, team.out.rglob("*")):
+        content = pd.read_parquet(file).to_json().encode() if file.suffix == ".parquet" else file.read_bytes()
+        assert gone.encode() not in content, file
+    assert json.loads((team.out / "run.json").read_text())["settings"]["link"]["prior"] == 0.02
+    links = table(team.out, "links")
+    assert links.status[tuple(sorted(map(hidden, team.disputed)))] == "disputed"
+    assert links.shared[tuple(sorted(map(hidden, [team.banned, "returner"])))] == "a device that no other account has"
+    assert hidden("returner") in set(pd.read_csv(team.out / "alerts.csv").account)
+    posts = pd.read_parquet(team.folder / "posts.parquet").query("account == 'returner'").assign(account="again")
+    posts.to_parquet(team.folder / "new.parquet")
+    assert samehand("check", team.out, team.folder / "new.parquet", "--watch").status == 0
+    assert client.get("/api/queue").status_code == 200
