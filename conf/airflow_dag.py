@@ -11,7 +11,7 @@ from airflow.sdk import DAG, chain
 
 INPUTS = ["/srv/chat/exports"]
 OUT = "/srv/chat/samehand"
-# Given to every stage; each takes what concerns it. For alerts: ["--watch", "/srv/chat/banned.txt"]
+# Given to every stage, beside what the folder remembers. For alerts: ["--watch", "/srv/chat/banned.txt"]
 OPTIONS: list[str] = []
 # On a cluster: "cd /opt/samehand && spark-submit --properties-file conf/yarn.conf jobs/{stage}.py"
 LAUNCHER = "samehand {stage}"
