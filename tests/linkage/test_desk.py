@@ -99,6 +99,8 @@ def test_posts_get_one_answer_however_they_are_pasted_and_named(team, visit, out
     chat = [f"{NEW} — Today at 5:31 PM\n{line}" for line in said] + ["Bo Ek — Today at 5:40 PM\nthanks, all"]
     assert check(page, "\n".join(chat)).startswith(f"{NEW} {answer}")
     expect(page.locator(".answer")).to_contain_text("Bo Ek 1 post")
+    check(page, "\n".join(chat), "somebody_else")
+    expect(page.locator(".answer .note")).to_contain_text("No writer of these posts has the name")
     assert not re.search(r"[÷×]|--[a-z]", page.inner_text(".finding"))
     page.get_by_role("link", name="Check new posts").click()
     page.fill("textarea", "\n".join(chat))

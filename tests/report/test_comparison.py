@@ -101,7 +101,7 @@ def test_numbers_never_claim_certainty():
     assert [percent(p) for p in (0, 0.009, 0.8999, 0.9, 1)] == ["<1%", "<1%", "89%", "90%", ">99%"]
     assert [factor(weight) for weight in (-2, 0.01, 0.5, 3.09)] == ["÷100", "no effect", "×3.2", "×1,200"]
     assert [factor(6.5), factor(-40), times_likelier(-2)] == ["×3.2 million", "÷1 trillion", "100 to 1 against"]
-    told = "/srv/out has no account 'a`b'. Save /srv/out/x as UTF-8, or give --encoding. Run `samehand link` on it."
+    told = "/srv/out has no account 'a`b'. Save /srv/out/x as UTF-8, or give --encoding. Give --column; or else count."
     assert for_moderators(told, Path("/srv/out")) == "This run has no account 'a`b'. Save x as UTF-8."
     assert one_in(1 / 6321) == "1 in 6,300"
 

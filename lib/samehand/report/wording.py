@@ -60,9 +60,11 @@ def for_moderators(message: str, folder: Path | None = None) -> str:
         message = re.sub(rf"(^|[.?] ){re.escape(str(path))}(?= )", r"\1This run", message.replace(f"{path}/", ""))
         message = message.replace(str(path), "this run")
     clauses = re.split(r"(?<=[.?;])(?= )|(?<=,)(?= or )", message)
-    left_out = [bool(_FOR_OPERATORS.search(clause)) for clause in clauses] + [True]
-    kept = (re.sub(r"[,;]$", ".", clause) if left_out[at + 1] else clause for at, clause in enumerate(clauses))
-    return "".join(clause for at, clause in enumerate(kept) if not left_out[at]).strip()
+    kept, is_left_out = "", False
+    for clause in clauses:
+        is_left_out = bool(_FOR_OPERATORS.search(clause)) or (is_left_out and clause[1:2].islower())
+        kept = re.sub(r"[,;]$", ".", kept) if is_left_out else kept + clause
+    return kept.strip()
 
 
 def counted(number: int, noun: str) -> str:

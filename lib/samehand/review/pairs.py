@@ -21,7 +21,7 @@ from samehand.review.finished_run import FinishedRun, UnknownAccountError
 from samehand.review.scoring_threads import in_turn
 from samehand.review.standing import Standing
 
-ABSENT = {"posts": 0, "status": "no run has read it yet", "reason": None}
+ABSENT = {"posts": 0, "status": "the last run has no posts of it", "reason": None}
 
 
 class Pairs:
@@ -29,8 +29,8 @@ class Pairs:
         self._run, self._names = run, frozenset(run.names)
         self._standing = lru_cache(1)(lambda _: Standing(run.record, run.facts["prior"]))
 
-    def standing(self) -> Standing:
-        return self._standing(self._run.record.revision())
+    def standing(self, revision: int | None = None) -> Standing:
+        return self._standing(revision or self._run.record.revision())
 
     def is_in_run(self, account: str) -> bool:
         return account in self._names

@@ -24,6 +24,10 @@ class Standing:
         for a, b in (*self.alerts, *self.histories):
             self._partners[a][b] = self._partners[b][a] = self.decided.get((a, b))
 
+    def accounts(self) -> list[str]:
+        """Returns all that have an alert or a decision, or are watched."""
+        return sorted({*self._partners, *self.watched})
+
     def partners(self, account: str) -> dict[str, str | None]:
         """Returns each account with which this one has an alert or a decision, and the status that verdicts give."""
         return self._partners.get(account, {})

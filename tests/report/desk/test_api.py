@@ -92,6 +92,7 @@ def test_decisions_add_up_and_any_can_be_withdrawn(serve, out, leads):
     assert client.get("/api/decisions?after=3").json["decisions"] == logged[3:]
     Record(out).decisions.append([Decision("gone", "left", "same", "kim", time=logged[0]["time"])])
     assert "<bdi>kim</bdi>" in (page := client.get("/pair?a=gone&b=left").text)
+    assert client.get("/api/accounts?q=GON").json["accounts"][0]["confirmed"] == ["left"]
     assert 'href="case?a=gone&amp;b=left"' in page
     assert decide("lee", "open", {"a": "left", "b": "gone"}) is None
 

@@ -88,6 +88,10 @@ def test_the_inbox_has_what_waits_in_order_and_its_counts_follow(desk, enter, re
     assert record.alerts.open() == []
     decide(desk, leads[-2], "open")
     expect(row(page, leads[-2])).to_contain_text("alert")
+    row(page, leads[-2]).click()
+    page.set_viewport_size({"width": 360, "height": 800})
+    expect(page.locator(".step.for b").first).to_have_text("×320 billion")
+    assert page.locator("html, .step b").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
 
 
 def test_a_verdict_that_the_run_took_in_can_be_overturned_or_withdrawn(desk, enter, scored):

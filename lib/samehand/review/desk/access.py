@@ -1,7 +1,7 @@
 """Which requests the desk answers, and in whose name."""
 
 import hmac
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from urllib.parse import urlencode, urlsplit
 
@@ -9,7 +9,7 @@ from flask import g, redirect, request
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from samehand.record.reviewers import READER, Reviewer, Reviewers, checked_name, token_digest
+from samehand.record.reviewers import READER, Reviewer, checked_name, token_digest
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _READING = ("GET", "HEAD")
@@ -19,7 +19,7 @@ _SIGNED_IN_SECONDS = 30 * 86400
 
 @dataclass(frozen=True)
 class Access:
-    reviewers: Reviewers
+    reviewers: Callable[[], Collection[Reviewer]]
     owner: Reviewer
     """Whoever started the server. Their token ends with it."""
     cookie: str
@@ -33,11 +33,11 @@ class Access:
         self._check_host()
         self._check_site()
         if request.blueprint == "pages" and (token := _offered_token()):
-            self._holder(token, self.reviewers.listed())
+            self._holder(token, self.reviewers())
             return self._signed_in(token)
         given = request.authorization
         bearer = given.token if given and given.type == "bearer" else None
-        listed = self.reviewers.listed()
+        listed = self.reviewers()
         holder = self._holder(bearer or request.cookies.get(self.cookie, ""), listed)
         g.reviewer = self._name(holder)
         readers = {own.name.casefold() for own in listed if own.role == READER}

@@ -13,7 +13,7 @@ from samehand.report.pair_view import why_not_compared
 from samehand.report.wording import counted, for_moderators
 from samehand.review.decisions import decisions_view
 from samehand.review.desk import arrivals, checks, requests, verdicts
-from samehand.review.desk.requests import asked_pair, from_address, from_json, opened, served_settings
+from samehand.review.desk.requests import asked_pair, from_address, from_json, opened, opened_standing, served_settings
 from samehand.review.pairs import ordered
 from samehand.review.scoring_threads import in_turn
 from samehand.steps import watching
@@ -34,7 +34,7 @@ def run() -> Json:
         "run": desk.run.stamp,
         "reviewer": g.reviewer,
         "terms": desk.terms.privacy.terms,
-        "revision": desk.record.revision(),
+        "revision": requests.revision(),
         "trouble": " ".join(troubles),
     }
 
@@ -47,7 +47,7 @@ def queue() -> Json:
 @api.get("/accounts")
 def accounts() -> Json:
     desk, asked = opened(), from_address(requests.Searched)
-    standing = desk.pairs.standing()
+    standing = opened_standing()
     found = desk.search(asked.q, exact=asked.exact)
     rows = desk.rows(desk.queue.rows_of(found.pairs, standing, found.scored))
     return {
@@ -68,7 +68,7 @@ def accounts() -> Json:
 def compare() -> Json:
     desk, (pair, check) = opened(), asked_pair()
     is_read = all(map(desk.pairs.is_in_run, pair))
-    view = desk.pairs.view(pair, desk.pairs.standing(), check if is_read else desk.pairs.check_of(pair, check))
+    view = desk.pairs.view(pair, opened_standing(), check if is_read else desk.pairs.check_of(pair, check))
     return {"run": desk.run.stamp, **view, **_decisions(pair)}
 
 
@@ -76,7 +76,7 @@ def compare() -> Json:
 def parts() -> Json:
     """The same pair in HTML, for the page."""
     desk, (pair, check) = opened(), asked_pair()
-    standing = desk.pairs.standing()
+    standing = opened_standing()
     rendered, alert = desk.rendered(pair, standing, check), standing.alerts.get(pair)
     return {
         "run": desk.run.stamp,

@@ -22,6 +22,7 @@ from samehand.review.desk.api import api
 from samehand.review.desk.chores import Chores
 from samehand.review.desk.following import Follower
 from samehand.review.desk.pages import pages, status_of
+from samehand.review.desk.requests import revision
 from samehand.review.terms import OutdatedRunError
 from samehand.settings import Settings
 from samehand.steps.remembering import with_remembered
@@ -62,7 +63,9 @@ class Desk:
         self.address, self.token = f"http://{f'[{host}]' if ':' in host else host}:{port}/", new_token()
         hosts = {host, *options.allowed_hosts}.difference(LOOPBACK)
         self.owner = Reviewer(login_name(), token_digest(self.token), proxy=True)
-        access = Access(self._follower.record.reviewers, self.owner, f"samehand-{port}", hosts, options.user_header)
+        access = Access(
+            lambda: self._follower.reviewers(revision()), self.owner, f"samehand-{port}", hosts, options.user_header
+        )
         self.app = _app(folder, options, FOLLOWER=self._follower, ACCESS=access, CHORES=self._chores)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
         self._channels: dict = {}

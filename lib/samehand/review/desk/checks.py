@@ -57,9 +57,12 @@ def stored_answer() -> int:
         found.notes.insert(0, f"These are {writer}’s posts, which the last run has read, so they go by that name.")
     accounts = checked_accounts(found, ACCOUNTS_STORED)[:ACCOUNTS_STORED]
     accounts = [own._replace(account=UNNAMED) if own.account == nameless else own for own in accounts]
-    wanted = _spelt(form.account, form.platform)
-    accounts.sort(key=lambda own: own.account != qualified(wanted, form.platform))
+    typed = _spelt(form.account, form.platform)
+    wanted = {typed, *desk.terms.privacy.stored_names([qualified(typed, form.platform)])}
+    accounts.sort(key=lambda own: own.account not in wanted)
     notes = [plain for note in found.notes if (plain := for_moderators(note, desk.run.folder))]
+    if typed and form.text and wanted.isdisjoint(found.newcomers):
+        notes.append("No writer of these posts has the name that you gave. Open the right one, and name it there.")
     if len(found.newcomers) > ACCOUNTS_STORED:
         notes.append(f"These are the {ACCOUNTS_STORED} likeliest of {len(found.newcomers):,} new accounts.")
     with desk.storing(terms):
@@ -154,7 +157,7 @@ def _pasted(text: str, account: str, platform: str) -> Export:
     """A chat shows display names, so where only one person speaks, the typed user name takes the place of theirs."""
     if is_table(text):
         ingest = served_settings().ingest.model_copy(update={"encoding": "utf-8"})
-        return Export("The pasted text", text.strip().encode(errors="replace"), ingest)
+        return Export("The pasted text", f"{text.strip()}\n".encode(errors="replace"), ingest)
     said = who_said_what(text, account := _spelt(account, platform))
     if not said:
         raise InputError("The pasted text holds no posts, only names and times.")

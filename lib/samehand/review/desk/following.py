@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from functools import lru_cache
 from pathlib import Path
 
 from samehand.errors import InputError
@@ -17,15 +18,17 @@ PREPARED = 500
 class Follower:
     def __init__(self, folder: Path, queue_length: int) -> None:
         self._folder, self._queue_length, self.record = folder, queue_length, Record(folder)
+        self.reviewers = lru_cache(1)(lambda revision: self.record.reviewers.listed())
+        self._stamp = lru_cache(1)(lambda revision: Terms.stamp(self.record))
         self._turn = threading.Lock()
         self._seen: list[object] = []
         self._prepared: list[object] | None = None
         self._open: OpenRun | None = None
 
-    def current(self) -> OpenRun:
+    def current(self, revision: int | None = None) -> OpenRun:
         """Looks at the folder on every call, so that no answer comes from results that `forget` has replaced."""
         with self._turn:
-            seen = [_version(self._folder / STAGES / PUBLISHED), Terms.stamp(self.record)]
+            seen = [_version(self._folder / STAGES / PUBLISHED), self._stamp(revision or self.record.revision())]
             if seen != self._seen and self._open:
                 self._open = None
                 gc.collect()  # Only now are the old run's deleted files unmapped.

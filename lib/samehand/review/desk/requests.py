@@ -125,18 +125,22 @@ class CheckingForm(Checking, Pasted):
 Model = TypeVar("Model", bound=Asked)
 
 
+def revision() -> int:
+    """Returns the record's revision when this request first asked. Most pages need nothing else of the record."""
+    if "revision" not in g:
+        g.revision = current_app.config["FOLLOWER"].record.revision()
+    return g.revision
+
+
 def opened() -> OpenRun:
     """Returns the run that this request is answered from."""
     if "opened" not in g:
-        g.opened = current_app.config["FOLLOWER"].current()
+        g.opened = current_app.config["FOLLOWER"].current(revision())
     return g.opened
 
 
 def opened_standing() -> Standing:
-    """Returns what the record said when this request first asked."""
-    if "standing" not in g:
-        g.standing = opened().pairs.standing()
-    return g.standing
+    return opened().pairs.standing(revision())
 
 
 def served_settings() -> Settings:

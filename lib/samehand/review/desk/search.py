@@ -45,13 +45,17 @@ class Search:
             *found.filter(whole).to_pylist(),
             *found.filter(pc.invert(whole))[:ACCOUNTS_SHOWN].to_pylist(),
         ]
+        standing = self._pairs.standing()
+        unread = [name for name in standing.accounts() if not (exact or self._pairs.is_in_run(name))]
+        unread = [name for name in unread if _folded(text) in _folded(name)]
+        accounts += ({"account": name, **ABSENT} for name in unread)
         if not accounts:
             try:
                 name = self._pairs.known(text.removeprefix("@"))  # By its pseudonym, or from a check.
             except InputError as refusal:
                 return Found(0, [], set(), [], str(refusal))
             accounts = [*self._run.tables["accounts"].rows("account", name)] or [{"account": name, **ABSENT}]
-        accounts, standing = accounts[:ACCOUNTS_SHOWN], self._pairs.standing()
+        accounts = accounts[:ACCOUNTS_SHOWN]
         pairs, scored = set[Pair](), list[Row]()
         for account in accounts:
             name, alone = account["account"], len(accounts) == 1 or account.get("folded") == _folded(text)
@@ -62,7 +66,7 @@ class Search:
             partners = {*listed, *(link["partner"] for link in nearest), *standing.partners(name)}
             pairs.update(ordered(name, partner) for partner in partners)
         advice = None if pairs else "No pair of theirs is listed. You can still compare any two accounts, below."
-        return Found(max(len(found), 1), accounts, pairs, scored, advice)
+        return Found(max(len(found) + len(unread), 1), accounts, pairs, scored, advice)
 
 
 def _folded(name: str) -> str:
