@@ -52,8 +52,8 @@ def case_file(run: FinishedRun, pairs: Pairs, pair: Pair, check: Check | None = 
         pair=view,
         decided=standing.decided.get(pair),
         decisions=_without_names(decisions, third),
-        errors=error_rate(
-            run.facts["self_check"], (view["identity"] or {}).get("probability_writing", view["probability"])
+        wrong=wrong_in_a_hundred(
+            None if view["alert"] else run.facts["self_check"], (view["alert"] or view)["probability"]
         ),
         facts=run.facts,
         run=run.stamp,
@@ -66,16 +66,21 @@ def file_name(pair: Pair) -> str:
     return "case-{}-{}.html".format(*(re.sub(r"\W+", "_", name)[:24] for name in pair))
 
 
-def error_rate(self_check: Row | None, probability: float | None) -> Row | None:
-    """Returns the band of the run's self-check whose probabilities come nearest, with its share of false pairs."""
-    if not self_check or not self_check["reliability"] or probability is None:
+def wrong_in_a_hundred(self_check: Row | None, probability: float | None) -> int | None:
+    """Returns how many of 100 pairs with this probability to expect to be false, and never none or all.
+
+    It is what the probability says, and more by as much as the self-check's nearest band promised too much.
+    """
+    if probability is None:
         return None
 
     def log_odds(chance: float) -> float:
         return math.log((chance + 1e-4) / (1 - chance + 1e-4))
 
-    band = min(self_check["reliability"], key=lambda band: abs(log_odds(band["predicted"]) - log_odds(probability)))
-    return {**band, "false": 1 - band["observed"], "false_at_worst": 1 - band["at_worst"]}
+    bands = self_check["reliability"] if self_check else ()
+    band = min(bands, key=lambda band: abs(log_odds(band["predicted"]) - log_odds(probability)), default=None)
+    excess = max(band["predicted"] - band["observed"], 0) if band else 0
+    return min(max(100 - math.floor(100 * (probability - excess) + 1e-9), 1), 99)
 
 
 def _sources(names: LocalNames, samples: dict[str, Row]) -> Sources:

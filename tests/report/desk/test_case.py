@@ -9,7 +9,7 @@ import pytest
 from samehand.privacy.local_names import LocalNames
 from samehand.record.decisions import Decision
 from samehand.record.store import Record
-from samehand.review.case_file import error_rate
+from samehand.review.case_file import wrong_in_a_hundred
 from samehand.review.third_parties import STAND_IN, ThirdParties
 from samehand.runtime.folder.places import LocalPlace
 
@@ -31,7 +31,11 @@ def test_it_has_the_whole_case_and_no_third_name(command, out, scored, leads, tm
     assert "<script" not in page
     for words in ("disputed", "kim", "reviewer 2", "2024-06-02 09:15", f"both quote {STAND_IN} &lt;b&gt;", "1 in 500"):
         assert words in page
-    for words in ("860 test pairs", "88% of them were two", "2024-06-01 02:30 UTC by samehand 0.1.0", "they talk to"):
+    for words in (
+        f"expect about {100 - int(100 * scored.links[1]['probability'])} to be two",
+        "2024-06-01 02:30 UTC by samehand 0.1.0",
+        "they talk to",
+    ):
         assert words in page
     quoted = posts.set_index("post_id").loc[re.findall(r"post <bdi>(\w+)</bdi>", page)]
     assert set(quoted.account) == set(pair)
@@ -50,8 +54,9 @@ def test_names_are_found_however_they_are_written(tmp_path):
     assert [third.are_in(f"https://chat.example/{path}") for path in ("ana_b/7", "Diego%20Vega/7")] == [False, True]
 
 
-@pytest.mark.parametrize(("probability", "false"), [(0, 0.999), (0.8, 0.3), (0.93, 0.1), (1, 0.02)])
-def test_the_error_rate_is_that_of_the_nearest_strength(probability, false):
-    bands = [(0.001, 0.001), (0.8, 0.7), (0.96, 0.9), (0.997, 0.98)]
-    reliability = [{"predicted": given, "observed": right, "at_worst": 0, "pairs": 9} for given, right in bands]
-    assert error_rate({"reliability": reliability}, probability)["false"] == pytest.approx(false)
+@pytest.mark.parametrize(("probability", "wrong"), [(0, 99), (0.5, 50), (0.8, 30), (0.93, 13), (0.9999, 1)])
+def test_the_one_error_rate_allows_for_a_self_check_that_was_too_sure(probability, wrong):
+    bands = [(0.001, 0.001), (0.5, 0.6), (0.8, 0.7), (0.96, 0.9), (0.997, 1)]
+    reliability = [{"predicted": given, "observed": right} for given, right in bands]
+    assert wrong_in_a_hundred({"reliability": reliability}, probability) == wrong
+    assert wrong_in_a_hundred(None, 0.93) == 7
