@@ -58,7 +58,7 @@ class Settings(Section):
 
 
 def load_settings(conf: Path | None = None, overrides: Iterable[tuple[str, Any]] = ()) -> Settings:
-    """The defaults, then the TOML file, then each (dotted key, value) in order."""
+    """Returns the defaults, changed by the TOML file and then by each (dotted key, value) in order."""
     tree: dict[str, Any] = {}
     for key, value in [*_flatten(_read(conf) if conf else {}), *overrides]:
         _assign(tree, key, value)
@@ -69,7 +69,7 @@ def load_settings(conf: Path | None = None, overrides: Iterable[tuple[str, Any]]
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
-    """`key=value` from the command line. Lists and tables are TOML; the setting's own type reads the rest."""
+    """Splits a `key=value` of the command line. Lists and tables are TOML; the setting's own type reads the rest."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals or not key:
         raise InputError(f"--set takes key=value, not {text!r}.")
@@ -82,7 +82,7 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 
 
 def setting_names(section: type[Section] = Settings) -> list[str]:
-    """Every dotted key."""
+    """Returns every dotted key."""
     names = []
     for name, field in section.model_fields.items():
         inner = field.annotation

@@ -46,7 +46,7 @@ class Clearing(StoredNames):
         return Forgetting(self._privacy.forgotten).text(text) if self._privacy.forgotten.accounts else text
 
     def post(self, post: Post) -> Post:
-        """Only the ingest stage can pseudonymise a post, since it alone sees all real names."""
+        """Returns a post without forgotten names. Only ingest, which sees all real names, can pseudonymise it."""
         if not self._privacy.forgotten.accounts:
             return post
         cells = {name: rule(post[name]) for name, rule in self._forgetting.by_column().items() if post.get(name)}
@@ -71,12 +71,12 @@ class Clearing(StoredNames):
 
     @cached_property
     def _by_real_names(self) -> Disguise | None:
-        """A folder has real names and display names only until it is cleared."""
+        """The disguise of the real names and display names that the folder has until it is cleared."""
         real = [name for name in self._names.accounts if not PSEUDONYM.fullmatch(name)]
         return self._privacy.disguise(real, self._names.shown_as) if real else None
 
 
 def _possible_names(note: str) -> set[str]:
-    """Also runs of two and three words, as a pseudonym can only be found by trying the name."""
+    """Returns all that could be a name in a note, with runs of two and three words: a pseudonym is found by trying."""
     pieces = [piece.strip(".,:;!?()\"'") for piece in note.split()]
     return possible_names(note).union(" ".join(pieces[at : at + size]) for size in (2, 3) for at in range(len(pieces)))

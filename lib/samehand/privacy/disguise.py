@@ -40,11 +40,11 @@ class Disguise(Redaction):
         self._spared: dict[str, str] = {}
 
     def spare(self, words: Iterable[str]) -> None:
-        """These are then replaced only in the posts that address them."""
+        """Has `words` replaced only in the posts that address them."""
         self._spared |= {word: self._owners.pop(word) for word in words}
 
     def owner(self, spelling: str) -> str:
-        """Empty if it is nobody's name."""
+        """Returns the account whose name is spelt so, or an empty string."""
         return self._owners.get(spelling) or self._spared.get(spelling, "")
 
     def owners(self) -> dict[str, str]:
@@ -91,13 +91,13 @@ class Disguise(Redaction):
         return qualified(rekeyed, platform_of(post_id, self._platforms)) if count else self.label(post_id)
 
     def url(self, url: str) -> None:
-        """The page behind it shows the author."""
+        """Drops a post's address, since the page behind it shows the author."""
 
     def avatar(self, avatar: str) -> str:
         return self._key.hashed(avatar)[:24]
 
     def words(self, text: str) -> set[str]:
-        """The names in a text that could be ordinary words."""
+        """Returns the names in a text that could be ordinary words."""
         return {word for word in ATOM.findall(folded(text)) if word in self._owners and word.isalpha()}
 
     def _recalled(self, found: str) -> str | None:
@@ -109,7 +109,7 @@ class Disguise(Redaction):
         return unqualified(name, self._platforms)
 
     def _spelt_so(self, found: str, owner: str) -> str:
-        """Of accounts that differ in letter case, the one that is spelt exactly as `found`."""
+        """Returns, of accounts that differ in letter case, the one that is spelt exactly as `found`."""
         exact = qualified(found, platform_of(owner, self._platforms))
         return exact if exact in self._accounts else owner
 

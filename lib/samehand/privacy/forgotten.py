@@ -49,7 +49,7 @@ class Forgotten:
         return replace(self, identified=self.identified.union(map(digest, given)))
 
     def pseudonymised(self, key: Key) -> Forgotten:
-        """A plain digest confirms a guess at the name."""
+        """Returns the list with digests of pseudonyms, since a plain digest confirms a guess at the name."""
         parts: dict[str, Any] = {
             part: frozenset(digest(key.pseudonym_of_digest(own)) for own in getattr(self, part))
             for part in ("traces", "spared", "identified")

@@ -36,7 +36,7 @@ class Identity(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """What tells it from a namesake."""
+        """The value that tells the account from a namesake."""
         return self.user or self.account
 
     def under(self, stored: Callable[[str], str]) -> Identity:
@@ -46,7 +46,7 @@ class Identity(NamedTuple):
         )
 
     def is_forgotten(self, forgotten: Forgotten) -> bool:
-        """In doubt, a namesake is left out too. Those who were known to be someone else are spared."""
+        """Returns whether the account is forgotten. In doubt a namesake is too, unless known to be someone else."""
         if any(digest(name) in forgotten.accounts for name in (self.account, *self.names)):
             return True
         if self.user and digest(self.user) in forgotten.traces:
@@ -78,7 +78,7 @@ class Identities:
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        """The account of each other name."""
+        """By each earlier name, the account that it stands for."""
         return {name: own.account for own in self.known for name in own.names if name != own.account}
 
     def without(self, forgotten: Forgotten) -> Identities:
@@ -165,7 +165,7 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
 
 
 def _accounts(users: dict[User, list[Sighting]], is_free: Callable[[str, User], bool]) -> dict[User, str]:
-    """Each user's latest name, with the id beside it if that name is not theirs alone.
+    """Returns each user's latest name, with the id beside it if that name is not theirs alone.
 
     The ids of two services say nothing of each other, so only a platform keeps those users apart.
     """
@@ -185,13 +185,13 @@ def _service(user: User) -> str:
 
 
 def _names(own: list[Sighting]) -> list[str]:
-    """The earliest first."""
+    """Returns the names that a user has had, the earliest first."""
     names = [*(qualified(seen.typed, seen.platform) for seen in sorted(own, key=_is_an_id)), *(s.account for s in own)]
     return list(dict.fromkeys(names))
 
 
 def _is_an_id(seen: Sighting) -> bool:
-    """A reader gives the id where an export lacks the name."""
+    """Returns whether a name is only the user's id, which a reader gives where an export lacks the name."""
     return seen.typed.removeprefix("user") == str(seen.user).partition(":")[2]
 
 

@@ -32,14 +32,14 @@ class LocalNames:
 
     @cached_property
     def accounts(self) -> frozenset[str]:
-        """All who posted or have a profile."""
+        """The accounts that posted or have a profile."""
         tables = self._tables(*_POSTS, "profiles.parquet")
         batches = (batch for table in tables for batch in table.to_batches(columns=["account"]))
         return frozenset(name for batch in batches for name in pc.unique(batch["account"]).to_pylist())
 
     @cached_property
     def shown_as(self) -> list[tuple[str, str]]:
-        """(display name, account)."""
+        """Each display name, with its account."""
         tables = (table.to_table(["name", "account"]) for table in self._tables("profiles.parquet"))
         return [(row["name"], row["account"]) for table in tables for row in table.to_pylist() if row["name"]]
 

@@ -32,7 +32,7 @@ class Key:
         return hmac.digest(self.secret.encode(errors="surrogateescape"), text.encode(), "sha256").hex()
 
     def pseudonym(self, name: str) -> str:
-        """A pseudonym stands for itself."""
+        """Returns a name's pseudonym. A pseudonym is its own."""
         return name if PSEUDONYM.fullmatch(name) else self.pseudonym_of_digest(digest(name))
 
     def name_behind(self, written: str, is_known: Callable[[str], bool], platforms: Iterable[str] = ()) -> str | None:
@@ -43,12 +43,12 @@ class Key:
         return next((name for name in cases if is_known(self.pseudonym(name))), None)
 
     def pseudonym_of_digest(self, name_digest: str) -> str:
-        """By way of the digest, so that an account that was forgotten by name stays so under its pseudonym."""
+        """Returns the pseudonym for a name's digest, so that an account that was forgotten by name stays so."""
         return f"anon_{self.hashed(name_digest)[:16]}"
 
 
 def stored_name(settings: IngestSettings) -> Callable[[str], str]:
-    """From a name that a user gives, real or already a pseudonym, to the name in the stored posts."""
+    """Returns the function that turns a real name or a pseudonym into the name in the stored posts."""
     return required_key().pseudonym if settings.pseudonymise else str
 
 
@@ -57,7 +57,7 @@ def key_file() -> Path:
 
 
 def find_key() -> Key | None:
-    """The environment's, else the key file's."""
+    """Returns the key from the environment, or else from the key file."""
     source, secret = VARIABLE, os.environ.get(VARIABLE)
     if secret is None:
         try:

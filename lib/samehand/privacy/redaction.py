@@ -11,7 +11,7 @@ class Redaction(ABC):
 
     @abstractmethod
     def label(self, label: str) -> str:
-        """For a thread, an id or a path. Labels that differ still do afterwards."""
+        """Replaces the names in a thread, an id or a path. Labels that differ still do afterwards."""
 
     @abstractmethod
     def mentions(self, names: Sequence[str]) -> list[str]: ...
@@ -29,7 +29,7 @@ class Redaction(ABC):
         return self.label(post_id)
 
     def url(self, url: str) -> str | None:
-        """An address with a name taken out of it leads nowhere, so it goes whole."""
+        """Returns an address that holds no name. With a name taken out it would lead nowhere."""
         return url if self.label(url) == url else None
 
     def avatar(self, avatar: str) -> str:

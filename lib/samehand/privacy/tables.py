@@ -30,7 +30,7 @@ class Redacted:
         return _rewritten(posts, self.rules.by_column(), self.rules.text)
 
     def rejected(self, rejected: DataFrame) -> DataFrame:
-        """A row that could not be taken apart may hold anything of anyone's, so none keeps its content."""
+        """Returns rejected rows without their content, since a row that could not be read may hold anything."""
         rules, blank = self.rules, rejected.withColumns(dict.fromkeys(("detail", "text"), F.lit(None).cast("string")))
         return _rewritten(
             blank, {"source": rules.label, "position": rules.label, "post_id": rules.post_id, "account": rules.account}
@@ -68,7 +68,7 @@ class WithoutForgotten(Redacted):
         return super().profiles(profiles.where(~self._theirs))
 
     def rejected_with(self, rejected: DataFrame, posts: DataFrame) -> DataFrame:
-        """Each of their rows, rejected or not, leaves one that holds only the reason, so that the counts add up."""
+        """Returns the rejected rows, with one that holds only the reason for each row of a forgotten account."""
         rows = rejected.select("account").unionByName(posts.select("account"))
         traces = rows.where(self._theirs).select(F.lit(Reason.FORGOTTEN.value).alias("reason"))
         return self.rejected(rejected.where(~self._theirs)).unionByName(traces, allowMissingColumns=True)
@@ -161,7 +161,7 @@ def _uses(disguise: Disguise, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.
 
 
 def _rewritten(table: DataFrame, rules: dict[str, Callable], text: Callable | None = None) -> DataFrame:
-    """Each rule takes a cell of its column; `text` also takes the post's mentions, as they were."""
+    """Returns `table` with each rule applied to its column. The rule `text` also gets the post's earlier mentions."""
     return table.mapInArrow(partial(_rewrite, rules, text), table.schema)
 
 

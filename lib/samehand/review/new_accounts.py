@@ -96,7 +96,7 @@ class NewAccounts:
         return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions)
 
     def _account_named(self, written: str, platforms: Sequence[str] = ()) -> str | None:
-        """The real name of the folder's account that is written so, with or without its platform."""
+        """Returns the real name of the folder's account that is written so, with or without its platform."""
         if self.privacy.key is None:
             return written if written in self._names else self._by_lower_case.get(written.lower())
         forgotten = self.privacy.forgotten.accounts
@@ -108,7 +108,7 @@ class NewAccounts:
         return self.privacy.key.name_behind(unqualified(written, [own]), is_known, [own] if own else platforms)
 
     def _is_everyday(self, word: str) -> bool:
-        """An account called `help` must not take that word from everyone. A name that was replaced is no such word."""
+        """Returns whether the folder's posts use a word often, which a name that was replaced cannot be."""
         everyday, code = self.run.stored.accounts.fitted.space.everyday, code_of(word.lower())
         return code in everyday[np.searchsorted(everyday, code) :][:1]
 

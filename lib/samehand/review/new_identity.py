@@ -35,7 +35,7 @@ def with_new_accounts(
 
 
 def _key(reader: NewAccounts) -> Key:
-    """Where the folder holds no signals any key will do, since these are not stored."""
+    """Returns the key of the folder's signals. Where it holds none any key will do, since new ones are not stored."""
     stored = reader.run.identity
     if not (stored and stored.key):
         return Key(secrets.token_hex(16))

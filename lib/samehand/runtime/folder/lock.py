@@ -46,8 +46,11 @@ def _file_lock(folder: LocalPlace) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def lease(folder: Place, seconds: float = LEASE_SECONDS) -> Iterator[Callable[[], None]]:
-    """For stores without locks. A run writes its claim and then lists the claims, so of two at once at least one
-    sees the other. Claims are renewed by name, never rewritten, and aged by the store's own clock."""
+    """Holds a folder on a store without locks.
+
+    A run writes its claim and then lists the claims, so of two at once at least one sees the other. Claims are
+    renewed by name, never rewritten, and aged by the store's own clock.
+    """
     claim, done = _Claim(folder), threading.Event()
 
     def keep_renewing() -> None:
@@ -72,7 +75,7 @@ def lease(folder: Place, seconds: float = LEASE_SECONDS) -> Iterator[Callable[[]
 
 
 def _outwait(claim: "_Claim", folder: Place, seconds: float) -> None:
-    """A live run replaces its claim well within the lease; a dead one's stays as it is."""
+    """Waits for rival claims to lapse, and raises if one is renewed, as only a live run's is."""
     rivals = claim.rivals()
     if not rivals:
         return

@@ -26,7 +26,7 @@ class Place(ABC):
 
     @property
     def identity(self) -> str:
-        """The same for all spellings of one place, as far as that can be told."""
+        """A name that is the same for all spellings of one place, as far as that can be told."""
         return self.uri
 
     @property
@@ -35,7 +35,7 @@ class Place(ABC):
 
     @property
     def pattern(self) -> str:
-        """As Spark's readers take it: they read `*`, `[` and `{` as wildcards."""
+        """The URI for Spark's readers, which take `*`, `[` and `{` for wildcards."""
         return re.sub(r"([\\*?\[\]{}])", r"\\\1", self.uri)
 
     @abstractmethod
@@ -49,33 +49,33 @@ class Place(ABC):
 
     @abstractmethod
     def children(self) -> list[Place]:
-        """Sorted by name; none if the folder is absent."""
+        """Returns a folder's files and folders by name, and none if it is absent."""
 
     @abstractmethod
     def size(self) -> int: ...
 
     @abstractmethod
     def modified(self) -> float:
-        """In seconds since the epoch."""
+        """Returns when the file last changed, in seconds since 1970."""
 
     @abstractmethod
     def read_bytes(self) -> bytes: ...
 
     @abstractmethod
     def write_bytes(self, content: bytes) -> None:
-        """Whole or not at all; makes missing folders."""
+        """Writes the file whole or not at all, and makes missing folders."""
 
     @abstractmethod
     def copy_to(self, target: Place) -> None:
-        """To a new name on the same file system."""
+        """Copies the file or folder to a new name on the same file system."""
 
     @abstractmethod
     def move_to(self, target: Place) -> None:
-        """To a new name on the same file system, or over a file."""
+        """Moves the file or folder to a new name on the same file system, or over a file."""
 
     @abstractmethod
     def remove(self) -> None:
-        """With all that it holds; no error if it is absent."""
+        """Deletes the file or folder with all that it holds, if it is there."""
 
 
 class LocalPlace(Place):
@@ -226,7 +226,7 @@ def is_remote(location: str | Path) -> bool:
 
 
 def place(location: str | Path, spark: Callable[[], SparkSession]) -> Place:
-    """A plain path is always local, whatever the cluster's default file system is."""
+    """Returns the place of a path or a URI. A plain path is local, whatever the cluster's default file system is."""
     return _reached(str(location), spark()) if is_remote(location) else local_place(location)
 
 

@@ -42,7 +42,7 @@ class Outputs:
 
 
 def published_outputs(folder: Place) -> dict[str, str]:
-    """By file name, the stage that each output in `folder` came from. run.json outlives a removed `stages/`."""
+    """Returns by file name the stage that each output came from. run.json tells it once `stages/` is removed."""
     for source, key in ((folder / STAGES / PUBLISHED, "outputs"), (folder / RUN, "origins")):
         if source.exists():
             return read_json(source).get(key, {})
@@ -137,7 +137,7 @@ def _tidy(folder: Place) -> None:
 
 
 def _single_file(source: Place) -> Place:
-    """A table of one part goes out as a plain file, which one rename replaces with no gap."""
+    """Returns a table's only part, if it has just one: one rename replaces a plain file with no gap."""
     parts = parts_of(source)
     single = source.name.endswith(".parquet") and len(parts) == 1 and not parts[0].is_folder()
     return parts[0] if single else source

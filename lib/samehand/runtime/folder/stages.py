@@ -49,7 +49,7 @@ def read_json(source: Place) -> dict[str, Any]:
 
 
 def published_stages(folder: Place) -> dict[str, str]:
-    """By stage name, the fingerprint behind the outputs that stand in `folder`."""
+    """Returns by stage name the fingerprint behind the outputs that stand in `folder`."""
     index = folder / STAGES / PUBLISHED
     return read_json(index)["stages"] if index.exists() else {}
 
@@ -102,7 +102,7 @@ class Stage(Generic[Facts]):
         self.write_bytes(name, content.encode())
 
     def note(self, words: str) -> None:
-        """Something that the user should know of this result, repeated whenever it is reused."""
+        """Adds something that the user should know of this result, which is repeated whenever it is reused."""
         self.notes.append(words)
 
     def has(self, name: str) -> bool:
@@ -123,11 +123,11 @@ class Stage(Generic[Facts]):
         write_json(self.place / ASKED, settings)
 
     def asked(self) -> dict[str, Any]:
-        """The settings of the last run that built or reused this result."""
+        """Returns the settings of the last run that built or reused this result."""
         return read_json(self.place / ASKED) if self.has(ASKED) else {}
 
     def load(self) -> bool:
-        """Whether a complete result is stored; if so, its facts and notes are read."""
+        """Reads the facts and notes of a complete result, and returns whether there is one."""
         if not self.has(MARKER):
             return False
         marker = read_json(self.place / MARKER)

@@ -111,7 +111,7 @@ class FolderStore(Store):
         return stage
 
     def prune(self, keep: int) -> None:
-        """Of each stage that this run used, removes all but the `keep` most recently used results."""
+        """Removes all but the `keep` most recently used results of each stage that this run used."""
         for name in {stage.name for stage in self.used}:
             kept = {_HISTORY, *self._history(name)[:keep], *self.timings}
             for stored in (self._folder / STAGES / name).children():

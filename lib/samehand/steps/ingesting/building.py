@@ -154,7 +154,7 @@ def _learnt(
 
 
 def _note_stray_replies(stage: Stage, posts: DataFrame) -> None:
-    """Some are normal. If most are, the two columns probably spell their ids differently."""
+    """Adds a note if most replies answer no known post: the two columns then probably spell their ids differently."""
     parents = posts.select(F.col("post_id").alias("reply_to"), F.lit(True).alias("held"))
     replies = posts.select("reply_to").dropna().join(parents, "reply_to", "left")
     total, held = replies.agg(F.count("*"), F.count("held")).collect()[0]
@@ -166,7 +166,7 @@ def _note_stray_replies(stage: Stage, posts: DataFrame) -> None:
 
 
 def _under_present_names(profiles: list[dict], settled: Settled, key: Key | None) -> list[dict]:
-    """Of two profiles of one user, that under the present name counts."""
+    """Returns the profiles under their users' present names. Of one user's two, that with the present name counts."""
 
     def stored(name: str) -> str:
         own = key.pseudonym(name) if key else name
@@ -181,7 +181,7 @@ def _under_present_names(profiles: list[dict], settled: Settled, key: Key | None
 
 
 def _with_given_profiles(run: Run, exported: DataFrame | None, given: list[dict]) -> DataFrame:
-    """A profile from `--profiles` replaces the export's own."""
+    """Returns the exports' profiles, with those of `--profiles` in the place of their accounts' own."""
     shape = conform.ROW_TYPE["profile"].dataType.simpleString().replace("struct<", "struct<account:string,")
     names = ["account", *PROFILE.names]
     profiles = run.engine.session().createDataFrame([tuple(row[name] for name in names) for row in given], shape)

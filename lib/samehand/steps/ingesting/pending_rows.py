@@ -41,7 +41,7 @@ def completed(run: Run, stage: Ingested) -> Ingested:
 
 
 def serves_only_neighbours(run: Run) -> bool:
-    """Other results are renewed from posts.parquet, or are opened with it by commands that have no Spark."""
+    """Returns whether the folder has no results but those of `neighbours`. All others need posts.parquet."""
     origins = set(published_outputs(run.folder).values())
     return origins <= {"neighbours"} and published_stages(run.folder).keys() <= {"ingest", "neighbours"}
 

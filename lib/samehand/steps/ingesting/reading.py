@@ -60,7 +60,7 @@ def found_inputs(run: Run, names: list[str]) -> Inputs:
 
 
 def _refuse_to_search_the_output(run: Run, names: list[str]) -> None:
-    """The next run would read this one's outputs as posts."""
+    """Raises if an input is the output folder, as the next run would read this one's outputs as posts."""
     for name in filter(str.strip, names):
         if run.place(fixed_part(name)).identity == run.folder.identity:
             raise InputError(
