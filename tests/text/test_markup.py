@@ -35,7 +35,7 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "tea.py", line 3, in bre
         ">o<",
         ">= 3 will do",
         ">",
-        "#include <stdio.h>",
+        "put #include <stdio.h> first",
         "first\r\n\r\n    an indented thought\r\n",
         "put ``` around it",
         "~~~ hello ~~~",
@@ -48,6 +48,12 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "tea.py", line 3, in bre
         "Warning: this is long\nbut bear with me",
         "ann: I get a KeyError: no idea why",
         "KeyError: 7, what does that mean?",
+        "me = tired",
+        "thanks (again);",
+        "outstanding =-)",
+        "print() is what you want to call(maybe)",
+        "import duties are high\nreturn it tomorrow\nif you can (please)",
+        "x = the number of cups that we need(roughly)",
         "lone \ud800 and \0 <b",
     ],
 )
@@ -147,6 +153,23 @@ def test_bbcode(text: str, expected: str) -> None:
 def test_machine_output(output: str) -> None:
     assert prose(output) == "```"
     assert prose(f"I get\n{output}\n\n  and no tea.") == "I get\n```\n\n  and no tea."
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "var cups = pour(2);",
+        "x <- rnorm(10) # ten of them\n# and now\nplot(x, main = 'all of the tea')",
+        "import os\nfrom tea import pot\n\ndef brew(cup):\n    return cup",
+        "#include <stdio.h>\nint main(void) {\n  return 0;\n}",
+        "for (i = 0; i < n; i++) {\nsum += i;\n}",
+        ".pot {\ncolor: red;\n}",
+        "SELECT tea\nFROM pots\nWHERE hot",
+    ],
+)
+def test_source_code_without_a_fence(code: str) -> None:
+    assert prose(code) == "```"
+    assert prose(f"I tried:\n{code}\n  But that makes no tea.") == "I tried:\n```\n  But that makes no tea."
 
 
 def test_words_before_a_traceback_stay() -> None:

@@ -86,3 +86,7 @@ def test_a_passage_without_spaces_keeps_its_shingles_too():
 def test_a_pasted_traceback_leaves_no_trace_by_which_strangers_could_be_alike(post, paste, file):
     traceback = f'Traceback (most recent call last):\n  File "{file}", line 3, in brew\n    pour(cup)\nKeyError: 7'
     assert own_words(post + paste.format(traceback), []) == own_words(post, [])
+
+
+def test_accents_count_alike_however_a_system_stores_them():
+    assert own_words("cafe\u0301 au lait", []) == own_words("caf\u00e9 au lait", [])

@@ -1,6 +1,8 @@
-"""Logs, tracebacks and shell sessions that were pasted into a post without a fence."""
+"""Logs, tracebacks, shell sessions and source code that were pasted into a post without a fence."""
 
 import re
+
+from samehand.text.source_code import is_code, is_sentence, may_be_code
 
 CODE = "```"
 
@@ -41,13 +43,13 @@ _LIKELY = re.compile(
     )""",
     re.VERBOSE,
 )
-# What a program prints under such a line: indented detail, quoted source and the carets that point into it.
-_DETAIL = re.compile(r"(?:\t| {2})\s*+\S|\s*+(?:\d++ ++)?\| |[\s|]*+[~^]++\s*+$")
+# What a program prints under such a line: indented detail, quoted source, carets that point into it, comments.
+_DETAIL = re.compile(r"(?:\t| {2})\s*+\S|\s*+(?:\d++ ++)?\| |[\s|]*+[~^]++\s*+$|\s*+(?:#|//)")
 _IN_A_ROW = 3
 
 
 def without_machine_output(text: str) -> str:
-    """Cuts each run of lines that a program printed down to the mark of a code block."""
+    """Cuts each run of lines that a program printed, or of a program's source, down to the mark of a code block."""
     if "\n" not in text and "Traceback" not in text:
         return CODE if _is_certain(text) else text
     lines = text.split("\n")
@@ -69,7 +71,7 @@ def without_machine_output(text: str) -> str:
 
 def _is_certain(line: str) -> bool:
     # In chat, a message and the question about it share a line, and the question is the writer's.
-    return _CERTAIN.match(line) is not None and not line.rstrip().endswith("?")
+    return (_CERTAIN.match(line) is not None or is_code(line)) and not line.rstrip().endswith("?")
 
 
 def _run(lines: list[str], start: int, certain: bool) -> tuple[int, bool]:
@@ -79,17 +81,22 @@ def _run(lines: list[str], start: int, certain: bool) -> tuple[int, bool]:
         line = lines[at]
         if _is_certain(line):
             certain = True
-        elif _LIKELY.match(line):
+        elif _LIKELY.match(line) or may_be_code(line):
             likely += 1
         elif at == start:
             if not certain:
                 break
         elif not line.strip():
             continue
-        elif not (certain and at == end and (_DETAIL.match(line) or _is_source(lines, at))):
+        elif not (certain and at == end and (_is_detail(line, lines[start]) or _is_source(lines, at))):
             break
         end = at + 1
     return end, certain or likely >= _IN_A_ROW
+
+
+def _is_detail(line: str, opening: str) -> bool:
+    """Programs print sentences too, but one under source code is its writer's, however it is indented."""
+    return _DETAIL.match(line) is not None and not ((is_code(opening) or may_be_code(opening)) and is_sentence(line))
 
 
 def _is_source(lines: list[str], at: int) -> bool:

@@ -52,7 +52,7 @@ def prose(text: str) -> str:
     Code blocks and machine output are cut down to "```" and quotations to ">", since using them is a habit.
     In plain text and Markdown, all else stays exactly as typed.
     """
-    if not _ANY_SIGN.search(text):
+    if not _ANY_SIGN.search(text) and not text.endswith((";", "{", ")")):
         return text
     if not _MARKUP_SIGN.search(text):
         return without_machine_output(text)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
+from unicodedata import normalize
 from zlib import adler32, crc32
 
 from samehand.text.forms import without_form
@@ -41,7 +42,7 @@ class OwnWords(NamedTuple):
 
 def own_words(text: str, addressed: Collection[str]) -> OwnWords:
     """Reads one post, which addresses these accounts. Code is left out, and a quotation is cut down to its mark."""
-    text = text[: 10 * LONGEST]
+    text = normalize("NFC", text[: 10 * LONGEST])
     typed = _without_blocks(without_form(prose(without_mail_parts(text))))
     own = _masked(typed, addressed)
     found = words(own.lower())
