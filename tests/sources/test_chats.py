@@ -71,6 +71,58 @@ def test_all_telegram_chats_with_namesakes_and_local_times(read):
         read(json.dumps({"personal_information": {}}), "result.json")
 
 
+def chat(*messages, **options):
+    return json.dumps({"type": "public_channel", "id": 5, "messages": messages}, **options)
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (rb'"a\x08b \\x08"', "a\x08b \\x08"),
+        (b'"a\x01b"', "a\x01b"),
+        (rb'"\ude00 \ud83d\ude00 \ud83d"', "\ufffd 😀 \ufffd"),
+        (b'"he said "no", twice"', 'he said "no", twice'),
+        (b'"a\\u2028\x80\xa8b"', "a\u2028b"),
+        (b'[\n{\n"text": "a",\n"document_id": files/sticker (2).webm\n}]', "a"),
+        (b'[{"document_id": (File not included. Change settings, then retry.), "text": "a"}]', "a"),
+        (b'[{"text": "a", "document_id": 5_1.webm}]', "a"),
+        (b'"caf\xe9 au lait"', None),
+    ],
+)
+def test_what_json_forbids_costs_a_telegram_export_one_message_at_most(read, written, text):
+    export = chat(message(1, "before"), message(2, "?"), message(3, "after"), indent=1).encode()
+    rows = read(export.replace(b'"?"', written), "result.json")
+    assert (rows.kept("text"), len(rows)) == (["before", *[text] * bool(text), "after"], 3)
+
+
+def test_a_channel_s_signed_posts_are_their_signers(read):
+    posts = (message(n, "hi", "News", from_id="channel5", author=name) for n, name in enumerate(["Ana", "Bo", None]))
+    assert read(chat(*posts), "result.json").kept("account", "user_id") == [
+        ("Ana (News)", "telegram:channel5/Ana"),
+        ("Bo (News)", "telegram:channel5/Bo"),
+        ("News", "telegram:channel5"),
+    ]
+
+
+def test_a_rich_message(read):
+    def plain(text):
+        return {"type": "plain", "text": text}
+
+    words = [plain("ask "), {"type": "bold", "text": {"type": "mention", "text": plain("@cy")}}]
+    blocks = [
+        {"type": "heading", "level": 1, "text": plain("Tea")},
+        {"type": "quote", "blocks": [{"type": "paragraph", "text": plain("theirs")}], "caption": {"type": "empty"}},
+        {"type": "paragraph", "text": {"type": "concat", "text": words}},
+        {"type": "code", "text": plain("x = 1"), "language": "py"},
+        {"type": "list", "items": [{"content": "text", "text": plain("milk")}]},
+        {"type": "photo", "photo": "1.jpg", "caption": {"text": plain("my pot"), "credit": {"type": "empty"}}},
+    ]
+    rich = message(1, None, rich_message={"rtl": False, "blocks": blocks})
+    assert read(chat(rich), "result.json").kept("text", "mentions") == [
+        ("Tea\n> theirs\nask @cy\n```\nx = 1\n```\nmilk\nmy pot", ["cy"])
+    ]
+
+
 @pytest.mark.parametrize(
     "stamp",
     [
@@ -120,20 +172,77 @@ def test_whatsapp_s_times_of_day(read, clock, hour):
 
 
 @pytest.mark.parametrize(
-    ("days", "given", "first", "guessed"),
+    ("days", "given", "read_as"),
     [
-        (["03/04/2024", "13/04/2024"], "auto", "2024-04-03", False),
-        (["3/4/24", "3/13/24"], "day-first", "2024-03-04", False),
-        (["11/03/2024", "02/04/2024"], "auto", "2024-03-11", False),
-        (["3/4/24", "4/4/24"], "auto", "2024-04-03", True),
-        (["3/4/24"], "auto", "2024-03-04", True),
-        (["3/4/24"], "day-first", "2024-04-03", False),
-        (["24/03/15", "24/04/02"], "auto", "2024-03-15", False),
+        (["03/04/2024", "13/04/2024"], "auto", ["2024-04-03", "2024-04-13"]),
+        (["3/4/24", "3/13/24"], "day-first", ["2024-03-04", "2024-03-13"]),
+        (["11/03/2024", "02/04/2024"], "auto", ["2024-03-11", "2024-04-02"]),
+        (["3/4/24"], "day-first", ["2024-04-03"]),
+        (["4/4/24"], "auto", ["2024-04-04"]),
+        (["03.04.24"], "auto", ["2024-04-03"]),
+        (["24/03/15", "24/03/16"], "auto", ["2024-03-15", "2024-03-16"]),
+        (["03.04.24", "4/5/24"], "month-first", ["2024-04-03", "2024-04-05"]),
+        (["1/22/24", "23/01/24"], "auto", ["2024-01-22", "2024-01-23"]),
+        (["23/01/2024", "22.01.24", "2024-01-21"], "auto", ["2024-01-23", "2024-01-22", "2024-01-21"]),
+        (["22.01.24", "1/23/24", "24.01.24"], "auto", ["2024-01-22", "2024-01-23", "2024-01-24"]),
     ],
 )
-def test_a_whatsapp_chat_has_one_date_order_and_a_guess_is_told(read, days, given, first, guessed):
+def test_the_order_of_a_whatsapp_chat_s_dates_also_where_exports_were_joined(read, days, given, read_as):
     rows = read("".join(f"{day}, 10:00 - Ana: hi\n" for day in days), "chat.txt", time_format=given)
-    assert (str(rows[0].time.date()), bool(rows.remarks)) == (first, guessed)
+    assert [str(time.date()) for time in rows.kept("time")] == read_as
+
+
+@pytest.mark.parametrize("days", [["3/4/24"], ["3/4/24", "4/4/24"], ["03/04/2024"], ["1/22/24", "2/3/24", "23/03/24"]])
+def test_whatsapp_dates_that_fit_both_orders_are_refused(read, days):
+    with pytest.raises(InputError, match="time_format=day-first or =month-first"):
+        read("".join(f"{day}, 10:00 - Ana: hi\n" for day in days), "chat.txt")
+
+
+def android(*lines):
+    return "".join(f"15/03/2024, 14:07 - {line}\n" for line in lines)
+
+
+def test_a_chat_that_opens_with_more_notices_than_are_looked_at(read):
+    joins = [f"Guest {number} joined using this group's invite link" for number in range(1500)]
+    assert read(android(*joins, "Ana: hi"), "chat.txt").kept("account") == ["Ana"]
+
+
+def test_a_contact_and_a_stranger_of_one_name_are_two_and_a_bad_byte_costs_one_message(read):
+    chat = android("Sam: a", "~\u202fSam: b", "~ Bo: c", "Sam: @\u2068~Sam\u2069 @\u2068Bo\u2069", "Sam: ?").encode()
+    rows = read(chat.replace(b"?", b"\xff so"), "chat.txt")
+    assert rows.kept("account") == ["Sam", "~Sam", "~Bo", "Sam"]
+    assert (rows[3].mentions, rows[4].reason, rows.profiles["~Bo"]["name"]) == (["~Sam", "~Bo"], "bad_encoding", "Bo")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<insert joke here>", "so <Insert Name Here>", "<social media rant>", "<größer als>", "a <to be edited>", "<3"],
+)
+def test_typed_angle_brackets_stay(read, text):
+    assert read(android(f"Ana: {text}"), "chat.txt").kept("text") == [text]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<media omitted>",
+        "<Médias omis>",
+        "<Без медиафайлов>",
+        "Live-Standort wird geteilt",
+        "Appel vocal manqué",
+        "Standort: https://maps.google.com/?q=1.5,2.5",
+        "Bo.vcf (Datei angehängt)",
+        "UMFRAGE:\nTee?\nOPTION: Ja (2 Stimmen)\nOPTION: Nein (0 Stimmen)",
+    ],
+)
+def test_the_app_s_words_in_other_languages(read, notice):
+    assert read(android(f"Ana: {notice}"), "chat.txt").reasons == ["not_a_post"]
+
+
+def test_what_many_senders_post_alike_is_the_app_s_in_any_language(read):
+    said = ["Ujumbe huu umefutwa kabisa", "<Hakuna faili hapa>", "chai {} <Ujumbe umehaririwa>", "good morning"]
+    rows = read(android(*(f"{name}: {text.format(name)}" for name in "ABCD" for text in said)), "chat.txt")
+    assert rows.kept("text") == [text for name in "ABCD" for text in (f"chai {name}", "good morning")]
 
 
 def test_what_whatsapp_for_android_writes_is_nobody_s_words(read):
@@ -170,5 +279,5 @@ def test_a_zip_from_ios(read):
         archive.writestr("notes.txt", "an attachment")
         archive.writestr("_chat.txt", chat)
     rows = read(stream.getvalue(), "in/Tea.zip")
-    assert rows.kept("account", "text", "thread") == [("Ana", "my pot", "Tea"), ("Bo", "nice", "Tea")]
+    assert rows.kept("account", "text", "thread") == [("Ana", "my pot", "Tea"), ("~Bo", "nice", "Tea")]
     assert rows.kept("post_id", "thread") == read(chat, "in/Tea/_chat.txt").kept("post_id", "thread")

@@ -204,6 +204,5 @@ def test_platforms_renames_and_forgetting_on_spark(samehand, ingest, ingested, t
     assert b"Quilla" not in (out / "record.sqlite").read_bytes()
     (chat / "1.json").unlink()
     (chat / "2.json").write_text(telegram(2, ("Wynne", 7, "back"), ("Alexa", 9, "no")))
-    posts, _, record = ingest(chat, forum)
+    posts, _, _ = ingest(chat, forum)
     assert "Wynne" not in set(posts.account) and b"Wynne" not in (out / "record.sqlite").read_bytes()
-    assert any("--platform NAME=INPUT" in note for note in record["notes"])

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
+from xopen import zstd
 
 from samehand.runtime.folder.places import HadoopPlace, LocalPlace
 from samehand.sources.files import tasks
 from samehand.sources.files.discovery import InputFile
-from samehand.sources.files.exports import zstd
 from samehand.sources.rows.conform import posts_from_frame
 from samehand.sources.rows.rules import Rules
 from samehand.sources.settings import IngestSettings
@@ -148,10 +148,9 @@ def test_a_row_that_was_cut_short_gives_way_to_its_whole_copy(ingest, tmp_path):
 
 
 def test_all_sample_exports_at_once(ingest, data, tmp_path):
-    posts, _, record = ingest(data / "exports")
-    guessed, counted = record["notes"][:2]
-    assert "WhatsApp chat can be read in two orders" in guessed
-    assert counted.startswith(f"{record['rows_rejected']:,} of")
+    flags = ["--set", "ingest.time_format=month-first", "--set", "ingest.trust_names=true"]
+    posts, _, record = ingest(data / "exports", *flags)
+    assert record["notes"][0].startswith(f"{record['rows_rejected']:,} of")
     assert set(record["rejected_by_reason"]) == {"not_a_post", "deleted", "duplicate", "malformed", "no_text"}
     assert posts.time.notna().all()
     kept = posts.thread.value_counts()
@@ -210,7 +209,9 @@ def test_each_reader_accounts_for_every_row(ingest, tmp_path):
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "in" / name).write_text(content)
     pd.DataFrame({"account": [ana, None], "text": text}).to_parquet(tmp_path / "in/table.parquet")
-    posts, rejected, record = ingest(tmp_path / "in", "--set", "ingest.max_rejected_share=1")
+    posts, rejected, record = ingest(
+        tmp_path / "in", "--set", "ingest.max_rejected_share=1", "--set", "ingest.trust_names=true"
+    )
     assert sorted(rejected.source) == sorted(str(tmp_path / "in" / name) for name in [*files, "table.parquet"])
     assert record["rows_read"] == 2 * len(posts) == 2 * (len(files) + 1)
     assert set(zip(posts.account, posts.text, strict=True)) == {(ana, text)}

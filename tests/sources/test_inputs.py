@@ -9,6 +9,10 @@ from samehand.errors import InputError
 from samehand.runtime.folder.places import LocalPlace
 from samehand.settings import load_settings
 from samehand.sources.files.discovery import discover, versions
+from samehand.sources.files.exports import Export
+from samehand.sources.files.local import read_rows
+from samehand.sources.rows.rules import Rules
+from samehand.sources.settings import IngestSettings
 from samehand.steps.run import Run
 
 POSTS = "account,text\nana,hello\n"
@@ -122,3 +126,16 @@ def test_two_stack_exchange_sites_are_refused(command, tmp_path):
         (tmp_path / site / "Posts.xml").write_text('<posts><row Id="1" OwnerUserId="5" Body="hello"/></posts>')
     done = command("ingest", tmp_path / "cooking", tmp_path / "unix", "--out", tmp_path / "out")
     assert (done.status, "user ids differ from site to site" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_known_export_s_files_without_posts_are_no_cause_for_a_warning(named):
+    def notes(*others):
+        files = {"site/Posts.xml": '<posts><row Id="1" OwnerUserId="5" Body="hello"/></posts>'}
+        files |= dict.fromkeys(others, "<votes>" + "<row/>" * 100 + "</votes>")
+        exports = [(Export(name, text.encode(), IngestSettings()), named, "") for name, text in files.items()]
+        return " ".join(read_rows(exports, Rules(IngestSettings()), "site", discreet=False)[1].notes)
+
+    assert notes("site/Votes.xml", "site/PostHistory.xml", "ChatExport_2024-01-31/files/a.xml").startswith("skipped 3")
+    if not named:
+        assert "of the input, by size, was not read" in notes("site/Other.xml")

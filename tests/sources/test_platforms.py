@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xopen import zstd
 
 from samehand.errors import InputError
 from samehand.sources.files import exports
-from samehand.sources.files.exports import zstd
 
 NOON = datetime(2024, 1, 31, 12, tzinfo=UTC)
 SECONDS = int(NOON.timestamp())

@@ -79,7 +79,7 @@ def test_profiles_from_a_spreadsheet_are_read_with_the_setting_that_the_refusal_
         (read_labels, "account,label\nana,2\n", "line 2: '2' is not a label"),
         (read_labels, "account,label\nana,1\nana,0\n", "both 0 and 1"),
         (read_labels, "account,label\n1.23457E+18,1\n", "rounded"),
-        (read_labels, "account,label\nana,1\n".encode("utf-16"), "--encoding"),
+        (read_labels, "account,label\nana,1\n".encode("utf-16-le"), "--encoding"),
         (read_pairs, "ana,bo\n", "header row"),
         (read_pairs, "account_a,account_b\nana\n", "line 2"),
         (read_pairs, "account_a,account_b\nana,ana\n", "with itself"),

@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 from datetime import UTC, datetime
+from decimal import Decimal
 from random import Random
 from unittest.mock import patch
 
@@ -15,10 +16,11 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xopen import zstd
 
 from samehand.errors import InputError
 from samehand.sources.files import exports
-from samehand.sources.files.exports import Export, zstd
+from samehand.sources.files.exports import Export
 from samehand.sources.readers import delimited
 from samehand.sources.readers.tabular import parquet_columns
 from samehand.sources.settings import IngestSettings
@@ -47,6 +49,9 @@ def separated(separator):
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": "\ufeff" + CLEAN,
+    "unicode text": separated("\t").encode("utf-16"),
+    "big-endian json": ("\ufeff" + LINES).encode("utf-16-be"),
+    "a query's result": json.dumps({"columns": list(RECORDS[0]), "rows": [list(row.values()) for row in RECORDS]}),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "semicolons": "sep=;\n" + separated(";"),
@@ -61,6 +66,7 @@ SAVED = {
     "json lines": LINES,
     "json lines, cr": LINES.replace("\n", "\r"),
     "json array": json.dumps(RECORDS),
+    "python's NaN": json.dumps([record | {"reply_to": float("nan")} for record in RECORDS]),
     "indented json array": json.dumps(RECORDS, indent=1),
     "indented json documents": "".join(json.dumps(record, indent=1) + "\n" for record in RECORDS),
     "parquet": parquet(pa.Table.from_pylist(RECORDS)),
@@ -78,11 +84,11 @@ def test_however_it_is_saved(read, way):
     assert len(rows) == 2
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-@pytest.mark.parametrize("content", [CLEAN, json.dumps(RECORDS, ensure_ascii=False)])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
+@pytest.mark.parametrize("content", [CLEAN, json.dumps(RECORDS, ensure_ascii=False), LINES.replace("\\u00e9", "é")])
 def test_another_encoding_must_be_named(read, encoding, content):
     assert read(content.encode(encoding), name="export", encoding=encoding).kept(*FIELDS) == POSTS
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match=f"--encoding {encoding}"):
         read(content.encode(encoding), name="export")
 
 
@@ -283,3 +289,37 @@ def test_a_line_cut_in_a_character_costs_only_itself(read, cut, line):
     whole, start = line.format("x").encode(), line.format("|").partition("|")[0].encode()
     content = b"account,text\n" * (line[0] == "a") + whole + start + cut + b"\n" + whole
     assert read(content, "export").reasons == [None, "malformed", None]
+
+
+def test_a_byte_order_mark_outranks_the_setting_and_a_name_does_not_make_a_file_packed(read, tmp_path):
+    assert read(CLEAN.encode("utf-16"), encoding="cp1252").kept(*FIELDS) == POSTS
+    (path := tmp_path / "posts.csv.gz").write_text(CLEAN)
+    assert "".join(Export(path.name, path, IngestSettings()).lines()) == CLEAN
+
+
+@pytest.mark.parametrize("error", ["#NAME?", "#¿NOMBRE?", "#ИМЯ?", "#WERT!", "#REF!", "#N/A", "#DIV/0!", "Err:509"])
+def test_a_spreadsheet_s_error_value_is_no_account_no_text_and_no_id(read, error):
+    rows = read(f"account,text,post_id\n{error},x,1\nana,{error},2\n#YOLO!,#1,{error}\n")
+    assert (rows.reasons, rows[2].derived_id) == (["damaged_id", "no_text", None], True)
+
+
+@pytest.mark.parametrize(
+    ("content", "accounts"),
+    [
+        (parquet({"account": pa.array([Decimal(12), Decimal(10**19 + 1)], pa.decimal128(38, 10)), "text": ["x"] * 2}),
+         ["12", str(10**19 + 1)]),
+        (parquet({"account": pa.array([12.0, 2.0**24 + 1], pa.float32()), "text": ["x"] * 2}), ["12"]),
+        ("account,text\n12.0,x\n-7.00,x\n1234567890123456768.0,x\n1.000,x\n", ["12", "-7", "1.000"]),
+        ('[{"account": 12.0, "text": "x"}, {"account": 1234567890123456768.0, "text": "x"}]', ["12"]),
+    ],
+    ids=["decimal", "float32", "csv", "json"],
+)  # fmt: skip
+def test_a_whole_id_with_a_point_is_that_id_unless_it_lost_digits(read, content, accounts):
+    rows = read(content, "export")
+    assert (rows.kept("account"), set(rows.reasons) <= {None, "damaged_id"}) == (accounts, True)
+
+
+def test_parquet_s_int96_times_are_instants(read):
+    table = {"account": ["ana"], "text": ["x"], "time": [datetime(2024, 7, 1, 10)]}
+    old = parquet(table, use_deprecated_int96_timestamps=True, store_schema=False)
+    assert [read(content, time_zone="Asia/Tokyo")[0].time.hour for content in (old, parquet(table))] == [10, 1]

@@ -28,7 +28,10 @@ class IngestSettings(Section):
     platforms: dict[str, list[str]] = Field(
         {}, description="For each platform's name, its inputs, as `--platform` gives them; see docs/platforms.md."
     )
-    encoding: str = Field("utf-8", description="Encoding of text files.")
+    trust_names: bool = Field(
+        False, description="Take one name for one person even where its services, user ids or display names differ."
+    )
+    encoding: str = Field("utf-8", description="Encoding of text files that have no byte-order mark.")
     time_zone: str = Field("UTC", description="Zone of the times that name none, such as Europe/Berlin.")
     time_format: str = Field("auto", description=f"One of {', '.join(TIME_FORMATS)}, or a strptime pattern.")
     since: str | None = Field(None, description="Keep posts from this ISO 8601 date or time on.")

@@ -9,7 +9,15 @@ from decimal import Decimal
 # Arrow reads this pattern too. `1e17` may be a hexadecimal id.
 ROUNDED = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d{1,3}", re.ASCII)
 EXACT_DIGITS = 15  # A spreadsheet keeps no more of a number.
-FORMATTED_NUMBER = re.compile(r"\d{1,15}\.0|[1-9]\d{0,2}([, \u00a0\u202f]\d{3}){1,4}")
+WHOLE_WITH_POINT = re.compile(r"(?!\d{1,3}\.000$)(-?\d+)\.0+", re.ASCII)  # In much of Europe, 1.000 is a thousand.
+GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([, \u00a0\u202f]\d{3}){1,4}|[1-9]\d{0,2}(\.\d{3}){2,4}")
+# What spreadsheets show in the place of a cell that they took for a formula, in many languages. Model-written.
+ERROR_VALUE = re.compile(
+    r"#¿?(NAME|NOM|NOME|NOMBRE|NAAM|NAMN|NAVN|NIMI|NAZWA|NÁZEV|NÁZOV|NÉV|NUME|AD|ИМЯ|ІМ'Я|ΟΝΟΜΑ)\?"
+    r"|#¡?(VALUE|WERT|VALEUR|VALOR|VALORE|WAARDE|VÄRDEFEL|VÆRDI|VERDI|ARVO|ARG|HODNOTA|ÉRTÉK|DEĞER|ЗНАЧ|REF|BEZUG|RIF"
+    r"|VERW|ADR|ССЫЛКА|NUM|ZAHL|NOMBRE|NÚM|GETAL|ЧИСЛО|NULL|NUL|NULO|SPILL|CALC|ERROR|\w+/0)!"
+    r"|#(N/[ADBV]|NV|Н/Д)|Err:5\d\d|#{5,}"
+)
 
 
 class DamagedIdError(ValueError):
@@ -24,6 +32,10 @@ def identifier(cell: object, *, typed: bool = False) -> str | None:
             return _whole_number(name)
         if typed:
             return cell if name else None
+        if name[-1:] == "0" and (whole := WHOLE_WITH_POINT.fullmatch(name)):  # As pandas writes ids that have gaps.
+            if len(whole[1]) > 16 or abs(int(whole[1])) >= 2**53:
+                raise DamagedIdError(name)
+            return whole[1]
         return (name if name.isascii() else unicodedata.normalize("NFC", name)) or None
     if cell is None or cell != cell:
         return None
@@ -31,6 +43,8 @@ def identifier(cell: object, *, typed: bool = False) -> str | None:
         if abs(cell) >= 2**53:
             raise DamagedIdError(repr(cell))
         return str(int(cell)) if cell.is_integer() else repr(cell)
+    if typed and isinstance(cell, Decimal) and cell == int(cell):  # A database's NUMBER is exact at any scale.
+        return str(int(cell))
     if isinstance(cell, int | Decimal):
         return identifier(str(cell))
     if isinstance(cell, dict | list):
@@ -47,10 +61,18 @@ def _whole_number(spelt: str) -> str:
 
 
 def post_identifier(cell: object, *, typed: bool = False) -> str | None:
-    """As `identifier`, but 1200.0 and 1,200 are 1200: pandas writes a column of numeric ids the first way once it
-    has gaps, and a spreadsheet may write it the second."""
+    """As `identifier`, but a spreadsheet's 1,200 is 1200, and its error value is no id."""
     name = identifier(cell, typed=typed)
-    return re.sub(r"\.0$|\D", "", name) if name and FORMATTED_NUMBER.fullmatch(name) else name
+    if not name or name.isalnum():
+        return unicodedata.normalize("NFKC", name) if name and not typed and name.isdecimal() else name
+    if whole := WHOLE_WITH_POINT.fullmatch(name):
+        return whole[1]
+    return re.sub(r"\D", "", name) if GROUPED_NUMBER.fullmatch(name) else None if is_error_value(name) else name
+
+
+def is_error_value(cell: str) -> bool:
+    """Tells whether a spreadsheet replaced a cell, as it does with `-ana-`, which it takes for a formula."""
+    return cell.startswith(("#", "Err:")) and ERROR_VALUE.fullmatch(cell) is not None
 
 
 def digest(name: str) -> str:

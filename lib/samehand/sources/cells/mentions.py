@@ -4,6 +4,7 @@ import json
 import re
 
 from samehand.sources.cells.identifiers import DamagedIdError, identifier
+from samehand.sources.cells.nesting import shallow
 from samehand.text.mentions import handles, leading_nick
 
 QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -22,6 +23,7 @@ def listed(cell: object, *, typed: bool = False) -> list[str]:
         return _distinct([cell], typed)
     spelt = cell.strip()
     if spelt.startswith("[") and spelt.endswith("]"):
+        shallow(spelt, "a cell of mentions")
         try:
             return listed(json.loads(spelt))
         except ValueError:

@@ -44,8 +44,9 @@ def file_rows(
     try:
         yield from read(export, rules)
     except InputError as error:
-        passable = isinstance(error, NoPostsError) and not named
-        size = 0 if formats.is_media(export.name) else export.size
+        companion = bool(formats.COMPANION.search(export.name))  # A shell's `*.xml` names these too.
+        passable = isinstance(error, NoPostsError) and (companion or not named)
+        size = 0 if companion or formats.is_media(export.name) else export.size
         yield Row("skipped" if passable else "fatal", export.name, detail=str(error), size=size if passable else 0)
 
 

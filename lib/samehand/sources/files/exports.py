@@ -1,12 +1,9 @@
 """One input file: unpacked, decoded and cut into lines, within the stated limits."""
 
-import bz2
-import gzip
+import codecs
 import io
-import lzma
+import os
 import re
-import sys
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,13 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import webencodings
+from xopen import xopen
+
 from samehand.errors import InputError
 from samehand.sources.settings import IngestSettings
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 LONGEST_LINE = 1 << 26
 ALWAYS_UNPACKED = 1 << 26  # Small archives of repetitive text are harmless at any ratio.
@@ -30,7 +25,6 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 """A byte that is not of the encoding, as Python's `surrogateescape` keeps it."""
 # The start of a character in UTF-8. Before a line's end, one byte from DF on is likelier a small letter of cp1252.
 CUT_CHARACTER = re.compile(r"(?:[\udcc2-\udcde]|[\udce0-\udcf4][\udc80-\udcbf]{1,2})[\r\n]*\Z|[\udcc2-\udcf4]\Z")
-PACKED = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zst"}
 
 
 @dataclass(frozen=True)
@@ -48,10 +42,9 @@ class Export:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
 
     @cached_property
-    def packing(self) -> str | None:
-        with self.stored() as stream:
-            magic = stream.read(6)
-        return next((kind for mark, kind in PACKED.items() if magic.startswith(mark)), None)
+    def is_packed(self) -> bool:
+        with self.stored() as stored:
+            return self._unpacking(stored) is not stored
 
     @cached_property
     def head(self) -> bytes:
@@ -60,22 +53,29 @@ class Export:
             stream = self._unpacking(stored)
             head = stream.read(HEAD)
             # A trial without parsing, so that an archive past the limit is refused at once.
-            while self.packing and stored.tell() < TRIAL and stream.read(HEAD):
+            while stream is not stored and stored.tell() <= TRIAL and stream.read(HEAD):
                 pass
             return head
 
-    @property
+    @cached_property
     def encoding(self) -> str:
-        return "utf-8-sig" if self.settings.encoding == "utf-8" else self.settings.encoding
+        """The encoding that the file's byte-order mark names, or else the one in the settings."""
+        if (stated := self.settings.encoding).startswith("utf-32"):  # Its mark opens as that of UTF-16 does.
+            return stated
+        _, found = webencodings.decode(self.head[:4], webencodings.Encoding(stated, codecs.lookup(stated)))
+        return found.codec_info.name
 
     @property
     def opening(self) -> str:
         """The head as text, for telling formats apart."""
-        return self.head.decode(self.encoding, errors="replace")
+        return self.head.decode(self.encoding, errors="replace").removeprefix("\ufeff")
 
     def stored(self) -> IO[bytes]:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
         try:
-            return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
+            # Without its name, which xopen would trust: a browser may have unpacked a file that is still called .gz.
+            return os.fdopen(os.open(self.content, os.O_RDONLY), "rb")
         except OSError as error:
             raise InputError(
                 f"{self.name} cannot be opened: {error.strerror}. On a cluster, every executor must see the file."
@@ -87,7 +87,8 @@ class Export:
             yield self._unpacking(stored)
 
     def _unpacking(self, stored: IO[bytes]) -> IO[bytes]:
-        return io.BufferedReader(_Unpacker(stored, self), HEAD) if self.packing else stored
+        stream = xopen(stored, "rb", threads=0)
+        return stored if stream is stored else io.BufferedReader(_Limited(stream, stored, self), HEAD)
 
     def check_expansion(self, packed: int, unpacked: int) -> None:
         if unpacked > max(ALWAYS_UNPACKED, packed * self.settings.max_expansion):
@@ -97,21 +98,22 @@ class Export:
             )
 
     def lines(self, errors: str = "strict") -> Iterator[str]:
-        """Lines with their ends, which may be LF, CRLF or CR."""
+        """Yields the lines with their ends, which may be LF, CRLF or CR."""
         for line in self._decoded(lambda text: text.readline(LONGEST_LINE), errors):
-            if len(line) == LONGEST_LINE:
+            if len(line) >= LONGEST_LINE:
                 raise InputError(f"{self.name} has a line of over {LONGEST_LINE:,} characters. Check --format.")
             yield line
 
     def lines_maybe_cut(self) -> Iterator[str]:
         """As `lines`, but one that ends in the middle of a character comes with its `UNDECODED` bytes."""
-        for line in self.lines("surrogateescape"):
+        for number, line in enumerate(self.lines("surrogateescape"), 1):
             if not line.isascii() and (odd := UNDECODED.search(line)) and not CUT_CHARACTER.match(line, odd.start()):
-                raise self.wrong_encoding()
+                raise self.wrong_encoding(self.where(number))
             yield line
 
-    def blocks(self) -> Iterator[str]:
-        return self._decoded(lambda text: text.read(HEAD), "strict")
+    def blocks(self, errors: str = "strict") -> Iterator[str]:
+        """Yields the text in pieces, which end with a line unless that is very long."""
+        return self._decoded(lambda text: text.read(HEAD) + text.readline(16 * HEAD), errors)
 
     def _decoded(self, take: Callable[[IO[str]], str], errors: str) -> Iterator[str]:
         with self.unpacked() as stream:
@@ -119,9 +121,10 @@ class Export:
             text = io.TextIOWrapper(part, self.encoding, errors, newline="")
             try:
                 while piece := take(text):
-                    yield piece
+                    # Files that were joined have a byte-order mark each.
+                    yield piece[1:] if piece[0] == "\ufeff" and 1 < len(piece) < LONGEST_LINE else piece
             except UnicodeError as error:
-                if "unexpected end of data" not in str(error):
+                if not re.search("unexpected end of data|truncated data", str(error)):
                     raise self.wrong_encoding() from None
                 yield "(the file ends in the middle of a character)"
 
@@ -135,37 +138,30 @@ class Export:
         lines = stream.read(max(0, end - stream.tell()))
         return lines + stream.readline(LONGEST_LINE) if lines and not lines.endswith(b"\n") else lines
 
-    def wrong_encoding(self, kind: type[InputError] = InputError) -> InputError:
+    def wrong_encoding(self, where: str = "", kind: type[InputError] = InputError) -> InputError:
         return kind(
-            f"{self.name} is not {self.settings.encoding} text. Save it as UTF-8, or name its encoding with "
-            "--encoding: Windows programs write cp1252 or utf-16."
+            f"{self.name} is not {self.encoding} text{f' ({where})' if where else ''}. If Excel saved it as CSV, give "
+            "--encoding cp1252 (in Central Europe cp1250, for Cyrillic cp1251, in Japan cp932, in China gbk). "
+            "For Unicode text without a byte-order mark, give --encoding utf-16-le. Or save it as UTF-8."
         )
 
 
-class _Unpacker(io.RawIOBase):
-    """A compressed stream that stops at the expansion limit, and tells a file cut short from a damaged one."""
+class _Limited(io.RawIOBase):
+    """An unpacking stream that stops at the expansion limit, and tells a file cut short from a damaged one."""
 
-    def __init__(self, stream: IO[bytes], export: Export) -> None:
-        self.export, self.stored, self.count = export, stream, 0
-        openers: dict[str, Any] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open, "zst": _open_zstd}
-        self.stream = openers[str(export.packing)](stream)
+    def __init__(self, stream: Any, stored: IO[bytes], export: Export) -> None:
+        self.stream, self.stored, self.export, self.count = stream, stored, export, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            block = self.stream.read1(len(buffer))
+            size = self.stream.readinto1(buffer)
         except EOFError:
             raise InputError(f"{self.export.name} is cut short. Fetch it again.") from None
-        except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        except Exception as error:  # Each decompressor that xopen may choose has errors of its own.
             raise InputError(f"{self.export.name} is damaged ({error}). Fetch it again.") from None
-        self.count += len(block)
+        self.count += size
         self.export.check_expansion(self.stored.tell(), self.count)
-        buffer[: len(block)] = block
-        return len(block)
-
-
-def _open_zstd(stream: IO[bytes]) -> Any:
-    # Reddit's dumps are packed with a 2 GiB window, which decoders refuse by default.
-    return zstd.open(stream, options={zstd.DecompressionParameter.window_log_max: 31})
+        return size

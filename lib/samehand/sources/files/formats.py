@@ -28,7 +28,7 @@ from samehand.sources.readers import (
 from samehand.sources.readers.json_values import one_a_line
 from samehand.sources.readers.markup import root_tag
 from samehand.sources.rows.columns import unheeded
-from samehand.sources.rows.records import NoPostsError, Post, Record
+from samehand.sources.rows.records import TABLE, NoPostsError, Post, Record
 from samehand.sources.rows.rules import Row, Rules
 
 READERS: dict[str, Callable[[Export], Iterator[Record]]] = {
@@ -54,6 +54,13 @@ MEDIA = (
     "jpg jpeg png gif webp heic bmp tgs mp4 mov webm mkv avi 3gp mp3 m4a aac ogg oga opus wav pdf doc docx "
     "ppt pptx vcf vcard apk"
 )
+# The files of Stack Exchange's, Slack's, Telegram's and Discord's exports that never hold posts.
+COMPANION = re.compile(
+    r"(^|/)((Badges|PostHistory|PostLinks|Tags|Votes)\.xml(\.\w+)?"
+    r"|(channels|groups|dms|mpims|org_users|integration_logs|canvases|lists|file_conversations|huddle_transcripts)\.json"
+    r"|(Chat|Data)Export_[^/]*/[^/]+/.+|export_results\.html|[^/]+\.json_Files/.+|(readme|license)(\.txt|\.md)?)$",
+    re.IGNORECASE,
+)
 UNSUPPORTED = {
     b"7z\xbc\xaf": "is a 7z archive. Unpack it first.",
     b"\xd0\xcf\x11\xe0": "is an Excel workbook of the old kind (.xls), or has a password. Save it as .xlsx or CSV.",
@@ -63,7 +70,8 @@ UNSUPPORTED = {
 def rows(export: Export, rules: Rules) -> Iterator[Row]:
     kind = format_of(export)
     remarks = unheeded(export.settings.columns if kind in WITHOUT_COLUMNS else {})
-    return rules_of(export, rules).apply(chain(READERS[kind](export), remarks), export.name)
+    service = kind if kind in (*WITHOUT_COLUMNS, "gitter") else TABLE
+    return rules_of(export, rules).apply(chain(READERS[kind](export), remarks), export.name, service)
 
 
 def rules_of(export: Export, rules: Rules) -> Rules:
@@ -83,7 +91,7 @@ def is_media(name: str) -> bool:
 
 
 def format_of(export: Export) -> str:
-    if not export.head.strip():
+    if not export.opening.strip():
         raise NoPostsError(f"{export.name} is empty.")
     stated = export.settings.format
     if stated == "discourse":  # It has tables too.
@@ -107,10 +115,10 @@ def _told(export: Export) -> str:
         return "parquet"
     if export.head.startswith(archives.MAGIC):
         return _zip_format(export)
-    if mbox.recognises(export.head):
+    if mbox.recognises(export.opening):
         return "mbox"
-    if "\0" in export.opening[:16]:  # UTF-16, or else a picture or the like.
-        raise export.wrong_encoding(InputError if suffixes & TEXT_SUFFIXES else NoPostsError)
+    if "\0" in export.opening[:16]:  # UTF-16 without its mark, or else a picture or the like.
+        raise export.wrong_encoding(kind=InputError if suffixes & TEXT_SUFFIXES else NoPostsError)
     return _text_format(export.name, export.opening.lstrip(), suffixes)
 
 
@@ -147,10 +155,10 @@ def _text_format(name: str, opening: str, suffixes: set[str]) -> str:
 
 def divisible(export: Export) -> bool:
     """Whether ranges of the file can be read on their own. In CSV they cannot: a line break may be quoted."""
-    return format_of(export) == "parquet" or (is_json_lines(export) and not export.packing)
+    return format_of(export) == "parquet" or (is_json_lines(export) and not export.is_packed)
 
 
 def is_json_lines(export: Export) -> bool:
     """In UTF-8, where a byte tells the end of a line."""
     is_json = READERS[format_of(export)] is json_records.read
-    return is_json and export.settings.encoding == "utf-8" and one_a_line(export.opening)
+    return is_json and export.encoding == "utf-8" and one_a_line(export.opening)

@@ -9,6 +9,7 @@ from samehand.sources.cells.user_names import STABLE_IDS, Sighting
 from samehand.sources.files.batches import encodable, file_rows
 from samehand.sources.files.exports import Export
 from samehand.sources.files.formats import is_media
+from samehand.sources.rows.merging import bearers_of, check_unmerged
 from samehand.sources.rows.records import Reason
 from samehand.sources.rows.row_counts import Group, RowCounts
 from samehand.sources.rows.rules import Row, Rules
@@ -36,6 +37,7 @@ def read_rows(
     counts = RowCounts(discreet, sum(export.size for export, *_ in exports if not is_media(export.name)))
     counts.add(Group(*key, len(own), _example(own), sum(row.size for row in own)) for key, own in alike.items())
     counts.check(label, rules.settings.max_rejected_share)
+    check_unmerged(bearers_of(rows), rules.settings)
     return [row for row in rows if row.kind in ("post", "profile")], counts
 
 

@@ -78,7 +78,7 @@ def export_of(file: InputFile, rules: Rules) -> Export:
 
 def _is_packed_lines(export: Export) -> bool:
     try:
-        return bool(export.packing) and is_json_lines(export)
+        return export.is_packed and is_json_lines(export)
     except InputError:
         return False  # The task that reads it reports the fault.
 

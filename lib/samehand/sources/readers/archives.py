@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from lzma import LZMAError
 from pathlib import PurePosixPath
 
 from samehand.errors import InputError
@@ -17,13 +18,15 @@ _UTF8_FLAG = 0x800
 
 class Archive:
     def __init__(self, export: Export, archive: zipfile.ZipFile) -> None:
-        self.name, self.zip = export.name, archive
+        self._export, self.zip = export, archive
         self.members = {_path(member): member for member in archive.infolist() if not member.is_dir()}
 
-    def read(self, path: PurePosixPath) -> bytes:
+    def export(self, path: PurePosixPath) -> Export:
+        """Returns a member as a file of its own, in memory."""
+        name = f"{self._export.name}/{path}"
         if self.members[path].file_size > LARGEST_MEMBER:
-            raise InputError(f"{self.name}: {path} is larger than {LARGEST_MEMBER >> 20} MiB.")
-        return self.zip.read(self.members[path])
+            raise InputError(f"{name} is larger than {LARGEST_MEMBER >> 20} MiB.")
+        return Export(name, self.zip.read(self.members[path]), self._export.settings)
 
 
 @contextmanager
@@ -33,7 +36,9 @@ def opened(export: Export) -> Iterator[Archive]:
             # zipfile never returns more than the size that a member declares, so the sum can be trusted.
             export.check_expansion(export.size, sum(member.file_size for member in archive.infolist()))
             yield Archive(export, archive)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, RuntimeError, OSError, ValueError) as error:
         raise InputError(f"{export.name} cannot be unpacked ({error}). Fetch it again.") from None
 
 

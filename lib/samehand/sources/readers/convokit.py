@@ -29,7 +29,7 @@ def records(value: dict[str, Any]) -> Iterator[Record]:
         maybe_counted=True,
     )
     if isinstance(meta := value.get("meta"), dict) and meta.keys() & REDDIT_METADATA and post.text:
-        post.text = unescape(post.text)
+        post.text, post.service = unescape(post.text), "reddit"
         post.mentions, post.loose_mentions = reddit.mentioned(post.text), True
         post.url = reddit.address(meta.get("permalink"))
     yield post

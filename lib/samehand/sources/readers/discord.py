@@ -7,8 +7,9 @@ from typing import Any
 
 from samehand.sources.cells.user_names import Named, under_one_name
 from samehand.sources.files.exports import Export
+from samehand.sources.readers.json_repair import unless_damaged
 from samehand.sources.readers.json_values import items
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, user_id
 
 OPENING = re.compile(r'\s*\{(?=.*?"channel"\s*:\s*\{)(?=.*?"messages"\s*:\s*\[)', re.DOTALL)
 WRITTEN_TYPES = ("Default", "Reply", 0, 19, "0", "19")  # The others are joins, pins, calls and the like.
@@ -29,7 +30,7 @@ def read(export: Export) -> Iterator[Record]:
 
     def messages() -> Iterator[Record]:
         for number, message in enumerate(items(export, "messages.item"), 1):
-            yield from taken_apart(records, message, f"message {number}")
+            yield from unless_damaged(records, message, f"message {number}")
 
     return under_one_name(messages)
 

@@ -10,7 +10,7 @@ from samehand.sources.side.verdicts import answer
 
 Json = dict[str, Any]
 FLAGS = ("user_deleted", "cooked_hidden")
-NOTICES = ("2", "3")  # The `post_type` of a moderator's action, and of a line such as "closed this topic".
+MODERATOR_POST, SMALL_ACTION = "2", "3"  # Values of `post_type`. The latter is a line such as "closed this topic".
 BOTS = ("system", "discobot")
 
 
@@ -51,10 +51,12 @@ def in_topic(post: Post, own: Json) -> Post:
         post.thread, post.post_id, post.url = topic, f"{topic}/{number}", post.url or f"/t/{topic}/{number}"
         post.reply_to = f"{topic}/{parent}" if parent else None
     user = cells.get("user_id") or ""
-    post.user_id = user_id("discourse", user)
+    post.user_id, post.writer_id, post.service = user_id("discourse", user), user, "discourse"
+    typed = not cells.get("action_code") and bool(str(post.text or "").strip())
+    notice = cells.get("post_type") == SMALL_ACTION or (cells.get("post_type") == MODERATOR_POST and not typed)
     if any(answer(own.get(flag)) for flag in FLAGS) or (not post.account and not user):
         post.reason = Reason.DELETED  # The text is then the forum's own notice.
-    elif cells.get("post_type") in NOTICES or post.account in BOTS or f"{user or post.account}".startswith("-"):
+    elif notice or post.account in BOTS or f"{user or post.account}".startswith("-"):
         post.reason = Reason.NOT_A_POST
     return post
 

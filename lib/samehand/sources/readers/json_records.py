@@ -1,7 +1,7 @@
 """JSON objects as posts: each goes to the platform whose keys it has, or is read as a row of a table."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -10,7 +10,7 @@ from samehand.sources.readers import convokit, discourse, reddit, twitter
 from samehand.sources.readers.json_values import Unparsed, values
 from samehand.sources.readers.tabular import to_post
 from samehand.sources.rows.columns import POST_COLUMNS, unheeded
-from samehand.sources.rows.records import NoPostsError, Reason, Record, Remark, taken_apart, unusable
+from samehand.sources.rows.records import NoPostsError, Post, Reason, Record, Remark, taken_apart, unusable
 
 PLATFORMS = {"twitter": twitter, "reddit": reddit, "convokit": convokit, "discourse": discourse}
 SAMPLE = 200
@@ -24,29 +24,38 @@ def read(export: Export) -> Iterator[Record]:
     if not sample and not export.start:
         raise NoPostsError(f"{export.name} is empty.")
     if not objects and not export.start:
+        if any(isinstance(value, Unparsed) and value.reason == Reason.BAD_ENCODING for _, value in sample):
+            raise export.wrong_encoding()
         raise NoPostsError(f"{export.name} holds no JSON objects. Check --format and --encoding.")
-    if objects and not any(_platform(value, export) for value in objects):
-        yield from table.require(objects)
-    elif objects:
-        yield from unheeded(export.settings.columns)
-    named = PLATFORMS.get(export.settings.format)
+    is_table = bool(objects) and not any(_platform(value, export) for value in objects)
+    yield from table.require(objects) if is_table else unheeded(export.settings.columns if objects else {})
+    named = None if is_table else PLATFORMS.get(export.settings.format)
     if objects and named and not any(named.recognises(value) or "text" in value for value in objects):
         keys = ", ".join(list(objects[0])[:25])
         raise NoPostsError(f"{export.name} is no {export.settings.format} export (keys: {keys}). Check --format.")
     for where, value in chain(sample, stream):
         if isinstance(value, dict):
-            yield from taken_apart(_platform(value, export) or table.records, value, where)
+            service = _platform(value, export)
+            for record in taken_apart(PLATFORMS[service].records if service else table.records, value, where):
+                if isinstance(record, Post):
+                    record.service = record.service or service
+                yield record
+        elif not isinstance(value, Unparsed):
+            yield unusable(Reason.MALFORMED, json.dumps(value, default=str, ensure_ascii=False), where)
+        elif is_table and value.reason == Reason.BAD_ENCODING:  # A platform writes UTF-8, but a table may be in any.
+            raise export.wrong_encoding(where)
         else:
-            shown = value.line if isinstance(value, Unparsed) else json.dumps(value, default=str, ensure_ascii=False)
-            yield unusable(Reason.MALFORMED, shown, where)
+            yield unusable(value.reason, value.line, where)
 
 
-def _platform(value: dict[str, Any], export: Export) -> Callable[[dict[str, Any]], Iterable[Record]] | None:
-    if export.settings.format in PLATFORMS:
-        return PLATFORMS[export.settings.format].records
-    if export.settings.format != "auto" or export.settings.columns.keys() & {"account", "text"}:
+def _platform(value: dict[str, Any], export: Export) -> str | None:
+    """Returns the name of the platform whose export an object is from, or None for a table's row."""
+    stated = export.settings.format
+    if stated in PLATFORMS:
+        return None if stated == "discourse" and not discourse.recognises(value) else stated
+    if stated != "auto" or export.settings.columns.keys() & {"account", "text"}:
         return None
-    return next((platform.records for platform in PLATFORMS.values() if platform.recognises(value)), None)
+    return next((name for name, platform in PLATFORMS.items() if platform.recognises(value)), None)
 
 
 class _Table:

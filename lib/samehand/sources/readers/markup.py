@@ -3,13 +3,14 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import IO
-from xml.etree.ElementTree import Element, ParseError
+from typing import IO, Any
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from samehand.errors import InputError
+from samehand.sources.cells.nesting import DEEPEST, too_deep
 from samehand.sources.files.exports import HEAD, LONGEST_LINE, Export
 
 ROOT = re.compile(r"<!--.*?-->|<([A-Za-z][\w.-]*)", re.DOTALL)
@@ -23,11 +24,11 @@ def root_tag(opening: str) -> str:
 
 def elements(export: Export, tag: str) -> Iterator[Element]:
     """Each `tag` element, which is dropped once used, so that memory does not grow with the file."""
-    # An XML file declares its own encoding; the setting only overrides that when it was changed.
-    encoding = None if export.settings.encoding == "utf-8" else export.settings.encoding
     with export.unpacked() as stream:
         try:
-            events = iterparse(_Mended(stream, export.head), ("start", "end"), DefusedXMLParser(encoding=encoding))
+            text = _Mended(stream, export.encoding)
+            parser = DefusedXMLParser(target=_ShallowTree(export.name), encoding=text.declared)
+            events = iterparse(text, ("start", "end"), parser)
             _, root = next(events)
             for event, element in events:
                 if event == "end" and element.tag == tag:
@@ -41,17 +42,33 @@ def elements(export: Export, tag: str) -> Iterator[Element]:
             raise InputError(f"{export.name} is not well-formed XML ({error}). Export it again.") from None
 
 
+class _ShallowTree(TreeBuilder):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name, self._depth = name, 0
+
+    def start(self, tag: Any, attributes: Any) -> Element:
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise too_deep(self._name)
+        return super().start(tag, attributes)
+
+    def end(self, tag: str) -> Element:
+        self._depth -= 1
+        return super().end(tag)
+
+
 class _Mended:
     """A document without the characters that XML forbids. Real dumps hold them, and one would stop the parser."""
 
-    def __init__(self, stream: IO[bytes], head: bytes) -> None:
-        wide = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
-        self._codec = wide.get(head[:2], "latin-1")  # Latin-1 hands the bytes of any other encoding on as they are.
-        self._text = io.TextIOWrapper(stream, self._codec, newline="")
+    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+        # By default a document declares its own encoding, and Latin-1 hands its bytes on as they are.
+        self.declared = None if encoding == "utf-8" else "utf-8"
+        self._text = io.TextIOWrapper(stream, encoding if self.declared else "latin-1", newline="")
 
     def read(self, _size: int = -1) -> bytes:
         lines = self._text.read(HEAD) + self._text.readline(LONGEST_LINE)
-        return CONTROLS_OR_REFERENCES.sub(_allowed, lines).encode(self._codec)
+        return CONTROLS_OR_REFERENCES.sub(_allowed, lines).encode(self.declared or "latin-1")
 
 
 def _allowed(found: re.Match[str]) -> str:

@@ -6,123 +6,149 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.errors import MessageError
-from email.header import decode_header
 from email.message import Message
-from email.utils import getaddresses, parsedate_to_datetime
+from email.utils import parsedate_to_datetime
+from itertools import islice
+from typing import Any
 
-from samehand.sources.files.exports import LONGEST_LINE, Export
+from samehand.sources.cells.nesting import DEEPEST
+from samehand.sources.files.exports import Export
+from samehand.sources.readers.mail_senders import Headers, Sender, decoded, sender_of, shared_addresses
 from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, unusable, user_id
+from samehand.text.boilerplate import Boilerplate
 from samehand.text.html_text import BLOCK, QUOTATION, html_text
 from samehand.text.mail import own_mail
 
-# Pipermail does not escape a line of text that opens with "From ", so a date or an address is needed too.
-FROM_LINE = re.compile(
-    rb"From (?:\S.{0,300}? (\w{3},? +(?:\w{3} +\d\d? +\d\d?:\d\d|\d\d? \w{3} \d{4}).{0,30})|[^\s@]+@\S+ ?)\r?\n"
-)
-HEADER = re.compile(rb"[!-9;-~]+:")
-ESCAPED_FROM = re.compile(rb">+From ")
+# Programs differ in what follows "From ": a date in some form, one word, or nothing. Pipermail does not escape a
+# line of text that opens so, which is why a mail's headers must follow too.
+SEPARATOR = re.compile(r"From(?: .{0,400}?\d[:/.-]\d\d.{0,60}| +\S*[^\s:])?[ \t]*\n|\x01{4}\n")
+HEADER = re.compile(r"[!-9;-~]+:|>From ")
+MAIL_HEADER = re.compile(r"^(?:from|date|message-id|received|return-path):", re.IGNORECASE | re.MULTILINE)
+ARRIVAL = re.compile(r"\w{3},? +(?:\w{3} +\d\d?|\d\d? \w{3}) +\d.{6,30}$")
+ESCAPED_FROM = re.compile(r">+From ")
 LARGEST_MAIL = 1 << 25  # What follows is attachments.
-HIDDEN_ADDRESS = re.compile(r"(?<![^\s<])([^\s<>()@]+) (?:at|en) ([\w-]+(?:\.[\w-]+)+)")
+MAILS_AT_ONCE = 5000
+LONGEST_ANSWERED = 20_000
 MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 FLOWED_LINE_END = re.compile(r"^(?!>|-- $)(.* )\n(?!>|-- $)", re.MULTILINE)
 
 
-def recognises(head: bytes) -> bool:
-    head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return bool((found := FROM_LINE.match(head)) and HEADER.match(head, found.end()))
+def recognises(opening: str) -> bool:
+    first, *rest = opening.lstrip().splitlines()[:200] or [""]
+    return bool(SEPARATOR.fullmatch(first + "\n")) and _opens_mail([line + "\n" for line in rest])
 
 
 def read(export: Export) -> Iterator[Record]:
-    if not recognises(export.head):
+    """Yields the records a batch at a time, since other mails tell what is boilerplate and which address is shared."""
+    if not recognises(export.opening):
         raise NoPostsError(f"{export.name} does not open with a `From ` line, as an mbox file does. Check --format.")
-    threads: dict[str, str] = {}
-    for line, received, content in _mails(export):
-        where = export.where(line)
+    mails, boilerplate, shared = _Archive(export).mails(), Boilerplate(), set[str]()
+    while batch := list(islice(mails, MAILS_AT_ONCE)):
+        shared |= shared_addresses(sender for _, sender in batch if sender)
+        for post, sender in batch:
+            if sender:
+                post.account = sender._replace(shared=sender.shared or sender.address in shared).account
+                post.user_id, post.writer_name = user_id("mail", post.account), sender.name
+        boilerplate.learn((post.account, post.text) for post, _ in batch if not post.reason)
+        for post, sender in batch:
+            if not post.reason:  # What many send as a whole is kept, since it may be one person's campaign.
+                post.text = boilerplate.without(post.text) or post.text
+            yield post
+            if sender:
+                yield Profile(post.account, name=sender.name, seen=post.time)
+
+
+def _opens_mail(lines: list[str]) -> bool:
+    """Tells whether these lines open with a mail's headers."""
+    head = "".join(lines[:1000]).partition("\n\n")[0]
+    return bool(HEADER.match(head) and MAIL_HEADER.search(head))
+
+
+def _pieces(export: Export) -> Iterator[tuple[int, list[str]]]:
+    """Cuts the file above each line that may be a separator, and yields each piece after its first line's number."""
+    start, size, lines = 1, 0, list[str]()
+    for number, raw in enumerate(export.lines("surrogateescape"), 1):
+        line = raw.rstrip("\r\n") + "\n"
+        if line.startswith(("From", "\x01")) and SEPARATOR.fullmatch(line):
+            yield start, lines
+            start, size, lines = number, 0, []
+        if (size := size + len(line)) < LARGEST_MAIL:
+            lines.append(line)
+    yield start, lines
+
+
+def _split(export: Export) -> Iterator[tuple[int, list[str]]]:
+    """Yields each mail's lines, its separator first, after that line's number. `mailbox` opens only plain files."""
+    start, mail = 0, list[str]()
+    for number, lines in _pieces(export):
+        if lines and SEPARATOR.fullmatch(lines[0]) and _opens_mail(lines[1:1000]):
+            if mail:
+                yield start, mail
+            start, mail = number, lines
+        elif mail:
+            mail += lines[lines[0].startswith("\x01") :]
+    if mail:
+        yield start, mail
+
+
+class _ShallowMessage(Message):
+    """The parser holds each line against the boundary of every part around it, so depth must be limited."""
+
+    depth = 0
+
+    def attach(self, payload: Any) -> None:
+        payload.depth = self.depth + 1
+        if payload.depth > DEEPEST:
+            raise MessageError
+        super().attach(payload)
+
+
+class _Archive:
+    def __init__(self, export: Export) -> None:
+        self._export = export
+        # The `email` package takes bytes in which ASCII stands for itself.
+        self._encoding = "utf-8" if export.encoding.startswith("utf") else export.encoding
+        self._threads: dict[str, str] = {}
+        self._bodies: dict[str, str] = {}
+
+    def mails(self) -> Iterator[tuple[Post, Sender | None]]:
+        """Yields each mail as a post that still lacks its account, with its sender."""
+        for line, (separator, *lines) in _split(self._export):
+            content = "".join(line[1:] if line[0] == ">" and ESCAPED_FROM.match(line) else line for line in lines)
+            try:
+                mail = email.message_from_bytes(content.encode(self._encoding, "surrogateescape"), _ShallowMessage)
+                post, sender = self._post(mail, separator)
+            except (MessageError, RecursionError, ValueError):
+                post, sender = unusable(Reason.MALFORMED, content[:10_000]), None
+            post.where = self._export.where(line)
+            yield post, sender
+
+    def _post(self, mail: Message, separator: str) -> tuple[Post, Sender | None]:
+        headers = Headers(mail, self._encoding)
+        sender = sender_of(headers)
+        own_id = next(iter(MESSAGE_ID.findall(headers["Message-ID"])), headers["Message-ID"] or None)
+        references = MESSAGE_ID.findall(headers["References"])
+        parent = next(iter(MESSAGE_ID.findall(headers["In-Reply-To"]) or references[-1:]), None)
+        root = next(iter(references), parent or own_id)
+        thread = self._threads.get(root or "", root)
+        if own_id and thread and thread != own_id:  # Some programs name only the parent.
+            self._threads[own_id] = thread
+        time = _time(headers["Date"], *ARRIVAL.findall(separator))
+        post = Post(None, None, own_id, time, thread, parent, mentions=[], url=headers["Archived-At"].strip("<> "))
         try:
-            yield from _records(email.message_from_bytes(content), received, threads, export.settings.encoding, where)
-        except (MessageError, RecursionError, ValueError):
-            yield unusable(Reason.MALFORMED, content[:10_000].decode(errors="replace"), where)
-
-
-def _mails(export: Export) -> Iterator[tuple[int, str, bytes]]:
-    """Yields each mail after its line's number and its time of arrival. `mailbox` could open only a plain file."""
-    start, received, size, lines = 0, "", 0, list[bytes]()
-    with export.unpacked() as stream:
-        for number, raw in enumerate(iter(lambda: stream.readline(LONGEST_LINE), b""), 1):
-            line = raw.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-            if lines and HEADER.match(line) and (found := FROM_LINE.match(lines[-1])):
-                if start:
-                    yield start, received, b"".join(lines[:-1])
-                start, received, size, lines = number - 1, (found[1] or b"").decode(errors="replace"), 0, []
-            size += len(line)
-            if size < LARGEST_MAIL or FROM_LINE.match(line):
-                lines.append(line[1:] if ESCAPED_FROM.match(line) and not FROM_LINE.match(line[1:]) else line)
-    yield start, received, b"".join(lines)
-
-
-def _records(mail: Message, received: str, threads: dict[str, str], encoding: str, where: str) -> list[Record]:
-    headers = _Headers(mail, encoding)
-    name, address = _sender(headers)
-    own_id = next(iter(headers.ids("Message-ID")), headers["Message-ID"] or None)
-    references = headers.ids("References")
-    parent = next(iter(headers.ids("In-Reply-To") or references[-1:]), None)
-    root = next(iter(references), parent or own_id)
-    thread = threads.get(root or "", root)
-    if own_id and thread and thread != own_id:  # Some programs name only the parent.
-        threads[own_id] = thread
-    post = Post(address or name, None, own_id, _time(headers["Date"], received), thread, parent, where=where)
-    post.mentions, post.url, post.user_id = [], headers["Archived-At"].strip("<> "), user_id("mail", address)
-    try:
-        post.text = own_mail("\n".join(_texts(mail, encoding)))
-    except UnicodeError:
-        post.reason = Reason.BAD_ENCODING
-        return [post]
-    automatic = headers["Auto-Submitted"].lower() not in ("", "no") or address.startswith("mailer-daemon")
-    if automatic or not post.text or re.match(r"\S+ Digest, Vol \d", headers["Subject"]):
-        post.reason = Reason.NOT_A_POST
-    return [post, Profile(post.account, name=name, seen=post.time)]
-
-
-class _Headers:
-    def __init__(self, mail: Message, encoding: str) -> None:
-        self._encoding = encoding
-        self._values = {name.lower(): value for name, value in reversed(list(mail.raw_items()))}
-
-    def __getitem__(self, name: str) -> str:
-        raw = self._values.get(name.lower(), "")[:100_000].encode("ascii", "surrogateescape")
-        return " ".join(raw.decode(self._encoding, "replace").split())
-
-    def ids(self, name: str) -> list[str]:
-        return MESSAGE_ID.findall(self[name])
-
-    def people(self, *names: str) -> list[tuple[str, str]]:
-        """Returns (name, address) of everyone in these headers."""
-        values = (self[name] if "@" in self[name] else HIDDEN_ADDRESS.sub(r"\1@\2", self[name]) for name in names)
-        found = (person for value in values for person in getaddresses([value[:2000]]))
-        return [(_decoded_words(name), address.lower()) for name, address in found if "@" in address]
-
-
-def _sender(headers: _Headers) -> tuple[str, str]:
-    """For DMARC's sake a list sends some mail as `Ana via List <list@...>`, which would make its writers one."""
-    name, address = next(iter(headers.people("From")), (_decoded_words(headers["From"]), ""))
-    writer, via, _ = name.rpartition(" via ")
-    if not via:
-        return name, address
-    writer, lists = writer.strip("'\""), {address, *(other for _, other in headers.people("To"))}
-    copied = [person for person in headers.people("Reply-To", "Cc") if person[0] == writer]
-    found = [*headers.people("X-Original-From", "X-Original-Sender"), *copied, *headers.people("Reply-To")]
-    return writer, next((other for _, other in found if other not in lists), "")
-
-
-def _decoded_words(header: str) -> str:
-    """Returns a header without the encoding of RFC 2047."""
-    with suppress(MessageError, LookupError):
-        parts = decode_header(header)
-        return "".join(
-            part if isinstance(part, str) else part.decode(charset or "raw-unicode-escape", "replace")
-            for part, charset in parts
-        )
-    return header
+            body = "\n".join(_texts(mail, self._encoding))
+        except UnicodeError:
+            post.reason = Reason.BAD_ENCODING
+            return post, sender
+        post.text = own_mail(body, self._bodies.get(parent or ""))
+        if own_id and len(body) <= LONGEST_ANSWERED:
+            self._bodies[own_id] = body
+            if len(self._bodies) > MAILS_AT_ONCE:
+                del self._bodies[next(iter(self._bodies))]
+        automatic = headers["Auto-Submitted"].lower() not in ("", "no") or sender.address.startswith("mailer-daemon")
+        if automatic or not post.text or re.match(r"\S+ Digest, Vol \d", headers["Subject"]):
+            post.reason = Reason.NOT_A_POST
+        return post, sender
 
 
 def _time(*spellings: str) -> datetime | str:
@@ -156,9 +182,9 @@ def _texts(part: Message, encoding: str) -> list[str]:
 
 
 def _decoded(part: Message, encoding: str) -> str:
-    content, charset = part.get_payload(decode=True), part.get_content_charset("us-ascii")
+    content, charset = part.get_payload(decode=True), part.get_content_charset()
     assert isinstance(content, bytes)
-    if charset != "us-ascii":
+    if charset:
         with suppress(LookupError):
-            return content.decode(charset, "replace")
+            return decoded(content, charset)
     return content.decode(encoding)

@@ -10,9 +10,12 @@ from typing import Any
 from xml.sax.saxutils import unescape
 
 from samehand.errors import InputError
+from samehand.sources.cells.nesting import shallow
 from samehand.sources.files.exports import Export
 from samehand.sources.readers import archives
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, taken_apart, user_id
+from samehand.sources.readers.json_repair import repaired, unless_damaged
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, user_id
+from samehand.sources.settings import IngestSettings
 
 Json = dict[str, Any]
 DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
@@ -36,11 +39,11 @@ def read(export: Export) -> Iterator[Record]:
         return _zip(export)
     path = PurePosixPath(export.name)
     if path.name == "users.json":
-        return _profiles(_array("".join(export.blocks()), export.name))
+        return _profiles(_array(export))
     if not DAY_FILE.fullmatch(path.name):
         raise NoPostsError(f"{export.name} is neither a Slack export's zip nor one of its daily files.")
     root = export.content.parent.parent if isinstance(export.content, Path) else None
-    messages = _array("".join(export.blocks()), export.name)
+    messages = _array(export)
     return _day(messages, path, _listed(root, USER_LISTS), _listed(root, CHANNEL_LISTS))
 
 
@@ -54,7 +57,7 @@ def _zip(export: Export) -> Iterator[Record]:
             )
 
         def load(*paths: PurePosixPath) -> list[Any]:
-            return [value for path in paths for value in _array(archive.read(path), f"{export.name}: {path}")]
+            return [value for path in paths for value in _array(archive.export(path))]
 
         users = load(*(path for path in archive.members if path.name in USER_LISTS))
         yield from _profiles(users)
@@ -67,10 +70,11 @@ def is_day(path: PurePosixPath) -> bool:
     return bool(DAY_FILE.fullmatch(path.name) and path.parent.name)
 
 
-def _array(content: str | bytes, name: str) -> list[Any]:
+def _array(export: Export) -> list[Any]:
+    name, text = export.name, shallow("".join(repaired(export.blocks("surrogateescape"))), export.name)
     try:
-        array = json.loads(content)
-    except (ValueError, RecursionError) as error:
+        array = json.loads(text)
+    except ValueError as error:
         raise InputError(f"{name} is not valid JSON ({error}). Export it again.") from None
     if not isinstance(array, list):
         raise InputError(f"{name} should hold a JSON array, as in a Slack export.")
@@ -84,11 +88,12 @@ def _listed(root: Path | None, lists: tuple[str, ...]) -> dict[str, str]:
 
 @lru_cache(maxsize=2)
 def _stored_names(versions: tuple[tuple[Path, int], ...]) -> dict[str, str]:
-    return _names([value for path, _ in versions for value in _array(path.read_bytes(), str(path))])
+    return _names([value for path, _ in versions for value in _array(Export(str(path), path, IngestSettings()))])
 
 
 def _names(users: list[Any]) -> dict[str, str]:
-    return {user["id"]: user.get("name") or user["id"] for user in users if isinstance(user, dict) and "id" in user}
+    listed = (user for user in users if isinstance(user, dict) and isinstance(user.get("id"), str))
+    return {user["id"]: user.get("name") or user["id"] for user in listed}
 
 
 def _profiles(users: list[Any]) -> Iterator[Record]:
@@ -107,7 +112,7 @@ def _day(messages: list[Any], path: PurePosixPath, names: dict[str, str], channe
     channel = unicodedata.normalize("NFC", path.parent.name)
     records = partial(_message, channel, next((key for key, name in channels.items() if name == channel), None), names)
     for number, message in enumerate(messages, 1):
-        yield from taken_apart(records, message, f"{path.parent.name}/{path.name}, message {number}")
+        yield from unless_damaged(records, message, f"{path.parent.name}/{path.name}, message {number}")
 
 
 def _message(channel: str, channel_id: str | None, names: dict[str, str], message: Json) -> Iterator[Record]:

@@ -57,6 +57,8 @@ class Columns(NamedTuple):
 
 
 def _values(column: pa.Array) -> list[Any]:
+    if pa.types.is_float32(column.type):  # It holds only 7 digits, so a longer id is given as the rounded one it is.
+        return [f"{cell:.5E}" if cell and abs(cell) >= 2**24 else cell for cell in column.to_pylist()]
     if not pa.types.is_timestamp(column.type):
         try:
             return column.to_pylist()
@@ -84,6 +86,8 @@ def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
             # By default a whole row group is read before its first batch, however large it is.
             file = pq.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us")
             stored = file.schema_arrow.empty_table().flatten().column_names
+            # Spark, Hive and Impala store instants so, and Arrow gives them no zone.
+            instants = {column.path for column in file.schema if column.physical_type == "INT96"}
             partitions = {key: value for key, value in _partitions(export.name) if key not in stored}
             names = [*stored, *partitions]
             found = layout.require(names, export.name)
@@ -94,9 +98,12 @@ def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
                     rows = pa.Table.from_batches([batch]).flatten()
                     for key, value in partitions.items():
                         rows = rows.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(rows)))
-                    yield Columns({field: rows[names[at]].combine_chunks() for field, at in found.items()}, first_row)
+                    arrays = {field: rows[names[at]].combine_chunks() for field, at in found.items()}
+                    if "time" in found and names[found["time"]] in instants:
+                        arrays["time"] = arrays["time"].cast(pa.timestamp("us", "UTC"))
+                    yield Columns(arrays, first_row)
                     first_row += len(rows)
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{export.name} is not a whole Parquet file ({error}). Export it again.") from None
 
 

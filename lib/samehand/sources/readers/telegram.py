@@ -9,8 +9,9 @@ import ijson
 
 from samehand.sources.cells.user_names import Named, under_one_name
 from samehand.sources.files.exports import Export
+from samehand.sources.readers.json_repair import unless_damaged
 from samehand.sources.readers.json_values import events
-from samehand.sources.rows.records import UNKNOWN_POST, NoPostsError, Post, Reason, Record, taken_apart, user_id
+from samehand.sources.rows.records import UNKNOWN_POST, NoPostsError, Post, Profile, Reason, Record, user_id
 
 Json = dict[str, Any]
 ONE_CHAT = re.compile(
@@ -22,6 +23,7 @@ ONE_CHAT = re.compile(
 ALL_CHATS = re.compile(r'"personal_information"\s*:\s*\{|"(chats|(frequent_)?contacts)"\s*:\s*\{\s*"(about|list)"')
 CHATS = ("", "chats.list.item", "left_chats.list.item")
 MESSAGES = {f"{chat}.messages.item".lstrip(".") for chat in CHATS}
+SET_ASIDE = {"quote": "blockquote", "blockquote": "blockquote", "embed_post": "blockquote", "code": "pre", "pre": "pre"}
 CHAT_FIELDS = {f"{chat}.{field}".lstrip("."): field for chat in CHATS for field in ("id", "type")}
 
 
@@ -42,7 +44,7 @@ def _records(export: Export) -> Iterator[Record]:
         if not fields.keys() >= {"id", "type"}:  # A program that sorted the keys put them after the messages.
             chats = chats or {at: whole for at, whole, _ in _messages(export)}
             fields = chats[place]
-        yield from taken_apart(partial(_message, fields, topics), message, f"message {number}")
+        yield from unless_damaged(partial(_message, fields, topics), message, f"message {number}")
     if not number:
         raise NoPostsError(f"{export.name} holds no Telegram messages. Export the chats too, as JSON.")
 
@@ -73,10 +75,14 @@ def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Reco
     topic = number if message.get("action") == "topic_created" else None if elsewhere else topics.get(parent)
     if topic:
         topics[number] = topic
-    sender, parts = message.get("from_id"), message.get("text") or ""
+    sender, parts = message.get("from_id"), message.get("text") or _rich_parts(message.get("rich_message"))
     parts = [parts] if isinstance(parts, str) else parts
+    name = message.get("from") or sender  # A deleted account keeps only its id.
+    # Several people write as one channel, or as one group's anonymous administrators, and may sign their posts.
+    if signature := None if str(sender).startswith("user") else message.get("author"):
+        name, sender = f"{signature} ({name})", f"{sender}/{signature}"
     post = Post(
-        account=message.get("from") or sender,  # A deleted account keeps only its id.
+        account=name,
         text=_text(parts),
         post_id=f"{room}:{number}",
         time=message.get("date_unixtime") or message.get("date"),
@@ -95,6 +101,37 @@ def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Reco
     elif not post.text.strip():
         post.reason = Reason.NOT_A_POST
     yield post
+    if signature and not post.reason:
+        yield Profile(name, name=signature)
+
+
+def _rich_parts(block: Any) -> list[Any]:
+    """Returns a `rich_message`, or a block of it, as the parts of an ordinary message's text."""
+    parts = list(_rich_blocks(block))
+    return parts[:-1] if parts[-1:] == ["\n"] else parts
+
+
+def _rich_blocks(block: Any) -> Iterator[Any]:
+    if isinstance(block, list):
+        for inner in block:
+            yield from _rich_blocks(inner)
+    elif isinstance(block, dict) and block.get("type") in SET_ASIDE:
+        yield {"type": SET_ASIDE[block["type"]], "text": _text(_rich_parts(block | {"type": None}))}
+    elif isinstance(block, dict):
+        for key in ("title", "text", "caption"):
+            if line := list(_rich_text(block.get(key))):
+                yield from [*line, "\n"]
+        yield from _rich_blocks([block.get(key) for key in ("blocks", "block", "items", "rows", "cells")])
+
+
+def _rich_text(node: Any) -> Iterator[Any]:
+    if isinstance(node, list):
+        for inner in node:
+            yield from _rich_text(inner)
+    elif isinstance(node, dict) and node.get("type") in ("code", "mention", "mention_name"):
+        yield node | {"text": _text(list(_rich_text(node.get("text"))))}
+    elif node:
+        yield from _rich_text(node.get("text")) if isinstance(node, dict) else [node]
 
 
 def _user(peer: object) -> str | None:

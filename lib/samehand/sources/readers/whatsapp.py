@@ -1,119 +1,179 @@
 """A WhatsApp chat as Android and iOS export it, as text or in a zip."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from datetime import datetime
+from itertools import groupby
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
+from samehand.errors import InputError
+from samehand.sources.cells.date_order import DAY_FIRST, MONTH_FIRST, ORDERS
 from samehand.sources.cells.identifiers import LogIds
 from samehand.sources.files.exports import HEAD, UNDECODED, Export
 from samehand.sources.readers import archives
-from samehand.sources.readers.whatsapp_clock import DIRECTION_MARKS, STAMP, Numbers, date_order, moment, numbers
-from samehand.sources.rows.records import NoPostsError, Post, Reason, Record, Remark, unusable
+from samehand.sources.readers.whatsapp_clock import (
+    DIRECTION_MARKS,
+    STAMP,
+    Form,
+    Numbers,
+    date_orders,
+    form,
+    moment,
+    numbers,
+)
+from samehand.sources.readers.whatsapp_notices import APP_TEXT, DELETED, bracketed, typed_part
+from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, unusable
+from samehand.text.boilerplate import FEWEST_ACCOUNTS, Boilerplate
 
 SENDER = re.compile(r"([^\n]{1,100}?):(?: |\n|$)")
 QUOTES = re.compile(r'["“”„«»「」]')
-APP_TEXT = "\u200e"  # iOS sets this before the words that are its own.
-# Android's stand-ins for media, and its mark of an edit, are in angle brackets in every language.
-BRACKETED = r"<(?=[^<>]*[ \x80-\U0010ffff])[^\W\d_][^<>=/\n]{2,60}>"
-EDITED = re.compile(rf" \u200e?{BRACKETED}\Z")
-FILE = re.compile(
-    r"\A(?:(?:\u200e|(?=(?:IMG|VID|PTT|AUD|STK|DOC)-\d{8}-WA))[^\n]+\.\w{2,5} \([^()\n]+\)|[^\n]+ \(file attached\))"
-    rf"(?:\n|\Z)|\A\u200e?{BRACKETED}(?:\n|\Z)"
-)
-DOCUMENT = re.compile(r"\A[^\n]+\.\w{2,5}\Z")
-# The rest of what Android says in a sender's name. The lists are model-written.
-DELETED = re.compile(
-    r"(This message was deleted( by admin.*)?|You deleted this message|Diese Nachricht wurde gelöscht"
-    r"|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Este mensaje fue eliminado|Eliminaste este mensaje"
-    r"|Ce message a été supprimé|Vous avez supprimé ce message|Mensagem apagada|Es[ts]a mensagem foi apagada"
-    r"|Você apagou es[ts]a mensagem|Questo messaggio è stato eliminato|Hai eliminato questo messaggio"
-    r"|Dit bericht is verwijderd|Данное сообщение удалено|Вы удалили данное сообщение|Bu mesaj silindi"
-    r"|Pesan ini (telah )?dihapus|تم حذف هذه الرسالة)\.?"
-)
-NOTICE = re.compile(
-    r"null|Missed (group )?(voice|video) call|Waiting for this message.*|(?i:live location shared)|POLL:\n(?s:.*)"
-    r"|\w+: https://maps\.google\.com/\?q=\S+|Messages and calls are end-to-end encrypted\..*"
-    r"|(image|video|audio|sticker|GIF|document|Contact card) omitted"
-)
 MENTION = re.compile(r"@\u2068([^\u2069\n]{1,100})\u2069|(?<!\w)@\+?(\d{7,15})\b")
 PHONE = re.compile(r"\+[\d ()-]+")
+NOTICES_ENOUGH = 20
+LONGEST_PASTE = 50
 _PLAIN = str.maketrans({**dict.fromkeys(DIRECTION_MARKS), "\xa0": " ", "\u202f": " ", "\u2011": "-"})
 
 
+class Message(NamedTuple):
+    line: int
+    stamp: re.Match[str] | None
+    """None for a title above all messages."""
+    body: str
+
+
 def recognises(opening: str) -> bool:
-    stamps = [STAMP.match(line) for line in opening.splitlines()[:200] if line.strip()]
-    return any(stamps[:3]) and any(SENDER.match(stamp.string, stamp.end()) for stamp in stamps if stamp)
+    """A large group's chat may open with thousands of notices, which have no sender."""
+    stamps = [STAMP.match(line) for line in opening.splitlines() if line.strip()]
+    found = [stamp for stamp in stamps if stamp] if any(stamps[:3]) else []
+    return len(found) >= NOTICES_ENOUGH or any(SENDER.match(stamp.string, stamp.end()) for stamp in found)
 
 
 def chats_in(archive: archives.Archive, export: Export) -> Iterator[PurePosixPath]:
     for path, member in archive.members.items():
         if path.suffix.lower() == ".txt":
             with archive.zip.open(member) as stream:
-                if recognises(stream.read(HEAD).decode(export.encoding, "replace")):
+                if recognises(Export(str(path), stream.read(HEAD), export.settings).opening):
                     yield path
 
 
 def read(export: Export) -> Iterator[Record]:
     if not export.head.startswith(archives.MAGIC):
-        yield from _chat(export)
+        yield from _Chat(export).records()
         return
     with archives.opened(export) as archive:
         for path in chats_in(archive, export):
-            yield from _chat(replace(export, name=f"{export.name}/{path}", content=archive.read(path)))
+            yield from _Chat(archive.export(path)).records()
 
 
-def _chat(export: Export) -> Iterator[Record]:
-    days: list[Numbers] = []
-    senders, separator = set(), ""
-    for _, stamp, body in _messages(export):
-        if stamp:
-            separator = stamp["separator"]
-            days += [] if days[-1:] == [day := numbers(stamp)] else [day]
-            senders.add(_sender(body)[0])
-    if not days:
-        raise NoPostsError(f"{export.name} has no line that opens as a WhatsApp message does. Check --format.")
-    order, guessed = date_order(days, separator, export.settings.time_format)
-    by_number = {re.sub(r"\D", "", name): name for name in senders if PHONE.fullmatch(name)}
-    ids, thread = LogIds(), _chat_name(export.name)
-    for number, stamp, body in _messages(export):
-        where, (sender, text) = export.where(number), _sender(body)
-        if not stamp or not sender:
-            yield unusable(Reason.NOT_A_POST, body, where)
-        elif UNDECODED.search(body):
-            yield unusable(Reason.MALFORMED, body, where)
-        elif not (time := moment(stamp, order)):
-            yield Post(sender, text, where=where, reason=Reason.BAD_TIME)
-        elif DELETED.fullmatch(text.lstrip(APP_TEXT)):
-            yield Post(sender, text, time=time, where=where, reason=Reason.DELETED)
-        elif not (typed := _typed(text, stamp)).strip():
-            yield Post(sender, text, time=time, where=where, reason=Reason.NOT_A_POST)
-        else:
-            named = [_name(name) or by_number.get(digits, digits) for name, digits in MENTION.findall(typed)]
-            # Without the chat's name, which differs from one export to the next.
-            yield Post(sender, typed, ids.next(time, sender, typed), time, thread, mentions=named or None, where=where)
-    if guessed:
-        yield Remark(
-            f"the dates of a WhatsApp chat can be read in two orders, and were taken as {order}; if that is wrong, "
-            "give --set ingest.time_format=day-first, =month-first or =year-first"
-        )
+class _Chat:
+    """One chat, with what only the whole of it tells: the order of its dates, its senders, and the app's words."""
+
+    def __init__(self, export: Export) -> None:
+        self._export, self._pasted = export, _pasted_lines(export)
+        days: dict[Form, list[Numbers]] = defaultdict(list)
+        brackets: dict[str, set[str]] = defaultdict(set)
+        self._senders, self._boilerplate = set[str](), Boilerplate()
+
+        def one_liners() -> Iterator[tuple[str, str]]:
+            for _, stamp, body in self._messages():
+                sender, text = _sender(body)
+                if stamp and days[form(stamp)][-1:] != [numbers(stamp)]:
+                    days[form(stamp)].append(numbers(stamp))
+                if stamp and sender:
+                    self._senders.add(sender)
+                    brackets[bracketed(text)].add(sender)
+                    yield sender, text if "\n" not in text and not stamp["ios"] else ""  # iOS marks its own words.
+
+        self._boilerplate.learn(one_liners())
+        if not days:
+            raise NoPostsError(f"{export.name} has no line that opens as a WhatsApp message does. Check --format.")
+        self._orders = {own: date_orders(days[own], own[1], export.settings.time_format) for own in days}
+        self._app_brackets = {words for words, own in brackets.items() if len(own) >= FEWEST_ACCOUNTS - 1}
+
+    def records(self) -> Iterator[Record]:
+        meant = {re.sub(r"\D", "", name): name for name in self._senders if PHONE.fullmatch(name)}
+        meant |= {name[1:]: name for name in self._senders if name[0] == "~" and name[1:] not in self._senders}
+        yield from (Profile(name, name=name[1:]) for name in sorted(self._senders) if name[0] == "~")
+        ids, thread = LogIds(), _chat_name(self._export.name)
+        for number, stamp, body in self._messages():
+            where, (sender, text) = self._export.where(number), _sender(body)
+            if UNDECODED.search(body):
+                yield unusable(Reason.BAD_ENCODING, body, where)
+            elif not stamp or not sender:
+                yield unusable(Reason.NOT_A_POST, body, where)
+            elif not (time := self._time(stamp, where)):
+                yield Post(sender, text, where=where, reason=Reason.BAD_TIME)
+            elif DELETED.fullmatch(text.lstrip(APP_TEXT)):
+                yield Post(sender, text, time=time, where=where, reason=Reason.DELETED)
+            elif not self._boilerplate.without(typed := typed_part(text, stamp, self._app_brackets)).strip():
+                yield Post(sender, text, time=time, where=where, reason=Reason.NOT_A_POST)
+            else:
+                written = (_name(name) or digits for name, digits in MENTION.findall(typed))
+                named = [meant.get(name, name) for name in written] or None
+                # Without the chat's name, which differs from one export to the next.
+                yield Post(sender, typed, ids.next(time, sender, typed), time, thread, mentions=named, where=where)
+
+    def _time(self, stamp: re.Match[str], where: str) -> datetime | None:
+        times = {order: time for order in self._orders[form(stamp)] if (time := moment(stamp, order))}
+        if len(set(times.values())) > 1 and self._export.settings.time_format not in times:
+            day = stamp["separator"].join(stamp.group("first", "second", "third"))
+            raise InputError(
+                f"{self._export.name}, {where}: the date {day} can be read day first or month first, and the chat's "
+                f"other dates do not tell. Say which with --set ingest.time_format={DAY_FIRST} or ={MONTH_FIRST}."
+            )
+        return next(iter(times.values()), None)
+
+    def _messages(self) -> Iterator[Message]:
+        start, stamp, lines = 1, None, list[str]()
+        for number, line, found in _lines(self._export):
+            if found and number not in self._pasted:
+                if stamp or any(lines):
+                    yield Message(start, stamp, "\n".join(lines).rstrip())
+                start, stamp, lines = number, found, [line[found.end() :]]
+            else:
+                lines.append(line)
+        if stamp or any(lines):
+            yield Message(start, stamp, "\n".join(lines).rstrip())
 
 
-def _messages(export: Export) -> Iterator[tuple[int, re.Match[str] | None, str]]:
-    """Yields each message's first line's number, its stamp, and the rest. A title above them all has no stamp."""
-    start, stamp, lines = 1, None, list[str]()
-    for number, raw in enumerate(export.lines_maybe_cut(), 1):
+def _lines(export: Export) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+    for number, raw in enumerate(export.lines("surrogateescape"), 1):
         line = raw.rstrip("\r\n")
-        found = STAMP.match(line)
-        # A stamp of another form was pasted into a message.
-        if found and (not stamp or found.group("ios", "separator") == stamp.group("ios", "separator")):
-            if stamp or any(lines):
-                yield start, stamp, "\n".join(lines).rstrip()
-            start, stamp, lines = number, found, [line[found.end() :]]
+        yield number, line, STAMP.match(line)
+
+
+def _pasted_lines(export: Export) -> set[int]:
+    """Returns the lines whose stamps are part of a message. Any other change of form is where exports were joined.
+
+    Pasted messages are few, and no later than the one that holds them. The app copies them with brackets.
+    """
+    runs: list[tuple[Form, list[int], re.Match[str], re.Match[str]]] = []
+    stamps = ((number, stamp) for number, _, stamp in _lines(export) if stamp)
+    for own, run in groupby(stamps, lambda numbered: form(numbered[1])):
+        lines, first, last = list[int](), None, None
+        for number, last in run:
+            first = first or last
+            lines += [number] * (len(lines) <= LONGEST_PASTE)
+        assert first and last
+        runs.append((own, lines, first, last))
+    pasted: set[int] = set()
+    host: re.Match[str] | None = None
+    for at, (own, lines, first, last) in enumerate(runs):
+        resumes = host and [run[0] for run in runs[at + 1 : at + 2]] == [form(host)]
+        is_foreign = host and own != form(host) and len(lines) <= LONGEST_PASTE and (first["ios"] or resumes)
+        if host and is_foreign and not _may_follow(first, host):
+            pasted.update(lines)
         else:
-            lines.append(line)
-    if stamp or any(lines):
-        yield start, stamp, "\n".join(lines).rstrip()
+            host = last
+    return pasted
+
+
+def _may_follow(stamp: re.Match[str], other: re.Match[str]) -> bool:
+    orders = ORDERS if 4 in (len(stamp["first"]), len(other["first"])) else (DAY_FIRST, MONTH_FIRST)
+    own, others = ([time for order in orders if (time := moment(one, order))] for one in (stamp, other))
+    return not own or not others or max(own) >= min(others)
 
 
 def _sender(body: str) -> tuple[str, str]:
@@ -123,19 +183,8 @@ def _sender(body: str) -> tuple[str, str]:
 
 
 def _name(shown: str) -> str:
-    """A tilde marks someone who is not among the phone's contacts."""
-    return shown.translate(_PLAIN).strip().removeprefix("~").strip()
-
-
-def _typed(text: str, stamp: re.Match[str]) -> str:
-    """Returns a message without what the app put in it."""
-    if stamp["ios"]:
-        if text.startswith(APP_TEXT) or (APP_TEXT in stamp["lead"] and " • " + APP_TEXT in text):
-            return ""
-        if APP_TEXT in stamp["lead"] and APP_TEXT in text:  # A caption stands before the attachment.
-            text = DOCUMENT.sub("", text.rpartition(APP_TEXT)[0].rstrip())
-    text = FILE.sub("", EDITED.sub("", text))
-    return "" if NOTICE.fullmatch(text) else text
+    """A tilde marks someone who is not among the phone's contacts, and so tells `~Sam` from the contact `Sam`."""
+    return re.sub(r"^~\s+", "~", shown.translate(_PLAIN).strip())
 
 
 def _chat_name(name: str) -> str:

@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 from itertools import pairwise
 
 from samehand.sources.cells import calendar_words
-from samehand.sources.cells.date_order import DAY_FIRST, MONTH_FIRST, ORDERS, fitting_orders, readings
+from samehand.sources.cells.date_order import DAY_FIRST, MONTH_FIRST, ORDERS, YEAR_FIRST, fitting_orders, readings
 
 DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 _MARKS = f"[{DIRECTION_MARKS}]*+"
@@ -20,6 +20,7 @@ STAMP = re.compile(
 _BUDDHIST_ERA = 543
 
 Numbers = tuple[str, str, str]
+Form = tuple[bool, str, bool, bool]
 
 
 def numbers(stamp: re.Match[str]) -> Numbers:
@@ -30,26 +31,30 @@ def numbers(stamp: re.Match[str]) -> Numbers:
     return first, second, third
 
 
-def date_order(days: Sequence[Numbers], separator: str, stated: str) -> tuple[str, bool]:
-    """Returns the order of a chat's dates, and whether that is a guess. `days` are as they follow each other."""
-    fitting = [order for order in ORDERS if order in (fitting_orders(days) or ORDERS)]
-    if stated in fitting:
-        return stated, False
+def form(stamp: re.Match[str]) -> Form:
+    """Returns what tells one phone's stamps from another's, in exports that were joined."""
+    return bool(stamp["ios"]), stamp["separator"], len(stamp["first"]) == 4, len(stamp["third"]) == 4
+
+
+def date_orders(days: Sequence[Numbers], separator: str, stated: str) -> list[str]:
+    """Returns the orders in which the dates of one `form` can be meant. `days` are as they follow each other."""
+    fitting = [order for order in ORDERS if order in fitting_orders(days)]
+    if not fitting:  # The phone's region changed, so each date speaks for itself.
+        return sorted([DAY_FIRST, MONTH_FIRST], key=lambda order: order != stated)
     if separator != "/" and DAY_FIRST in fitting:  # No region writes the month first with dots or dashes.
         fitting = [order for order in fitting if order != MONTH_FIRST]
+    if stated in fitting:
+        return [stated]
     read = {order: [found for day in days if (found := readings(*day).get(order))] for order in fitting}
     # A chat runs forward in time.
     steps_back = {order: sum(later < earlier for earlier, later in pairwise(read[order])) for order in fitting}
     fitting = [order for order in fitting if steps_back[order] == min(steps_back.values())]
-    # Most regions that put the day first also pad it with a zero, or write the whole year.
-    american = all(len(year) == 2 and int(first[0]) and int(second[0]) for first, second, year in days)
-
-    def unlikeliness(order: str) -> tuple[int, bool]:
-        span = max(read[order], default=date.min) - min(read[order], default=date.min)
-        return span.days, order != (MONTH_FIRST if american else DAY_FIRST)
-
-    likeliest = min(fitting, key=unlikeliness)
-    return likeliest, any(read[order] != read[likeliest] for order in fitting)
+    if YEAR_FIRST not in fitting or len(fitting) == 1:
+        return fitting
+    # Few regions put a short year first. Where one does, any other reading spreads a few days over as many years.
+    spans = {order: max(read[order], default=date.min) - min(read[order], default=date.min) for order in fitting}
+    others = [order for order in fitting if order != YEAR_FIRST]
+    return [YEAR_FIRST] if all(spans[YEAR_FIRST] < spans[order] for order in others) else others
 
 
 def moment(stamp: re.Match[str], order: str) -> datetime | None:

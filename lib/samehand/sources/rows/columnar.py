@@ -3,6 +3,7 @@
 Any other row goes through `Rules`, which alone decides what is rejected or rewritten.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC
 from functools import reduce
@@ -13,18 +14,21 @@ import pyarrow.compute as pc
 
 from samehand.sources.cells import mentions
 from samehand.sources.cells.identifiers import ROUNDED
+from samehand.sources.cells.times import BLANKS
 from samehand.sources.files import formats
 from samehand.sources.files.batches import BATCH_CHARACTERS, ROWS, TIME, encodable
 from samehand.sources.files.exports import Export
 from samehand.sources.readers.tabular import EARLIEST, LATEST, Columns, parquet_columns
+from samehand.sources.rows.columns import WRITER_FIELDS
 from samehand.sources.rows.records import DELETED, Remark
 from samehand.sources.rows.rules import WEB_ADDRESS, Row, Rules
 
 _POST_IDS = ("post_id", "reply_to", "repost_of")
-_STRINGS = (*_POST_IDS, "account", "thread", "text", "url")
+_STRINGS = (*_POST_IDS, "account", "thread", "text", "url", *WRITER_FIELDS)
 # Each matches at least what the row's own rule acts on.
-_MAYBE_FORMATTED = r"^\pN+[., \x{a0}\x{202f}]"
+_MAYBE_FORMATTED = r"^-?\pN+[., \x{a0}\x{202f}]"
 _MAYBE_ROUNDED = rf"^[\pZ\pC]*{ROUNDED.pattern}"
+_MAYBE_NO_SIGN = rf"{_MAYBE_FORMATTED}|{_MAYBE_ROUNDED}|^[\pZ\pC]|[\pZ\pC]$|\pM|^({'|'.join(map(re.escape, BLANKS))})$"
 _MAYBE_ADDRESSED = r"[@＠]|^[\pZ\pC]*[^ :,]+ ?[:,،，：]"
 
 
@@ -88,6 +92,8 @@ def _plain(columns: Mapping[str, pa.Array], rules: Rules) -> np.ndarray:
         *(pc.is_in(columns[field], pa.array(DELETED)) for field in ("account", "text")),
         *(pc.match_substring_regex(columns[field], _MAYBE_FORMATTED) for field in _POST_IDS),
         *(pc.match_substring_regex(columns[field], _MAYBE_ROUNDED) for field in (*_POST_IDS, "account", "thread")),
+        *(pc.starts_with(columns[field], sign) for field in _STRINGS for sign in ("#", "Err:") if field != "thread"),
+        *(pc.match_substring_regex(columns[field], _MAYBE_NO_SIGN, ignore_case=True) for field in WRITER_FIELDS),
         *(pc.equal(columns[field], columns["post_id"]) for field in ("reply_to", "repost_of")),
         pc.invert(pc.match_substring_regex(columns["url"], f"^{WEB_ADDRESS}$")),
         pc.greater(pc.binary_length(columns["text"]), min(rules.settings.max_post_length, 2**31)),

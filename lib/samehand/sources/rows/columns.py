@@ -66,14 +66,18 @@ class Layout:
             error = NoPostsError if set(lacking) & set(self.required) else InputError
             raise error(f"{source} has no {missing} column (found: {shown}). {advice}")
         for wanted, index in found.items():
-            if list(names).count(names[index]) > 1 and position(self.chosen.get(wanted, "")) is None:
+            if (
+                wanted not in WRITER_FIELDS
+                and list(names).count(names[index]) > 1
+                and position(self.chosen.get(wanted, "")) is None
+            ):
                 raise InputError(f"{source} has two columns named {names[index]}. Rename one of them.")
         return found
 
     def guesses(self, names: Sequence[str], found: Mapping[str, int], *, fixed: bool = False) -> Iterator[Remark]:
         """Tells which columns were taken for a field and, unless a platform has `fixed` them, which were ignored."""
         for wanted, index in found.items():
-            if wanted not in self.chosen and fold(names[index]) != fold(wanted):
+            if wanted not in (*self.chosen, *WRITER_FIELDS) and fold(names[index]) != fold(wanted):
                 yield Remark(f"took the column {names[index]} as {wanted}; --column {wanted}=NAME picks another")
         if not fixed and (unread := ignored(names, found)):
             yield Remark(f"of the posts, {unread}; --column FIELD=NAME reads one as a field")
@@ -84,6 +88,7 @@ def ignored(names: Sequence[str], found: Mapping[str, int]) -> str:
 
     A nested column counts as one, unless a part of it is read.
     """
+    found = {wanted: index for wanted, index in found.items() if wanted not in WRITER_FIELDS}
     read = {names[index].partition(".")[0] for index in found.values() if "." in names[index]}
     others = (name for index, name in enumerate(names) if index not in found.values())
     return ignored_words(name if (top := name.partition(".")[0]) in read or not top else top for name in others)
@@ -111,7 +116,14 @@ ACCOUNT_NAMES = (
     "account_id account_name author screen_name user_screen_name author_username user_username username user nick "
     "handle speaker sender user_id author_id sender_id author_name nickname"
 )
-DISCOURSE_FIELDS = ("post_number", "reply_to_post_number", "post_type", "user_id", "user_deleted", "cooked_hidden")
+DISCOURSE_FIELDS = (
+    "post_number", "reply_to_post_number", "post_type", "action_code", "user_id", "user_deleted", "cooked_hidden"
+)  # fmt: skip
+WRITER_FIELDS = {
+    "writer_id": "user_id author_id sender_id from_id poster_id member_id author_channel_id",
+    "writer_name": "display_name author_display_name author_name sender_name real_name full_name nickname username",
+}
+"""Columns that are read only to see that an account is one person."""
 
 
 class _PostLayout(Layout):
@@ -139,6 +151,7 @@ POST_COLUMNS = _PostLayout(
         "repost_of": "retweet_of",
         "mentions": "",
         "url": "permalink post_url message_url tweet_url",
+        **WRITER_FIELDS,
         "date": "",  # Matched only beside another time column, which may then hold just the clock.
     },
     required=("account", "text"),

@@ -16,12 +16,14 @@ from samehand.sources.files.batches import ROWS, batches
 from samehand.sources.readers.tabular import Columns
 from samehand.sources.rows.columnar import table_rows
 from samehand.sources.rows.columns import POST_COLUMNS, ignored
+from samehand.sources.rows.merging import MANY_NAMES, NAMES_COMPARED, Bearers
 from samehand.sources.rows.records import Reason
 from samehand.sources.rows.row_counts import Group
 from samehand.sources.rows.rules import Rules
 from samehand.sources.settings import IngestSettings
 
 ROW_TYPE = from_arrow_schema(ROWS)
+_MOST_DOUBTFUL = 1000
 
 
 def posts_from_frame(table: DataFrame, settings: IngestSettings | None = None) -> DataFrame:
@@ -140,9 +142,25 @@ def grouped(rows: DataFrame) -> list[Group]:
     ids = F.count_distinct(F.xxhash64("post_id")).alias("ids")
     names = F.when(F.col("written_mentions"), F.octet_length(F.concat_ws(" ", "leading_nick", "mentions")))
     users = F.count(stable_id()).alias("users")
-    sound = rows.where(usable).agg(F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids, users)
+    mixed = (F.min("service") != F.max("service")) | (F.count(F.coalesce("writer_id", "writer_name")) > 0)
+    sound = rows.where(usable).agg(
+        F.lit("post").alias("kind"), size, F.sum(names).alias("written"), ids, users, mixed.alias("may_merge")
+    )
     counted = odd.unionByName(sound, allowMissingColumns=True).where("rows > 0").collect()
     return [Group(*(group[name] for name in Group._fields)) for group in counted]
+
+
+def bearers_of(rows: DataFrame) -> list[Bearers]:
+    """Returns the `Bearers` of the accounts that may be several people, the likeliest first."""
+    signs = {
+        "services": F.when(F.col("platform").isNull(), F.col("service")),
+        "user_ids": F.col("writer_id"),
+        "names": F.col("writer_name"),
+    }
+    lists = (F.slice(F.array_sort(F.collect_set(sign)), 1, NAMES_COMPARED).alias(name) for name, sign in signs.items())
+    sure = (F.size("services") > 1) | (F.size("user_ids") > 1)
+    doubtful = usable_of(rows).groupBy("account").agg(*lists).where(sure | (F.size("names") >= MANY_NAMES))
+    return [Bearers(*row) for row in doubtful.orderBy(~sure, -F.size("names"), "account").take(_MOST_DOUBTFUL)]
 
 
 def rejected_of(rows: DataFrame) -> DataFrame:

@@ -41,6 +41,8 @@ FAULTS = {
 
 # What Reddit leaves of an author or a text, also in the tables and corpora made from it.
 DELETED = ("[deleted]", "[removed]")
+TABLE = "table"
+"""The service of a post from a table, which does not say where it was written."""
 UNKNOWN_POST = "unknown"
 """The `repost_of` of a post whose export does not say which post it passes on."""
 
@@ -64,6 +66,9 @@ class Post:
     url: Any = None
     user_id: str | None = None  # As `user_id` gives it, where a platform has ids that outlive a change of name.
     user_name: Any = None  # The name that the post bore, where `account` is another.
+    writer_id: Any = None  # With `writer_name` and `service`: what else tells who wrote it, for `merging`.
+    writer_name: Any = None
+    service: str | None = None  # Where the file's format does not tell it.
     where: str = ""
     reason: Reason | None = None
     loose_mentions: bool = False  # `mentions` are as people typed them, in any letter case.

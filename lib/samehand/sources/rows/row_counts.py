@@ -31,6 +31,7 @@ class Group(NamedTuple):
     written: int | None = None
     ids: int = 0
     users: int = 0
+    may_merge: bool = False
 
 
 @dataclass
@@ -47,6 +48,8 @@ class RowCounts:
     """False only if no two usable rows share an id."""
     stable_ids: bool = False
     """Whether a usable row has one of the `STABLE_IDS`."""
+    may_merge: bool = False
+    """Whether the usable rows have anything by which an account could be seen to be several people."""
     rejected: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -77,7 +80,7 @@ class RowCounts:
                     self.examples[key] = ", ".join(filter(None, [source, where, detail]))
                 else:
                     self.written_names, self.repeated_ids = group.written, group.ids < group.rows
-                    self.stable_ids = bool(group.users)
+                    self.stable_ids, self.may_merge = bool(group.users), group.may_merge
 
     def _skipped(self, files: Group, detail: str | None) -> str:
         share = (files.size or 0) / max(self.size, 1)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from samehand.errors import InputError
 from samehand.sources.cells import mentions
-from samehand.sources.cells.identifiers import DamagedIdError, content_id, identifier, post_identifier
-from samehand.sources.cells.times import SPREADSHEET_DAYS, CountError, RoundedTimeError, TimeReader
-from samehand.sources.rows.records import DELETED, Post, Profile, Reason, Record, Remark
+from samehand.sources.cells.identifiers import DamagedIdError, content_id, identifier, is_error_value, post_identifier
+from samehand.sources.cells.times import BLANKS, SPREADSHEET_DAYS, CountError, RoundedTimeError, TimeReader
+from samehand.sources.rows.records import DELETED, TABLE, Post, Profile, Reason, Record, Remark
 from samehand.sources.settings import IngestSettings
 
 # Nothing else is safe to show as a link. Arrow reads this pattern too.
@@ -47,6 +47,9 @@ class Row(NamedTuple):
     user_id: str | None = None
     user_name: str | None = None
     platform: str | None = None
+    service: str = TABLE
+    writer_id: str | None = None
+    writer_name: str | None = None
     size: int = 0  # The bytes of a skipped file that might have held posts.
 
 
@@ -67,10 +70,11 @@ class Rules:
         rules.read_time = TimeReader(self.settings.time_format, self.settings.time_zone, survey)
         return rules
 
-    def apply(self, records: Iterable[Record], source: str) -> Iterator[Row]:
+    def apply(self, records: Iterable[Record], source: str, service: str = TABLE) -> Iterator[Row]:
         self._met_count = False
         for record in records:
             if isinstance(record, Post):
+                record.service = record.service or service
                 yield self._post(record, source)
             elif isinstance(record, Remark):
                 yield Row("remark", source, detail=record.text)
@@ -111,6 +115,9 @@ class Rules:
         except ValueError:
             time, detail = None, f"{str(post.time)[:80]!r} is not a time"
         reason = post.reason or (Reason.BAD_TIME if detail else self._objection(account, text, time, repost_of))
+        if not reason and account and post.free_time and (lost := next(filter(is_error_value, (account, text)), None)):
+            reason = Reason.DAMAGED_ID if lost == account else Reason.NO_TEXT
+            detail = f"a spreadsheet put {lost} in the place of a cell"
         user_name = identifier(post.user_name)
         if reason:
             return Row(
@@ -130,7 +137,8 @@ class Rules:
             "post", source, post.where, None, None, post_id, account, text, time, thread,
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
             names, derived, (written or post.loose_mentions) and bool(names or nick), nick, post.maybe_cut,
-            url=self._url(post.url), user_id=post.user_id, user_name=user_name,
+            url=self._url(post.url), user_id=post.user_id, user_name=user_name, service=post.service or TABLE,
+            writer_id=_sign(post.writer_id), writer_name=_sign(post.writer_name),
         )  # fmt: skip
 
     def _time(self, post: Post) -> datetime | None:
@@ -189,6 +197,15 @@ def _created(cell: object, read_time: TimeReader) -> datetime | None:
         return read_time(cell)
     except CountError:
         return None
+
+
+def _sign(cell: object) -> str | None:
+    """Returns a writer's id or name, if it can tell two writers apart."""
+    try:
+        sign = None if cell is None else post_identifier(cell)
+    except (ValueError, TypeError):
+        return None
+    return None if sign and sign.lower() in BLANKS else sign
 
 
 def web_address(cell: object) -> str | None:

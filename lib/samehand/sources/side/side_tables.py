@@ -3,7 +3,6 @@
 Each row of these is somebody's decision, so none is dropped: a row that cannot be read stops the run.
 """
 
-import codecs
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -20,13 +19,13 @@ from samehand.runtime.folder.places import LocalPlace, Place
 from samehand.runtime.progress import note
 from samehand.runtime.spreadsheet import unguard
 from samehand.sources.cells.date_order import ORDERS, fitting_orders, numeric_dates
-from samehand.sources.cells.identifiers import DamagedIdError, identifier
+from samehand.sources.cells.identifiers import DamagedIdError, identifier, is_error_value
 from samehand.sources.cells.times import TimeReader
 from samehand.sources.files.exports import Export
 from samehand.sources.files.formats import refuse_unsupported
 from samehand.sources.readers import archives, delimited, json_values, workbook
 from samehand.sources.rows.columns import ACCOUNT_NAMES, POST_COLUMNS, Layout, ignored_words
-from samehand.sources.rows.records import Profile
+from samehand.sources.rows.records import Profile, Reason
 from samehand.sources.rows.rules import profile_fields
 from samehand.sources.settings import IngestSettings
 from samehand.sources.side.signal_values import signal_kind
@@ -232,6 +231,8 @@ def _account(cell: object) -> str:
     account = identifier(unguard(cell) if isinstance(cell, str) else cell)
     if account is None:
         raise ValueError("the account is blank")
+    if is_error_value(account):
+        raise ValueError(f"a spreadsheet put {account} in the place of the account; type it again, as text")
     return account
 
 
@@ -248,8 +249,7 @@ def _export(place: Place, settings: IngestSettings) -> Export:
     local = isinstance(place, LocalPlace) and place.path.is_file()
     export = Export(str(place), place.path if isinstance(place, LocalPlace) and local else place.read_bytes(), settings)
     refuse_unsupported(export)
-    # The report marks its verdicts so, whatever `--encoding` the posts need.
-    return Export(export.name, export.content, DEFAULTS) if export.head.startswith(codecs.BOM_UTF8) else export
+    return export
 
 
 def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool) -> list[str] | None:
@@ -296,9 +296,9 @@ def _rows(place: Place | Export, layout: Layout, settings: IngestSettings) -> It
         return
     export = place if isinstance(place, Export) else _export(place, settings)
     if export.head.startswith(b"PAR1"):
-        yield from _objects(_parquet_rows(export), layout, export.name)
+        yield from _objects(_parquet_rows(export), layout, export)
     elif export.opening.lstrip("[ \r\n\t").startswith("{"):
-        yield from _objects(list(json_values.values(export)), layout, export.name)
+        yield from _objects(list(json_values.values(export)), layout, export)
     else:
         unit, header, rows = _table(export, layout)
         found = layout.require(header.names, export.name)
@@ -349,9 +349,12 @@ def _parquet_rows(export: Export) -> list[tuple[str, Any]]:
     return [(f"row {number}", row) for number, row in enumerate(rows, 1)]
 
 
-def _objects(rows: list[tuple[str, Any]], layout: Layout, name: str) -> Iterator[tuple[str, Cells]]:
-    if broken := next((where for where, row in rows if not isinstance(row, dict)), None):
-        raise InputError(f"{name}, {broken} is not a JSON object.")
+def _objects(rows: list[tuple[str, Any]], layout: Layout, export: Export) -> Iterator[tuple[str, Cells]]:
+    name = export.name
+    for where, row in (numbered for numbered in rows if not isinstance(numbered[1], dict)):
+        if isinstance(row, json_values.Unparsed) and row.reason == Reason.BAD_ENCODING:
+            raise export.wrong_encoding(where)
+        raise InputError(f"{name}, {where} is not a JSON object.")
     names = list(dict.fromkeys(key for _, row in rows for key in row))
     found = layout.require(names, name) if rows else {}
     for where, row in rows:

@@ -17,6 +17,7 @@ from samehand.runtime.progress import noting
 from samehand.sources.cells.identifiers import digest
 from samehand.sources.files.batches import PROFILE
 from samehand.sources.rows import conform
+from samehand.sources.rows.merging import check_unmerged
 from samehand.sources.rows.naming import renamed, sightings
 from samehand.sources.rows.row_counts import RowCounts
 from samehand.sources.side.side_tables import read_profiles
@@ -52,6 +53,8 @@ def build(run: Run, inputs: Inputs, watch: WatchList, stage: Stage, *, synthetic
         counts = RowCounts(discreet=privacy.terms is not None, size=inputs.size)
         counts.add(conform.grouped(rows))
         counts.check(inputs.label, settings.max_rejected_share)
+        if counts.may_merge and not settings.trust_names:
+            check_unmerged(conform.bearers_of(rows), settings)
         forgotten, identities, disguise, forgetting = privacy.forgotten, privacy.identities, None, None
         if settled := _settled(run, rows, counts):
             rows, forgotten, identities = renamed(rows, settled.renaming), settled.forgotten, settled.identities

@@ -19,7 +19,7 @@ from samehand.steps.ingesting.watching import WatchList, keep_watched, remember_
 from samehand.steps.late_options import refuse_late_options
 from samehand.steps.run import Run
 
-VERSION = 6
+VERSION = 7
 
 
 def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False, texts_only: bool = False) -> Ingested:

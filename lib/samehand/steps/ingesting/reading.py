@@ -15,7 +15,7 @@ from samehand.runtime.progress import note
 from samehand.runtime.spark import task_tables
 from samehand.sources.files.batches import ROWS, file_rows
 from samehand.sources.files.discovery import InputFile, discover, fixed_part, versions
-from samehand.sources.files.formats import format_of, is_media
+from samehand.sources.files.formats import is_media
 from samehand.sources.files.platforms import check_apart, inputs_by_platform
 from samehand.sources.files.tasks import export_of, readings
 from samehand.sources.readers.stack_exchange import check_one_site
@@ -79,12 +79,8 @@ def _read_tables(tables: dict[str, DataFrame], by_platform: dict[str, list[str]]
 
 
 def _read_files(run: Run, found: dict[str, list[InputFile]], rules: Rules, stage: Stage) -> DataFrame:
-    formats = {platform: _probe(files, rules) for platform, files in found.items()}
-    if len(mixed := formats.get("", ())) > 1:
-        note(
-            f"the inputs have several formats ({', '.join(sorted(mixed))}), and one name in two of them is one "
-            "account. If they are of different platforms, give each as --platform NAME=INPUT."
-        )
+    for files in found.values():
+        _probe(files, rules)
     read = []
     for platform, files in found.items():
         planned = readings(run.engine.session(), files, rules, stage.scratch / f"platform-{platform}")
@@ -97,20 +93,12 @@ def _read_files(run: Run, found: dict[str, list[InputFile]], rules: Rules, stage
     return reduce(DataFrame.unionByName, read)
 
 
-def _probe(files: list[InputFile], rules: Rules) -> set[str]:
-    """Reads the top of some files here, so that the commonest faults are told before Spark starts.
-
-    Returns the formats of those that hold posts.
-    """
+def _probe(files: list[InputFile], rules: Rules) -> None:
+    """Reads the top of some files here, so that the commonest faults are told before Spark starts."""
     local = [file for file in files[:: -(-len(files) // PROBED_FILES)] if isinstance(file.place, LocalPlace)]
     rows: list[Row] = []
-    formats = set()
     for file in local:
-        export = export_of(file, rules)
-        rows += (top := list(islice(file_rows(export, rules, file.named), PROBED_ROWS)))
-        if posts := [row for row in top if row.kind == "post"]:
-            # Several platforms' exports are JSON lines, and their user ids tell them apart.
-            formats.add(next((row.user_id.partition(":")[0] for row in posts if row.user_id), format_of(export)))
+        rows += islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)
         pa.default_memory_pool().release_unused()  # Or the driver grows with every file.
     faults = [row for row in rows if row.kind == "fatal"]
     if len(local) == len(files) and not any(row.kind in ("post", "profile") for row in rows):
@@ -119,4 +107,3 @@ def _probe(files: list[InputFile], rules: Rules) -> set[str]:
             raise InputError(f"{files[0].place} holds no posts: it is empty, or has only a header.")
     if faults:
         raise InputError(faults[0].detail)
-    return formats
