@@ -140,10 +140,14 @@ def test_the_writer_of_a_mail_whose_address_was_hidden_or_replaced(read, sender,
 
 @pytest.mark.parametrize(
     ("names", "accounts"),
-    [(["Ana (Bugs)", "Bo (Bugs)", "Cy (Bugs)"], 3), (["Ana Brews", "Brews, Ana", "Dr Ana M. Brews", "teafan"], 1)],
+    [
+        (["Ana Brews", "Bo Li", "Cy"], 3),
+        (["Bo (Bugs)", "Cy (Bugs)"], 2),
+        (["Ana Brews", "Brews, Ana", "Dr Ana M. Brews", "teafan"], 1),
+    ],
 )
 def test_an_address_that_bears_many_unlike_names_is_as_many_accounts(read, names, accounts):
-    rows = read("".join(mail("Tea?", f'"{name}" <one@example.org>') for name in names), "list")
+    rows = read("".join(mail("Tea?", f'"{name}" <brews@example.org>') for name in names), "list")
     assert len(set(rows.kept("account"))) == accounts
 
 

@@ -22,6 +22,7 @@ from samehand.text.own_words import own_words
         "On 2 Apr 2021, Bo wrote:\ntea?\n\nOn 1 Apr 2021, Cy wrote:\n> milk?\nsugar?",
         "On 2 April 2021 at 09:00, Bo wrote:\n| tea?\n|\n| milk?",
         "Bo <bo@example.org> writes:\n: tea?",
+        "Mnamo 2 Apr 2021, saa 09:00, Bo aliandika:\n\ntea?",
         "-----Messaggio originale-----\ntea?",
         "\t[[alternative HTML version deleted]]",
         "-.-.-.-.-.-.-.-.-.-.-.-.-\ntea mailing list -- Read the FAQ",
@@ -53,6 +54,8 @@ def test_answers_between_quotations_stay():
         '>>>>> "Bo" == Bo <bo@example.org> writes:\n\n    Bo> tea?\n    Bo>\n    >> milk?',
         "| tea?\n| > milk?",
         ": tea?",
+        "On 2 Apr 2021, Bo wrote:\n|tea?",
+        "Bo Li> tea?",
         "Sent from my iPhone",
     ],
 )
@@ -78,3 +81,12 @@ def test_what_only_looks_like_a_quotation_stays():
 )
 def test_other_posts_stay_as_they_are(text):
     assert without_mail_parts(text) == text
+
+
+def test_the_answered_mail_tells_a_quotation_with_an_unknown_mark():
+    assert own_mail("# is the kettle on or not\nIt is on.", "Hello, is the kettle\non or not?") == "It is on."
+
+
+def test_other_credits():
+    assert own_mail("Yes.\n\n>>> Bo <bo@example.org> 04/02/21 9:00 AM >>>\ntea?") == "Yes."
+    assert own_mail("On 2 Apr 2021, Bo wrote:\n" + "so\n" * 8 + "> tea?\nYes.") == "so\n" * 8 + "Yes."

@@ -17,13 +17,14 @@ _ANY_SIGN = re.compile(
 )
 
 # A quotation's mark. A bar also opens a table's row, and a colon a face.
+_GROUPWISE = r">>> .{1,200}\d.{0,20} >>>\s*$"
 _MARK = re.compile(
-    r"[ \t]*(?:(?P<arrow>>)|(?P<bar>\|)(?:>|\s*$|\s(?!.*\|\s*$))|(?P<colon>:)(?:[\s>]|:\s|$)"
-    r"|(?P<name>[^\W\d_][\w.'-]{0,19})>(?:[\s>]|$))"
+    rf"[ \t]*+(?:(?!{_GROUPWISE})(?P<arrow>>)|(?P<bar>\|)(?:\s*+$|(?!.*\|\s*+$))|(?P<colon>:)(?:[\s>]|:\s|$)"
+    r"|(?P<name>[^\W\d_][\w.'-]{0,19}(?: [A-Z][\w.'-]{0,19})?)>(?:[\s>]|$))"
 )
 _SNIP = re.compile(
-    r"\s*(?:[\[<({]+\s*(?:\.{2,}|…|(?i:.{0,20}\b(?:snip|cut|trim|delet|omit|skip).{0,20}))\s*[\]>)}]+"
-    r"|\.{3,}|…|\W*(?i:snip)\W*)\s*$"
+    r"\s*+(?:[\[<({]++\s*+(?:\.{2,}|…|(?i:.{0,20}\b(?:snip|cut|trim|delet|omit|skip).{0,20}))\s*[\]>)}]+"
+    r"|\.{3,}|…|\W*+(?i:snip)\W*+)\s*$"
 )
 
 # In any language, the credit above a quotation gives its date or its writer's address.
@@ -33,13 +34,15 @@ _DATE = re.compile(
     r"|\b(?:19|20)\d\d(?:[年년]|[./-] ?\w+[./-] ?\d)"
 )
 _FULL_DATE = re.compile(r"(?:(?:19|20)\d\d|\d[./-]\d\d?[./-]\d\d).{1,20}\d[:.]\d\d")
+_TIME_NAME_VERB = re.compile(r"\d:\d\d(?: ?[APap][Mm])?,? (?:[A-ZÀ-Þ]\S* ){1,3}(?:[a-zß-ÿ]\w+ ?){1,2}:$")
 _ADDRESS = re.compile(r"<\s*[^<>\s]+(?:@| at | using )[^<>]+>")
 _BANNER = re.compile(
     r"\s*(?:-{2,} ?(?i:(?:original|forwarded|reply) message|original|ursprüngliche nachricht|original-nachricht"
     r"|weitergeleitete nachricht|message (?:d.origine|original|transféré)|mensaje (?:original|reenviado)"
     r"|mensagem (?:original|encaminhada)|messaggio (?:originale|inoltrato)|(?:oorspronkelijk|doorgestuurd) bericht"
     r"|ursprungligt meddelande|oprindelig meddelelse|opprinnelig melding|alkuperäinen viesti|původní (?:zpráva|e-mail)"
-    r"|(?:исходное|пересылаемое) сообщение|forwarded by .*|原始邮件|邮件原件) ?-{2,}|Begin forwarded message:)"
+    r"|(?:исходное|пересылаемое) сообщение|forwarded by .*|原始邮件|邮件原件) ?-{2,}|Begin forwarded message:"
+    rf"|{_GROUPWISE})"
 )
 _HEADER = re.compile(r"\s*\*?[^\W\d_][\w -]{0,14}[:：]\*? *\S")
 _FROM = re.compile(
@@ -52,7 +55,7 @@ _END = re.compile(
     r"|To unsubscribe(?: from (?:this|the) |,? (?:send|e-?mail)|:)"
 )
 _RULE = re.compile(r"\s*[-_=.~*+]{20,}\s*$|-=-=-=-")
-_FOOTER = re.compile(r"mailing list|unsubscribe|/listinfo/|groups\.io", re.IGNORECASE)
+_FOOTER = re.compile(r"mailing list|unsubscribe|/listinfo/|groups\.io|Yahoo! Groups", re.IGNORECASE)
 _NOTICE = re.compile(
     r"\s*(?:\[\[(?:alternat\w+ \w+ version deleted|elided \w+ spam)\]\]|\[(?:Non-text portions|demime |cid:|image:).*\]"
     r"|An? (?:HTML|non-text|embedded.*) (?:attachment|text|message) was scrubbed\.*"
@@ -64,6 +67,7 @@ _LONGEST_SIGNATURE = 10
 _LONGEST_CREDIT = 300
 _LINES_BEFORE_QUOTATION = 4
 _MOST_SMALL_WORDS = 9
+_QUOTED_WORDS, _MOST_COMPARED = 6, 1000
 _LOOKAHEAD = 24
 
 
@@ -79,8 +83,12 @@ def without_mail_parts(text: str) -> str:
 def own_mail(body: str, answered: str | None = None) -> str:
     """Returns what the sender of an e-mail wrote. `answered` is the body of the mail that it answers, if known."""
     kept, unmarked = _own_lines(_ARMOUR.sub("", body).split("\n"), {"arrow", "bar", "colon", "name"})
+    earlier = " ".join(words(answered or ""))
     if unmarked and not "".join(kept).strip():
-        kept = _answer_within(_own_lines(unmarked, {"arrow"})[0], answered)
+        kept = _answer_within(_own_lines(unmarked, {"arrow"})[0], earlier)
+    elif earlier and len(kept) < _MOST_COMPARED:  # This finds a quotation with any mark, or none.
+        own = [line for line in kept if len(run := words(line)) < _QUOTED_WORDS or " ".join(run) not in earlier]
+        kept = own if "".join(own).strip() else kept
     text = "\n".join(kept).strip()
     # Many programs drop the space after a signature's two dashes.
     above, dashes, signature = text.rpartition("\n--\n")
@@ -88,12 +96,11 @@ def own_mail(body: str, answered: str | None = None) -> str:
     return re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", text).strip()
 
 
-def _answer_within(lines: list[str], answered: str | None) -> list[str]:
+def _answer_within(lines: list[str], earlier: str) -> list[str]:
     """Returns the sender's lines where nothing stands above a credit, and no mark sets the earlier mail apart."""
     first = next((line for line in lines if line.strip()), "")
-    if answered is not None:
-        earlier = " ".join(words(answered))
-        return [line for line in lines[:1000] if not line.strip() or " ".join(words(line)) not in earlier]
+    if earlier:
+        return [line for line in lines[:_MOST_COMPARED] if not line.strip() or " ".join(words(line)) not in earlier]
     return [line for line in lines if not line[:1].isspace()] if first[:1].isspace() else []
 
 
@@ -118,7 +125,9 @@ def _own_lines(lines: list[str], quoting: set[str]) -> tuple[list[str], list[str
             break
         length, sure = _opening(lines, at)
         below = _filled(lines, at + length) if length else []
-        kind = _quoted_with(below, _LINES_BEFORE_QUOTATION if sure else 0)
+        # With no more than a greeting above the credit, the sender's words must be below it.
+        answers_below = sure and "".join(kept[:_LOOKAHEAD]).strip()[-1:] in ("", ",")
+        kind = _quoted_with(below, _LOOKAHEAD if answers_below else _LINES_BEFORE_QUOTATION * sure)
         if kind or (sure and below and _SNIP.match(below[0])):
             quoting |= {kind} - {"arrow", ""}
             at, after_quotation = at + length, True
@@ -169,6 +178,7 @@ def _opening(lines: list[str], at: int) -> tuple[int, bool]:
             break
         if credit.endswith((":", "：")):
             dated, says, addressed = (bool(sign.search(credit)) for sign in (_DATE, _SAYS, _ADDRESS))
+            says = says or bool(_TIME_NAME_VERB.search(credit))
             is_sentence = sum(word.isalpha() and word.islower() for word in credit.split()) > _MOST_SMALL_WORDS
             sure = dated + says + addressed >= 2 and not is_sentence
             likely = sure or _FULL_DATE.search(credit) or re.search(rf"\w@\w|(?:{_VERB})\S* ?:$", credit)

@@ -27,7 +27,6 @@ RELAYED = re.compile(r" ?\((?:\S+ )?via [^()]*\)$|(?:---)? (?:via|vía|über|prz
 TAG = re.compile(r" \[[^\[\]]+\]$")
 LIST_HEADERS = ("To", "List-Post", "X-BeenThere", "X-Mailing-List")
 ORIGINAL_HEADERS = ("X-Original-From", "X-Original-Sender", "X-MailFrom")
-SHARED_BY = 3
 
 
 class Person(NamedTuple):
@@ -100,7 +99,12 @@ def shared_addresses(senders: Iterable[Sender]) -> set[str]:
     names = defaultdict(set)
     for sender in (sender for sender in senders if sender.name and "@" not in _unhidden(sender.name)):
         names[sender.address].add(sender.name)
-    return {address for address, own in names.items() if len(unlike(own, SHARED_BY)) == SHARED_BY}
+    return {address for address, own in names.items() if len(unlike(own, 3)) > (2 if _is_named(address, own) else 1)}
+
+
+def _is_named(address: str, names: Iterable[str]) -> bool:
+    """Tells whether an address is made of one of these names, and so is likely one person's."""
+    return any(word in address.partition("@")[0] for name in names for word in re.findall(r"\w{2,}", name.lower()))
 
 
 def _holds_other(name: str, address: str) -> bool:
