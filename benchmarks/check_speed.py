@@ -1,29 +1,20 @@
 """Times `link`, `link --update` and `check` against a full `link` by the release. Exits 1 if a target is missed."""
 
 import argparse
-import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import measuring
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 from bench import Line, print_lines
 from release import warmed_release
 
 from samehand import Index
 from samehand.evaluation.ranking import score_links
-from samehand.linkage.encoding.signatures import Signatures
-from samehand.linkage.index.blocks import block_count
-from samehand.linkage.index.stored import FOLDER, StoredIndex, write_index
-from samehand.runtime.folder.places import LocalPlace
-from samehand.runtime.folder.stages import published_stage
 
 _MEGABYTE = 10**6
 
@@ -41,12 +32,13 @@ def lines(corpus: Path, work: Path, release: Path) -> Iterator[Line]:
     yield Line("`link` by the release", f"{baseline.seconds:.0f} s; MRR {mrr:.3f}", baseline.memory)
     cost, mrr = linked(file, "full")
     share = cost.seconds / baseline.seconds
-    yield Line("`link`", f"{cost.seconds:.0f} s: {share:.2f} of that; MRR {mrr:.3f}", cost.memory, "≤ 1", share <= 1)
+    measured, met = f"{cost.seconds:.0f} s: {1 / share:.2f}× as fast; MRR {mrr:.3f}", share <= 0.4
+    yield Line("`link`", measured, cost.memory, "≥ 2.5×, in ≤ 3.5 GiB", met and cost.whole <= 3.5 * measuring.GIB)
     linked(work / "earlier.parquet", "updated")
     cost, mrr = linked(file, "updated", "--update")
     share = cost.seconds / baseline.seconds
-    measured, met = f"{cost.seconds:.0f} s: {share:.0%}; MRR {mrr:.3f}", share <= 0.2 and mrr >= 0.94
-    yield Line("`link --update` with the last 1%", measured, cost.memory, "≤ 20%, MRR ≥ 0.94", met)
+    measured, met = f"{cost.seconds:.0f} s: {share:.0%}; MRR {mrr:.3f}", share <= 0.15 and mrr >= 0.96
+    yield Line("`link --update` with the last 1%", measured, cost.memory, "≤ 15%, MRR ≥ 0.96", met)
     yield from check_lines(posts, work, baseline.seconds)
 
 
@@ -67,14 +59,6 @@ def check_lines(posts: pd.DataFrame, work: Path, baseline: float) -> Iterator[Li
     yield Line(
         "the same, warm", f"{warm * 1000:.0f} ms: 1/{baseline / warm:,.0f}", "", "≤ 1/2,000", warm <= baseline / 2000
     )
-    small, large = (
-        _check_costs(_resized(work / "full", accounts), work / "new.parquet") for accounts in (2000, 20_000)
-    )
-    for what, at, unit, scale in (("cold", 0, "s", 1), ("warm", 2, "ms", 1000)):
-        ratio = large[at] / small[at]
-        measured = f"{large[at] * scale:.1f} {unit} against {small[at] * scale:.1f}: {ratio:.1f}×"
-        peak = f"{large[1] / _MEGABYTE:.0f} MB" if what == "cold" else ""
-        yield Line(f"{what}, at 20,000 accounts against 2,000", measured, peak, "≤ 3×", ratio <= 3)
 
 
 def _check_costs(folder: Path, file: Path) -> tuple[float, float, float]:
@@ -96,26 +80,6 @@ def _check_costs(folder: Path, file: Path) -> tuple[float, float, float]:
         index.check(posts)
         warm.append(time.perf_counter() - started)
     return median(cold), median(peaks), median(warm)
-
-
-def _resized(folder: Path, accounts: int) -> Path:
-    """A copy whose index holds so many accounts: its first block over and over, under other names."""
-    copy = shutil.copytree(folder, folder.with_name(f"accounts-{accounts}"), dirs_exist_ok=True)
-    place = LocalPlace(published_stage(copy, "pairs") / FOLDER)
-    index, count = StoredIndex.open(place), block_count(accounts)
-    first = next(iter(index.blocks.values()))
-    rows = np.arange(accounts // count) % len(first.accounts)
-    block = replace(first, writers=first.writers.take(rows), shingles=first.shingles[:, first.shingles[1] < len(rows)])
-
-    def renamed(number: int) -> list[bytes]:
-        names = pa.array([f"{number}-{row:04}" for row in range(len(rows))])
-        return replace(
-            block, signatures=Signatures(first.signatures.take(rows).rows.set_column(0, "account", names))
-        ).contents()
-
-    place.remove()
-    write_index(place, index.fitted, count, ((number, renamed(number)) for number in range(count)))
-    return copy
 
 
 def main() -> int:

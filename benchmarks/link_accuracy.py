@@ -4,8 +4,7 @@ KEY lists true pairs, or each account's person. Pairs in a file `unsure.csv` bes
 """
 
 import argparse
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import get_args
@@ -18,26 +17,23 @@ from samehand.classifiers.catalogue import make_classifier
 from samehand.classifiers.network import keras_is_installed
 from samehand.classifiers.settings import Classifier
 from samehand.evaluation.ranking import SURE, score_links, score_people
-from samehand.linkage.measures.families import choices, writers
-from samehand.linkage.measures.registry import COHORT_MEASURES, INPUTS, OPTIONAL
-from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.scoring.probability import judge
+from samehand.linkage.comparing.measures import LINK_MEASURES, MARGINS, OPTIONAL
+from samehand.linkage.model import Model
+from samehand.linkage.scoring.chains import chains, with_chains
+from samehand.linkage.scoring.prior import estimated_share
+from samehand.linkage.scoring.probability import judge, pair_prior, with_probability
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
-from samehand.linkage.training.fit import capped, model_inputs, trained
-from samehand.linkage.training.suspects import without_suspects
+from samehand.linkage.training.fit import bounded, link_scorer, model_inputs, without_likely_pairs
 from samehand.runtime.folder.places import LocalPlace
 from samehand.sources.side.side_tables import read_key
 
-_WRITER_MODELS = {entry.name for entry in writers.MEASURES}
-_CHOICES = {entry.name for entry in choices.MEASURES}
-_KINDS = dict.fromkeys(entry.evidence for entry in INPUTS.values())
+_OPTIONAL = [own.name for own in OPTIONAL]
+_KINDS = dict.fromkeys(own.evidence for own in LINK_MEASURES.values())
 _LEFT_OUT = {
-    "the writer models": [name for name in INPUTS if name.removesuffix("_over_crowd") in _WRITER_MODELS],
-    "the choices": [name for name in INPUTS if name.removesuffix("_over_crowd") in _CHOICES],
-    "the cohort": [*COHORT_MEASURES],
-    **{kind: [name for name in INPUTS if INPUTS[name].evidence == kind] for kind in _KINDS},
+    "the cohort": [own.name for own in MARGINS],
+    **{kind: [name for name, own in LINK_MEASURES.items() if own.evidence == kind] for kind in _KINDS},
 }
 _ADDED = {
     "the presence kernel": ["presence_kernel"],
@@ -53,16 +49,24 @@ _FALSE_EXAMPLES = 20_000
 class Trial:
     def __init__(self, folder: Path, key: Path) -> None:
         pairs, self.truth = pd.read_parquet(folder / "pairs.parquet"), read_key(LocalPlace(key))
-        self.real, self.people = pairs[pairs["world"] == CORPUS], self.truth.attrs.get("people")
+        self.real, self.people = pairs[pairs["training_copy"] == CORPUS], self.truth.attrs.get("people")
         self.accounts = self.real[ENDS].stack().nunique()
-        self.examples = replace(Examples.of(pairs[pairs["world"] != CORPUS]), real=self.real)
-        self.cleaned = without_suspects(_blind(self.examples, [*OPTIONAL]), self.accounts)
+        copies = pairs[pairs["training_copy"] != CORPUS]
+        self.examples = Examples.of(copies, copies[:0], [self.real])
+        self.cleaned = without_likely_pairs(self.examples, self.accounts)
         if (unsure := key.with_name("unsure.csv")).exists():
             self.real = self.real[~_among(self.real, read_key(LocalPlace(unsure)))]
 
-    def links(self, model: LinkModel, prior: float = LinkSettings().prior) -> pd.DataFrame:
-        judged = judge(self.real, model, self.accounts, LinkSettings(prior=prior))
-        return self.real[[*ENDS, "words_a", "words_b"]].join(judged).assign(linked=_among(self.real, self.truth))
+    def links(self, examples: Examples, without: Sequence[str] = _OPTIONAL) -> pd.DataFrame:
+        """Trains on the `examples` as if some measures had not been taken, and judges the real pairs."""
+        kept = [name for name in without if name not in ("overall", "lasting")]  # The trainer sorts by these two.
+        scorer = link_scorer(examples, examples.pairs.drop(columns=kept, errors="ignore"))
+        model = Model(link=scorer, check=scorer, accounts=examples.accounts_per_copy())
+        judged = judge(self.real, model, self.accounts, LinkSettings())
+        share = estimated_share(judged["log10_likelihood_ratio"].to_numpy(), self.accounts)
+        judged = with_chains(judged, chains(judged, self.accounts), self.accounts)
+        links = with_probability(judged, pair_prior(share, self.accounts))
+        return links.merge(self.real[[*ENDS, "words_a", "words_b"]]).assign(linked=lambda own: _among(own, self.truth))
 
     def score(self, links: pd.DataFrame) -> dict[str, float]:
         if not self.people:
@@ -71,31 +75,30 @@ class Trial:
         return score_people(links, pd.Series({name: number for number, own in enumerate(people) for name in own}))
 
     def variants(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield "the default model", self.links(trained(self.cleaned))
-        yield "untrained: writer_over_crowd", self.real.assign(probability=self.real["writer_over_crowd"] / 1000)
-        yield "with suspects as strangers", self.links(trained(_blind(self.examples, [*OPTIONAL])))
+        yield "the default model", self.links(self.cleaned)
+        yield "untrained: overall_over_cohort", self.real.assign(probability=self.real["overall_over_cohort"] / 1000)
+        yield "with likely pairs as strangers", self.links(self.examples)
         for words, names in _LEFT_OUT.items():
-            yield f"without {words}", self.links(trained(_blind(self.cleaned, names)))
+            yield f"without {words}", self.links(self.cleaned, [*_OPTIONAL, *names])
         for words, names in _ADDED.items():
             if {*names} <= {*self.real}:
-                added = replace(self.cleaned, pairs=self.cleaned.pairs.join(self.examples.pairs[names]))
-                yield f"with {words}", self.links(trained(added))
+                yield f"with {words}", self.links(self.cleaned, [name for name in _OPTIONAL if name not in names])
 
     def classifiers(self) -> Iterator[tuple[str, pd.DataFrame]]:
         """Each learns from the same table: all true pairs, the likeliest false ones, and as many others."""
-        pairs = self.cleaned.pairs[~self.cleaned.pairs["doubtful"]]
-        false = pairs[~pairs["same"]].sort_values("writer_over_crowd", ascending=False)
+        pairs = self.cleaned.pairs[self.cleaned.pairs["weight"] > 0]
+        false = pairs[~pairs["same"]].sort_values("overall", ascending=False)
         half = min(_FALSE_EXAMPLES, len(false)) // 2
         pairs = pd.concat([pairs[pairs["same"]], false[:half], false[half:].sample(half, random_state=0)])
         inputs = model_inputs(pairs)
         for name in get_args(Classifier):
             if name != "neural" or keras_is_installed():
                 fitted = make_classifier(name, 0).fit(inputs, pairs["same"])
-                scores = fitted.predict_proba(capped(self.real)[inputs.columns])[:, 1]
+                scores = fitted.predict_proba(bounded(self.real[inputs.columns]))[:, 1]
                 yield name, self.real[ENDS].assign(probability=scores)
 
-    def by_text(self, model: LinkModel, words: pd.Series) -> pd.DataFrame:
-        links, fewer = self.links(model), self.truth[ENDS].map(words.get).min(axis=1)
+    def by_text(self, links: pd.DataFrame, words: pd.Series) -> pd.DataFrame:
+        fewer = self.truth[ENDS].map(words.get).min(axis=1)
         sure = links[links["probability"] >= SURE]
         rows = {}
         for low, high in pairwise([0, 100, 300, 1000, np.inf]):
@@ -104,15 +107,10 @@ class Trial:
             rows[f"{low}+ words"] = {"true pairs": true_pairs, "found": flagged.sum(), "false": (~flagged).sum()}
         return pd.DataFrame(rows).T
 
-    def reliability(self, model: LinkModel, prior: float) -> pd.DataFrame:
-        links = self.links(model, prior)
+    @staticmethod
+    def reliability(links: pd.DataFrame) -> pd.DataFrame:
         bands = links.groupby(pd.cut(links["probability"], [0.01, 0.1, 0.5, 0.9, 0.99, 1]), observed=True)
         return bands.agg(pairs=("linked", "size"), predicted=("probability", "mean"), observed=("linked", "mean"))
-
-
-def _blind(examples: Examples, names: list[str]) -> Examples:
-    pairs = examples.pairs.drop(columns=[name for name in names if name in OPTIONAL], errors="ignore")
-    return replace(examples, pairs=pairs.assign(**{name: np.nan for name in names if name not in OPTIONAL}))
 
 
 def _among(pairs: pd.DataFrame, listed: pd.DataFrame) -> np.ndarray:
@@ -126,11 +124,11 @@ def main() -> None:
     parser.add_argument("--classifiers", action="store_true", help="also fit the paper's classifiers")
     args = parser.parse_args()
     trial = Trial(args.folder, args.key)
-    model = trained(trial.cleaned)
+    links = trial.links(trial.cleaned)
     words = pd.read_parquet(args.folder / "accounts.parquet").set_index("account")["words"]
     for rows in (trial.variants(), trial.classifiers())[: 1 + args.classifiers]:
-        print(pd.DataFrame({name: trial.score(links) for name, links in rows}).T.round(3).to_string(), "\n", flush=True)
-    for table in (trial.by_text(model, words), trial.reliability(model, LinkSettings().prior)):
+        print(pd.DataFrame({name: trial.score(own) for name, own in rows}).T.round(3).to_string(), "\n", flush=True)
+    for table in (trial.by_text(links, words), trial.reliability(links)):
         print(table.round(3).to_string(), end="\n\n")
 
 

@@ -9,7 +9,7 @@ import measuring
 
 from samehand.demo.community import generate
 
-RELEASE = "0745daf"
+RELEASE = "be54337"
 
 
 def warmed_release(work: Path) -> Path:

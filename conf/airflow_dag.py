@@ -17,7 +17,7 @@ OPTIONS: list[str] = []
 LAUNCHER = "samehand {stage}"
 
 # No link depends on the last two, so their failure holds nothing up.
-STAGES = ("ingest", "pairs", "train", "score", "report", "graph", "features")
+STAGES = ("ingest", "pairs", "train", "score", "report")
 # Fixed when the run is made, so that a retry reads the same posts.
 UNTIL = "{{ dag_run.run_after | ds }}T00:00Z"
 

@@ -192,3 +192,66 @@ def make_posts(spark):
         return spark.createDataFrame([tuple(row.get(name) for name in POSTS.names) for row in whole], POSTS)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def in_context():
+    """Turns posts, each a dictionary with some of the columns IN_CONTEXT, into the rows that Spark would give."""
+    import pyarrow as pa
+
+    from samehand.linkage.encoding.post_features import IN_CONTEXT
+    from samehand.text.words import code_of
+
+    def rows(posts):
+        usual = {"platform": "", "contacts": [], "company": []}
+        whole = [usual | {"post_id": f"{n:06}"} | post for n, post in enumerate(posts)]
+        hashed = [post | {"content": code_of(f"{post['account']}{post.get('second')}{post['text']}")} for post in whole]
+        return pa.RecordBatch.from_pylist([post | {"key": code_of(str(post)) << 20} for post in hashed], IN_CONTEXT)
+
+    return rows
+
+
+@pytest.fixture(scope="session")
+def pair_up(in_context, tmp_path_factory):
+    """Runs the tasks of `encode` and `pairs` on such posts, one after another and without Spark."""
+    import pandas as pd
+    import pyarrow as pa
+
+    from samehand.linkage.index import StoredIndex, block_of
+    from samehand.linkage.pairing.pipeline import Pairing
+    from samehand.linkage.pairing.preparation import block_files
+    from samehand.linkage.pairing.tasks import Earlier, Encoded, Tasks
+    from samehand.linkage.settings import LinkSettings
+    from samehand.linkage.training.examples import Examples
+    from samehand.linkage.training.fit import trained
+    from samehand.runtime.folder.places import LocalPlace
+    from samehand.runtime.spark.task_files import SharedFolder
+
+    class InThisProcess(SharedFolder):
+        def fill(self, work, items):
+            for name, content in (file for item in items for file in work(item)):
+                self.put(name, content)
+
+    def run(posts, *, blocks=2, training=False, updating=None, folders=None, **settings):
+        features, folder = (
+            InThisProcess(LocalPlace(path), None) for path in folders or [tmp_path_factory.mktemp("pairs")] * 2
+        )
+        rows = in_context(posts)
+        rows = rows.append_column("block", pa.array([block_of(name, blocks) for name in rows["account"].to_pylist()]))
+        marks = pa.RecordBatch.from_pylist([{"block": block} for block in range(blocks)], rows.schema)
+        earlier = updating and Earlier(updating.tasks.encoded, updating.tasks.folder)
+        features.fill(lambda batches: block_files(2000, 0, earlier and earlier.encoded, batches), [[rows, marks]])
+        encoded, chosen = Encoded(features.readable(), blocks), LinkSettings(**settings)
+        tasks = Tasks(encoded, folder.readable(), chosen, earlier=earlier, update=bool(updating))
+        pairing, kept = Pairing.of(tasks, folder, 0, training=training), lambda: [updating.real] if updating else []
+        for file in Path(updating.tasks.folder.location).glob("index/space-*") if updating else ():
+            folder.put(f"index/{file.name}", file.read_bytes())
+        pairing.model_writers()
+        pairing.measure(kept)
+        pairs = pd.concat(pairing.pairs(kept), ignore_index=True)
+        real, copies = pairs[pairs.training_copy == 0], pairs[pairs.training_copy > 0]
+        model = trained(Examples.of(copies, pairing.matches() if training else copies, [real]))
+        index = StoredIndex.open(encoded.folder, tasks.folder, model)
+        return SimpleNamespace(tasks=tasks, pairing=pairing, real=real, copies=copies, index=index)
+
+    return run

@@ -1,8 +1,11 @@
 """For notebooks: a DataFrame in, a DataFrame out, and nothing stored. pandas gives pandas, and Spark gives Spark."""
 
+import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -11,16 +14,17 @@ from pyspark.sql import functions as F
 
 from samehand.errors import InputError, raise_input_error_within
 from samehand.linkage.scoring import groups as grouping
-from samehand.linkage.tables import ENDS, Verdict
+from samehand.linkage.tables import ENDS, RULED_OUT, Verdict
 from samehand.linkage.training.second_opinion import check_second_opinion
-from samehand.runtime.folder.memory_store import MemoryStage, MemoryStore
+from samehand.runtime.folder.memory_store import MemoryStore
+from samehand.runtime.folder.stages import Stage
 from samehand.runtime.progress import note
 from samehand.runtime.spark.session import SQL_RULES, start_session
 from samehand.settings import Settings, load_settings
 from samehand.sources.rows.conform import posts_from_frame, unread
 from samehand.sources.rows.rules import Rules
 from samehand.sources.side.verdicts import may_be_verdict
-from samehand.steps.ingesting.facts import IngestFacts, described
+from samehand.steps.ingesting.facts import IngestFacts, held_posts
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.link import link_posts
 from samehand.steps.linking.score import LINKS
@@ -48,17 +52,23 @@ def link(
     if chosen.ingest.platforms:
         raise InputError("ingest.platforms names files, and so is for the command line.")
     check_second_opinion(chosen.link, split=True)
-    with _session(chosen) as spark:
-        job = Linking(MemoryStore(), chosen, verdicts, excluded=exclude or [], not_bots=not_bots or [])
-        *_, scored = link_posts(job, _ingested(_on_spark(spark, posts), chosen))
-        return _like(posts, scored.table(LINKS).drop("change").orderBy(F.desc("probability"), *ENDS))
+    with _session(chosen) as spark, tempfile.TemporaryDirectory(prefix="samehand-") as folder:
+        job = Linking(
+            MemoryStore(Path(folder), spark), chosen, verdicts, excluded=exclude or [], not_bots=not_bots or []
+        )
+        ingested = job.store.stage("ingest", 0, partial(_ingest, _on_spark(spark, posts), chosen))
+        found = link_posts(job, ingested)[-1].frame(LINKS).drop(columns="change")
+        texts = ("account_a", "account_b", "status", "caution", "habits_changed", "habits_lasted", "shared")
+        kinds = (f"{name} {'string' if name in texts else 'int' if 'rank' in name else 'double'}" for name in found)
+        return _like(posts, found, ", ".join(kinds))
 
 
 def groups(links: Table, *, threshold: float = 0.9) -> Table:
     """(group, account, size): the sets of three or more accounts that links of at least `threshold` tie together."""
-    with _session(Settings()) as spark:
-        table = _on_spark(spark, links[["account_a", "account_b", "probability", "status"]])
-        return _like(links, grouping.groups(table, threshold).orderBy("group", "account"))
+    table = links[["account_a", "account_b", "probability", "status"]]
+    if isinstance(table, DataFrame):
+        table = table.where((F.col("probability") >= threshold) | (F.col("status") == RULED_OUT)).toPandas()
+    return _like(links, grouping.groups(table, threshold), "group int, account string, size int")
 
 
 def session(settings: dict[str, Any] | None = None) -> SparkSession:
@@ -98,21 +108,17 @@ def _on_spark(spark: SparkSession, table: pd.DataFrame | DataFrame) -> DataFrame
     return spark.createDataFrame(filled.assign(**blanked))
 
 
-def _ingested(table: DataFrame, settings: Settings) -> MemoryStage[IngestFacts]:
-    stage, read = MemoryStage[IngestFacts]("ingest"), table.count()
-    contents = described(stage.write_table("posts.parquet", posts_from_frame(table, settings.ingest)))
+def _ingest(table: DataFrame, settings: Settings, stage: Stage) -> IngestFacts:
+    facts = held_posts(posts_from_frame(table, settings.ingest), stage)
     for words in unread(table, Rules(settings.ingest), "The DataFrame"):
         note(words)
-    if unused := read - contents["rows_kept"]:
-        warnings.warn(f"Rows left out: {unused:,}. `samehand ingest` lists each with its reason.", stacklevel=3)
-    stage.facts = IngestFacts(
-        **contents, rows_read=read, rows_rejected=unused, rejected_by_reason={}, pseudonymised=False, synthetic=False
-    )
-    return stage
+    if unused := table.count() - facts["rows_kept"]:
+        warnings.warn(f"Rows left out: {unused:,}. `samehand ingest` lists each with its reason.", stacklevel=4)
+    return facts
 
 
-def _like(given: Table, result: DataFrame) -> Table:
-    return result.toPandas() if isinstance(given, pd.DataFrame) else result.localCheckpoint()
+def _like(given: Table, result: pd.DataFrame, schema: str) -> Table:
+    return result if isinstance(given, pd.DataFrame) else given.sparkSession.createDataFrame(result, schema)
 
 
 def _verdicts(known: pd.DataFrame | None) -> list[Verdict]:

@@ -116,11 +116,6 @@ def _run(name: str, command: ModuleType, args: argparse.Namespace, *, early: boo
         return _report_failure(error, run.engine.log, "the last results are untouched")
     for note in (note for stage in run.store.used for note in stage.notes if note.startswith(WARNING)):
         print(f"samehand: {note}", file=sys.stderr)
-    for stage, failure in run.failures.items():
-        print(f"samehand: the links are published, but the `{stage}` stage failed.", file=sys.stderr)
-        if isinstance(failure, InputError):
-            raise failure
-        return _report_failure(failure, run.engine.log, "the links are kept")
     return 0
 
 

@@ -3,21 +3,18 @@ from random import Random
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 from samehand.cli import main
 from samehand.demo.community import _posts, generate
 from samehand.demo.conversations import BOT, Post, conversations
 from samehand.demo.people import people
-from samehand.linkage.encoding.daily import APART
-from samehand.linkage.encoding.features import Features
-from samehand.linkage.encoding.history import SAMPLE_KEYS, History
-from samehand.linkage.encoding.space import Space
-from samehand.linkage.encoding.views import FeatureCounts
-from samehand.linkage.measures.registry import INPUTS, NEEDS, PAPER_MEASURES
-from samehand.text.own_words import own_words
-from samehand.text.words import code_of
+from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, OPTIONAL
+from samehand.linkage.encoding.histories import PostTable
+from samehand.linkage.encoding.post_features import encoded, in_histories
+from samehand.linkage.writers.parts import PARTS
+from samehand.linkage.writers.sample import APART, Sample
+from samehand.linkage.writers.space import Community, Space, fitted_parts
 
 FORMULA = "=HYPERLINK(1)"
 SCRIPT = "<script>alert(1)</script>"
@@ -35,7 +32,9 @@ def awkward(rng):
         "passer-by": ["hello"],
     }
     rows = [(f"{name}-{n}", name, text) for name, own in texts.items() for n, text in enumerate(own)]
-    times = pd.Timestamp("2024-02-01", tz="UTC") + pd.to_timedelta(rng.integers(0, 10**7, len(rows)), unit="s")
+    seconds = rng.integers(0, 10**7, len(rows))
+    seconds[15:39].sort()  # The second paster comes after the first.
+    times = pd.Timestamp("2024-02-01", tz="UTC") + pd.to_timedelta(seconds, unit="s")
     return pd.DataFrame(rows, columns=["post_id", "account", "text"]).assign(time=times.as_unit("us"))
 
 
@@ -79,32 +78,33 @@ def out(finished, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def history():
-    """An account from (second, text) posts, all addressed to `contacts`."""
+def written(in_context):
+    """Histories from the (second, text) posts of each account. Further columns are given by account, too."""
 
-    def make(account, posts, *, thread="t", contacts=(), callers=()):
-        names = pa.array([[code_of(name) for name in contacts]] * len(posts), pa.list_(pa.int64()))
-        columns = {
-            "second": pa.array([second for second, _ in posts], pa.int64()),
-            "thread": pa.array([code_of(thread)] * len(posts)),
-            "post_id": pa.array([f"{account}{number}" for number in range(len(posts))]),
-            "room": pa.array([-1] * len(posts)),
-            "text": pa.array([text for _, text in posts]),
-            "words": pa.array([len(text.split()) for _, text in posts]),
-            "shingles": pa.array([own_words(text, []).shingles for _, text in posts], pa.list_(pa.int64())),
-            "contacts": names,
-            "company": names,
-        }
-        called = Features.of(np.array([code_of(name) for name in callers], int), np.zeros(len(callers), int))
-        rows = pa.StructArray.from_arrays(list(columns.values()), list(columns))
-        return History(account, account, code_of(account) % SAMPLE_KEYS, rows, called)
+    def make(accounts, **further):
+        posts = [
+            {"account": name, "second": second, "text": text} | {key: own[name] for key, own in further.items()}
+            for name, own in accounts.items()
+            for second, text in own
+        ]
+        rows, _ = encoded(in_histories(in_context(posts), 2000, 0))
+        return PostTable(rows, np.full(len(rows), True)).histories()
 
     return make
 
 
 @pytest.fixture(scope="session")
+def fitted():
+    def fit(histories):
+        sample = Sample.of([histories], APART)
+        return Space(Community.fit(sample), **fitted_parts(sample, dict.fromkeys(part.view for part in PARTS)))
+
+    return fit
+
+
+@pytest.fixture(scope="session")
 def measured_pairs():
-    """Split people whose `likeness` is N(3, 1), each part with ten strangers at N(0, 1). All else is missing."""
+    """Split people whose `overall` fit is N(3, 1), each part with ten strangers at N(0, 1). All else is missing."""
 
     def make(people, seed=0):
         rng = np.random.default_rng(seed)
@@ -113,23 +113,41 @@ def measured_pairs():
             ends += [(f"p{n}", step % 2, f"p{(n + step) % people}", step // 2 % 2) for step in range(1, 11)]
         rows = [sorted([(f"{a}/{part_a}", a), (f"{b}/{part_b}", b)]) for a, part_a, b, part_b in ends]
         pairs = pd.DataFrame([[*a, *b] for a, b in rows], columns=["account_a", "owner_a", "account_b", "owner_b"])
-        pairs = pairs.assign(**dict.fromkeys(INPUTS.keys() - PAPER_MEASURES.keys(), np.nan))
-        likeness = rng.normal(3 * (pairs.owner_a == pairs.owner_b))
-        return pairs.assign(world=1, words_a=500, words_b=500, oddness=0.0, likeness=likeness)
+        pairs = pairs.assign(
+            **dict.fromkeys((LINK_MEASURES | CHECK_MEASURES).keys() - {own.name for own in OPTIONAL}, np.nan)
+        )
+        overall = rng.normal(3 * (pairs.owner_a == pairs.owner_b))
+        return pairs.assign(
+            training_copy=1,
+            words_a=500,
+            words_b=500,
+            oddness=0.0,
+            overall=overall,
+            lasting=overall + rng.normal(size=len(pairs)),
+        )
 
     return make
 
 
 @pytest.fixture(scope="session")
-def histories(history):
-    posts = generate(40, seed=1)[0]
-    posts["second"] = posts.time.astype("int64") // 10**6
-    return [
-        history(name, list(zip(own.second, own.text, strict=True))[:60], contacts=set(own.mentions.head(9).sum()))
-        for name, own in posts.groupby("account")
-    ]
+def posts():
+    """A small community, as `pair_up` takes it."""
+    table = generate(40, seed=1)[0].groupby("account").head(60).rename(columns={"mentions": "contacts"})
+    columns = ["account", "post_id", "thread", "text", "contacts", "second"]
+    return table.assign(second=table.time.astype("int64") // 10**6)[columns].to_dict("records")
 
 
 @pytest.fixture(scope="session")
-def space(histories):
-    return Space.fit([FeatureCounts.of(account, NEEDS, APART) for account in histories], NEEDS)
+def paired(pair_up, posts):
+    return pair_up(posts, training=True, candidates=10)
+
+
+@pytest.fixture(scope="session")
+def histories(in_context, posts):
+    rows, _ = encoded(in_histories(in_context(posts), 2000, 0))
+    return PostTable(rows, np.full(len(rows), True)).histories()
+
+
+@pytest.fixture(scope="session")
+def space(fitted, histories):
+    return fitted(histories)

@@ -153,14 +153,14 @@ def test_any_two_accounts_can_be_compared(command, index, finished):
         index.compare("passer-by", other)
 
 
-def test_a_pair_scores_from_the_index_about_as_link_scored_it(finished):
+def test_a_pair_scores_from_the_index_as_link_scored_it(finished):
     from samehand.review.any_pair import nearest_partners
     from samehand.review.finished_run import FinishedRun
 
     run, links = FinishedRun.open(finished), pd.read_parquet(finished / "links.parquet")
     again = pd.DataFrame(nearest_partners(run, links.account_a[links.probability.idxmax()])).merge(links, on=ENDS)
     assert len(again) >= 5  # A listed partner need not be among the nearest.
-    assert np.abs(again.log10_likelihood_ratio_x - again.log10_likelihood_ratio_y).max() < 0.3
+    assert np.abs(again.log10_likelihood_ratio_x - again.log10_likelihood_ratio_y + again.evidence_chain_y).max() < 1e-3
 
 
 def test_an_open_index_outlives_its_files(out, index, new):
@@ -170,9 +170,8 @@ def test_an_open_index_outlives_its_files(out, index, new):
     assert opened.compare("finn1", "finn2").equals(index.compare("finn1", "finn2"))
 
 
-def test_an_index_of_a_later_format_is_refused(command, out):
+def test_an_index_of_a_later_format_is_refused(out):
     (manifest,) = out.glob("stages/pairs/*/index/index.json")
-    manifest.write_text(json.dumps({"format": 2}))
+    manifest.write_text(json.dumps({"format": 3}))
     with pytest.raises(InputError, match="Upgrade"):
         Index.open(out)
-    assert "Likeliest partners" in command("explain", out, "finn1").out

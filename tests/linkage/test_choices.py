@@ -2,19 +2,19 @@
 
 from collections import Counter
 from itertools import combinations
-from math import asinh, log
+from math import log
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from samehand.linkage.encoding.arrays import to_bytes
-from samehand.linkage.encoding.choices import WAY_BITS, punctuation_choices, word_choices
-from samehand.linkage.encoding.daily import APART, DAY, Counted
-from samehand.linkage.encoding.signatures import Signatures
-from samehand.linkage.encoding.space import Space
-from samehand.linkage.encoding.views import FeatureCounts
-from samehand.linkage.measures.families.choices import SYNONYMS, TYPING
-from samehand.linkage.measures.registry import NEEDS, measure
+from samehand.linkage.comparing.pairs import both_ways
+from samehand.linkage.encoding.choices import VARIANT_BITS
+from samehand.linkage.encoding.features import Texts
+from samehand.linkage.encoding.sittings import DAY
+from samehand.linkage.encoding.views import CAPITALS, PUNCTUATION, SYNONYMS
+from samehand.linkage.writers.parts import PARTS
+from samehand.linkage.writers.writers import Writers
 from samehand.text.alternatives import ALTERNATIVES
 from samehand.text.mentions import NAME
 
@@ -22,12 +22,17 @@ ENDS = np.transpose([*combinations(range(6), 2)])
 
 
 @pytest.fixture
-def choices(history):
-    return lambda read, text: set(read(history("a", [(0, text)])).codes.tolist())
+def choices():
+    def of(view, *texts):
+        codes, starts = view.read(Texts(pa.record_batch({"own_text": pa.array(texts, pa.string())})))
+        found = [set(own.tolist()) for own in np.split(codes, starts[1:-1])]
+        return found if len(texts) > 1 else found[0]
+
+    return of
 
 
-def occasions(codes):
-    return {code >> WAY_BITS for code in codes}
+def contexts(codes):
+    return {code >> VARIANT_BITS for code in codes}
 
 
 @pytest.mark.parametrize(
@@ -43,74 +48,73 @@ def occasions(codes):
         ("نعم، شكرا", "نعم ، شكرا"),
     ],
 )
-def test_two_ways_to_type_a_thing_meet_on_one_occasion(choices, one, other):
-    x, y = choices(punctuation_choices, one), choices(punctuation_choices, other)
-    assert occasions(x - y) & occasions(y - x)
+def test_two_ways_to_type_a_thing_meet_in_one_context(choices, one, other):
+    x, y = (choices(PUNCTUATION, text) | choices(CAPITALS, text) for text in (one, other))
+    assert contexts(x - y) & contexts(y - x)
 
 
 def test_each_alternative_is_a_way_of_its_own_set(choices):
     seen = []
     for listed in ALTERNATIVES:
-        ways = [choices(word_choices, f"zzz {choice} zzz") for choice in listed]
+        ways = [choices(SYNONYMS, f"zzz {choice} zzz") for choice in listed]
         assert all(len(own) == 1 for own in ways), listed
         assert len(set.union(*ways)) > 1
-        (occasion,) = occasions(set.union(*ways))
-        seen.append(occasion)
+        (context,) = contexts(set.union(*ways))
+        seen.append(context)
     assert len(set(seen)) == len(ALTERNATIVES)
 
 
 def test_a_choice_of_words_ignores_the_subject_and_the_case(choices):
-    assert choices(word_choices, "THX for grub") == choices(word_choices, "kernel built, thx")
-    assert len(choices(word_choices, "thank you")) == 1
-    assert not choices(word_choices, "kernel built")
+    assert choices(SYNONYMS, "THX for grub") == choices(SYNONYMS, "kernel built, thx")
+    assert len(choices(SYNONYMS, "thank you")) == 1
+    assert not choices(SYNONYMS, "kernel built")
 
 
-def test_posts_are_read_apart_and_within_their_bounds(history, choices):
+def test_posts_are_read_apart_and_within_their_bounds(choices):
     rng = np.random.default_rng(0)
     pieces = [*"aI ,.?'’1\n中😀\x03", NAME, "thank", " you", "dont", "but", ":)"]
     texts = ["".join(rng.choice(pieces, rng.integers(9))) for _ in range(300)]
-    for read in (punctuation_choices, word_choices):
-        codes, posts = read(history("a", list(enumerate(texts))))
-        assert [set(codes[posts == at].tolist()) for at in range(300)] == [choices(read, text) for text in texts]
+    for view in (CAPITALS, PUNCTUATION, SYNONYMS):
+        assert choices(view, *texts) == [choices(view, text) for text in texts]
 
 
-@pytest.mark.parametrize("model", [TYPING, SYNONYMS])
-def test_the_measure_is_the_written_out_likelihood_ratio(histories, space, model):
-    comparison = space.writers[model.name].comparison
+@pytest.mark.parametrize("name", ["capitals", "punctuation", "synonyms", "hours"])
+def test_the_fit_is_the_written_out_likelihood_ratio(histories, space, name):
+    comparison, (part,) = space.comparisons[name], [part for part in PARTS if part.name == name]
     shares = dict(zip(comparison.codes.tolist(), comparison.shares.tolist(), strict=True))
-    daily = [FeatureCounts.of(own, NEEDS).daily[model.view.name] for own in histories[:6]]
-    ways = [{c: float(n) for c, n in zip(own.codes, own.counts[:, 0], strict=True) if c in shares} for own in daily]
-    met = [sum((Counter({code >> WAY_BITS: n}) for code, n in own.items()), Counter()) for own in ways]
+    six = histories.only(histories.accounts[:6])
+    counts = [six.only([own]).counts(part.view) for own in six.accounts]
+    taken = [
+        {c: float(n) for c, n in zip(own.codes.tolist(), own.counts, strict=True) if c in shares} for own in counts
+    ]
+    met = [sum((Counter({code >> VARIANT_BITS: n}) for code, n in own.items()), Counter()) for own in taken]
 
     def fit(posts, writer):
         return sum(
             count
             * 4
-            / (4 + met[posts][code >> WAY_BITS])
-            * log((ways[writer].get(code, 0) + 2 * shares[code]) / (met[writer][code >> WAY_BITS] + 2) / shares[code])
-            for code, count in ways[posts].items()
+            / (4 + met[posts][code >> VARIANT_BITS])
+            * log(
+                (taken[writer].get(code, 0) + 2 * shares[code]) / (met[writer][code >> VARIANT_BITS] + 2) / shares[code]
+            )
+            for code, count in taken[posts].items()
         )
 
-    found = measure(Signatures.of(histories[:6], Space.from_bytes(to_bytes(space)), NEEDS), *ENDS)[model.name]
-    assert found == pytest.approx([asinh((fit(a, b) + fit(b, a)) / 6) for a, b in ENDS.T], abs=0.01)
-    table = Counted.of([(own, 0) for own in daily], comparison.codebook)
-    scanned = comparison.new(table)[0] @ comparison.known(table)[0].T
-    assert scanned == pytest.approx(np.array([[fit(a, b) for b in range(6)] for a in range(6)]), abs=0.01)
+    factors = Writers.of(six, space).factors(part)
+    expected = np.array([[fit(a, b), fit(b, a)] for a, b in ENDS.T]).T
+    assert factors.fits(factors, *ENDS) == pytest.approx(expected, abs=0.01)
 
 
-def test_the_same_choice_speaks_for_a_pair_and_the_other_against(history):
+def test_the_same_choice_speaks_for_a_pair_and_the_other_against(written, fitted):
     words = ["thx", "thx", *["thanks"] * 6]
-    accounts = [history(str(n), [(day * DAY, f"{word} zzz") for day in range(10)]) for n, word in enumerate(words)]
-    space = Space.fit([FeatureCounts.of(own, NEEDS, APART) for own in accounts], NEEDS)
-    rare, common, other = measure(Signatures.of(accounts, space, NEEDS), *np.array([[0, 2, 0], [1, 3, 2]]))["synonyms"]
+    accounts = written({str(n): [(day * DAY, f"{word} zzz") for day in range(10)] for n, word in enumerate(words)})
+    writers = Writers.of(accounts, fitted(accounts))
+    rare, common, other = both_ways(writers, writers, *np.array([[0, 2, 0], [1, 3, 2]]))["synonyms_plain"]
     assert rare > common > 0 > other
 
 
 @pytest.mark.parametrize("text", ["", "شكرا جزيلا"])
-def test_a_corpus_without_any_choice_of_words_leaves_the_measure_empty(history, text):
-    accounts = [history(str(n), [(day * DAY, text) for day in range(10)]) for n in range(4)]
-    space = Space.fit([FeatureCounts.of(own, NEEDS, APART) for own in accounts], NEEDS)
-    assert np.isnan(measure(Signatures.of(accounts, space, NEEDS), np.array([0]), np.array([1]))["synonyms"]).all()
-    comparison = space.writers["synonyms"].comparison
-    table = Counted.of([(FeatureCounts.of(accounts[0], NEEDS).daily["synonyms"], 0)], comparison.codebook)
-    assert comparison.known(table)[0].shape == comparison.new(table)[0].shape == (1, 0)
+def test_a_corpus_without_any_choice_of_words_leaves_the_measure_empty(written, fitted, text):
+    accounts = written({str(n): [(day * DAY, text) for day in range(10)] for n in range(4)})
+    writers = Writers.of(accounts, fitted(accounts))
+    assert np.isnan(both_ways(writers, writers, np.array([0]), np.array([1]))["synonyms"]).all()

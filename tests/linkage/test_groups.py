@@ -1,16 +1,13 @@
 from itertools import combinations
-from random import Random
 
 import networkx as nx
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.scoring.groups import groups
-from samehand.linkage.scoring.ties import STRONG, groups_among
+from samehand.linkage.scoring.groups import STRONG, groups, groups_among
 
 COLUMNS = ["account_a", "account_b", "probability", "status"]
-SCHEMA = "account_a string, account_b string, probability double, status string"
 
 
 def pairs(names, probability=0.95, status="lead"):
@@ -61,25 +58,8 @@ def test_groups_are_connected_keep_rulings_and_ignore_row_order(drawn, random):
     assert among(links) == found
 
 
-def test_spark_agrees_with_one_process(spark):
-    random = Random(0)
-    statuses = ["lead"] * 12 + ["confirmed", "ruled out", "not enough evidence"]
-    names = [f"n{number:03}" for number in range(200)]
-    drawn = random.sample(list(combinations(names, 2)), 190)
-    links = [(*pair, random.uniform(0.85, 1), random.choice(statuses)) for pair in drawn]
-    counted = [
-        link for link in links if link[3] in ("confirmed", "ruled out") or (link[3] == "lead" and link[2] >= 0.9)
-    ]
-    expected = sorted(groups_among(pd.DataFrame(counted, columns=COLUMNS)), key=lambda group: (-len(group), group))
-
-    found = groups(spark.createDataFrame(links, SCHEMA).repartition(3), 0.9)
-    assert len(expected) > 5
-    assert sorted(map(tuple, found.collect())) == [
-        (number, account, len(group)) for number, group in enumerate(expected, 1) for account in group
-    ]
-
-
-def test_lone_pairs_give_an_empty_table_without_graphframes(spark, monkeypatch):
-    monkeypatch.delattr("samehand.linkage.scoring.groups.GraphFrame")
-    found = groups(spark.createDataFrame(pairs("ab cd") + pairs("bc", 0.5), SCHEMA), 0.9)
-    assert (found.dtypes, found.collect()) == ([("group", "int"), ("account", "string"), ("size", "int")], [])
+def test_groups_are_numbered_from_the_largest_and_leave_out_weak_leads():
+    links = pairs("ab bc wx wy wz") + pairs("cd", 0.89) + pairs("ce", 0.99, "not enough evidence")
+    found = groups(pd.DataFrame(links, columns=COLUMNS), 0.9)
+    assert found.values.tolist() == [*([1, name, 4] for name in "wxyz"), *([2, name, 3] for name in "abc")]
+    assert groups(pd.DataFrame(pairs("ab cd"), columns=COLUMNS), 0.9).empty

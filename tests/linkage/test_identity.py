@@ -9,8 +9,8 @@ from samehand.linkage.identity.evidence import Identity, merged
 from samehand.linkage.identity.profiles import comparable
 from samehand.linkage.identity.stored import Stored
 from samehand.linkage.scoring.identity import with_identity
+from samehand.linkage.scoring.probability import with_probability
 from samehand.linkage.scoring.unlisted import unread
-from samehand.linkage.settings import LinkSettings
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.signals import hashed_signals
 from samehand.runtime.folder.places import local_place
@@ -132,8 +132,8 @@ def test_crowded_values_never_take_a_pair_past_even_odds(odds):
 
 
 def test_a_household_s_address_alone_is_no_likely_link_however_many_signed_up():
-    found, settings = identity(("u0 u1", "ip", "192.0.2.7"), accounts=50), LinkSettings()
-    link = with_identity(unread([("u0", "u1"), ("u2", "u3")], 50, settings), found, settings.prior / 49)
+    found, prior = identity(("u0 u1", "ip", "192.0.2.7"), accounts=50), 0.1 / 49
+    link = with_identity(with_probability(unread([("u0", "u1"), ("u2", "u3")]), prior), found, prior)
     assert link.status.tolist() == ["lead", "not enough evidence"]
     assert link.probability_writing[0] == link.probability[1] < 0.1 < link.probability[0] < 0.5
 

@@ -1,25 +1,16 @@
 """`samehand link` and its stages, end to end, on a generated community with some awkward accounts added."""
 
 import json
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import samehand as package
 from samehand.demo.community import generate
 from samehand.evaluation.ranking import score_links
-from samehand.linkage.index import pairs as index_pairs
-from samehand.linkage.index.stored import StoredIndex
-from samehand.linkage.measures.registry import measure
-from samehand.linkage.pairing import candidates, pipeline
-from samehand.linkage.pairing.statuses import Lists
-from samehand.linkage.settings import LinkSettings
+from samehand.linkage.scoring.probability import chance, pair_prior
 from samehand.linkage.tables import EVIDENCE_COLUMNS
 from samehand.record.store import Record
-from samehand.runtime.folder.places import LocalPlace
-from samehand.runtime.folder.stages import published_stage
 
 ENDS = ["account_a", "account_b"]
 FORMULA = "=HYPERLINK(1)"
@@ -63,11 +54,11 @@ def test_bots_and_relays_are_set_apart(finished):
 
 def test_pasted_text_and_a_rare_language_make_no_likely_link(finished):
     links = links_in(finished)
-    pasted = links.query("account_a == 'paster1' or account_b == 'paster1'")
+    pasted = links.query("account_a == 'paster2' or account_b == 'paster2'")
     assert set(pasted.status) == {"not enough evidence"}
     assert pasted.probability.max() < 0.01
     assert "a language that few here use" in links.caution["finn1", "finn2"]
-    assert links.probability["finn1", "finn2"] < 0.25
+    assert chance(links.log10_likelihood_ratio["finn1", "finn2"], pair_prior(0.1, 65)) < 0.25
 
 
 def test_users_text_stays_text(finished):
@@ -105,20 +96,19 @@ def test_the_same_links_whatever_the_row_order_partitions_and_files(
     pd.testing.assert_frame_equal(*(package.Index.open(run).check(later_posts) for run in (tmp_path / "out", finished)))
 
 
-def test_tasks_that_share_files_measure_the_pairs_that_one_task_does(spark, finished, monkeypatch):
-    """Without a folder, as in the Python API, Spark hands the files to the executors."""
-    monkeypatch.setattr(pipeline, "SAMPLED_ACCOUNTS", 0)
-    monkeypatch.setattr(candidates, "_TILE_ACCOUNTS", 40)
+def test_executors_that_see_no_folder_find_the_same_links(spark, community, finished, monkeypatch):
+    """As in the Python API on a cluster, where Spark hands the files to the executors."""
+    monkeypatch.setattr("samehand.runtime.folder.memory_store.is_local", lambda _: False)
+    found = package.link(spark.read.parquet(str(finished / "posts.parquet"))).toPandas().set_index(ENDS).sort_index()
+    pd.testing.assert_frame_equal(found, links_in(finished).drop(columns="change"), check_dtype=False)
 
-    def keep(_, table):
-        return table.localCheckpoint()
 
-    posts = spark.read.parquet(str(finished / "posts.parquet"))
-    corpus = pipeline.gather(posts, Lists(), LinkSettings(), 0, keep, training=True)
-    found = pipeline.pair_up(replace(corpus, copies=corpus.copies[:2]), LinkSettings(), keep).pairs.toPandas()
-    expected = pd.read_parquet(finished / "pairs.parquet").query("world <= 1")
-    found, expected = (pairs.sort_values(["world", *ENDS], ignore_index=True) for pairs in (found, expected))
-    pd.testing.assert_frame_equal(found, expected[found.columns], atol=1e-5, check_dtype=False)
+def test_the_prior_is_estimated_unless_it_is_given(samehand, out, finished, community):
+    told = record(finished)
+    planted = 2 * len(community[1]) / told["stages"]["score"]["facts"]["accounts_compared"]
+    assert (told["prior"]["source"], told["prior"]["share"]) == ("estimated", pytest.approx(planted, rel=0.5))
+    assert samehand("score", "--out", out, "--prior", "0.01").status == 0
+    assert record(out)["prior"] == told["prior"] | {"source": "given", "share": 0.01}
 
 
 @pytest.mark.parametrize(
@@ -133,7 +123,7 @@ def test_tasks_that_share_files_measure_the_pairs_that_one_task_does(spark, fini
 def test_an_option_that_comes_too_late_is_refused(samehand, out, arguments, stage):
     done = samehand(*arguments, "--out", out)
     assert (done.status, f"takes effect in the `{stage}` stage" in done.err) == (2, True)
-    assert samehand(arguments[0], "--out", out, "--prior", "0.1").status == 0
+    assert samehand(arguments[0], "--out", out, "--set", "link.threshold=0.9").status == 0
 
 
 def test_a_second_opinion_finds_the_pairs_and_moves_no_probability(samehand, out, finished, community):
@@ -170,7 +160,8 @@ def test_verdicts_settle_pairs_are_listed_as_changes_and_carry_over(samehand, ou
     assert samehand("score", "--out", out, "--known", tmp_path / "known.csv").status == 0
     statuses = links_in(out).status[[wrong, missed, likely, unlisted]]
     assert statuses.tolist() == ["lead", "confirmed", "disputed", "disputed"]
-    assert links_in(out).probability[likely] == pytest.approx(before.probability[likely])
+    assert links_in(out).log10_likelihood_ratio[likely] == pytest.approx(before.log10_likelihood_ratio[likely])
+    assert 0 < links_in(out).probability[likely] < 1
 
 
 def test_verdicts_given_to_train_are_remembered(samehand, out, tmp_path):
@@ -190,29 +181,8 @@ def test_a_new_prior_gets_the_self_check_that_training_would_give_it(samehand, o
     assert check == record(out)["stages"]["train"]["facts"]["self_check"]
 
 
-def test_links_are_published_though_graph_and_features_fail(samehand, export, out, monkeypatch):
-    (out / "links.csv").unlink()
-    monkeypatch.setattr("samehand.steps.graph.measure_edges", lambda *_: 1 / 0)
-    done = samehand("link", export, "--out", out, "--set", "graph.max_rounds=7", "--set", "features.language=xx")
-    assert (done.status, "the links are published, but the `graph` stage failed" in done.err) == (1, True)
-    assert (out / "links.csv").exists()
-    assert sum("stage failed" in note for note in record(out)["notes"]) == 2
-
-
-def test_the_index_gives_a_lone_process_the_measures_that_spark_found(finished):
-    index = StoredIndex.open(LocalPlace(published_stage(finished, "pairs") / "index"))
-    accounts = pd.read_parquet(finished / "accounts.parquet")
-    held = index.signatures(accounts.account)
-    assert sorted(held.accounts) == sorted(accounts.query("posts >= 3").account)
-    assert held["posts"].min() < 10
-    pairs = pd.read_parquet(finished / "pairs.parquet").query("world == 0").reset_index(drop=True)
-    found = pd.DataFrame(measure(held, *(pd.Index(held.accounts).get_indexer(pairs[end]) for end in ENDS)))
-    assert all(found.pop(kernel).isna().all() for kernel in ("presence_kernel", "spectrum_kernel"))
-    pd.testing.assert_frame_equal(found, pairs[found.columns], check_exact=True)
-    both = index_pairs.normalised(found)
-    pd.testing.assert_frame_equal(both, pairs[both.columns], atol=1e-6)
-    near = index.nearest(held.take(np.flatnonzero(held["compared"])), 30)
-    assert {*map(frozenset, zip(near.account, near.partner, strict=True))} == {*map(frozenset, pairs[ENDS].values)}
+def test_a_plain_run_computes_only_what_its_answer_uses(finished):
+    assert list(record(finished)["stages"]) == ["ingest", "encode", "pairs", "train", "score", "report"]
 
 
 @pytest.mark.parametrize("stage", ["train", "score"])

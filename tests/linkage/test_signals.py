@@ -23,7 +23,7 @@ def key(monkeypatch):
 @pytest.fixture(scope="module")
 def strangers(finished):
     """Two compared accounts that were no candidates for each other."""
-    pairs = pd.read_parquet(finished / "pairs.parquet", columns=["world", *ENDS]).query("world == 0")
+    pairs = pd.read_parquet(finished / "pairs.parquet", columns=["training_copy", *ENDS]).query("training_copy == 0")
     names, measured = sorted({*pairs.account_a}), {*zip(pairs.account_a, pairs.account_b, strict=True)}
     return next((a, b) for a in names[3:] for b in names if a < b and (a, b) not in measured)
 

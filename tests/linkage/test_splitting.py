@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.encoding.sittings import sitting_gap, sittings
+from samehand.linkage.encoding.sittings import DAY, sitting_gap, sittings
 from samehand.linkage.tables import CORPUS
-from samehand.linkage.training.copies import CorpusCopy, corpus_copies
+from samehand.linkage.training.copies import CorpusCopy, corpus_copies, returning
 from samehand.linkage.training.splitting import DROPPED, split
+from samehand.linkage.writers.sample import APART
 
 
 def test_a_sitting_ends_after_an_hour_or_without_times_with_its_thread():
@@ -47,17 +48,25 @@ def test_splits_are_as_varied_as_real_second_accounts():
     assert max(switches) > 100
 
 
-def test_the_parts_of_an_account_share_no_post_and_the_corpus_splits_nobody(history):
-    whole = history("ann", [(n * 40_000, f"post {n}") for n in range(100)])
-    assert list(CorpusCopy(CORPUS, 1, 1, 10, 0).accounts_of(whole)) == [whole]
-    made = [list(CorpusCopy(number, 1, 1, 10, 0).accounts_of(whole)) for number in range(1, 9)]
-    assert max(map(len, made)) > 1
-    for parts in made:
-        texts = [text for part in parts for text in part.texts()]
-        assert len(texts) == len(set(texts))
-        assert {part.owner for part in parts} == {"ann"}
+def test_the_parts_of_an_account_share_no_post_and_the_corpus_splits_nobody(written):
+    whole = written({"ann": [(n * 40_000 + n // 20 * APART, f"post {n}") for n in range(100)]})
+    assert CorpusCopy(CORPUS, 1, 10, 0).of(whole)[0] is whole
+    made = [CorpusCopy(number, 1, 10, 0).of(whole) for number in range(1, 13)]
+    assert max(len(known) for known, _ in made) > 1
+    assert max(len(new) for _, new in made) > 0
+    for known, new in made:
+        rows = [row for part in (*known.accounts, *new.accounts) for row in part.rows]
+        assert len(rows) == len(set(rows))
+        assert {part.owner for part in (*known.accounts, *new.accounts)} == {"ann"}
+
+
+def test_pretend_newcomers_come_after_a_gap(histories):
+    seconds, rng = histories.posts.seconds, np.random.default_rng(0)
+    cuts = [cut for own in histories.accounts if (cut := returning(own.rows, histories.posts, 3 * DAY, rng))]
+    assert len(cuts) > 10
+    for known, *later in cuts:
+        assert all(seconds[new].min() - seconds[known].max() >= 3 * DAY for new in later)
 
 
 def test_training_copies_stay_small_however_large_the_corpus():
-    assert [copy.accounts for copy in corpus_copies(5_000_000, 10, 0, training=True)] == [5_000_000, 10_000]
-    assert len(corpus_copies(100, 10, 0, training=False)) == 1
+    assert [copy.blocks for copy in corpus_copies(5_000_000, 4096, 10, 0, 1)] == [4096, 5]

@@ -1,13 +1,14 @@
-"""Who is a bot, and which posts are a template's."""
+"""Who is a bot, and which posts are their writer's own."""
 
 import numpy as np
+import pytest
 
-from samehand.linkage.pairing.preparation import prepared
-from samehand.linkage.pairing.statuses import Lists, account_statuses
+from samehand.linkage.encoding.passages import pasted, shingle_table
+from samehand.linkage.encoding.statuses import Lists, with_statuses
 from samehand.linkage.settings import LinkSettings
 
 
-def test_a_person_s_notices_are_dropped_and_the_person_stays(spark):
+def test_a_person_s_notices_are_dropped_and_the_person_stays(written):
     rng = np.random.default_rng(0)
 
     def remarks(count):
@@ -20,11 +21,25 @@ def test_a_person_s_notices_are_dropped_and_the_person_stays(spark):
         "overruled": [*notices, *remarks(3)],
         "factoids": [*remarks(30) * 5, *remarks(60)],
     }
-    rows = [(name, f"{name}{n:03}", None, text, [], None) for name, own in texts.items() for n, text in enumerate(own)]
-    schema = "account string, post_id string, time timestamp, text string, contacts array<string>, platform string"
-    posts = prepared(spark.createDataFrame(rows, schema).coalesce(1)).localCheckpoint()
-    found = account_statuses(posts, Lists(not_bots=["overruled"]), LinkSettings()).select("account", "status").collect()
-    assert dict(found) == {"chair": "compared", "reminder": "bot", "overruled": "compared", "factoids": "bot"}
-    chair = sorted(posts.where("account = 'chair'").select("post_id", "text", "own_text").collect())
-    assert [row.text for row in chair] == texts["chair"]
-    assert [bool(row.own_text) for row in chair] == [True] + [False] * 29 + [True] * 20
+    rows = written({name: [(None, text) for text in own] for name, own in texts.items()}).posts.rows
+    posts, accounts = with_statuses(rows, np.full(len(rows), False), Lists(not_bots=["overruled"]), LinkSettings())
+    found = dict(zip(accounts.account, accounts.status, strict=True))
+    assert found == {"chair": "compared", "reminder": "bot", "overruled": "compared", "factoids": "bot"}
+    assert rows["text"][:50].to_pylist() == texts["chair"]
+    assert posts.own[:50].tolist() == [True] + [False] * 29 + [True] * 20
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [(5, 9, [True, False]), (9, 5, [False, True]), (5, 5, [False, False]), (None, None, [False, False])],
+)
+def test_the_earliest_writer_of_a_passage_keeps_it(written, first, second, kept):
+    passage, other = (" ".join(f"{start}{n}" for n in range(40)) for start in ("word", "other"))
+    again = None if first is None else 20
+    blocks = [
+        written({"ann": [(first, passage), (again, passage)], "cy": [(1, other)]}).posts.rows,
+        written({"bo": [(second, passage)]}).posts.rows,
+    ]
+    tables = [shingle_table(rows) for rows in blocks]
+    found = [(~pasted(rows, own, tables)).tolist() for rows, own in zip(blocks, tables, strict=True)]
+    assert found == [[kept[0], kept[0], True], [kept[1]]]

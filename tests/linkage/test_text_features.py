@@ -1,53 +1,122 @@
+"""The features of posts, and their sums, each against a plain reference."""
+
+from collections import Counter
+
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.linkage.encoding import text_features
-from samehand.linkage.encoding.codebook import Codebook
-from samehand.linkage.measures.families.writing import CHARACTERS, PHRASES, SHAPES, WORDS
+from samehand.linkage.encoding import text_features, views
+from samehand.linkage.encoding.features import Features, Texts
+from samehand.linkage.encoding.post_features import encoded, in_histories
+from samehand.linkage.encoding.sittings import DAY
+from samehand.linkage.writers.codebook import Codebook
+from samehand.text.words import code_of
+
+LASTING = (views.WORDS, views.PHRASES, views.GRAMMAR)
 
 
-@pytest.fixture(scope="session")
-def wrote(history):
-    return lambda *texts: history("a", list(enumerate(texts)))
+def read(view, *texts):
+    codes, starts = view.read(Texts(pa.record_batch({"own_text": pa.array(texts, pa.string())})))
+    return [sorted(own.tolist()) for own in np.split(codes, starts[1:-1])]
 
 
 @given(
     st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=12), min_size=1, max_size=4)
 )
-def test_character_features_stand_one_to_one_for_grams(wrote, texts):
+def test_character_features_stand_one_to_one_for_grams(texts):
     framed = [f"\x02{text}\x03" for text in texts]
     grams = [{text[at : at + n] for n in range(1, 5) for at in range(len(text) - n + 1)} for text in framed]
-    features = text_features.characters(wrote(*texts))
-    assert np.bincount(features.posts).tolist() == [len(own) for own in grams]
-    assert len(set(features.codes)) == len(set().union(*grams))
+    found = read(views.CHARACTERS, *texts)
+    assert [*map(len, found)] == [*map(len, grams)]
+    assert len(set().union(*found)) == len(set().union(*grams))
 
 
-def test_shapes_keep_case_and_punctuation_and_drop_the_words(wrote):
-    assert (
-        text_features.shapes(wrote("Ok... 42!")).codes.tolist()
-        == text_features.shapes(wrote("Never... 7!")).codes.tolist()
+def test_shapes_keep_case_and_punctuation_and_drop_the_words():
+    assert read(views.SHAPES, "Ok... 42!") == read(views.SHAPES, "Never... 7!") != read(views.SHAPES, "ok... 42!")
+    assert read(views.SHAPES, "नमस्ते!") == read(views.SHAPES, "hello!")
+
+
+@pytest.mark.parametrize("view", [views.VOCABULARY, views.WORDS], ids=lambda view: view.name)
+def test_each_character_of_an_unspaced_script_is_a_word(view):
+    assert len(read(view, "你好吗 don't")[0]) - len(read(view, "don't")[0]) == 3
+
+
+@pytest.mark.parametrize("view", LASTING, ids=lambda view: view.name)
+def test_a_view_that_lasts_is_blind_to_typing(view):
+    formal, careless, other = read(
+        view, "Thanks, I don’t see the café. Could you look?", "thx i dont see the cafe :D could u looooook...", "I see"
     )
-    assert (
-        text_features.shapes(wrote("Ok... 42!")).codes.tolist()
-        != text_features.shapes(wrote("ok... 42!")).codes.tolist()
+    assert formal == careless != other
+
+
+def test_grammar_ignores_the_subject():
+    assert read(views.GRAMMAR, "is the kernel in there") == read(views.GRAMMAR, "is the zucchini casserole in there")
+
+
+@given(st.lists(st.text("aB1 .:Dé字'", max_size=9), min_size=1, max_size=8))
+def test_a_post_s_features_do_not_depend_on_the_posts_beside_it(texts):
+    for view in (views.CHARACTERS, views.SHAPES, views.TOKENS, views.HABITS, *LASTING):
+        assert read(view, *texts) == [read(view, text)[0] for text in texts]
+
+
+def test_a_habit_s_code_is_found_among_its_post_s_features():
+    (codes,) = read(views.HABITS, "To be HONEST... no :D")
+    assert np.isin(text_features.habit_codes(["to be honest", "...", ":D", "no", "to no"]), codes).tolist() == [
+        1,
+        1,
+        1,
+        1,
+        0,
+    ]
+
+
+@given(st.lists(st.lists(st.integers(0, 2**32 - 1) | st.integers(0, 5).map(lambda n: n << 20)), max_size=6))
+def test_each_post_keeps_its_distinct_codes(posts):
+    owners = np.repeat(np.arange(len(posts)), [len(own) for own in posts]).astype(int)
+    found = Features.of(np.array([code for own in posts for code in own], np.uint64), owners, len(posts))
+    assert found.column().to_pylist() == [list(dict.fromkeys(own)) for own in posts]
+
+
+def test_a_day_counts_by_the_root_of_its_posts(written):
+    whole = written({"x": [(0, "a b"), (5, "a a"), (9, "a"), (11, "a c"), (DAY, "a b"), (2 * DAY, "")]})
+    part = whole.only([whole.accounts[0]._replace(rows=np.arange(3, 6))])
+    for histories, expected in ((whole, [3, 2, 1]), (part, [2, 1, 1])):
+        counts = dict(zip(*histories.counts(views.TOKENS)[:2], strict=True))
+        assert [counts[code_of(word)] for word in "abc"] == pytest.approx(expected)
+
+
+def test_an_account_s_counts_are_the_sums_of_its_rows(histories):
+    found, posts = histories.counts(views.CHARACTERS), histories.posts
+    for number, own in enumerate(histories.accounts[:5]):
+        rows = zip(posts.seconds[own.rows] // DAY, posts.rows["in_characters"].take(own.rows).to_pylist(), strict=True)
+        expected, having = Counter(), Counter()
+        for (_, code), count in Counter((day, code) for day, codes in rows for code in codes).items():
+            expected[code], having[code] = expected[code] + count**0.5, having[code] + count
+        codes, counts, sizes = (
+            column[found.starts[number] : found.starts[number + 1]].tolist() for column in found[:3]
+        )
+        assert dict(zip(codes, counts, strict=True)) == pytest.approx(expected, rel=1e-5)
+        assert dict(zip(codes, sizes, strict=True)) == having
+
+
+def test_only_new_posts_are_read_and_the_rows_are_the_same(in_context, posts):
+    before, now = (in_histories(in_context(some), 2000, 0) for some in (posts[:900], posts[20:1000]))
+    reusing, count = encoded(now, encoded(before)[0])
+    assert reusing.equals(encoded(now)[0])
+    assert 100 <= count <= 120  # A post whose predecessor has gone follows another pause.
+
+
+def test_whole_days_are_drawn_from_a_large_account(in_context):
+    rows = in_histories(
+        in_context([{"account": "a", "text": "hi", "second": n * DAY // 10} for n in range(200)]), 50, 0
     )
-    assert text_features.shapes(wrote("नमस्ते!")).codes.tolist() == text_features.shapes(wrote("hello!")).codes.tolist()
+    assert sorted(rows["drawn"].to_numpy(False).reshape(20, 10).sum(1)) == [0] * 15 + [10] * 5
 
 
-def test_each_character_of_an_unspaced_script_is_a_word(wrote):
-    assert len(text_features.vocabulary(wrote("你好吗 don't")).codes) == 4
-
-
-@given(st.lists(st.tuples(st.text("aB1 .é字", max_size=9), st.booleans()), min_size=1, max_size=8))
-def test_a_part_has_the_features_of_its_own_posts(history, posts):
-    part = history("a", list(enumerate(text for text, _ in posts))).part("b", np.array([kept for _, kept in posts]))
-    for view in (CHARACTERS, SHAPES, WORDS, PHRASES):
-        np.testing.assert_equal(view.features(part), view.read(part))
-
-
-@given(st.integers(0, 900), st.sets(st.integers(0, 2000)))
+@given(st.integers(0, 900), st.sets(st.integers(0, 2000) | st.just(2**32 - 1)))
 def test_codes_are_found_where_they_stand(size, codes):
     known, codes = [2 * number + 1 for number in range(size)], sorted(codes)
     places = [known.index(code) if code in known else size for code in codes]

@@ -4,16 +4,15 @@ import json
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from samehand import Index, InputError
 from samehand.cli import main
-from samehand.linkage.index.stored import StoredIndex
 from samehand.privacy.pseudonyms import Key
 from samehand.record.store import Record
-from samehand.runtime.folder.places import LocalPlace
-from samehand.runtime.folder.stages import published_stage
+from samehand.review.finished_run import FinishedRun
 
 ENDS = ["account_a", "account_b"]
 KEY = "a key for these tests"
@@ -55,15 +54,19 @@ def stages(folder):
 
 
 def stored(folder):
-    return StoredIndex.open(LocalPlace(published_stage(folder, "pairs") / "index"))
+    return FinishedRun.open(folder).stored.accounts
 
 
 def test_only_what_new_posts_touch_is_scored_again(night, finished):
     assert (night.out / "model.json").read_bytes() == (finished / "model.json").read_bytes()
     assert stages(night.out)["pairs"]["facts"]["accounts_with_new_posts"] == 3
     both = table(night.out, "links").join(table(finished, "links"), how="inner", rsuffix="_before").reset_index()
-    touched = (both[ENDS] == night.regular).any(axis=1)
-    assert (~touched).sum() > 300
+    before, now = (
+        pd.read_parquet(own / "accounts.parquet").set_index("account").words for own in (finished, night.out)
+    )
+    grown = set(now.index[now.sub(before).reindex(now.index) > 0])  # Some are now the first writer of a passage.
+    touched = both[ENDS].isin(grown).any(axis=1)
+    assert (night.regular in grown, len(grown) <= 4, (~touched).sum() > 300) == (True, True, True)
     assert both.probability[~touched].equals(both.probability_before[~touched])
     assert (both.probability != both.probability_before)[touched].all()
     assert night.left not in set(table(night.out, "links").reset_index()[ENDS].stack())
@@ -74,8 +77,8 @@ def test_the_new_account_meets_the_banned_one_whose_posts_are_gone(night, finish
     assert night.banned not in set(pd.read_parquet(night.out / "posts.parquet").account)
     links = table(night.out, "links").query("account_b == 'returner' or account_a == 'returner'")
     assert set(links.probability.idxmax()) == {night.banned, "returner"}
-    now, before = (stored(run).signatures([night.banned]).rows for run in (night.out, finished))
-    assert now.equals(before)
+    now, before = (stored(run).writers([night.banned]).lists("tokens values") for run in (night.out, finished))
+    np.testing.assert_equal(now, before)
 
 
 def test_an_alert_is_what_check_answers(night):

@@ -86,14 +86,14 @@ def markers(folder):
 
 def kill_while_writing(stage):
     def disaster(start, link, out):
-        earlier = set(out.glob(f"stages/{stage}/*/**/_temporary"))
+        earlier = set(writing(out / "stages" / stage))
         victim = start(*link("--out", out))
         victim.until(lambda: f"{stage}: started" in victim.said)
         victim.until(lambda: set(writing(out / "stages" / stage)) - earlier)
         victim.kill()
 
     def writing(folder):
-        return (Path(parent) for parent, _, _ in os.walk(folder) if parent.endswith("_temporary"))
+        return (Path(parent, name) for parent, _, names in os.walk(folder) for name in names if name != "used.json")
 
     return pytest.param(disaster, id=f"killed while {stage} writes")
 
@@ -138,11 +138,10 @@ def test_the_undisturbed_night_has_other_results(undisturbed, last_night):
         fill_the_disk("a task", 100_000),
         kill_while_writing("ingest"),
         kill_before("stages/ingest/used.json"),
+        kill_while_writing("encode"),
         kill_while_writing("pairs"),
         kill_on_saying("train: started"),
-        kill_while_writing("score"),
-        kill_while_writing("graph"),
-        kill_while_writing("features"),
+        kill_before("stages/score/*/stage.json"),
         kill_before("stages/report/*/stage.json"),
         kill_before("stages/.publishing.json"),
         fill_the_disk("publishing", 50_000),

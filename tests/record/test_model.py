@@ -121,7 +121,7 @@ def link(run, inputs):
 
     scored = run.store.stage("score", 1, score, [ingested], used)
     remember(run, job)
-    raise_alerts(run, job, ingested, scored, scored)
+    raise_alerts(run, job, ingested, scored)
     run.outputs.add(ingested, *filter(ingested.has, ["posts.parquet", "rejected.parquet", "watched.parquet"]))
     run.outputs.add(scored, *filter(scored.has, ["links.csv", "changes.csv"]))
 

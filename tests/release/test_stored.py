@@ -1,15 +1,20 @@
 """What users stored with a release opens in this version."""
 
 import json
+import shutil
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 
+from samehand.cli import main
 from samehand.privacy.pseudonyms import Key
 from samehand.settings import Settings
 from samehand.steps import run
 from samehand.steps.linking.side_files import linking
+from samehand.steps.migration import stages
 from samehand.steps.run import Run
 
 ENDS = ["account_a", "account_b"]
@@ -23,18 +28,37 @@ def settled(folder):
     return table(folder, "links").query("status in ('confirmed', 'ruled out')").status.to_dict()
 
 
-def test_explain_reads_a_released_folder(command, released):
-    a, b = table(released / "out", "links").query("status == 'lead'").probability.idxmax()
-    assert b in command("explain", released / "out", a).out
-    assert "How they type" in command("explain", released / "out", a, b).out
+@pytest.fixture
+def renewing(spark, monkeypatch):
+    """Has a folder's index built anew on the shared session, in the place of a process of its own."""
+
+    def run(command, **_):
+        return SimpleNamespace(returncode=main([*map(str, command[3:])]))
+
+    monkeypatch.setattr(stages, "subprocess", SimpleNamespace(run=run, DEVNULL=None))
 
 
-def test_check_says_that_a_released_folder_has_no_index(command, released):
+def test_a_released_folder_gets_a_new_index_when_it_is_first_opened(renewing, command, released):
+    out = released / "out"
+    before = table(out, "links").query("status == 'lead'").probability
+    a, b = before.idxmax()
+    first = command("explain", out, a)
+    assert (b in first.out, "built anew" in first.err) == (True, True)
+    second = command("explain", out, a, b)
+    assert ("How they type" in second.out, second.err) == (True, "")
+    assert table(out, "links").probability[a, b] > 0.5
+    assert command("check", out, released / "posts.parquet").status == 0
+
+
+def test_a_folder_whose_index_cannot_be_built_says_what_to_run(command, released):
+    for posts in (released / "out").rglob("posts.parquet"):
+        shutil.rmtree(posts) if posts.is_dir() else posts.unlink()
+    shutil.rmtree(released / "out/stages/ingest")
     done = command("check", released / "out", released / "posts.parquet")
-    assert (done.status, "has no index" in done.err, "samehand link" in done.err) == (2, True, True)
+    assert (done.status, "run `samehand link INPUT" in done.err) == (2, True)
 
 
-def test_the_desk_and_a_case_file_take_over_a_released_folder_s_verdicts(serve, command, released):
+def test_the_desk_and_a_case_file_take_over_a_released_folder_s_verdicts(renewing, serve, command, released):
     out = released / "out"
     verdicts, client = settled(out), serve(out).client
 
@@ -49,36 +73,21 @@ def test_the_desk_and_a_case_file_take_over_a_released_folder_s_verdicts(serve, 
     assert ["from a file" in (page := (released / "case.html").read_text()), "· post <bdi>" in page] == [True] * 2
     assert client.post("/api/decide", json={"a": a, "b": b, "verdict": "open"}).json["decided"] is None
     assert list(decided()) == [verdict[:2] for verdict in linking(Run("link", out, Settings())).known] == [kept]
-    assert "has no index" in client.post("/api/check", json={"posts": [{"account": "x", "text": "y"}]}).json["error"]
+    assert client.post("/api/check", json={"posts": [{"account": "x", "text": "y"}]}).status_code == 200
 
 
-def test_later_stages_go_on_from_a_released_folder(samehand, released):
+def test_a_later_stage_goes_on_from_a_released_folder_s_posts(samehand, released):
     out = released / "out"
-    before = table(out, "links")
-    assert samehand("report", "--out", out).status == 0
-    assert samehand("score", "--out", out).status == 0
-    now = table(out, "links")
-    assert not now.pop("evidence_subject").fillna(0).any()
-    pd.testing.assert_frame_equal(now.drop(columns="change"), before.drop(columns="change"))
-
-
-def test_a_released_folder_s_pairs_train_a_model_without_the_measures_that_came_later(samehand, released):
-    out = released / "out"
+    verdicts = settled(out)
     assert samehand("score", "--out", out, "--prior", "0.02").status == 0
-    assert samehand("train", "--out", out, "--prior", "0.03").status == 0
-    model = json.loads((out / "model.json").read_text())
-    assert "likeness" in model["curves"]
-
-    model["curves"]["typing"] = model["curves"]["likeness"]
-    (released / "later.json").write_text(json.dumps(model))
-    assert samehand("train", "--out", out, "--model", released / "later.json").status == 0
-    done = samehand("score", "--out", out)
-    assert (done.status, "typing, which the folder's pairs lack" in done.err) == (2, True)
+    assert settled(out) == verdicts
+    assert set(pd.read_csv(out / "changes.csv").reason) <= {"a new model; other settings"}
+    assert samehand("report", "--out", out).status == 0
 
 
 def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(samehand, released, tmp_path):
     out, conf = released / "out", released / "settings.toml"
-    verdicts, pairs, model = settled(out), table(out, "pairs").query("world == 0"), tmp_path / "model.json"
+    verdicts, model = settled(out), tmp_path / "model.json"
     model.write_bytes((out / "model.json").read_bytes())
     assert (
         samehand("link", released / "posts.parquet", "--out", out, "--conf", conf, "--model", model, "--update").status
@@ -90,12 +99,8 @@ def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(
     used = json.loads((out / "run.json").read_text())["settings"]
     for section, stored in tomllib.loads(conf.read_text()).items():
         assert stored.items() <= used[section].items() if isinstance(stored, dict) else stored == used[section]
-
-    # A measure that came to mean something else would be weighed wrongly by every stored model.
-    now = table(out, "pairs").reindex(pairs.index).dropna(subset="world")
-    assert len(now) > 0.95 * len(pairs)
-    for name in json.loads(model.read_text())["curves"]:
-        assert (now[name] - pairs[name]).abs().mean() <= 0.15 * pairs[name].std(), name
+    assert any("a new model is learnt" in note for note in json.loads((out / "run.json").read_text())["notes"])
+    assert json.loads((out / "model.json").read_text())["format"] == 3
 
 
 def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, released):
@@ -108,7 +113,7 @@ def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, releas
 
 
 def test_forget_rebuilds_a_team_s_folder_with_all_that_it_was_told_while_the_desk_answers(
-    samehand, serve, team, monkeypatch
+    renewing, samehand, serve, team, monkeypatch
 ):
     def publish(*arguments, **options):
         meanwhile.extend(

@@ -9,18 +9,18 @@ from random import Random
 from types import SimpleNamespace
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 import regex
 
 from samehand.demo.community import generate
 from samehand.demo.conversations import BOT
+from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE, MATCH_EVIDENCE
 from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
 from samehand.report.style_or_subject import StyleTest
 from samehand.report.typing_style import TYPING_STYLE
+from samehand.review.finished_run import FinishedRun
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import PUBLISHED, STAGES, Stage, write_json
 
@@ -66,14 +66,15 @@ def _samples(posts):
         name: {
             "account": name,
             "posts": len(own),
+            "is_style": is_style,
             "hours": [sum(post["time"].hour == hour for post in own) for hour in range(24)],
-            "manners": [_share_matching(pattern, own) for pattern in patterns],
+            "typing": [_share_matching(pattern, own) for pattern in patterns],
             "days": [
                 {"day": day, "posts": count}
                 for day, count in sorted(Counter(int(post["time"].timestamp()) // 86_400 for post in own).items())
             ],
             "habits": [
-                {**habit._asdict(), "accounts": users[habit.habit], "style": is_style(habit.habit)}
+                {**habit._asdict(), "accounts": users[habit.habit]}
                 for habit in sorted(habits[name])
                 if 2 <= users[habit.habit] <= len(by_account) / 5
             ],
@@ -104,7 +105,8 @@ def _links(names, truth):
     for pair in combinations(names, 2):
         if pair in true or pair == awkward or random.random() < 0.2:
             mean = 1.2 if pair == awkward else 0.65 if pair in true else 0.1
-            weights = {f"evidence_{key}": random.gauss(mean * 7 / len(EVIDENCE), 0.35) for key in EVIDENCE}
+            kinds = [key for key in EVIDENCE if key != "chain"]
+            weights = {f"evidence_{key}": random.gauss(mean * 7 / len(kinds), 0.35) for key in kinds}
             ratio = sum(weights.values())
             probability = 1 / (1 + 10**-ratio * (1 - PRIOR) / PRIOR)
             link = {"account_a": pair[0], "account_b": pair[1], "probability": probability}
@@ -157,6 +159,9 @@ def scored():
             "prior": PRIOR,
             "prior_words": "One account in ten is taken to have a second.",
             "accounts_compared": len(samples),
+            "accounts_in_prior": len(samples),
+            "accounts_indexed": len(samples),
+            "basis": {"pairs": "fixture", "encoded": "fixture"},
             "pairs": len(links),
             "threshold": 0.9,
             "self_check": self_check,
@@ -166,13 +171,13 @@ def scored():
 
 
 @pytest.fixture(scope="session")
-def selection(scored):
+def selection(scored, finished):
     """Everything, since the run is small."""
+    sampler = FinishedRun.open(finished).sampler
     links, grouped = scored.links, {member["account"] for member in scored.groups}
-    linked = {link[side] for link in links for side in ("account_a", "account_b")}
     return Selection(
         links=links,
-        samples={name: scored.samples[name] for name in linked},
+        samples=sampler.of(scored.samples),
         partners=[
             link | {"account": link[f"account_{own}"], "partner": link[f"account_{other}"], "rank": link[f"rank_{own}"]}
             for link in links
@@ -194,7 +199,7 @@ def selection(scored):
         .to_dict("records"),
         set_apart=[account for account in scored.accounts if account["status"] == "bot"],
         busiest=sorted(scored.accounts, key=lambda account: (-account["posts"], account["account"])),
-        typing=list(pd.DataFrame([sample["manners"] for sample in scored.samples.values()]).mean()),
+        typing=sampler.usual_typing,
     )
 
 
@@ -204,18 +209,22 @@ def links_html(scored, selection):
 
 
 @pytest.fixture(scope="session")
-def finished(scored, tmp_path_factory):
+def finished(scored, pair_up, tmp_path_factory):
     """An output folder that holds the scored run."""
     folder = tmp_path_factory.mktemp("finished")
     stage = Stage(LocalPlace(folder), "score", "fixture", spark=None)
     tables = {"links": scored.links, "groups": scored.groups, "accounts": scored.accounts}
-    for name, rows in {**tables, "samples": list(scored.samples.values())}.items():
-        table = folder / STAGES / "score" / "fixture" / f"{name}.parquet"
-        table.mkdir(parents=True)
-        pq.write_table(pa.Table.from_pylist(rows), table / "part-0.parquet")
+    for name, rows in tables.items():
+        stage.write_frame(f"{name}.parquet", pd.DataFrame(rows))
+    posts = [post | {"second": int(post["time"].timestamp())} for post in scored.posts]
+    index = pair_up(posts, folders=[folder / STAGES / name / "fixture" for name in ("encode", "pairs")]).index
+    for name, facts in {"encode": {"blocks": 2}, "pairs": {"encoded": "fixture"}}.items():
+        Stage(LocalPlace(folder), name, "fixture", spark=None).complete(facts)
+    stage.write_text("model.json", index.model.dump())
+    stage.record_asked({"link": LinkSettings().model_dump()})
     stage.notes = scored.notes
     stage.complete(scored.facts)
-    write_json(LocalPlace(folder) / STAGES / PUBLISHED, {"stages": {"score": "fixture"}})
+    write_json(LocalPlace(folder) / STAGES / PUBLISHED, {"stages": dict.fromkeys(("pairs", "score"), "fixture")})
     return folder
 
 

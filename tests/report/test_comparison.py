@@ -14,6 +14,7 @@ from samehand.text.words import code_of
 def sample(name, *, text="", own_text=None, habits=(), days=(), contacts=()):
     return {
         "account": name,
+        "is_style": StyleTest(),
         "habits": [{"habit": h, "uses": 2, "occasions": 2, "accounts": users, "example": 0} for h, users in habits],
         "excerpts": [{"place": 0, "time": None, "thread": None, "text": text, "own_text": own_text or text}],
         "days": [{"day": day, "posts": 2} for day in days],

@@ -29,7 +29,8 @@ def test_a_pair_shows_its_probability_and_each_kind_of_evidence(explain, scored)
     lines = explain(link["account_b"], link["account_a"]).out.splitlines()
     assert any(f"One person? {percent(link['probability'])}." in line for line in lines)
     assert f"Caution: {link['caution']}" in lines
-    for key, words in EVIDENCE.items():
+    assert not any(EVIDENCE["chain"] in line for line in lines)  # This pair has none.
+    for key, words in ((key, words) for key, words in EVIDENCE.items() if key != "chain"):
         assert any(words in line and line.rstrip().endswith(factor(link[f"evidence_{key}"])) for line in lines)
 
 
@@ -47,11 +48,11 @@ def test_too_little_text_gets_no_number(explain, scored):
     assert "×" not in printed
 
 
-def test_a_pair_that_was_not_scored_is_still_compared(explain, scored):
+def test_a_pair_that_was_not_listed_is_scored_on_the_spot(explain, scored):
     linked = {(link["account_a"], link["account_b"]) for link in scored.links}
-    pair = next((a, b) for a in scored.samples for b in scored.samples if a < b and (a, b) not in linked)
+    pair = next((a, b) for a in scored.samples for b in scored.samples if "demo" < a < b and (a, b) not in linked)
     printed = explain(*pair).out
-    assert "has no probability" in printed
+    assert "What spoke for and against" in printed
     assert "How they type" in printed
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from samehand.commands import ingest
 from samehand.runtime.interrupts import reclaim_ctrl_c
-from samehand.runtime.spark.concurrency import together
 
 TOLD = "samehand: the run was interrupted. The same command resumes from the last complete stage.\n"
 
@@ -24,7 +23,7 @@ def test_a_signal_while_spark_works(spark, command, tmp_path, monkeypatch, numbe
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # As a new SparkContext sets its own.
         reclaim_ctrl_c()
         threading.Thread(target=signal_once_it_works).start()
-        together(spark.range(10**15).selectExpr("max(hash(id))").collect)
+        spark.range(10**15).selectExpr("max(hash(id))").collect()
 
     monkeypatch.setattr(ingest, "execute", endless)
     done = command("ingest", "posts.csv", "--out", tmp_path)

@@ -2,10 +2,7 @@ import io
 import sys
 import threading
 
-import pytest
-
 from samehand.runtime import progress
-from samehand.runtime.forecast import Forecast
 
 
 def shown(monkeypatch, terminal):
@@ -42,36 +39,15 @@ def test_a_terminal_gets_a_bar(monkeypatch):
     assert all(part in screen for part in ("[graph]", "3/8", "\x1b["))
 
 
-def test_the_time_left_follows_the_pace_so_far_and_grows_when_a_step_overruns():
-    now = [100]
-    forecast = Forecast(clock=lambda: now[0])
-    forecast.expect({"read": 1, "skipped": 1, "pair": 4, "score": 2})
+def test_the_time_left_follows_the_pace_of_the_step_s_own_tasks():
+    now = [0]
+    pace = progress.Pace(clock=lambda: now[0])
 
-    def left_at(second):
-        now[0] = 100 + second
-        return forecast.seconds_left()
+    def told(second, done, total):
+        now[0] = second
+        return pace.time_left(done, total)
 
-    assert left_at(10) is None
-    forecast.finished("read")
-    assert left_at(10) == pytest.approx(70)
-    assert left_at(15) == pytest.approx(65)
-    assert left_at(500) > 70
-    forecast.finished("pair")
-    assert left_at(500) == pytest.approx(500 / 6 * 2)
-    forecast.finished("score")
-    assert left_at(600) is None
-
-
-def test_a_run_that_reuses_its_first_step_has_no_pace_to_go_by():
-    forecast = Forecast()
-    forecast.finished("pair")
-    assert forecast.seconds_left() is None
-
-
-@pytest.mark.parametrize("terminal", [False, True])
-def test_the_time_left_is_shown(monkeypatch, terminal):
-    with progress.forecasting():
-        progress.expect({"read": 1, "graph": 1})
-        progress.finished("read")
-        assert "about 10 seconds left" in shown(monkeypatch, terminal)
-    assert "left" not in shown(monkeypatch, terminal)
+    assert told(100, 2, 22) == told(130, 2, 22) == ""
+    assert told(160, 4, 22) == " (this step has about 9 minutes left)"
+    assert told(200, 20, 22) == " (this step has about 10 seconds left)"
+    assert told(210, 1, 22) == ""

@@ -1,6 +1,4 @@
 import json
-import threading
-from functools import partial
 
 import pytest
 
@@ -113,37 +111,3 @@ def test_secrets_stay_out_of_the_folder(job, tmp_path):
     job(tmp_path, "tea", spark=SparkSettings(conf=conf), ingest={"spark_options": {"url": "jdbc:x?password=hush"}})
     assert not any("hush" in path.read_text() for path in tmp_path.rglob("*.json"))
     assert json.loads((tmp_path / "run.json").read_text())["settings"]["spark"]["conf"]["spark.ui.port"] == 4050
-
-
-def test_a_stage_built_ahead_counts_once_it_is_asked_for_and_a_failed_one_is_built_again(tmp_path, capsys):
-    built, both_tried = [], threading.Event()
-
-    def build(stage):
-        built.append(stage.name)
-        if stage.name == "bad":
-            both_tried.set()
-            raise ZeroDivisionError
-
-    with Run("job", tmp_path, Settings()).opened() as run:
-        good, bad = (partial(run.store.stage, name, 1, build) for name in ("good", "bad"))
-        with run.store.building_ahead(good, bad) as begin:
-            assert not built
-            begin()
-            assert both_tried.wait(30)
-        assert not run.store.used
-        assert "good" not in capsys.readouterr().err
-        good()
-        with pytest.raises(ZeroDivisionError):
-            bad()
-    assert built == ["good", "bad", "bad"]
-    assert json.loads((tmp_path / "run.json").read_text())["stages"]["good"]["reused"] is False
-
-
-def test_a_run_that_fails_before_it_begins_building_ahead_builds_nothing(tmp_path):
-    built = []
-    with (
-        pytest.raises(ZeroDivisionError),
-        Run("job", tmp_path, Settings()).store.building_ahead(lambda: built.append(1)),
-    ):
-        raise ZeroDivisionError
-    assert not built

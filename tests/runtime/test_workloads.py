@@ -1,4 +1,3 @@
-from samehand.steps.linking.costs import MEASURING, link_costs
 from samehand.steps.workloads import workload
 
 
@@ -20,11 +19,3 @@ def test_link_is_light_on_a_small_input_or_as_an_update(tmp_path):
 def test_an_input_of_unknown_size_is_not_light(tmp_path):
     for name in ("s3a://bucket/exports", str(tmp_path / "*.csv")):
         assert not workload("link", [name], update=False).light
-
-
-def test_the_forecast_knows_that_the_search_is_quadratic_and_cheaper_once_reduced():
-    def measuring(accounts, exact_up_to):
-        return link_costs(12 * accounts, accounts, exact_up_to)[MEASURING]
-
-    assert measuring(400_000, 10**6) > 3 * measuring(200_000, 10**6)
-    assert measuring(200_000, 50_000) < measuring(200_000, 10**6) / 2

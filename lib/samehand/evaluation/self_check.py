@@ -7,29 +7,30 @@ import numpy as np
 import pandas as pd
 
 from samehand.evaluation.ranking import SURE, score_links
-from samehand.linkage.scoring.probability import judge
+from samehand.linkage.model import Model
+from samehand.linkage.scoring.probability import judge, pair_prior, with_probability
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
-from samehand.linkage.training.fit import trained
+from samehand.linkage.training.fit import link_scorer
 
-_FOLDS = 3
+_FOLDS = 2
 _PROBABILITY_BANDS = (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
 _WORD_BANDS = (0, 100, 300, 1000, 3000, None)
 
 
-def self_check(examples: Examples, suspects: list[tuple[str, str]], settings: LinkSettings) -> dict[str, Any]:
-    """`suspects` are the pairs of real accounts that the run finds likely.
+def self_check(examples: Examples, model: Model, settings: LinkSettings, share: float) -> dict[str, Any]:
+    """Returns how well the `examples` are told apart, where this `share` of the accounts has a second one.
 
-    Nobody knows whether their parts are true pairs, so they are left out; `at_worst` counts them all as false.
+    Nobody knows whether the parts of two accounts that the run finds likely are true pairs, so they are left out;
+    `at_worst` counts them all as false.
     """
-    pairs, truth = held_out(examples, settings), examples.true_pairs()
-    owners = pd.MultiIndex.from_frame(pairs[["owner_a", "owner_b"]])
-    pairs["unknown"] = owners.isin([*suspects, *(ends[::-1] for ends in suspects)]) & ~pairs["settled"] & ~pairs["same"]
+    pairs, truth = held_out(examples, model, settings, share), examples.true_pairs
+    pairs["unknown"] = pairs["weight"] == 0
     # Splitting made true pairs commoner than the prior says that they are.
-    pairs["weight"] = np.where(pairs["same"], settings.prior / examples.partners_per_account(), 1)
+    pairs["weight"] = np.where(pairs["same"], share / examples.partners_per_account(), 1)
     clear = pairs[~pairs["unknown"]]
-    sizes = examples.accounts["world"].value_counts()
+    sizes = examples.accounts["training_copy"].value_counts()
     every_pair = int((sizes * (sizes - 1) // 2).sum()) - int(pairs["unknown"].sum())
     return {
         "pairs": every_pair,
@@ -39,23 +40,18 @@ def self_check(examples: Examples, suspects: list[tuple[str, str]], settings: Li
         "mrr": round(score_links(_named_by_copy(clear), _named_by_copy(truth))["mrr"], 3),
         "reliability": _reliability(pairs),
         "by_text": _by_text(clear, truth),
-        "suspects": len(suspects),
     }
 
 
-def held_out(examples: Examples, settings: LinkSettings) -> pd.DataFrame:
-    """The training copies' pairs, each judged by a model that saw no true pair of its first account's person."""
-    pairs = examples.pairs
-    people = pd.Index([*sorted(set(pairs.loc[pairs["same"], "person"])), *sorted(set(pairs["person"]))]).unique()
-    folds = people.get_indexer(pairs["person"]) % _FOLDS
-    judged = (
-        judge(pairs[folds == fold], trained(examples, folds != fold), examples.accounts_per_copy(), settings)
-        for fold in range(_FOLDS)
-    )
-    about = pairs[["world", *ENDS, "owner_a", "owner_b", "same", "settled"]].assign(
-        fewer_words=pairs[["words_a", "words_b"]].min(axis=1)
-    )
-    return about.join(pd.concat(judged))[pairs["world"] != CORPUS].copy()
+def held_out(examples: Examples, model: Model, settings: LinkSettings, share: float) -> pd.DataFrame:
+    """Returns the copies' pairs, each judged by a model that saw no true pair of its first account's owner."""
+    pairs, accounts = examples.pairs, examples.accounts_per_copy()
+    owners = pd.Index([*sorted(set(pairs.loc[pairs["same"], "owner_a"])), *sorted(set(pairs["owner_a"]))]).unique()
+    folds = owners.get_indexer(pairs["owner_a"]) % _FOLDS
+    models = (model.model_copy(update={"link": link_scorer(examples, pairs[folds != fold])}) for fold in range(_FOLDS))
+    judged = pd.concat(judge(pairs[folds == fold], own, accounts, settings) for fold, own in enumerate(models))
+    told = with_probability(judged, pair_prior(share, accounts)).join(judged["fewer_words"])
+    return pairs[["training_copy", "same", "weight"]].join(told)[pairs["training_copy"] != CORPUS].copy()
 
 
 def cllr(log10_ratios: pd.Series, same: pd.Series, true_pairs: int, false_pairs: int) -> float:
@@ -69,7 +65,7 @@ def cllr(log10_ratios: pd.Series, same: pd.Series, true_pairs: int, false_pairs:
 
 
 def _named_by_copy(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs.assign(**{end: pairs["world"].astype(str) + " " + pairs[end] for end in ENDS})
+    return pairs.assign(**{end: pairs["training_copy"].astype(str) + " " + pairs[end] for end in ENDS})
 
 
 def _reliability(pairs: pd.DataFrame) -> list[dict[str, float]]:

@@ -16,7 +16,7 @@ from samehand.features.counts import Post
 from samehand.features.measuring import Measurement, Recipe
 from samehand.features.profile import PROFILE, TYPED_IN
 from samehand.features.settings import FeaturesSettings
-from samehand.runtime.spark.concurrency import task_count
+from samehand.runtime.spark.session import task_count
 from samehand.text.sentences import HASHTAG, LINK, prose, tokenise
 
 NEEDS_COLUMN = {"replies": "reply_to", "reposts": "repost_of"}

@@ -8,8 +8,9 @@ from samehand.runtime.section import Section
 # The settings that shape the `pairs` and the `score` stage.
 PAIRING = {"fewest_posts", "most_posts", "candidates", "exact_up_to", "find_bots", "paper_features"}
 SCORING = {"prior", "threshold", "fewest_words", "partners", "csv_rows", "second_opinion"}
-LATER_SCORING = {"signals", "use_names", "across_platforms"}
-"""These shape the `score` stage too, and earlier releases lack them."""
+SCORING |= {"signals", "use_names", "across_platforms"}
+WORDS_FOR_A_POST = 20
+"""A long post says as much as several chat lines."""
 
 
 class LinkSettings(Section):
@@ -27,14 +28,21 @@ class LinkSettings(Section):
         False, description="Weigh the likeness of user names and display names. They then no longer check a link."
     )
     update: bool = Field(False, description="Bring the last full run up to date, as `--update` asks.")
-    prior: float = Field(
-        0.1, gt=0, le=1, description="The share of accounts that you expect to have a second account in the corpus."
+    prior: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="The share of accounts that you expect to have a second one. Unless set, it is estimated.",
     )
     across_platforms: bool = Field(
         False, description="List only pairs of accounts on different platforms, as `--across-platforms` asks."
     )
     threshold: float = Field(0.9, gt=0, lt=1, description="The probability from which a link ties a group together.")
-    fewest_posts: int = Field(10, ge=2, description="Accounts with fewer posts are not compared.")
+    fewest_posts: int = Field(
+        10,
+        ge=2,
+        description=f"An account is compared if it has this many posts, or {WORDS_FOR_A_POST} times as many words.",
+    )
     fewest_words: int = Field(30, ge=0, description='With fewer words of its own, a link is "not enough evidence".')
     most_posts: int = Field(2000, ge=50, description="Posts read of one account; beyond it, a seeded sample of days.")
     candidates: int = Field(30, ge=10, le=200, description="Nearest accounts that each account is compared with.")

@@ -2,10 +2,8 @@
 
 ENDS = ["account_a", "account_b"]
 """A pair's two accounts, in the order of their names."""
-PLATFORMS = ["platform_a", "platform_b"]
-"""The numbers of a pair's platforms, which are 0 where a corpus has just one."""
 CORPUS = 0
-"""In the column `world`, the corpus as it is. Any other number is one of its training copies."""
+"""In the column `training_copy`, the corpus as it is. Any other number is one of its training copies."""
 COMPARED, TOO_FEW_POSTS, BOT, EXCLUDED = "compared", "too few posts", "bot", "excluded"
 """An account's `status`."""
 LEAD, TOO_LITTLE, CONFIRMED, RULED_OUT = "lead", "not enough evidence", "confirmed", "ruled out"
@@ -22,6 +20,7 @@ EVIDENCE = {
     "places": "Rooms and threads",
     "timing": "When they post, and how much at a time",
     "conversation": "Talking with or alongside each other",
+    "chain": "A third account that is likely both",
     "guard": "Held back",
 }
 """The kinds of evidence behind a link, in the words that a moderator reads."""
@@ -29,12 +28,12 @@ BEYOND_TEXT = ["contacts", "places", "timing", "conversation"]
 """Those that do not come from what the accounts wrote."""
 EVIDENCE_COLUMNS = [f"evidence_{kind}" for kind in EVIDENCE]
 MATCH_EVIDENCE = {
-    **{kind: EVIDENCE[kind] for kind in ("baseline", "style", "words")},
-    "timing": "The hours at which they post",
+    **{kind: EVIDENCE[kind] for kind in ("baseline", "style", "words", "subject", "contacts", "places", "timing")},
     "others": "How well unwatched accounts fit",
     "guard": EVIDENCE["guard"],
 }
 """The kinds of evidence behind a match of `check`."""
+DISGUISE_COLUMNS = ["probability_disguised", "habits_changed", "habits_lasted"]
 IDENTITY_EVIDENCE = {
     "signals": "Shared addresses, devices and the like",
     "profile": "Their profiles",
@@ -53,7 +52,7 @@ COPIED_PASSAGE = "both posted the same passage, which counts for little, since a
 HELD_BACK = {
     RARE_LANGUAGE: "Held back, for a language that few here write",
     COPIED_PASSAGE: "Held back, for a copied passage",
-    "": "Held back, since one of them wrote too little to be surer",
+    "": "Held back, since this much writing cannot make it surer",
 }
 """The guard's cause in a moderator's words, by the first of these cautions that a link or a match has."""
 

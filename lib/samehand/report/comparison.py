@@ -7,7 +7,6 @@ from typing import Any
 
 from samehand.linkage.tables import EVIDENCE, HELD_BACK, IDENTITY_EVIDENCE, LITTLE_TEXT, TOO_LITTLE, TOO_LITTLE_TO_TELL
 from samehand.report.habits import habits_in, occurrences
-from samehand.report.style_or_subject import StyleTest
 from samehand.report.wording import Row, factor, percent
 from samehand.text.markup import readable
 
@@ -16,8 +15,6 @@ POSTS_SHOWN = 4
 CONTACTS_SHOWN = 8
 TIMELINE_BARS = 90
 EXCERPT_LENGTH = 260
-
-_IS_STYLE = StyleTest()
 
 
 def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, Any]]:
@@ -29,8 +26,9 @@ def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, A
         "guard": next(words for caution, words in HELD_BACK.items() if caution in (link.get("caution") or "")),
     }
     weights = {words: link.get(f"evidence_{key}") for key, words in kinds.items()}
-    if factor(weights[kinds["guard"]] or 0) == factor(0):
-        del weights[kinds["guard"]]
+    for rare in (kinds[key] for key in ("guard", "chain") if key in kinds):
+        if factor(weights[rare] or 0) == factor(0):
+            del weights[rare]
     return [
         {"words": words, "weight": round(weight, 3), "factor": factor(weight)}
         for words, weight in weights.items()
@@ -63,9 +61,7 @@ def identity_evidence(link: Row) -> dict[str, Any] | None:
 def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
     """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
     shared = _shared(a, b, everyone)
-    # The samples of earlier releases do not say which habits are of style.
-    told = (habit for habit in a["habits"] if habit["habit"] in shared)
-    of_style = {own["habit"] for own in told if (own["style"] if "style" in own else _IS_STYLE(own["habit"]))}
+    of_style = set(filter(a["is_style"], shared))
     habits = _distinct([shared[habit] for habit in shared if habit in of_style], HABITS_SHOWN)
     subjects = _distinct([shared[habit] for habit in shared if habit not in of_style], SUBJECTS_SHOWN)
     wanted = [habit["habit"] for habit in (*habits, *subjects)]
@@ -80,8 +76,8 @@ def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
 
 
 def accounts_sampled(facts: Row) -> int:
-    """Returns among how many accounts habits were counted, by the `facts` of a score stage of any release."""
-    return facts.get("accounts_indexed") or facts["accounts_compared"]
+    """Returns among how many accounts habits were counted, by the `facts` of a score stage."""
+    return facts["accounts_indexed"]
 
 
 def active_span(sample: Row) -> str:

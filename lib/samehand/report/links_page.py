@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from samehand.linkage.measures.registry import measured_by_kind
+from samehand.linkage.comparing.measures import measured_by_kind
 from samehand.linkage.tables import BOT, EXCLUDED, LEAD
 from samehand.report.page import render_page
 from samehand.report.pair_view import account_view, in_reading_order, pair_view, queue_row, why_not_compared

@@ -104,7 +104,7 @@ def models_probability(link: Row, prior: float) -> float | None:
 def _side_by_side(a: Row, b: Row, averages: Sequence[float | None]) -> dict[str, Any]:
     typing: list[Row] = [
         {"words": words, "shares": [round(share or 0, 3) for share in shares], "average": round(average or 0, 3)}
-        for words, average, *shares in zip(TYPING_STYLE, averages, a["manners"], b["manners"], strict=True)
+        for words, average, *shares in zip(TYPING_STYLE, averages, a["typing"], b["typing"], strict=True)
     ]
     return {"typing": [row for row in typing if any(row["shares"])], "hours": [a["hours"], b["hours"]]}
 

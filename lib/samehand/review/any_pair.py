@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
+
 from samehand.errors import InputError
-from samehand.linkage.index import pairs as index_pairs
-from samehand.linkage.index.stored import FEWEST_POSTS
+from samehand.linkage.index import FEWEST_POSTS
 from samehand.linkage.scoring.identity import with_identity
-from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.scoring.unlisted import judged_from_index
+from samehand.linkage.scoring.matches import against_everyone
+from samehand.linkage.scoring.probability import with_probability
+from samehand.linkage.scoring.unlisted import Pair, judged_from_index
 from samehand.linkage.settings import LinkSettings
 from samehand.report.wording import Row
 from samehand.review.finished_run import FinishedRun
@@ -25,15 +27,17 @@ def link_between(run: FinishedRun, a: str, b: str) -> Row:
 
 def nearest_partners(run: FinishedRun, account: str) -> list[dict[str, Any]]:
     """Returns the links of an account of the index with its nearest, likeliest first, each with the `partner`."""
-    index, _, settings = run.stored
-    links = _scored(run, index_pairs.candidates_of(index, [account], settings["candidates"]))
+    index, settings = run.stored
+    fits = against_everyone(index.writers([account]), index)["overall"]
+    others = [name for name in index.accounts[index.compared][np.argsort(-fits[index.compared])] if name != account]
+    links = _scored(run, {(min(account, name), max(account, name)) for name in others[: settings["candidates"]]})
     found = [link | {"partner": link["account_a" if link["account_b"] == account else "account_b"]} for link in links]
     return sorted(found, key=lambda link: (-link["probability"], link["partner"]))
 
 
-def _scored(run: FinishedRun, wanted: Collection[index_pairs.Pair]) -> list[dict[str, Any]]:
-    index, model, asked = run.stored
+def _scored(run: FinishedRun, wanted: Collection[Pair]) -> list[dict[str, Any]]:
+    index, asked = run.stored
     settings, accounts = LinkSettings.model_validate(asked), run.facts["accounts_in_prior"]
-    links = judged_from_index(index, wanted, LinkModel.model_validate_json(model), accounts, settings)
+    links = with_probability(judged_from_index(index, wanted, accounts, settings), run.facts["prior"])
     links = with_identity(links, run.identity.identity, run.facts["prior"]) if run.identity else links
     return links.astype(object).where(links.notna(), None).to_dict("records")

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from samehand.errors import InputError
-from samehand.linkage.scoring.matches import Newcomer, NewPost, matches, matches_schema, prior_share
+from samehand.linkage.scoring.matches import matches, matches_schema, prior_share
+from samehand.linkage.scoring.newcomers import Newcomer, NewPost
 from samehand.linkage.tables import LITTLE_TEXT
 from samehand.privacy.redaction import Redaction
 from samehand.review.finished_run import FinishedRun
@@ -166,8 +167,8 @@ class Checker:
         return with_new_accounts(reader, rows, new, read, notes)
 
     def _platform_notes(self, given: set[str]) -> list[str]:
-        known = self._stored.fitted.space.platforms
-        if known is None or given <= set(known):
+        known = self._stored.space.community.platforms
+        if not len(known) or given <= set(known):
             return []
         flags = " or ".join(f"--platform {name}=INPUT" for name in known if name)
         return [f"The new posts are of no platform that the folder knows, so they fit less well. Give them as {flags}."]

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from samehand.linkage.index.stored import FEWEST_POSTS
+from samehand.linkage.index import FEWEST_POSTS
 from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
 from samehand.record.checks import Checked
 from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
@@ -97,7 +97,7 @@ def worth_a_look(checked: Checked) -> str | None:
 
 
 def sample_of(checked: Checked) -> Row:
-    """Returns what `compare` needs of a new account, as a row of the samples table has it."""
+    """Returns what `compare` needs of a new account, as `Samples` would give it."""
     seconds = [post["second"] for post in checked.excerpts]
     times = [None if second is None else _EPOCH + timedelta(seconds=second) for second in seconds]
     excerpts: list[Row] = [

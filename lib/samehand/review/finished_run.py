@@ -9,22 +9,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from samehand.errors import InputError
+from samehand.linkage.index import StoredIndex
+from samehand.linkage.model import Model
 from samehand.record.store import Record
 from samehand.report.stamp import run_stamp
 from samehand.report.wording import Row
 from samehand.review.mapped_table import MappedTable
 from samehand.runtime.folder.places import LocalPlace, local_place
 from samehand.runtime.folder.stages import ASKED, MARKER, STAGES, published_stages, read_json
+from samehand.runtime.spark.task_files import TaskFolder
 from samehand.sources.cells.identifiers import digest
 from samehand.steps.migration import migrate
+from samehand.steps.migration.stages import renew_index
 
 if TYPE_CHECKING:
     from samehand.linkage.identity.stored import Stored
-    from samehand.linkage.index.stored import StoredIndex
     from samehand.privacy.identities import Identities
+    from samehand.report.samples import Samples
 
 
-_TABLES = ("accounts", "links", "samples", "groups")
+_TABLES = ("accounts", "links", "groups")
 _ATTEMPTS = 3
 
 
@@ -36,8 +40,6 @@ class Scoring(NamedTuple):
     """What it takes to score accounts that the run did not list."""
 
     accounts: StoredIndex
-    model: bytes
-    """That of `link`, as JSON."""
     settings: Row
     """The `link` settings that the run was scored under."""
 
@@ -57,33 +59,24 @@ class FinishedRun:
         self.ingested = LocalPlace(folder / STAGES / "ingest" / stages["ingest"] if "ingest" in stages else folder)
         """Where the posts lie. Unlike all else, they are not held open."""
         self._identity: list[bytes] = []
-        if "identity" in self.facts.get("basis", {}):
+        if "identity" in self.facts["basis"]:
             from samehand.linkage.identity.stored import FILES  # Slow to import, and most runs have none.
 
             self._identity = [(scored / name).read_bytes() for name in FILES]
-        self._stored: Scoring | str = (
-            f"{folder} has no index, as an earlier samehand wrote it. The next `samehand link INPUT --out {folder}` "
-            "builds one."
+        paired, features = (
+            folder / STAGES / name / self.facts["basis"][key]
+            for name, key in (("pairs", "pairs"), ("encode", "encoded"))
         )
-        if self.facts.get("accounts_indexed"):
-            from samehand.linkage.index.stored import FOLDER, StoredIndex  # Slow to import, and an old folder has none.
-
-            # Pairs that a stage has published since then count only if the run's own were pruned.
-            own, latest = (
-                LocalPlace(folder / STAGES / "pairs" / name) for name in (self.facts["basis"]["pairs"], stages["pairs"])
-            )
-            paired = own if (own / MARKER).exists() else latest
-            model, settings = (scored / "model.json").read_bytes(), read_json(scored / ASKED)["link"]
-            try:
-                self._stored = Scoring(StoredIndex.open(paired / FOLDER), model, settings)
-            except InputError as refusal:  # The listed links can be explained all the same.
-                self._stored = str(refusal)
+        model = Model.model_validate_json((scored / "model.json").read_bytes())
+        index = StoredIndex.open(TaskFolder(str(features)), TaskFolder(str(paired)), model)
+        self.stored = Scoring(index, read_json(scored / ASKED)["link"])
 
     @classmethod
     def open(cls, location: str | Path) -> FinishedRun:
         """Opens the last finished run in a local folder, also while another run is at work there."""
         folder = local_place(location).path
         migrate(Record(folder))
+        renew_index(folder)
         for _ in range(_ATTEMPTS):
             stages = published_stages(LocalPlace(folder))
             with suppress(FileNotFoundError):  # The run was replaced and pruned meanwhile, or there is none.
@@ -91,14 +84,13 @@ class FinishedRun:
         raise InputError(f"{folder} holds no finished `score` stage. Run `samehand link INPUT --out {folder}` first.")
 
     def is_indexed(self, name: str) -> bool:
-        return isinstance(self._stored, Scoring) and name in self._stored.accounts.numbers
+        return name in self.stored.accounts.numbers
 
-    @property
-    def stored(self) -> Scoring:
-        """Raises, with the reason, where the run has no index that this samehand can use."""
-        if isinstance(self._stored, str):
-            raise InputError(self._stored)
-        return self._stored
+    @cached_property
+    def sampler(self) -> Samples:
+        from samehand.report.samples import Samples  # Slow to import, and `check` seldom needs it.
+
+        return Samples(self.stored.accounts)
 
     @cached_property
     def identity(self) -> Stored | None:
@@ -142,7 +134,7 @@ class FinishedRun:
         return sorted(links, key=lambda link: (link["rank"] is None, link["rank"] or 0, link["partner"]))
 
     def samples(self, *names: str) -> dict[str, Row]:
-        return {row["account"]: row for row in self.tables["samples"].rows("account", *names)}
+        return self.sampler.of(names)
 
     def group(self, name: str) -> list[str]:
         """The other accounts of the account's group."""

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from samehand.errors import InputError
-from samehand.linkage.tables import ENDS, EVIDENCE_COLUMNS, IDENTITY_COLUMNS
+from samehand.linkage.tables import DISGUISE_COLUMNS, ENDS, EVIDENCE_COLUMNS, IDENTITY_COLUMNS
 from samehand.review.any_pair import link_between
 from samehand.review.checking import Checker
 from samehand.review.finished_run import FinishedRun
@@ -21,7 +21,7 @@ from samehand.runtime.folder.places import Place, local_place
 from samehand.settings import load_settings
 from samehand.sources.files.exports import Export
 
-_COMPARED = [*ENDS, "probability", "log10_likelihood_ratio", "status", "caution", *EVIDENCE_COLUMNS]
+_COMPARED = [*ENDS, "probability", "log10_likelihood_ratio", "status", "caution", *EVIDENCE_COLUMNS, *DISGUISE_COLUMNS]
 
 
 class Index:

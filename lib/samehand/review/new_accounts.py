@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from samehand.linkage.scoring.matches import NewPost
+from samehand.linkage.scoring.newcomers import NewPost
 from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.identities import settle
@@ -93,7 +93,7 @@ class NewAccounts:
             redactions.append(Forgetting(self.privacy.forgotten, self._names, identities.platforms))
         for redaction in redactions:
             text, mentions = redaction.text(text, mentions), redaction.mentions(mentions)
-        return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions)
+        return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions, row.thread)
 
     def _account_named(self, written: str, platforms: Sequence[str] = ()) -> str | None:
         """Returns the real name of the folder's account that is written so, with or without its platform."""
@@ -109,7 +109,7 @@ class NewAccounts:
 
     def _is_everyday(self, word: str) -> bool:
         """Returns whether the folder's posts use a word often, which a name that was replaced cannot be."""
-        everyday, code = self.run.stored.accounts.fitted.space.everyday, code_of(word.lower())
+        everyday, code = self.run.stored.accounts.space.community.everyday, code_of(word.lower())
         return code in everyday[np.searchsorted(everyday, code) :][:1]
 
     @cached_property

@@ -1,11 +1,7 @@
 """Any pair of accounts as plain values: one that the run lists, an alert, a match of a check, or none of these."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
-
-import numpy as np
-import pyarrow.compute as pc
 
 from samehand.errors import InputError
 from samehand.linkage.tables import ENDS
@@ -13,7 +9,6 @@ from samehand.record.checks import UNNAMED, Check
 from samehand.record.decisions import Pair
 from samehand.report.comparison import accounts_sampled, compare
 from samehand.report.pair_view import NOT_SCORED, account_view, alert_view, pair_view, why_not_compared
-from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import Row, for_moderators, label
 from samehand.review.any_pair import link_between
 from samehand.review.findings import prior_words, sample_of
@@ -80,7 +75,7 @@ class Pairs:
         else:
             link, alert = self._link(pair), standing.alerts.get(pair)
             accounts = [self._account(name, samples.get(name), standing) for name in pair]
-            view = pair_view(link, accounts, [*map(samples.get, pair)], self._run.facts, self._typing)
+            view = pair_view(link, accounts, [*map(samples.get, pair)], self._run.facts, self._run.sampler.usual_typing)
             view["alert"] = alert and alert_view(alert.row) | {"raised": alert.raised}
         return view | {"label": label(standing.now(link))}
 
@@ -109,11 +104,6 @@ class Pairs:
         (account,) = self._run.tables["accounts"].rows("account", name) or [ABSENT]
         about = {"posts": sample["posts"] if sample else account["posts"], "not_compared": why_not_compared(account)}
         return account_view(name, sample, map(standing.now, self._run.links(name)), None) | about
-
-    @cached_property
-    def _typing(self) -> Sequence[float]:
-        shares = pc.list_flatten(self._run.tables["samples"].read("manners")["manners"]).to_numpy()
-        return np.nan_to_num(shares).reshape(-1, len(TYPING_STYLE)).mean(axis=0).tolist()
 
 
 def ordered(a: str, b: str) -> Pair:

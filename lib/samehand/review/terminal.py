@@ -92,9 +92,6 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
         link = link_between(run, *names)
     if link is not None:
         yield from _evidence(link, run.facts["prior"])
-    elif len(samples) == 2:
-        yield "\nThis pair has no probability: neither is among the other's likeliest partners."
-        yield "The next `samehand link` on this folder builds an index, from which any pair can be scored."
     if len(samples) == 2:
         yield from _comparison(samples[names[0]], samples[names[1]], accounts_sampled(run.facts))
     runners_up = _table("for", "partner", ">one person?")
@@ -163,7 +160,7 @@ def _comparison(a: Row, b: Row, everyone: int) -> View:
     yield from _section("In their own posts", posts)
 
     typing = _table("share of posts", ">A", ">B")
-    for words, *shares in zip(TYPING_STYLE, a["manners"], b["manners"], strict=True):
+    for words, *shares in zip(TYPING_STYLE, a["typing"], b["typing"], strict=True):
         if any(shares):
             typing.add_row(words, *(f"{share:.0%}" for share in shares))
     yield from _section("How they type", typing)

@@ -3,14 +3,12 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-from samehand.runtime.forecast import Forecast
 
 TaskCount = Callable[[], tuple[int, int]]
 HEARTBEAT_SECONDS = 60.0
@@ -19,7 +17,6 @@ WARNING = "WARNING: "
 """Opens a note that is said again at the end of the run."""
 
 _NOTES = ContextVar[Callable[[str], None]]("notes", default=lambda words: say(f"note: {words}"))
-_FORECAST = ContextVar[Forecast | None]("forecast", default=None)
 
 
 def say(words: str) -> None:
@@ -42,56 +39,36 @@ def noting(keep: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextmanager
-def forecasting() -> Iterator[None]:
-    """Within the block, `working` tells the time left, once it knows what to `expect` and a step is `finished`."""
-    token = _FORECAST.set(Forecast())
-    try:
-        yield
-    finally:
-        _FORECAST.reset(token)
-
-
-def expect(costs: Mapping[str, float]) -> None:
-    if forecast := _FORECAST.get():
-        forecast.expect(costs)
-
-
-def finished(step: str) -> None:
-    if forecast := _FORECAST.get():
-        forecast.finished(step)
-
-
-@contextmanager
 def working(name: str, tasks: TaskCount) -> Iterator[None]:
     """Shows that `name` is under way; `tasks` gives the finished and total tasks of the running Spark stages."""
-    with (_bar if sys.stderr.isatty() else _lines)(name, tasks, _FORECAST.get()):
+    with (_bar if sys.stderr.isatty() else _lines)(name, tasks):
         yield
 
 
 @contextmanager
-def _lines(name: str, tasks: TaskCount, forecast: Forecast | None) -> Iterator[None]:
-    started = time.monotonic()
+def _lines(name: str, tasks: TaskCount) -> Iterator[None]:
+    started, pace = time.monotonic(), Pace()
 
     def tell() -> None:
         done, total = tasks()
         counted = f", {done:,} of {total:,} tasks of the present step" if total else ""
-        say(f"{name}: running for {time.monotonic() - started:.0f} s{counted}{_time_left(forecast)}")
+        say(f"{name}: running for {time.monotonic() - started:.0f} s{counted}{pace.time_left(done, total)}")
 
-    say(f"{name}: started{_time_left(forecast)}")
+    say(f"{name}: started")
     with _every(HEARTBEAT_SECONDS, tell):
         yield
 
 
 @contextmanager
-def _bar(name: str, tasks: TaskCount, forecast: Forecast | None) -> Iterator[None]:
+def _bar(name: str, tasks: TaskCount) -> Iterator[None]:
     label = TextColumn("{task.description}", markup=False)
     columns = SpinnerColumn(), label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task(name, total=None)
+        bar, pace = progress.add_task(name, total=None), Pace()
 
         def advance() -> None:
-            progress.update(bar, description=name + _time_left(forecast))
             done, total = tasks()
+            progress.update(bar, description=name + pace.time_left(done, total))
             if done < total:
                 progress.update(bar, completed=done, total=total)
 
@@ -99,11 +76,21 @@ def _bar(name: str, tasks: TaskCount, forecast: Forecast | None) -> Iterator[Non
             yield
 
 
-def _time_left(forecast: Forecast | None) -> str:
-    if not forecast or (seconds := forecast.seconds_left()) is None:
-        return ""
-    roughly = f"{round(seconds / 60):,} minutes" if seconds >= 90 else f"{max(round(seconds, -1), 10):.0f} seconds"
-    return f" (the run has about {roughly} left)"
+class Pace:
+    """Tells how long the present step will still take, from how fast its own tasks have ended."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._first, self._last = clock, (0, clock()), (0, 0)
+
+    def time_left(self, done: int, total: int) -> str:
+        if total != self._last[1] or done < self._last[0]:  # Another step has begun.
+            self._first = done, self._clock()
+        self._last, (before, since) = (done, total), self._first
+        if not before < done < total:
+            return ""
+        seconds = (self._clock() - since) / (done - before) * (total - done)
+        roughly = f"{round(seconds / 60):,} minutes" if seconds >= 90 else f"{max(round(seconds, -1), 10):.0f} seconds"
+        return f" (this step has about {roughly} left)"
 
 
 @contextmanager

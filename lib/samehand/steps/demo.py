@@ -34,7 +34,7 @@ def demo(run: Run, accounts: int) -> None:
     run.outputs.add(generated, _POSTS, "truth.csv", _NEW_POSTS, _BANNED)
     scored = link(run, [str(generated.place / _POSTS)], synthetic=True)
 
-    links = scored.table("links.parquet").select(*ENDS, "probability").toPandas()
+    links = scored.frame("links.parquet")
     truth[ENDS] = truth[ENDS].map(stored_name(run.settings.ingest))
     figures, sure = score_links(links, truth), int((links["probability"] >= SURE).sum())
     found = round(figures["recall_at_p90"] * len(truth))

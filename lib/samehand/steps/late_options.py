@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from samehand.errors import InputError
-from samehand.linkage.settings import LATER_SCORING, PAIRING, SCORING
+from samehand.linkage.settings import PAIRING, SCORING
 from samehand.sources.settings import IngestSettings
 from samehand.steps.run import Run
 
@@ -12,7 +12,7 @@ _APPLIED_IN = {
     "ingest": {"ingest": IngestSettings.model_fields.keys() - {"pseudonymise"}, "link": {"watch"}},
     "pairs": {"link": {*PAIRING, "exclude", "not_bots"}},
     "train": {"link": {"model"}},
-    "score": {"link": {*SCORING, *LATER_SCORING, "known"}},
+    "score": {"link": {*SCORING, "known"}},
 }
 
 

@@ -42,8 +42,6 @@ class Run:
             self.folder, self.engine, lambda: self.settings.model_dump(mode="json", include={"ingest", "link"})
         )
         self.outputs = Outputs(self.folder)
-        self.failures: dict[str, Exception] = {}
-        """By stage, the errors that did not keep the other results from being published."""
         self.copies: dict[str, Copy] = {}
         """By setting, what its file holds. The record keeps that for when the file is gone."""
         self._notes: list[str] = []
@@ -97,7 +95,6 @@ class Run:
             self._remember_settings()
             told = described(self._command, self._inputs, self.settings, self.engine, self.store)
             told["notes"] += self._notes
-            told["notes"] += [f"the `{name}` stage failed, so its result was not renewed." for name in self.failures]
             told |= {"started": started.isoformat(timespec="seconds"), "seconds": round(time.monotonic() - clock, 2)}
             told["outputs"] = [ALERTS] * self.record.write_alerts()
             publish(self.folder, self.outputs.stages, self.store.used, told, alone=self.store.is_disowned)

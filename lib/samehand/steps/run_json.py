@@ -31,6 +31,7 @@ def described(
         "command": command,
         "inputs": list(inputs),
         **{key: ingested[key] for key in ingested if key.startswith(("rows_", "rejected_"))},
+        "prior": next((stage.facts["prior_used"] for stage in store.used if "prior_used" in stage.facts), None),
         "notes": [note for stage in behind for note in stage.notes],
         "stages": {
             stage.name: {"fingerprint": stage.fingerprint, **store.timings[stage.fingerprint], "facts": stage.facts}

@@ -8,7 +8,7 @@ from samehand.runtime.spark.local_jvm import Workload
 
 _LINKING = {"link", "demo", "pairs", "train", "score", "report", "forget"}
 _READING = "samehand.sources.files.tasks"
-_PAIRING = ("samehand.linkage.pairing.indexing", "samehand.report.samples", "sklearn.utils.extmath")
+_PAIRING = ("samehand.linkage.pairing.preparation", "samehand.linkage.pairing.pipeline")
 _SMALL_BYTES = 16 * 2**20
 
 

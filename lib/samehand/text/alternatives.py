@@ -51,3 +51,18 @@ CONTRACTIONS = _CONTRACTIONS.split()
 
 CLAUSE_OPENERS = ["but", "so", "and", "because", "if", "which", "or", "then", "i"]
 """Words before which some writers put a comma, and others none."""
+
+_RESPELLINGS = """
+you u | your ur yer | are r | yes yeah yep yup yea ya ye yah yeh yeap yess | no nope nah naw | ok okay k kk okey oki
+thanks thx ty thanx tnx thnx thks tks thnks thankyou | please pls plz plese | sorry sry srry soz | people ppl
+because cuz coz cos bc becuase bcoz becouse | though tho | although altho | through thru | something sth smth somthing
+probably prolly probs | really realy rly | until till til untill | about abt | what wat wut wht | the teh | that tht
+weird wierd | definitely definately | receive recieve | separate seperate | already allready | whether wether
+"""
+RESPELLINGS = {
+    written: word
+    for line in _RESPELLINGS.strip().splitlines()
+    for word, *others in map(str.split, line.split(" | "))
+    for written in others
+}
+"""By each chat spelling or common slip, the word that a spelling checker would make of it."""

@@ -42,7 +42,11 @@ def _kinds(character: str) -> int:
 
 def token_codes(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Returns each token's code, the number of its text, and whether its first character `is_letter`."""
-    points, owners = code_points([f"{text} " for text in texts])  # No token runs past the space.
+    return tokens_among(*code_points([f"{text} " for text in texts]))
+
+
+def tokens_among(points: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns the `token_codes` of texts that are given as `code_points`. Each text must end in a space."""
     return _token_codes(points, owners, _kinds(points), _CRC_STEPS)
 
 

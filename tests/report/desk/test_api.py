@@ -62,10 +62,10 @@ def test_any_account_is_found_and_any_pair_opens_or_the_reason_is_given(serve, o
     assert found(bot)["accounts"][0]["not_compared"] == "bot (repeats itself)"
     assert found("demo_")["total"] == sum(row["account"].startswith("demo_") for row in scored.accounts)
     assert f"Did you mean {name!r}" in found(name[:-1], exact=True)["advice"]
-    unlisted = next(pair for pair in combinations(scored.samples, 2) if pair not in linked)
+    unlisted = next(pair for pair in combinations(scored.samples, 2) if pair not in linked and min(pair) > "demo")
     for (a, b), has_posts in ((unlisted, True), ((name, bot), False)):
         pair = client.get("/api/compare", query_string={"a": a, "b": b}).json
-        assert (pair["probability"], "has no index" in pair["cautions"][0]) == (None, True)
+        assert (pair["probability"] is None) == ("cannot be scored" in "".join(pair["cautions"])) == (not has_posts)
         assert bool(pair["common"]) == has_posts
         assert client.get("/case", query_string={"a": a, "b": b}).status_code == 200
         client.post("/api/decide", json={"a": a, "b": b, "verdict": "same"})
@@ -120,7 +120,7 @@ def test_a_new_run_is_picked_up_and_a_forgotten_account_is_dropped_at_once(serve
     client.post("/api/watch", json={"account": name})
     client.post("/api/decide", json=leads[1] | {"verdict": "same"})
     shutil.move(out / "stages/score/fixture", out / "stages/score/later")
-    write_json(LocalPlace(out / "stages/published.json"), {"stages": {"score": "later"}})
+    write_json(LocalPlace(out / "stages/published.json"), {"stages": {"pairs": "fixture", "score": "later"}})
     pair, stale = client.get("/api/compare", query_string=leads[1]).json, OpenRun(out, 1)
     assert (pair["run"]["id"], pair["decided"]) == ("later", "confirmed")
 
@@ -159,15 +159,11 @@ def test_the_command_starts_no_spark_and_what_it_acknowledged_survives_a_kill(ou
     assert logged == {(tuple(pair.values()), "kim") for pair in leads[:20]}
 
 
-def test_rows_are_looked_up_across_files_and_row_groups_in_bounded_memory(tmp_path, monkeypatch):
+def test_rows_are_looked_up_across_row_groups_in_bounded_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(mapped_table, "BYTES_KEPT", 0)
     rows = [{"key": number % 7, "values": [number] * (number % 3)} for number in range(40)]
-    (tmp_path / "table").mkdir()
-    (tmp_path / "stage.json").touch()
-    whole = pa.Table.from_pylist(rows)
-    for number, part in enumerate([whole[:25], whole[:0], whole[25:]]):
-        pq.write_table(part, tmp_path / "table" / f"{number}.parquet", row_group_size=9)
-    table = mapped_table.MappedTable(tmp_path / "table")
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "table.parquet", row_group_size=9)
+    table = mapped_table.MappedTable(tmp_path / "table.parquet")
     for keys in ((3,), (0, 6), (9,), (3,)):
         assert table.rows("key", *keys) == [row for row in rows if row["key"] in keys]
     assert len(table._decoded) == 1

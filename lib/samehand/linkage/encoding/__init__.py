@@ -1,1 +1,1 @@
-"""From an account's posts to its signature, as plain array code."""
+"""From a post to its features. Each post is read once, and all else sums its row."""

@@ -1,7 +1,7 @@
-"""The choices in an account's posts: wherever a thing can be written in several ways, which way it took.
+"""The choices in a post: wherever a thing can be written in several ways, which variant the writer took.
 
-A feature's code has the occasion in its upper bits, such as "after a name", and the way in its lower bits, such as
-a colon or a comma. How often an occasion arises depends on the subject. What a writer then does hardly depends on it.
+A feature's code has the context in its upper bits, such as "after a name", and the variant in its lower bits, such as
+a colon or a comma. How often a context arises depends on the subject. What a writer then does hardly depends on it.
 """
 
 import unicodedata
@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from samehand.linkage.encoding.features import Features
-from samehand.linkage.encoding.history import History
+from samehand.linkage.encoding.features import Features, Texts
 from samehand.runtime.compiler import cached
 from samehand.text.alternatives import ALTERNATIVES, CLAUSE_OPENERS, CONTRACTIONS
 from samehand.text.grams import GOLDEN_RATIO, code_points
@@ -20,8 +19,8 @@ from samehand.text.own_words import LINK
 from samehand.text.token_codes import CharacterTable
 from samehand.text.words import is_letter
 
-WAY_BITS = 12
-"""No way has all of them zero, so that code can stand for the occasion itself."""
+VARIANT_BITS = 12
+"""No variant has all of them zero, so that code can stand for the context itself."""
 
 _MARK, _SPACE, _APOSTROPHE, _STOP, _END, _NAME, _LINK, _DIGIT, _SMALL, _CAPITAL = range(10)
 _END_OF_POST = "\x03"
@@ -34,18 +33,26 @@ _OPENING, _WORD_CASE, _CONTRACTION, _SPACING, _LAST_SPACING, _ADDRESS, _NAME_PLA
 _ALTERNATIVE = 10
 
 
-def punctuation_choices(history: History) -> Features:
-    """Returns the use of capitals, apostrophes, commas and spaces, and how posts address someone and end."""
-    return Features.of(*_punctuation(history.once(_read), *_listed()))
+def capital_choices(texts: Texts) -> Features:
+    """Returns where the posts have capitals."""
+    codes, posts = _capitals(texts.once(_read))
+    return Features.of(codes, posts, len(texts))
 
 
-def word_choices(history: History) -> Features:
+def punctuation_choices(texts: Texts) -> Features:
+    """Returns the use of apostrophes, commas and spaces, and how posts address someone and end."""
+    codes, posts = _punctuation(texts.once(_read), *_listed())
+    return Features.of(codes, posts, len(texts))
+
+
+def word_choices(texts: Texts) -> Features:
     """Returns which of the `ALTERNATIVES` the posts have."""
-    return Features.of(*_alternatives(history.once(_read), *_interchangeable()))
+    codes, posts = _alternatives(texts.once(_read), *_interchangeable())
+    return Features.of(codes, posts, len(texts))
 
 
-def _read(history: History) -> np.ndarray:
-    return _words_of(history.once(History.texts))
+def _read(texts: Texts) -> np.ndarray:
+    return _words_of(texts.own)
 
 
 def _words_of(texts: list[str]) -> np.ndarray:
@@ -73,8 +80,8 @@ def _joined(first: int, second: int) -> Any:
 
 
 @cached()
-def _code(kind: int, occasion: int, way: int) -> int:
-    return _joined(kind, occasion) >> 30 + WAY_BITS << WAY_BITS | _joined(0, way) % (2**WAY_BITS - 1) + 1
+def _code(kind: int, context: int, variant: int) -> int:
+    return _joined(kind, context) >> 30 + VARIANT_BITS << VARIANT_BITS | _joined(0, variant) % (2**VARIANT_BITS - 1) + 1
 
 
 @cached()
@@ -120,19 +127,31 @@ def _place(known: np.ndarray, key: int) -> int:
 
 
 @cached()
+def _capitals(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    codes, posts = np.empty(2 * len(words), np.int64), np.empty(2 * len(words), np.int32)
+    count, place, space = 0, 0, _joined(0, ord(" "))
+    for at, word in enumerate(words):
+        first = count
+        if word[_KIND] == _SMALL:
+            addressing = place == 1 and words[at - 1, _KIND] == _NAME
+            position = 1 if not place else 2 if addressing else 3 * word[_AFTER_STOP]
+            if position:
+                codes[count], count = _code(_OPENING, position, word[_CASE]), count + 1
+            if word[_LETTERS] == 1 or (not position and word[_GAP] == space):
+                codes[count], count = _code(_WORD_CASE, _joined(word[_SPELLING], position), word[_CASE]), count + 1
+        posts[first:count], place = word[_POST], 0 if word[_KIND] == _END else place + 1
+    return codes[:count], posts[:count]
+
+
+@cached()
 def _punctuation(words: np.ndarray, contractions: np.ndarray, openers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     codes, posts = np.empty(6 * len(words), np.int64), np.empty(6 * len(words), np.int32)
-    count, place, space = 0, 0, _joined(0, ord(" "))
+    count = place = 0
     for at, word in enumerate(words):
         kind, spelling, gap, marks = word[_KIND], word[_SPELLING], word[_GAP], word[_MARKS]
         before, first = words[at - 1, _KIND] if place else _END, count
         addressing = place == 1 and before == _NAME
         if kind == _SMALL:
-            position = 1 if not place else 2 if addressing else 3 * word[_AFTER_STOP]
-            if position:
-                codes[count], count = _code(_OPENING, position, word[_CASE]), count + 1
-            if word[_LETTERS] == 1 or (not position and gap == space):
-                codes[count], count = _code(_WORD_CASE, _joined(spelling, position), word[_CASE]), count + 1
             if _place(contractions, spelling) >= 0:
                 codes[count], count = _code(_CONTRACTION, 0, word[_JOINER]), count + 1
             if before == _SMALL and _place(openers, spelling) >= 0:

@@ -1,97 +1,94 @@
-"""Features: the hashed traits of posts, such as character grams, words or hours, and how often an account has them."""
+"""Features: the hashed traits of posts, such as runs of characters, words or hours."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from samehand.runtime.compiler import cached
 from samehand.text.grams import GOLDEN_RATIO, hashed_grams
 
-_LATELY, _NO_KEY = 2048, np.uint64(2**64 - 1)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Some posts while their features are read."""
+
+    posts: pa.RecordBatch
+    """With the columns of `post_features.READ`."""
+    _results: dict[Callable, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    @cached_property
+    def own(self) -> list[str]:
+        return self.posts["own_text"].to_pylist()
+
+    def once(self, read: Callable[[Texts], T]) -> T:
+        """Returns `read(self)`, which is computed only the first time, so that views can share it."""
+        if read not in self._results:
+            self._results[read] = read(self)
+        return self._results[read]
 
 
 class Features(NamedTuple):
-    """Parallel arrays: feature `codes[i]` occurs in post `posts[i]`. Sorted by code, then post; no pair twice."""
+    """Post i has the distinct 32-bit `codes` from `starts[i]` up to `starts[i + 1]`."""
 
     codes: np.ndarray
-    posts: np.ndarray
+    starts: np.ndarray
 
     @classmethod
-    def of(cls, codes: np.ndarray, posts: np.ndarray) -> Features:
-        """Sorts 32-bit `codes` and the numbers of their `posts`, and drops the repeats."""
-        return cls._sorted(_keys(codes.astype(np.uint64), posts.astype(np.int32), np.uint64(2**32)))
+    def of(cls, keys: np.ndarray, posts: np.ndarray, count: int, *, hashed: bool = True) -> Features:
+        """Gathers the features of `count` posts from parallel arrays in the order of the posts.
+
+        Unless the `keys` are `hashed` to 32 bits already, that is done here.
+        """
+        factor = np.uint64(2**32) if hashed else GOLDEN_RATIO
+        return cls(*_distinct(keys.astype(np.uint64, copy=False), posts.astype(np.int32, copy=False), count, factor))
 
     @classmethod
-    def grams(cls, symbols: np.ndarray, posts: np.ndarray, shortest: int, longest: int) -> Features:
+    def grams(cls, symbols: np.ndarray, posts: np.ndarray, count: int, shortest: int, longest: int) -> Features:
         """Returns the runs of `shortest` to `longest` symbols within each post."""
-        return cls._sorted(_keys(*hashed_grams(symbols, posts, shortest, longest), GOLDEN_RATIO))
+        keys, owners = hashed_grams(symbols, posts, shortest, longest)
+        return cls.of(keys, owners, count, hashed=False)
 
     @classmethod
-    def _sorted(cls, keys: np.ndarray) -> Features:
-        keys.sort()
-        return cls(*_distinct(keys))
+    def in_column(cls, column: pa.ListArray) -> Features:
+        return cls(column.values.to_numpy(), column.offsets.to_numpy())
 
-    def among(self, chosen: np.ndarray) -> Features:
-        """Returns those of the posts where `chosen` is true, which are numbered anew."""
-        return Features(*_renumbered(self.codes, self.posts, np.where(chosen, np.cumsum(chosen) - 1, -1)))
-
-    def counts(self, subsets: np.ndarray) -> Counts:
-        """Counts each feature in three sets of posts, which `subsets` (posts, 3) marks with ones."""
-        return Counts(*_counts(self.codes, self.posts, subsets))
-
-
-class Counts(NamedTuple):
-    codes: np.ndarray
-    posts: np.ndarray
-    """(features, 3): the posts that have the feature among all, in the early half, and in every other sitting."""
+    def column(self) -> pa.ListArray:
+        return pa.ListArray.from_arrays(self.starts, self.codes)
 
 
 @cached()
-def _keys(values: np.ndarray, posts: np.ndarray, factor: np.uint64) -> np.ndarray:
-    """In place: each value's code, which is the upper half of its product with `factor`, beside its post.
-
-    Most repeats lie close together, and are spared the sort.
-    """
-    lately, count = np.full(_LATELY, _NO_KEY), 0
-    for at, post in enumerate(posts):
-        code = values[at] * factor >> np.uint64(32)
-        key, slot = code << np.uint64(32) | np.uint64(post), code & np.uint64(_LATELY - 1)
-        values[count] = key
-        count += lately[slot] != key
-        lately[slot] = key
-    return values[:count]
-
-
-@cached()
-def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    codes, posts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int32)
-    count = 0
-    for at, key in enumerate(keys):
-        codes[count], posts[count] = key >> np.uint64(32), key & np.uint64(0xFFFFFFFF)
-        count += at == 0 or key != keys[at - 1]
-    return codes[:count], posts[:count]
-
-
-@cached()
-def _renumbered(codes: np.ndarray, posts: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    kept_codes, kept_posts = np.empty_like(codes), np.empty_like(posts)
-    count = 0
-    for at, post in enumerate(posts):
-        kept_codes[count], kept_posts[count] = codes[at], numbers[post]
-        count += numbers[post] >= 0
-    return kept_codes[:count], kept_posts[:count]
-
-
-@cached()
-def _counts(codes: np.ndarray, posts: np.ndarray, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    size = np.count_nonzero(codes[1:] != codes[:-1]) + (len(codes) > 0)
-    distinct, counts = np.empty(size, np.uint32), np.zeros((size, 3), np.int32)
-    feature = -1
-    for at, code in enumerate(codes):
-        feature += at == 0 or code != codes[at - 1]
-        distinct[feature] = code
-        for subset in range(3):
-            counts[feature, subset] += subsets[posts[at], subset]
-    return distinct, counts
+def _distinct(keys: np.ndarray, posts: np.ndarray, count: int, factor: np.uint64) -> tuple[np.ndarray, np.ndarray]:
+    codes, starts = np.empty(len(keys), np.uint32), np.zeros(count + 1, np.int32)
+    seen, kept, start = np.zeros(16, np.uint64), 0, 0
+    while start < len(keys):
+        post, end = posts[start], start
+        while end < len(keys) and posts[end] == post:
+            end += 1
+        size = 16
+        while size < 4 * (end - start):
+            size *= 2
+        if size > len(seen):
+            seen = np.zeros(size, np.uint64)
+        # An entry bears its post's number, so the table need not be cleared between posts.
+        mark, mask, first = np.uint64(post + 1) << np.uint64(32), np.uint64(size - 1), kept
+        for at in range(start, end):
+            entry = keys[at] * factor >> np.uint64(32) | mark
+            slot = entry & mask
+            while seen[slot] >= mark and seen[slot] != entry:
+                slot = slot + np.uint64(1) & mask
+            codes[kept] = entry
+            kept += seen[slot] != entry
+            seen[slot] = entry
+        starts[post + 1], start = kept - first, end
+    return codes[:kept].copy(), np.cumsum(starts).astype(np.int32)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-SITTING_GAP = 3600
+HOUR, DAY = 3600, 86_400
+SITTING_GAP = HOUR
 """Seconds of silence that end a sitting."""
 _UNDATED_SITTING = 10
 

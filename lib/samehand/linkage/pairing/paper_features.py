@@ -12,9 +12,8 @@ from samehand.features.catalogue import COUNTED
 from samehand.features.edits import edit_distances, sample_texts
 from samehand.features.meaning import centres, word_vectors
 from samehand.features.settings import FeaturesSettings
-from samehand.linkage.encoding.history import History
-from samehand.linkage.measures.families.paper import FAMILIES
-from samehand.linkage.measures.registry import PAPER_MEASURES
+from samehand.linkage.comparing.paper import FAMILIES, PAPER_MEASURES
+from samehand.linkage.pairing.tasks import Tasks
 from samehand.linkage.training.copies import CorpusCopy
 
 _COUNTED = [family for family in FAMILIES if family != "network"]
@@ -22,12 +21,14 @@ _COUNTED = [family for family in FAMILIES if family != "network"]
 _EDIT_POSTS, _DIMENSIONS = 10, 50
 
 
-def posts_in_copies(posts: DataFrame, histories: DataFrame, copies: Sequence[CorpusCopy]) -> DataFrame:
-    """The posts of every copy, with their `world` and real `owner`. An account's name starts with its copy.
+def posts_in_copies(posts: DataFrame, tasks: Tasks, copies: Sequence[CorpusCopy]) -> DataFrame:
+    """Returns every copy's posts, with its number and their real `owner`. An account's name starts with its copy.
 
     A post without words of its own, such as a repost or a pasted one, is left out.
     """
-    authors = histories.mapInArrow(partial(_authors, copies), "account string, post_id string, world int")
+    authors = posts.sparkSession.range(copies[0].blocks).mapInArrow(
+        partial(_authors, tasks, copies), "account string, post_id string, training_copy int"
+    )
     return posts.withColumnRenamed("account", "owner").join(authors, "post_id", "inner")
 
 
@@ -35,7 +36,7 @@ def paper_profiles(
     posts: DataFrame, in_copies: DataFrame, network: DataFrame, settings: FeaturesSettings, seed: int
 ) -> DataFrame:
     """(account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
-    in_copies = in_copies.drop("world", "owner")
+    in_copies = in_copies.drop("training_copy", "owner")
     usable = [feature for feature in COUNTED if feature.survives_split]
     families = {feature.name: "gaps" if feature.name.startswith("gap_") else feature.family for feature in usable}
     lists = (F.array(*(name for name in families if families[name] == family)) for family in _COUNTED)
@@ -49,22 +50,23 @@ def paper_profiles(
 
 
 def with_paper_measures(pairs: DataFrame, profiles: DataFrame) -> DataFrame:
-    keyed = pairs.withColumns({f"key_{end}": F.concat_ws(" ", "world", f"account_{end}") for end in "ab"})
+    keyed = pairs.withColumns({f"key_{end}": F.concat_ws(" ", "training_copy", f"account_{end}") for end in "ab"})
     named = keyed.select(*(F.col(f"key_{end}").alias(f"account_{end}") for end in "ab"))
     edits = edit_distances(named, profiles.select("account", "texts").dropna()).toDF("key_a", "key_b", "edits")
     joined = keyed.join(edits, ["key_a", "key_b"], "left")
     for end in "ab":
         side = profiles.select(F.col("account").alias(f"key_{end}"), F.struct(*FAMILIES, "centre").alias(end))
         joined = joined.join(side, f"key_{end}", "left")
-    found = (F.expr(entry.sql).cast("float").alias(name) for name, entry in PAPER_MEASURES.items())
+    found = (F.expr(sql).cast("float").alias(name) for name, (*_, sql) in PAPER_MEASURES.items())
     return joined.select(*pairs.columns, *found)
 
 
-def _authors(copies: Sequence[CorpusCopy], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for history in History.rows(batches):
-        for copy in copies:
-            for part in copy.accounts_of(history):
-                own = part.posts.field("post_id").filter([bool(text) for text in part.texts()])
+def _authors(tasks: Tasks, copies: Sequence[CorpusCopy], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for block in (block for batch in batches for block in batch["id"].to_pylist()):
+        compared = tasks.compared(block)
+        for copy in (copy for copy in copies if block < copy.blocks):
+            for part in copy.of(compared)[0].accounts:
+                own = compared.posts.rows["post_id"].take(part.rows[compared.posts.lengths[part.rows] > 0])
                 names = pa.repeat(f"{copy.number} {part.account}", len(own))
                 numbers = pa.repeat(pa.scalar(copy.number, pa.int32()), len(own))
-                yield pa.record_batch({"account": names, "post_id": own, "world": numbers})
+                yield pa.record_batch({"account": names, "post_id": own, "training_copy": numbers})

@@ -12,28 +12,28 @@ from samehand.linkage.training.copies import CorpusCopy
 
 
 def edges_in_copies(in_copies: DataFrame, contacts: DataFrame) -> DataFrame:
-    """(world, src, dst, weight). Whoever addresses a split account addresses the part that posted last.
+    """(training_copy, src, dst, weight). Whoever addresses a split account addresses the part that posted last.
 
     `contacts` (post_id, contacts) never names a post's own writer, so no edge joins two parts of one account.
     """
-    when = ["world", "time", "post_id"]
+    when = ["training_copy", "time", "post_id"]
     posted = in_copies.select(*when, "owner", F.col("account").alias("part"))
     calls = in_copies.join(contacts, "post_id", "inner").select(
         *when, F.explode("contacts").alias("owner"), F.col("account").alias("src")
     )
-    same_owner = Window.partitionBy("world", "owner")
+    same_owner = Window.partitionBy("training_copy", "owner")
     so_far = same_owner.orderBy("time", "post_id")
-    uncompared = F.concat_ws(" ", "world", "owner")
+    uncompared = F.concat_ws(" ", "training_copy", "owner")
     dst = F.coalesce(F.last("part", ignorenulls=True).over(so_far), F.min("part").over(same_owner), uncompared)
     dealt = posted.unionByName(calls, allowMissingColumns=True).withColumn("dst", dst)
-    return dealt.dropna(subset="src").groupBy("world", "src", "dst").agg(F.count("*").alias("weight"))
+    return dealt.dropna(subset="src").groupBy("training_copy", "src", "dst").agg(F.count("*").alias("weight"))
 
 
 def network_features(arcs: DataFrame, copies: Sequence[CorpusCopy], settings: GraphSettings) -> DataFrame:
     """(account, network): the list of MEASURES, for each account with an edge."""
 
     def measured(copy: CorpusCopy) -> DataFrame:
-        own = arcs.where(F.col("world") == copy.number).drop("world")
+        own = arcs.where(F.col("training_copy") == copy.number).drop("training_copy")
         return measure_edges(own.select(F.col("src").alias("account")), own, settings)
 
     return reduce(DataFrame.unionByName, map(measured, copies)).select("account", F.array(*MEASURES).alias("network"))

@@ -1,141 +1,173 @@
-"""From posts to measured pairs, in the corpus as it is and in its training copies."""
+"""From post features to measured pairs, in the corpus as it is and in its training copies.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial, reduce
-from pathlib import Path
+A full run and an update take the same steps. An update only has fewer accounts that have changed, and no copies.
+"""
 
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from samehand.errors import InputError
-from samehand.linkage.encoding.space import Space
-from samehand.linkage.measures.registry import ALL_NEEDS, MEASURES, NEEDS, OPTIONAL
-from samehand.linkage.pairing.candidates import candidate_pairs, exact_nearest
-from samehand.linkage.pairing.histories import histories
-from samehand.linkage.pairing.measuring import measured
-from samehand.linkage.pairing.normalisation import normalised
-from samehand.linkage.pairing.preparation import in_context, prepared, without_pasted
-from samehand.linkage.pairing.reduced_search import recall, reduced_nearest
-from samehand.linkage.pairing.signatures import SAMPLED_ACCOUNTS, fit_space, signature_files
-from samehand.linkage.pairing.statuses import Lists, account_statuses
-from samehand.linkage.pairing.whole import whole_pairs
+from samehand.linkage import index
+from samehand.linkage.comparing import search
+from samehand.linkage.comparing.cohorts import add_rivals, margins, no_rivals
+from samehand.linkage.comparing.pairs import Columns
+from samehand.linkage.pairing.tasks import Piece, Tasks
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.copies import CorpusCopy, corpus_copies
-from samehand.runtime.folder.places import LocalPlace, Place
-from samehand.runtime.spark.concurrency import together
-from samehand.runtime.spark.task_files import SharedFile
+from samehand.linkage.writers.arrays import as_row, file_of, mapped
+from samehand.runtime.spark.task_files import Files, SharedFolder
 
-FEWEST_ACCOUNTS = 20
-"""With fewer, nothing tells a writer's habit from the community's."""
-
-Keep = Callable[[str, DataFrame], DataFrame]
-"""Computes a table that is read more than once, under a name, and gives it back."""
-
-
-@dataclass(frozen=True)
-class Corpus:
-    posts: DataFrame
-    """Prepared, of all accounts."""
-    accounts: DataFrame
-    """Each with its status."""
-    statuses: dict[str, int]
-    """How many accounts have each."""
-    histories: DataFrame
-    """Of the compared accounts."""
-    copies: list[CorpusCopy]
+_RECALL_SAMPLE = 500
+Tables = Callable[[], Iterable[pd.DataFrame]]
+"""Reads a table of pairs part by part, as often as it is called."""
 
 
 @dataclass(frozen=True)
 class Pairing:
-    pairs: DataFrame
-    """Of all copies, with MEASURES and COHORT_MEASURES, kept under the name "pairs"."""
-    space: Space
-    """Of the corpus as it is."""
-    search_recall: dict[str, float] | None = None
-    """None where the search was exhaustive."""
-    encoded: Path | None = None
-    """The signatures of all compared accounts, where one task has left them in a mounted file."""
+    tasks: Tasks
+    folder: SharedFolder
+    accounts: pd.DataFrame
+    """The ACCOUNT_ROWS of all blocks."""
+    copies: list[CorpusCopy]
+    """The corpus itself comes first."""
+
+    @classmethod
+    def of(cls, tasks: Tasks, folder: SharedFolder, seed: int, *, training: bool) -> "Pairing":
+        """Decides which accounts are compared. Only `training` makes copies in which some are split."""
+        blocks, fewest = tasks.encoded.blocks, tasks.settings.fewest_posts
+        folder.fill(tasks.accounts, range(blocks))
+        accounts = pd.concat(map(tasks.table, range(blocks)), ignore_index=True)
+        _check_enough(accounts["status"], tasks.settings)
+        compared = accounts[accounts["status"] == COMPARED]
+        span = np.nan_to_num((compared["last"].max() - compared["first"].min()) / pd.Timedelta(seconds=1))
+        copies = corpus_copies(len(compared), blocks, fewest, seed, float(span), int(compared["posts"].min()))
+        return cls(tasks, folder, accounts, copies if training else copies[:1])
+
+    @property
+    def is_exact(self) -> bool:
+        return bool((self.accounts["status"] == COMPARED).sum() <= self.tasks.settings.exact_up_to)
+
+    def model_writers(self) -> None:
+        """Stores the index but for its rivals: the space, unless this is an update, and every account's writer."""
+        if not self.tasks.update:
+            self.folder.fill(partial(self.tasks.space, self.copies[0].span), list(index.SPACE_FILES))
+        self.folder.fill(partial(self.tasks.writers, self._parts), self._pieces)
+        self.folder.put(index.MANIFEST, json.dumps({"format": index.FORMAT, "blocks": self.copies[0].blocks}).encode())
+
+    def measure(self, earlier: Tables = tuple) -> None:
+        """Finds and measures the candidates. A changed account also meets its partners in the `earlier` pairs."""
+        self.folder.fill(partial(self.tasks.nearest, self._parts), self._pieces)
+        if self.tasks.update:
+            numbers, corpus = self._numbers(self.copies[0]), self.copies[0]
+            touched = (pairs.loc[self._touched(pairs), ENDS].map(numbers.get).dropna() for pairs in earlier())
+            a, b = np.concatenate([np.zeros((0, 2)), *touched]).astype(np.int64).T
+            self.folder.put(
+                self.tasks.file("nearest", (corpus, corpus.blocks)), file_of(pa.record_batch({"a": a, "b": b}))
+            )
+        self.folder.fill(self.tasks.measured, self._pieces)
+
+    def pairs(self, earlier: Tables = tuple) -> Iterator[pd.DataFrame]:
+        """Yields the pairs table part by part, each within one `training_copy`, and stores the rivals in the index.
+
+        Of the corpus's `earlier` pairs, those whose accounts have not changed stay exactly as they were.
+        """
+
+        def kept() -> Iterator[pd.DataFrame]:
+            return (pairs[~self._touched(pairs)] for pairs in earlier())
+
+        platforms = len(index.stored_space(self.tasks.folder).community.platforms) + 1
+        for copy in self.copies:
+            pieces = [(copy, block) for block in range(copy.blocks)]
+            names = pd.Index(np.concatenate([self.tasks.stored("writers", piece).accounts for piece in pieces]))
+            rivals, fresh = no_rivals(len(names), platforms), partial(self._tables, "measured", pieces)
+            for tables in (fresh, kept):
+                for pairs in tables():
+                    add_rivals(rivals, _columns(pairs), *(names.get_indexer(pairs[end]) for end in ENDS))
+            for pairs in fresh():
+                found = margins(rivals, _columns(pairs), *(names.get_indexer(pairs[end]) for end in ENDS))
+                yield pd.concat([pairs, pd.DataFrame(found)], axis=1)
+            if copy.number == CORPUS:
+                # An account that was not compared has no candidates, and gets the usual ones.
+                compared = names.isin(self.accounts["account"][self.accounts["status"] == COMPARED])
+                rivals[~compared] = np.quantile(rivals[compared][:5000], 0.5, axis=0, method="lower")
+                self.folder.put(index.RIVALS, file_of(as_row({"rivals": rivals})))
+                yield from kept()
+
+    def matches(self) -> pd.DataFrame:
+        """Returns what `check` measures of the copies' new accounts against their candidates."""
+        tables = list(self._tables("matches", [piece for piece in self._pieces if piece[0].number != CORPUS]))
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+    def search_recall(self) -> dict[str, float]:
+        """Returns for sampled accounts the share of their nearest, and of their very nearest, that were found."""
+        self.folder.fill(partial(_recall, self.tasks), self.copies[:1])
+        return mapped(self.tasks.folder.path("scratch/recall.arrow")).to_pylist()[0]
+
+    @property
+    def _parts(self) -> Sequence:
+        return search.SEARCHED if self.is_exact else search.QUICK
+
+    @property
+    def _pieces(self) -> list[Piece]:
+        return [(copy, block) for copy in reversed(self.copies) for block in range(copy.blocks)]
+
+    def _tables(self, kind: str, pieces: Sequence[Piece]) -> Iterator[pd.DataFrame]:
+        for piece in pieces:
+            rows = mapped(self.tasks.folder.path(self.tasks.file(kind, piece)))
+            yield rows.add_column(
+                0, "training_copy", pa.array(np.full(len(rows), piece[0].number, np.int32))
+            ).to_pandas()
+
+    def _numbers(self, copy: CorpusCopy) -> dict[str, int]:
+        blocks = (self.tasks.stored("writers", (copy, block)) for block in range(copy.blocks))
+        return {
+            name: block << search.ROW_BITS | row
+            for block, writers in enumerate(blocks)
+            for row, name in enumerate(writers.accounts[writers["compared"]])
+        }
+
+    def _touched(self, pairs: pd.DataFrame) -> pd.Series:
+        return ~pairs[ENDS].isin(set(self.accounts["account"][~self.accounts["changed"]])).all(axis=1)
 
 
-def gather(posts: DataFrame, lists: Lists, settings: LinkSettings, seed: int, keep: Keep, *, training: bool) -> Corpus:
-    """Decides which accounts are compared, and gathers their own words. Only `training` splits any."""
-    ready = keep("own", without_pasted(keep("prepared", prepared(in_context(posts)))))
-    accounts = keep("accounts", account_statuses(ready, lists, settings))
-    span = F.coalesce(F.unix_seconds(F.max("last")) - F.unix_seconds(F.min("first")), F.lit(0))
-    kinds = {
-        row.status: row
-        for row in accounts.groupBy("status").agg(F.count("*").alias("size"), span.alias("span")).collect()
-    }
-    statuses = {status: kinds[status].size for status in sorted(kinds)}
-    _check_enough(statuses, settings)
-    written = keep("histories", histories(ready, accounts.where(F.col("status") == COMPARED), settings, seed))
-    copies = corpus_copies(
-        statuses[COMPARED], settings.fewest_posts, seed, training=training, span=kinds[COMPARED].span
+def _columns(pairs: pd.DataFrame) -> Columns:
+    return {name: pairs[name].to_numpy() for name in pairs}
+
+
+def _recall(tasks: Tasks, corpus: CorpusCopy) -> Files:
+    """Searches exactly for accounts of the last block, which are the least likely to be in the space's sample."""
+    block = corpus.blocks - 1
+    writers, found = (
+        tasks.stored("writers", (corpus, block)),
+        mapped(tasks.folder.path(tasks.file("nearest", (corpus, block)))),
     )
-    return Corpus(ready, accounts, statuses, written, copies)
+    own = np.unique(found["a"])[:_RECALL_SAMPLE]
+    blocks = (tasks.searched((corpus, number), search.SEARCHED) for number in range(corpus.blocks))
+    asked, space = writers.take(own % 2**search.ROW_BITS), index.stored_space(tasks.folder)
+    exact = search.nearest(asked, own, blocks, space, search.SEARCHED, tasks.settings.candidates)[:, 0]
+    listed = set(zip(found["a"].to_pylist(), found["b"].to_pylist(), strict=True))
+    places = [
+        (place, (own[row], exact[row, platform, place]) in listed) for row, platform, place in np.argwhere(exact >= 0)
+    ]
+    shares = {"all": [hit for _, hit in places], "nearest": [hit for place, hit in places if not place]}
+    told = {name: round(float(np.mean(hits or [True])), 3) for name, hits in shares.items()}
+    yield "scratch/recall.arrow", file_of(pa.RecordBatch.from_pylist([{"sampled": len(own), **told}]))
 
 
-def pair_up(
-    corpus: Corpus,
-    settings: LinkSettings,
-    keep: Keep,
-    folder: Place | None = None,
-    indexed: Callable[[Space], list[SharedFile]] | None = None,
-) -> Pairing:
-    """Finds and measures the candidate pairs of each copy.
-
-    A large corpus shares files between tasks, in `folder` if there is one. `indexed` can give the signatures of the
-    corpus as it is, in its space, so that an index spares encoding them twice.
-    """
-    needs, real = ALL_NEEDS if settings.paper_features else NEEDS, corpus.copies[0]
-
-    def kept(pairs: DataFrame) -> DataFrame:
-        return keep("pairs", pairs if settings.paper_features else pairs.drop(*OPTIONAL))
-
-    if real.accounts <= min(SAMPLED_ACCOUNTS, settings.exact_up_to):
-        file = folder.path / "signatures.arrow" if isinstance(folder, LocalPlace) else None
-        pairs, space = whole_pairs(corpus.histories, corpus.copies, needs, settings.candidates, kept, file)
-        return Pairing(pairs, space, encoded=file)
-
-    def paired(copy: CorpusCopy) -> Pairing:
-        space, spark = fit_space(corpus.histories, copy, needs), corpus.histories.sparkSession
-        if copy is real and indexed and not settings.paper_features:
-            files = indexed(space)
-        else:
-            files = signature_files(corpus.histories, copy, space, needs, folder)
-        exact, count = copy is not real or real.accounts <= settings.exact_up_to, settings.candidates
-        found = (
-            exact_nearest(spark, files, copy, count) if exact else reduced_nearest(spark, files, copy, count, folder)
-        )
-        candidates = keep(f"candidates-{copy.number}", candidate_pairs(found))
-        checked = None if exact else recall(files, candidates, count)
-        return Pairing(keep(f"measured-{copy.number}", measured(candidates, files, copy.number)), space, checked)
-
-    copies = together(*(partial(paired, copy) for copy in corpus.copies))
-    every = reduce(DataFrame.union, (copy.pairs for copy in copies))
-    return replace(copies[0], pairs=kept(normalised(every, real.accounts)))
-
-
-def compare_pairs(posts: DataFrame, pairs: DataFrame, settings: LinkSettings, seed: int) -> DataFrame:
-    """Returns (account_a, account_b, MEASURES) for the given `pairs` of accounts of `posts`."""
-    ready = without_pasted(prepared(in_context(posts)).localCheckpoint())
-    paired = pairs.select(F.explode(F.array(*ENDS)).alias("account"))
-    active = posts.groupBy("account").count().where(F.col("count") >= settings.fewest_posts).select("account")
-    written = histories(ready, active.union(paired), settings, seed).localCheckpoint()
-    (corpus,) = corpus_copies(written.count(), settings.fewest_posts, seed, training=False)
-    wanted = written.join(F.broadcast(paired.distinct()), "account", "left_semi")
-    files = signature_files(wanted, corpus, fit_space(written, corpus, ALL_NEEDS), ALL_NEEDS, None)
-    return measured(pairs, files, CORPUS).select(*ENDS, *MEASURES)
-
-
-def _check_enough(statuses: dict[str, int], settings: LinkSettings) -> None:
-    if sum(statuses.values()) == 1:
+def _check_enough(statuses: pd.Series, settings: LinkSettings) -> None:
+    if len(statuses) == 1:
         raise InputError("All posts are by a single account, so there is no pair to compare. Check the account column.")
-    if statuses.get(COMPARED, 0) < FEWEST_ACCOUNTS:
-        apart = "".join(f"; {status}: {count:,}" for status, count in statuses.items() if status != COMPARED)
+    counts = statuses.value_counts().sort_index()
+    if counts.get(COMPARED, 0) < 2:
+        apart = "".join(f"; {status}: {count:,}" for status, count in counts.items() if status != COMPARED)
         raise InputError(
-            f"Too few accounts: linking needs {FEWEST_ACCOUNTS} with {settings.fewest_posts} or more posts "
-            f"(found: {statuses.get(COMPARED, 0)}{apart}). Give more posts, or lower link.fewest_posts."
+            f"Too few accounts: linking needs two with {settings.fewest_posts} or more posts "
+            f"(found: {counts.get(COMPARED, 0)}{apart}). Give more posts, or lower link.fewest_posts."
         )

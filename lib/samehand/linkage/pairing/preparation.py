@@ -1,32 +1,48 @@
-"""Readies posts for linkage: whose words they are, whom they address, and who is writing around them."""
+"""Encodes the posts on Spark: whom each addresses, who is writing around it, and then its features."""
 
-import re
+import math
 from collections.abc import Iterator
+from functools import partial
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+import pyarrow.compute as pc
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
 
-from samehand.text.own_words import PASTED_SHARE, own_words
-from samehand.text.platforms import unqualified
+from samehand.linkage.encoding.passages import shingle_table
+from samehand.linkage.encoding.post_features import IN_CONTEXT, encoded, in_histories
+from samehand.linkage.index import FEATURES, block_file
+from samehand.linkage.pairing.tasks import Encoded
+from samehand.linkage.writers.arrays import as_row, file_of, mapped
+from samehand.posts import content_hash
+from samehand.runtime.spark.task_files import Files, SharedFolder
+from samehand.text.own_words import LONGEST
 
-# How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
-_RELAYED = re.compile(
-    r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S"
-)
-_FEWEST_TEMPLATED = 5
-_OWN_WORDS = pa.schema(
-    {"own_text": pa.string(), "words": pa.int32(), "shingles": pa.list_(pa.int64())}
-    | {"opening": pa.int64(), "ending": pa.int64(), "relays": pa.string()}
-)
+_BLOCK_CHARACTERS, _CHARACTERS_FOR_A_ROW = 4_000_000, 40
+
+
+def block_count(posts: DataFrame) -> int:
+    """Returns in how many blocks these posts fit. As a power of two, that seldom changes from one run to the next."""
+    size = posts.agg(F.sum(F.least(F.length("text"), F.lit(LONGEST)) + _CHARACTERS_FOR_A_ROW)).collect()[0][0]
+    return 2 ** max(math.ceil(math.log2((size or 1) / _BLOCK_CHARACTERS)), 1)
+
+
+def encode(posts: DataFrame, folder: SharedFolder, most_posts: int, seed: int, earlier: Encoded | None) -> Encoded:
+    """Stores the features of `posts` in `folder`. Those of a post that is in the `earlier` table are taken over."""
+    blocks, spark = block_count(posts), posts.sparkSession
+    placed = in_context(posts).withColumn("block", F.crc32("account") % blocks)
+    # A row without an account stands for each block, so that an empty one gets its files too.
+    marks = spark.range(blocks, numPartitions=1).toDF("block")
+    rows = placed.unionByName(marks, allowMissingColumns=True)
+    by_block = rows.repartition(blocks, F.lit(_task_keys(spark, blocks))[F.col("block").cast("int")])
+    folder.fill_from(by_block, partial(block_files, most_posts, seed, earlier))
+    return Encoded(folder.readable(), blocks)
 
 
 def in_context(posts: DataFrame) -> DataFrame:
-    """Returns each post's account, platform, post_id, time, thread and text, and these:
+    """Returns the posts as IN_CONTEXT has them.
 
-    contacts  the accounts that it mentions, answers or reposts
+    contacts  the accounts that a post mentions, answers or reposts
     company   who wrote the two posts before it and the two after it, in its thread on its day
     """
     authors = posts.select(F.col("post_id").alias("parent"), F.col("account").alias("answered"))
@@ -38,74 +54,39 @@ def in_context(posts: DataFrame) -> DataFrame:
     placed = F.col("thread").isNotNull() | F.col("time").isNotNull()
     in_thread = Window.partitionBy("thread", F.to_date("time"), F.when(~placed, F.col("post_id")))
     around = F.array(*(F.lag("account", step).over(in_thread.orderBy("time", "post_id")) for step in (-2, -1, 1, 2)))
-    return answering.withColumn("around", around).select(
-        "account",
-        (F.col("platform") if "platform" in posts.columns else F.lit(None).cast("string")).alias("platform"),
-        "post_id",
-        "time",
-        "thread",
-        F.when(F.col("repost_of").isNull(), F.col("text")).otherwise("").alias("text"),
-        _others(addressed).alias("contacts"),
-        _others(F.col("around")).alias("company"),
+    told = answering.withColumns({"around": around, "content": content_hash()}).withColumns(
+        {
+            "platform": F.coalesce("platform", F.lit("")),
+            "second": F.unix_seconds("time"),
+            "text": F.when(F.col("repost_of").isNull(), F.substring("text", 1, 10 * LONGEST)).otherwise(""),
+            "contacts": _others(addressed),
+            "company": _others(F.col("around")),
+        }
     )
+    key = F.xxhash64("content", "platform", "post_id", "thread", "text", F.size("contacts"), "contacts", "company")
+    return told.withColumn("key", key).select(IN_CONTEXT.names)
 
 
-def prepared(posts: DataFrame) -> DataFrame:
-    """Adds to posts `in_context` the fields of `OwnWords`, `templated`, and the name whose words a post `relays`."""
-    read = posts.mapInArrow(_with_own_words, StructType([*posts.schema, *from_arrow_schema(_OWN_WORDS)]))
-    return _without_repeats(read)
+def block_files(most_posts: int, seed: int, earlier: Encoded | None, batches: Iterator[pa.RecordBatch]) -> Files:
+    """Yields the files of each `block` among rows IN_CONTEXT: its posts, their shingles, and how many were read."""
+    if not (given := list(batches)):
+        return
+    rows = pa.concat_batches(given)
+    for block in pc.unique(rows["block"]).to_pylist():
+        own = rows.filter(pc.and_(pc.equal(rows["block"], block), rows["account"].is_valid()))
+        before = earlier and mapped(earlier.folder.path(block_file(FEATURES, "posts", block % earlier.blocks)))
+        posts, read = encoded(in_histories(own.select(IN_CONTEXT.names).cast(IN_CONTEXT), most_posts, seed), before)
+        yield block_file(FEATURES, "posts", block), file_of(posts)
+        yield block_file(FEATURES, "shingles", block), file_of(shingle_table(posts))
+        yield block_file("scratch", "read", block), file_of(as_row({"posts": read}))
 
 
-def _without_repeats(posts: DataFrame) -> DataFrame:
-    """Marks `posts` as `templated` where many of their account's open or end alike, such as a weekly notice.
-
-    All but the first of those lose their `own_text`.
-    """
-    templated, repeated = F.lit(False), F.lit(False)
-    for end in ("opening", "ending"):
-        alike = Window.partitionBy("account", end).orderBy("time", "post_id")
-        uses = F.count(end).over(alike.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing))
-        templated |= uses >= _FEWEST_TEMPLATED
-        repeated |= (uses >= _FEWEST_TEMPLATED) & (F.row_number().over(alike) > 1)
-    marked = posts.repartition("account").withColumns({"templated": templated, "repeated": repeated})
-    return _emptied(marked, F.col("repeated")).drop("repeated")
-
-
-def without_pasted(posts: DataFrame, elsewhere: DataFrame | None = None) -> DataFrame:
-    """Empties `own_text` where half of a post's word runs also stand in another account's posts.
-
-    The first to write a passage loses it too: who copied whom, or whether both copied a manual, cannot be told.
-    `elsewhere` has the (account, shingle) of accounts whose posts are not given.
-    """
-    runs = posts.select("post_id", "account", F.explode("shingles").alias("shingle"))
-    runs = runs if elsewhere is None else runs.unionByName(elsewhere, allowMissingColumns=True)
-    writers = Window.partitionBy("shingle")
-    shared = runs.withColumn("shared", F.min("account").over(writers) != F.max("account").over(writers))
-    copies = (
-        shared.groupBy("post_id")
-        .agg(F.avg(F.col("shared").cast("int")).alias("share"))
-        .where(F.col("share") >= PASTED_SHARE)
-    )
-    return _emptied(posts.join(copies, "post_id", "left"), F.isnotnull("share")).drop("share")
-
-
-def _emptied(posts: DataFrame, where: Column) -> DataFrame:
-    nothing = {"own_text": "", "words": 0}
-    return posts.withColumns({name: F.when(where, none).otherwise(F.col(name)) for name, none in nothing.items()})
+def _task_keys(spark: SparkSession, blocks: int) -> list[int]:
+    """Returns for each block a number that Spark's hash sends to a partition of its own, so that no task gets two."""
+    numbers = spark.range(30 * blocks, numPartitions=1).select(F.col("id").cast("int"))
+    keys: dict[int, int] = dict(numbers.select(F.pmod(F.hash("id"), F.lit(blocks)), "id").collect())
+    return [keys.get(block, 0) for block in range(blocks)]
 
 
 def _others(accounts: Column) -> Column:
     return F.array_sort(F.array_distinct(F.filter(accounts, lambda name: name != F.col("account"))))
-
-
-def _with_own_words(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        texts = batch["text"].to_pylist()
-        relays = [found and found[found.lastindex or 0] for found in map(_RELAYED.match, texts)]
-        contacts = zip(batch["contacts"].to_pylist(), batch["platform"].to_pylist(), strict=True)
-        typed = (
-            [unqualified(name, [platform]) for name in names] if platform else names for names, platform in contacts
-        )
-        read = zip(*map(own_words, texts, typed), strict=True)
-        added = map(pa.array, [*read, relays], _OWN_WORDS.types)
-        yield pa.record_batch([*batch.columns, *added], names=batch.schema.names + _OWN_WORDS.names)

@@ -1,59 +1,48 @@
 """What became of the likely links since the last run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from pyspark.sql import Column, DataFrame
-from pyspark.sql import functions as F
+import numpy as np
+import pandas as pd
 
 from samehand.linkage.scoring.links import LIKELY
-from samehand.linkage.tables import COMPARED, DECIDED, ENDS
+from samehand.linkage.tables import DECIDED, ENDS
 
 _NOTICEABLE = 0.1
 
 
-def changes(links: DataFrame, earlier: DataFrame) -> DataFrame:
-    """(account_a, account_b, change, probability, status, earlier_probability, earlier_status).
+def changes(links: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
+    """Returns (account_a, account_b, change, probability, status, earlier_probability, earlier_status).
 
-    A link is `new` or `gone` when it crosses LIKELY, `changed` when it stays and its status or probability moves.
+    A link is `new` or `gone` when it crosses LIKELY, and `changed` when it stays and its status or probability moves.
     """
-    now = links.select(*ENDS, "probability", "status")
-    then = earlier.select(*ENDS, *(F.col(name).alias(f"earlier_{name}") for name in ("probability", "status")))
-    is_likely, was_likely = (F.coalesce(name, F.lit(0)) >= LIKELY for name in ("probability", "earlier_probability"))
-    moved = F.abs(F.col("probability") - F.col("earlier_probability")) >= _NOTICEABLE
-    change = (
-        F.when(~was_likely, "new")
-        .when(~is_likely, "gone")
-        .when(moved | (F.col("status") != F.col("earlier_status")), "changed")
-        .otherwise("same")
-    )
-    followed = now.join(then, ENDS, "full").where(is_likely | was_likely)
-    return followed.select(*ENDS, change.alias("change"), "probability", "status", *then.columns[2:])
+    now, then = (table.set_index(ENDS)[["probability", "status"]] for table in (links, earlier))
+    likely = now.index[now["probability"] >= LIKELY].union(then.index[then["probability"] >= LIKELY])
+    both = pd.concat([now.reindex(likely), then.reindex(likely).add_prefix("earlier_")], axis=1)
+    is_likely, was_likely = (both[name] >= LIKELY for name in ("probability", "earlier_probability"))
+    moved = (both["probability"] - both["earlier_probability"]).abs() >= _NOTICEABLE
+    moved |= both["status"] != both["earlier_status"]
+    both.insert(0, "change", np.select([~was_likely, ~is_likely, moved], ["new", "gone", "changed"], "same"))
+    return both.reset_index()
 
 
-def with_reasons(moved: DataFrame, accounts: DataFrame, active: DataFrame | None, general: Sequence[str]) -> DataFrame:
+def with_reasons(
+    moved: pd.DataFrame, compared: Collection[str], active: Collection[str], general: Sequence[str]
+) -> pd.DataFrame:
     """Adds the `reason` for which each of these changes came about.
 
-    `accounts` have their statuses, the `active` ones have new posts, and the `general` reasons hold for every pair.
+    The `active` accounts have new posts, and the `general` reasons hold for every pair.
     """
-    posted = (active or accounts.limit(0)).select("account", F.lit(True).alias("posted"))
-    about = (
-        accounts.where(F.col("status") == COMPARED)
-        .join(posted, "account", "left")
-        .select("account", F.isnotnull("posted"))
-    )
-    joined = moved
-    for end in ENDS:
-        joined = joined.join(about.toDF(end, f"{end}_posted"), end, "left")
 
-    def named(words: str, conditions: list[Column]) -> Column:
-        names = F.concat_ws(" and ", *(F.when(holds, F.col(end)) for holds, end in zip(conditions, ENDS, strict=True)))
-        return F.when(names != "", F.format_string(words, names))
+    def reason(row: Any) -> str:
+        if row.status != row.earlier_status and (row.status in DECIDED or row.earlier_status in DECIDED):
+            return "a verdict"
+        pair = row.account_a, row.account_b
+        if row.change == "gone" and (gone := [name for name in pair if name not in compared]):
+            return f"no longer compared: {' and '.join(gone)}"
+        posted = [name for name in pair if name in active and name in compared]
+        causes = [*([f"new posts by {' and '.join(posted)}"] if posted else []), *general]
+        return "; ".join(causes) or "other accounts to compare"
 
-    now, then = (F.when(F.col(name).isin(*DECIDED), F.col(name)) for name in ("status", "earlier_status"))
-    causes = F.concat_ws("; ", named("new posts by %s", [F.col(f"{end}_posted") for end in ENDS]), *map(F.lit, general))
-    reason = F.coalesce(
-        F.when(~now.eqNullSafe(then), "a verdict"),
-        named("no longer compared: %s", [F.isnull(f"{end}_posted") & (F.col("change") == "gone") for end in ENDS]),
-        F.when(causes != "", causes).otherwise("other accounts to compare"),
-    )
-    return joined.select(*moved.columns, reason.alias("reason"))
+    return moved.assign(reason=pd.Series(map(reason, moved.itertuples()), moved.index, object))

@@ -9,7 +9,7 @@ from samehand.linkage.tables import RARE_LANGUAGE
 
 _UNUSUAL_WORDS = "both use many words that few here do, as speakers of a rare language would"
 _RATIO_PER_WORD = 0.5
-"""Times the accounts. Under the default prior, it takes 180 words to reach 90%, and 2,000 to reach 99%."""
+"""Times the accounts. Under a prior of 0.1, it takes 180 words to reach 90%, and 2,000 to reach 99%."""
 _LIFT_SHARE, _MOST_LIFT = 0.25, 0.5
 """Evidence that does not come from the text raises that cap by this share of itself, up to about three times."""
 _ODD = (0.35, 0.55)

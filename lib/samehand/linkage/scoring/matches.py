@@ -3,31 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from samehand.linkage.encoding.history import History
-from samehand.linkage.encoding.views import FeatureCounts
-from samehand.linkage.index.stored import FEWEST_POSTS, StoredIndex
-from samehand.linkage.matching.excerpts import Excerpt
-from samehand.linkage.matching.writers import measured, standardised_by_platform
+from samehand.linkage.comparing.measures import CHECK_MEASURES
+from samehand.linkage.comparing.pairs import Columns, joined, one_way
+from samehand.linkage.encoding.histories import Histories
+from samehand.linkage.index import FEWEST_POSTS, StoredIndex
+from samehand.linkage.scoring.disguise import disguise_columns
 from samehand.linkage.scoring.guards import capped, guarded
+from samehand.linkage.scoring.newcomers import Newcomer
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.tables import (
     COPIED_PASSAGE,
+    DISGUISE_COLUMNS,
     IDENTITY_COLUMNS,
     LITTLE_TEXT,
     MATCH_EVIDENCE,
     TELLING,
     TOO_LITTLE_TO_TELL,
 )
-from samehand.text.own_words import PASTED_SHARE, OwnWords, own_words
-from samehand.text.platforms import unqualified
+from samehand.linkage.writers.writers import Writers
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
     from samehand.linkage.identity.evidence import Identity
@@ -37,68 +36,11 @@ MATCHES = pa.schema(
     | dict.fromkeys(("probability", "log10_likelihood_ratio", "probability_none"), pa.float64())
     | {"caution": pa.string()}
     | {f"evidence_{kind}": pa.float64() for kind in MATCH_EVIDENCE}
+    | dict(zip(DISGUISE_COLUMNS, (pa.float64(), pa.string(), pa.string()), strict=True))
 )
 _PRIOR, _WATCH_PRIOR = 0.1, 0.02
 _UNWATCHED_SHARE = 0.2
 """Of the new accounts that are no watched account, the share that is taken to be some other earlier account."""
-_MOST_POSTS = 2000
-_FEW_WRITERS = 3
-_IMITATED_SHARE = 2 / 3
-
-
-class NewPost(NamedTuple):
-    text: str
-    second: int | None
-    """Since 1970."""
-    mentions: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Newcomer:
-    account: str
-    posts: list[tuple[NewPost, OwnWords]]
-    copied_from: frozenset[str]
-    """The earlier accounts that wrote a passage of its posts, as few others did. A copied post has no own words."""
-    imitated: frozenset[str]
-    """Those of them from which it has so many posts that its short ones, which cannot be traced, may be copies too."""
-    with_copies: list[OwnWords]
-    """Each post as it would be read if the passages of `copied_from` counted as the account's own."""
-    platform: str = ""
-
-    @classmethod
-    def read(cls, account: str, posts: Iterable[NewPost], index: StoredIndex, platform: str = "") -> Newcomer:
-        """Finds the own words of an account's latest `posts`, against what the `index` knows to be others' words."""
-        latest = sorted(posts, key=lambda post: (post.second is not None, post.second or 0, post.text))[-_MOST_POSTS:]
-        read = [own_words(post.text, [unqualified(name, [platform]) for name in post.mentions]) for post in latest]
-        writers: dict[int, set[str]] = {}
-        for writer, shingle in index.writers_of(
-            np.unique(np.array([s for own in read for s in own.shingles], np.int64))
-        ):
-            if writer != account:
-                writers.setdefault(shingle, set()).add(writer)
-        copied, with_copies = Counter[str](), read.copy()
-        for number, own in enumerate(read):
-            seen = [writers[shingle] for shingle in own.shingles if shingle in writers]
-            if seen and len(seen) >= PASTED_SHARE * len(own.shingles):
-                read[number] = own._replace(own_text="", words=0, shingles=[])
-                # What many earlier accounts wrote is common property, and points to none of them.
-                telling = [named for named in seen if len(named) <= _FEW_WRITERS]
-                if len(telling) > (1 - PASTED_SHARE) * len(own.shingles):
-                    copied.update(set.union(*telling))
-                else:
-                    with_copies[number] = read[number]
-        traceable = sum(bool(own.shingles) for own in with_copies)
-        imitated = frozenset(writer for writer, count in copied.items() if count >= max(_IMITATED_SHARE * traceable, 2))
-        return cls(account, list(zip(latest, read, strict=True)), frozenset(copied), imitated, with_copies, platform)
-
-    def has_too_little(self, settings: CheckSettings) -> bool:
-        return len(self.posts) < FEWEST_POSTS or sum(own.words for own in self.with_copies) < settings.fewest_words
-
-    def history(self, *, with_copies: bool = False) -> History:
-        read = self.with_copies if with_copies else [own for _, own in self.posts]
-        return History.alone(
-            self.account, zip((post.second for post, _ in self.posts), read, strict=True), self.platform
-        )
 
 
 def prior_share(settings: CheckSettings, *, watching: bool) -> float:
@@ -130,10 +72,10 @@ def matches(
     )
     if not listed.any():
         return pa.RecordBatch.from_pylist([], matches_schema(identity))
-    names, scored = index.accounts[earlier[listed]], _scored(new.history(), index, earlier, listed, settings)
+    names, scored = index.accounts[earlier[listed]], _scored(new.history, index, earlier, listed, settings)
     if new.copied_from:
         # Evaders do post their old text again. Its writer may come first for that, but never with more than the prior.
-        copied = _scored(new.history(with_copies=True), index, earlier, listed, settings)
+        copied = _scored(new.with_copies, index, earlier, listed, settings)
         copied["ratio"] = capped(copied["ratio"], math.log10(len(names)))
         lifted = np.array([name in new.copied_from for name in names]) & (copied["ratio"] > scored["ratio"])
         lifted |= np.array([name in new.imitated for name in names])
@@ -159,6 +101,7 @@ def matches(
         ],
         **evidence,
         "evidence_guard": scored["ratio"][best] - sum(evidence.values()),
+        **{name: scored[name][best] for name in DISGUISE_COLUMNS},
         **{name: cells[best] for name, cells in further.items()},
     }
     return pa.record_batch(columns, schema=matches_schema(identity))
@@ -176,21 +119,25 @@ def _beyond_writing(
 
 
 def _scored(
-    history: History, index: StoredIndex, earlier: np.ndarray, listed: np.ndarray, settings: CheckSettings
+    history: Histories, index: StoredIndex, earlier: np.ndarray, listed: np.ndarray, settings: CheckSettings
 ) -> dict[str, np.ndarray]:
     """For the `listed` among the account numbers `earlier`: each kind of evidence, the guarded `ratio`, and why."""
-    space, match_space, model = index.fitted
-    found = measured([Excerpt.of(history)], match_space, [block.writers for block in index.blocks.values()])
-    found = {name: values[:, earlier] for name, values in found.items()}
-    by_kind = model.evidence(standardised_by_platform(found, match_space, index.platforms[earlier]))
-    scores, numbers = np.sum(list(by_kind.values()), axis=0)[0], earlier[listed]
-    others = np.full(len(numbers), -_against_the_list(scores[~listed]))
-    words = np.minimum(index.words[numbers], history.words())
-    oddness = np.minimum(index.oddness[numbers], space.oddness(FeatureCounts.of(history, ())))
-    too_little = (words < settings.fewest_words) | (len(history) < FEWEST_POSTS)
-    ratio, language = guarded(scores[listed] + others, words, oddness, too_little, len(earlier), len(numbers))
-    evidence = {kind: part[0, listed] for kind, part in by_kind.items()}
-    return evidence | {"others": others, "ratio": ratio, "too_little": too_little, "language": language}
+    found = {
+        name: values[earlier] for name, values in against_everyone(Writers.of(history, index.space), index).items()
+    }
+    weighed = index.model.check.weigh(found, CHECK_MEASURES)
+    scores, words = np.sum([*weighed.evidence.values()], axis=0), np.minimum(found["words_a"], found["words_b"])
+    others = np.full(len(earlier), -_against_the_list(scores[~listed]))
+    too_little = (words < settings.fewest_words) | (len(history.posts.rows) < FEWEST_POSTS)
+    ratio, language = guarded(scores + others, words, found["oddness"], too_little, len(earlier), listed.sum())
+    told = {"others": others, "ratio": ratio, "too_little": too_little, "language": language}
+    return {name: own[listed] for name, own in (weighed.evidence | disguise_columns(found, weighed) | told).items()}
+
+
+def against_everyone(asked: Writers, index: StoredIndex) -> Columns:
+    """Returns how the posts of one account fit each writer of the `index`."""
+    rows = [np.arange(len(block.writers)) for block in index.blocks]
+    return joined([one_way(asked, block.writers, 0 * own, own) for block, own in zip(index.blocks, rows, strict=True)])
 
 
 def _against_the_list(unwatched: np.ndarray) -> float:

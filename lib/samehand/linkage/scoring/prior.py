@@ -1,29 +1,24 @@
-"""Estimates from the links themselves what share of the accounts has a second one."""
+"""Estimates from the pairs themselves what share of the accounts has a second one."""
 
 import numpy as np
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
-from scipy.optimize import minimize_scalar
 
-from samehand.linkage.tables import ENDS
+from samehand.linkage.scoring.probability import chance, pair_prior
 
-_CLEAR = 10
+USUAL_SHARE, _USUAL_WEIGHT = 0.1, 30
+"""An estimate is drawn toward this share, as if so many further accounts had shown it."""
+_FOUND_SHARE = 0.9
+"""Of the true pairs, those that become candidates."""
+_LEAST_SHARE, _ROUNDS = 0.002, 200
 
 
-def estimated_shares(judged: DataFrame, accounts: int) -> list[float]:
-    """Returns a low and a high estimate, from the `judged` candidate pairs among so many `accounts`.
+def estimated_share(log10_ratios: np.ndarray, accounts: int) -> float:
+    """Returns the partners that the average account has, up to 1, from the candidate pairs among so many `accounts`.
 
-    An account's evidence of having a second is its mean likelihood ratio with all others. The low share counts the
-    accounts for which that is clear. The high one adds those that go unseen if they are as hard to find as splits.
+    This is expectation maximisation, as in Fellegi and Sunter's record linkage: the share is the one under which the
+    pairs' probabilities add up to that share.
     """
-    ratios = judged.select(F.explode(F.array(*ENDS)).alias("account"), F.pow(10.0, "log10_likelihood_ratio").alias("r"))
-    means = ratios.groupBy("account").agg(F.round(F.log10(F.sum("r") / (accounts - 1) + 1e-6), 1).alias("log10"))
-    levels, counts = np.array(sorted(means.groupBy("log10").count().collect()), float).T
-    clear = round(float(counts[10**levels >= _CLEAR].sum() / counts.sum()), 3)
-    return sorted([clear, likeliest_share(10**levels, counts)])
-
-
-def likeliest_share(ratios: np.ndarray, counts: np.ndarray) -> float:
-    """Fits a mixture of accounts with and without a second, of which `counts` have these likelihood `ratios`."""
-    fitted = minimize_scalar(lambda share: -counts @ np.log1p(share * (ratios - 1)), bounds=(0, 1), method="bounded")
-    return round(float(fitted.x), 3)
+    ratios, share = np.sort(log10_ratios[log10_ratios > -1]), USUAL_SHARE
+    for _ in range(_ROUNDS):
+        partners = 2 * chance(ratios, pair_prior(share, accounts)).sum() / _FOUND_SHARE
+        share = np.clip((partners + USUAL_SHARE * _USUAL_WEIGHT) / (accounts + _USUAL_WEIGHT), _LEAST_SHARE, 1)
+    return float(f"{share:.2g}")

@@ -2,93 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
-from networkx.utils import UnionFind
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
-from samehand.errors import InputError
-from samehand.linkage.scoring.links import settled
 from samehand.linkage.tables import CORPUS, ENDS, Verdict
 
-FEWEST_SPLIT = 10
-"""Accounts that must have been split, for a model to be of writers at large and not of these few."""
+_VERDICTS_FOR_FULL_WEIGHT = 200
+"""Reviewers err, and they see only odd pairs. With fewer verdicts, each counts for that much less than a split."""
+_APART, _APART_SHARE, _MOST_APART_WEIGHT = math.log1p(30), 0.5, 10.0
+"""Few accounts last long enough to be split a month apart, so those that are count for more, up to this share."""
+OWNERS = ["owner_a", "owner_b"]
 
 
 @dataclass(frozen=True)
 class Examples:
     pairs: pd.DataFrame
-    """Measured, in a fixed order, with `same`, `settled`, `doubtful` and the `person` behind account_a."""
-    accounts: pd.DataFrame
-    """(world, account, person, words) of the training copies."""
+    """Measured, with whether they are the `same` person, and their `weight`. That is 0 where nobody knows."""
+    matches: pd.DataFrame
+    """The same for the new accounts that `check` learns from."""
     real: pd.DataFrame
     """The measured pairs of the whole accounts whose parts meet here."""
 
     @classmethod
-    def collect(cls, pairs: DataFrame, accounts: DataFrame, known: Sequence[Verdict]) -> Examples:
-        """The training copies have a bounded size, so the driver can hold them."""
-        wanted = pairs.where(F.col("world") != CORPUS)
-        if known:
-            real = pairs.where(F.col("world") == CORPUS).join(settled(known, accounts), ENDS, "left_semi")
-            wanted = wanted.unionByName(real)
-        found = cls.of(wanted.toPandas(), known)
-        return replace(found, real=found._among_owners(pairs.where(F.col("world") == CORPUS)))
-
-    @classmethod
-    def of(cls, pairs: pd.DataFrame, known: Sequence[Verdict] = ()) -> Examples:
-        people = UnionFind()
-        for a, b, same in known:
-            if same:
-                people.union(a, b)
-        first_names = {name: min(names) for names in people.to_sets() for name in names}
-        pairs = pairs.sort_values(["world", *ENDS], ignore_index=True)
-        person = {end: pairs[f"owner_{end}"].map(first_names).fillna(pairs[f"owner_{end}"]) for end in "ab"}
-        owners = pd.MultiIndex.from_frame(pairs[["owner_a", "owner_b"]])
-        judged = {ends: same for a, b, same in known for ends in ((a, b), (b, a))}
-        different = owners.isin([ends for ends, same in judged.items() if not same])
-        pairs = pairs.assign(
-            person=person["a"],
-            same=(person["a"] == person["b"]) & ~different,
-            settled=owners.isin(list(judged)),
-            doubtful=False,
+    def of(
+        cls, copies: pd.DataFrame, matches: pd.DataFrame, real: Iterable[pd.DataFrame], known: Sequence[Verdict] = ()
+    ) -> Examples:
+        """Takes the pairs of the training `copies`, which have a bounded size, and the `real` ones part by part."""
+        verdicts = pd.Series({(a, b): same for a, b, same in known}, dtype=object)
+        wanted = (
+            _owners(copies)
+            .append(_owners(matches))
+            .union(pd.MultiIndex.from_tuples(verdicts.index, names=ENDS), sort=False)
         )
-        sides = (
-            pd.DataFrame({"world": pairs["world"], "account": pairs[f"account_{end}"], "person": person[end]}).assign(
-                words=pairs[f"words_{end}"]
+        met = pd.concat([part[_owners(part).isin(wanted)] for part in real]).sort_values(ENDS, ignore_index=True)
+        said = pd.Series([*map(verdicts.to_dict().get, _owners(met))], dtype=object)
+        settled = met[said.notna()].assign(
+            same=said.dropna().astype(bool), weight=min(len(known) / _VERDICTS_FOR_FULL_WEIGHT, 1)
+        )
+        pairs = pd.concat([_labelled(copies), *([settled] if len(settled) else [])], ignore_index=True)
+        apart = pairs["same"] & (pairs["gap"] >= _APART) & (pairs["training_copy"] != CORPUS)
+        true = pairs["same"] & (pairs["training_copy"] != CORPUS)
+        pairs.loc[apart, "weight"] = np.clip(_APART_SHARE * true.sum() / max(apart.sum(), 1), 1, _MOST_APART_WEIGHT)
+        pairs.loc[true, "weight"] /= pairs.loc[true, "weight"].mean()
+        return cls(pairs, _labelled(matches), met).without([(a, b) for a, b, same in known if same])
+
+    def without(self, owners: Sequence[tuple[str, str]]) -> Examples:
+        """Gives no weight to the pairs of these real accounts' parts, as the two may be one person."""
+
+        def doubted(pairs: pd.DataFrame) -> pd.DataFrame:
+            return pairs.assign(
+                weight=pairs["weight"].mask(_owners(pairs).isin(owners) & (pairs["training_copy"] != CORPUS), 0)
             )
-            for end in "ab"
-        )
-        return cls(
-            pairs,
-            pd.concat(sides).query("world != @CORPUS").drop_duplicates(["world", "account"]),
-            pairs[pairs["world"] == CORPUS],
+
+        return replace(self, pairs=doubted(self.pairs), matches=doubted(self.matches)) if len(owners) else self
+
+    @cached_property
+    def accounts(self) -> pd.DataFrame:
+        """(training_copy, account, owner, words) of the training copies."""
+        names, copies = ["account", "owner", "words"], self.pairs[self.pairs["training_copy"] != CORPUS]
+        sides = (copies[["training_copy", *(f"{name}_{end}" for name in names)]] for end in "ab")
+        return pd.concat(own.set_axis(["training_copy", *names], axis=1) for own in sides).drop_duplicates(
+            ["training_copy", "account"]
         )
 
+    @cached_property
     def true_pairs(self) -> pd.DataFrame:
-        """(world, account_a, account_b, fewer_words): all of the training copies, be they candidates or not."""
-        both = self.accounts.merge(self.accounts, on=["world", "person"], suffixes=("_a", "_b"))
+        """(training_copy, account_a, account_b, fewer_words): all of the training copies, be they candidates or not."""
+        both = self.accounts.merge(self.accounts, on=["training_copy", "owner"], suffixes=("_a", "_b"))
         ordered = both[both["account_a"] < both["account_b"]]
-        return ordered[["world", *ENDS]].assign(fewer_words=ordered[["words_a", "words_b"]].min(axis=1))
-
-    def _among_owners(self, real: DataFrame) -> pd.DataFrame:
-        """Of these pairs of real accounts, those whose parts meet here. There are no more of them than examples."""
-        owners = real.sparkSession.createDataFrame(self.pairs[["owner_a", "owner_b"]].drop_duplicates())
-        met = owners.select(F.least("owner_a", "owner_b"), F.greatest("owner_a", "owner_b")).toDF(*ENDS)
-        return real.join(met, ENDS, "left_semi").toPandas().sort_values(ENDS, ignore_index=True)
+        return ordered[["training_copy", *ENDS]].assign(fewer_words=ordered[["words_a", "words_b"]].min(axis=1))
 
     def partners_per_account(self) -> float:
-        return 2 * len(self.true_pairs()) / len(self.accounts)
+        return 2 * len(self.true_pairs) / max(len(self.accounts), 1)
 
     def accounts_per_copy(self) -> int:
-        return round(len(self.accounts) / self.accounts["world"].nunique())
+        return max(round(len(self.accounts) / max(self.accounts["training_copy"].nunique(), 1)), 2)
 
-    def check(self, fewest_posts: int) -> None:
-        split = self.pairs.loc[self.pairs["same"] & (self.pairs["world"] != CORPUS), "person"].nunique()
-        if split < FEWEST_SPLIT:
-            raise InputError(
-                f"Too few accounts to train on: it takes {FEWEST_SPLIT} that can be split in two, each with at least "
-                f"{2 * fewest_posts} posts (found: {split}). Give more posts, or a saved model with --model."
-            )
+
+def _labelled(pairs: pd.DataFrame) -> pd.DataFrame:
+    ordered = pairs.sort_values(["training_copy", *ENDS], kind="stable", ignore_index=True)
+    return ordered.assign(same=ordered["owner_a"] == ordered["owner_b"], weight=1.0)
+
+
+def _owners(pairs: pd.DataFrame) -> pd.MultiIndex:
+    a, b = (pairs[name].to_numpy() for name in OWNERS)
+    return pd.MultiIndex.from_arrays([np.where(a < b, a, b), np.where(a < b, b, a)], names=ENDS)

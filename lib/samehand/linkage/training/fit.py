@@ -1,57 +1,119 @@
-"""Fits the model to examples, of which some "false" pairs are real second accounts that nobody knows of."""
+"""The one trainer: it fits the scorers of `link` and of `check` to their examples."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from samehand.linkage.measures.registry import INPUTS
-from samehand.linkage.scoring.model import Curve, LinkModel
-from samehand.linkage.tables import CORPUS
+from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, Measure
+from samehand.linkage.encoding.views import HOURS, TYPING
+from samehand.linkage.model import NEW_TYPING, RETURNERS_NEW_TYPING, Curve, Hypothesis, Model, Scorer
+from samehand.linkage.tables import ENDS
 from samehand.linkage.training.examples import Examples
-from samehand.linkage.training.regression import regress
+from samehand.linkage.training.regression import Line, regress
 
-_PENALTY = 20.0
-_REAL_WEIGHT = 3.0
-"""A settled real pair counts for more than a split one, being the very thing that is sought."""
-_APART_SHARE, _MOST_APART_WEIGHT = 0.2, 5.0
-"""Few accounts last long enough to be split a month apart, so those that are count for more, up to this share."""
-
-
-def capped(measures: pd.DataFrame) -> pd.DataFrame:
-    """Holds each column of `measures` to the ceiling that it was declared with."""
-    ceilings = {name: entry.ceiling for name, entry in INPUTS.items() if entry.ceiling is not None and name in measures}
-    return measures.assign(**{name: measures[name].clip(upper=most) for name, most in ceilings.items()})
-
-
-def model_inputs(examples: pd.DataFrame) -> pd.DataFrame:
-    """Returns the measures of `examples` that there is something to learn from."""
-    measures = capped(examples[[name for name in INPUTS if name in examples]].astype(np.float64))
-    return measures.loc[:, (measures.max() > measures.min()) & measures[~examples["same"]].notna().any()]
+FEWEST_SPLIT = 10
+"""Accounts that must give true examples, for a scorer to be of writers at large and not of these few."""
+_USUAL_SLOPES = {None: {"overall": 3.0, "hours": 0.5}, TYPING: {"lasting": 2.0, "hours": 0.5}}
+_USUAL_INTERCEPT, _USUAL_RANGE = -3.0, [-3.0, 5.0]
+"""The built-in line, in natural logs, by the habit that has changed. A fit one deviation above the average stranger's
+says nothing. Learnt lines are drawn toward it, and a corpus that is too small to learn from gets it as it is."""
+_EASY_SHARE, _EASY_KEPT = 0.8, 10
+"""Of that share of the false examples that fit worst, one in so many stands for the rest."""
+_ROUNDS, _ENOUGH_WORDS = 2, 600
+_ALIKE = 1.0
+_LN10 = math.log(10)
 
 
-def trained(examples: Examples, chosen: np.ndarray | None = None) -> LinkModel:
-    """Fits a model to the `examples` where `chosen` is true, or else to all."""
-    pairs = examples.pairs[~examples.pairs["doubtful"] & (True if chosen is None else chosen)]
+def trained(examples: Examples) -> Model:
+    accounts = examples.accounts_per_copy()
+    check = scorer(examples.matches, CHECK_MEASURES, 1 / accounts, RETURNERS_NEW_TYPING)
+    return Model(link=link_scorer(examples, examples.pairs), check=check, accounts=accounts)
+
+
+def link_scorer(examples: Examples, pairs: pd.DataFrame) -> Scorer:
+    """Fits to `pairs`, which are all or some of the `examples`."""
+    return scorer(pairs, LINK_MEASURES, examples.partners_per_account() / examples.accounts_per_copy())
+
+
+def scorer(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: float, hiding: float = NEW_TYPING) -> Scorer:
+    """Fits to examples among which any one pair had these `odds` of being true."""
+    with threadpool_limits(1):  # The order of a parallel sum would show in the last digits.
+        same, new = (_hypothesis(pairs, measures, odds, changed) for changed in (None, TYPING))
+    return Scorer(same_typing=same, new_typing=new, new_typing_share=hiding)
+
+
+def can_teach(pairs: pd.DataFrame) -> bool:
+    return pairs.loc[pairs["same"], "owner_a"].nunique() >= FEWEST_SPLIT
+
+
+def without_likely_pairs(examples: Examples, accounts: int) -> Examples:
+    """Leaves out the examples whose owners may be one person, in a corpus of so many `accounts`.
+
+    The corpus's own second accounts meet in the copies as if they were strangers. A model that believes this is too
+    shy of exactly the pairs that are sought.
+    """
+    odds, found = examples.partners_per_account() / examples.accounts_per_copy(), examples
+    # Two short accounts on one subject look alike too, and are the very strangers that the model must learn from.
+    shortness = np.maximum(_ENOUGH_WORDS / examples.real[["words_a", "words_b"]].min(axis=1).clip(1), 1)
+    bar = np.log10(min(accounts, examples.accounts_per_copy()) * shortness**2)
+    for _ in range(_ROUNDS if can_teach(examples.pairs) else 0):
+        with threadpool_limits(1):
+            fitted = _hypothesis(found.pairs, LINK_MEASURES, odds, None)
+        ratios = fitted.intercept + sum(curve.weigh(examples.real[name]) for name, curve in fitted.curves.items())
+        likely = examples.real.loc[ratios >= bar, ENDS]
+        found = examples.without([*likely.itertuples(index=False, name=None)])
+    return found
+
+
+def model_inputs(pairs: pd.DataFrame, measures: Mapping[str, Measure] = LINK_MEASURES) -> pd.DataFrame:
+    """Returns the measures of the examples `pairs` that there is something to learn from, within their bounds."""
+    inputs = bounded(pairs[[name for name in measures if name in pairs]], measures)
+    return inputs.loc[:, (inputs.max() > inputs.min()) & inputs[~pairs["same"]].notna().any()]
+
+
+def bounded(inputs: pd.DataFrame, measures: Mapping[str, Measure] = LINK_MEASURES) -> pd.DataFrame:
+    lowest, highest = np.array([measures[name].bounds for name in inputs]).T
+    return pd.DataFrame(inputs.to_numpy(np.float64).clip(lowest, highest), inputs.index, inputs.columns)
+
+
+def _hypothesis(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: float, changed: str | None) -> Hypothesis:
+    usual = _USUAL_SLOPES[changed]
+    if not can_teach(pairs):
+        curves = {name: _curve(_USUAL_RANGE, slope, 0) for name, slope in usual.items()}
+        return Hypothesis(curves=curves, intercept=round(_USUAL_INTERCEPT / _LN10, 6))
+    # Where the examples were really disguised, they tell what is left of each habit. If not, the habit is left out.
+    unweighed = None if "disguised" in pairs else changed
+    pairs = pairs[pairs["disguised"] == bool(changed)] if "disguised" in pairs else pairs
+    fit = pairs["lasting" if changed else "overall"]
+    easy = ~pairs["same"] & (fit < fit.quantile(_EASY_SHARE)) & (pairs["same"].sum() * 2 * _EASY_KEPT < len(pairs))
+    kept = (pairs["weight"] > 0) & (~easy | (np.arange(len(pairs)) % _EASY_KEPT == 0))
+    pairs, weights = pairs[kept], (pairs["weight"] * np.where(easy, _EASY_KEPT, 1))[kept].to_numpy()
     same = pairs["same"].to_numpy()
-    measures = model_inputs(pairs)
-    centre, scale = measures[~same].mean(), measures.std()
-    design = ((measures - centre) / scale).fillna(0).to_numpy()
-    weights = np.where(pairs["world"] == CORPUS, _REAL_WEIGHT, _split_weights(pairs))
-    fitted = regress(design, same, pairs["settled"].to_numpy(), weights, _PENALTY)
-    ends = measures.agg(["min", "max"])
-    at_ends = ((ends - centre) / scale * fitted.slopes / math.log(10)).round(6)
-    curves = {
-        name: Curve(values=ends[name].tolist(), weights=at_ends[name].tolist(), version=INPUTS[name].version)
-        for name in measures
-    }
-    intercept = (fitted.intercept - math.log(examples.partners_per_account() / fitted.share)) / math.log(10)
-    return LinkModel(curves=curves, intercept=round(intercept, 6), accounts=examples.accounts_per_copy())
+    inputs = model_inputs(
+        pairs, {name: own for name, own in measures.items() if not unweighed or own.habit != unweighed}
+    )
+    for name in (name for name in inputs if changed and measures[name].habit == changed):
+        inputs[name] = inputs[name].clip(lower=_ALIKE)  # A habit that may have changed counts only where it matches.
+    inputs = inputs.loc[:, inputs.max() > inputs.min()]
+    centre = inputs[~same].mul(weights[~same], axis=0).sum() / inputs[~same].notna().mul(weights[~same], axis=0).sum()
+    slopes = np.array([usual.get(name, 0) for name in inputs])
+    start = Line(slopes, _USUAL_INTERCEPT + slopes @ centre + math.log(odds))
+    slopes, intercept = regress((inputs - centre).fillna(0).to_numpy(), same, weights, start)
+    curves = {}
+    for name, slope in zip(inputs, slopes, strict=True):
+        if measures[name].habit == HOURS:
+            # They are mixed with "other hours" by themselves, so their ratio must average 1 over strangers.
+            slope, level = max(slope, 1e-6), max(slope, 1e-6) / 2
+            intercept += slope * (level - centre[name])
+        else:
+            level = centre[name]
+        curves[name] = _curve([inputs[name].min(), inputs[name].max()], slope, level)
+    return Hypothesis(curves=curves, intercept=round((intercept - math.log(odds)) / _LN10, 6))
 
 
-def _split_weights(pairs: pd.DataFrame) -> np.ndarray:
-    """They average 1 over the true pairs, and are 1 for the false ones."""
-    same = pairs["same"].to_numpy()
-    apart = same & (pairs["gap"] >= INPUTS["gap"].ceiling).to_numpy()
-    weights = np.where(apart, np.clip(_APART_SHARE * same.sum() / max(apart.sum(), 1), 1, _MOST_APART_WEIGHT), 1)
-    return np.where(same, weights / weights[same].mean(), 1)
+def _curve(values: list[float], slope: float, level: float) -> Curve:
+    """Returns a straight line that weighs nothing at `level`. Its `slope` is in natural logs."""
+    return Curve(values=values, weights=[round(slope * (value - level) / _LN10, 6) for value in values])

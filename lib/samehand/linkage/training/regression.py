@@ -1,55 +1,35 @@
-"""Logistic regression for labels that miss some positives (Elkan and Noto 2008), by maximum likelihood.
-
-An example is labelled with probability `share * expit(x @ slopes + intercept)`. The share shows in the data as the
-level at which the labelled fraction stops rising.
-"""
+"""Logistic regression for labels that miss some positives (Elkan and Noto 2008), by Newton's method."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
-from threadpoolctl import threadpool_limits
+from scipy.special import expit
 
-_SHARE_GUESS, _SHARE_PULL = 2.0, 1.0
-"""The share's logit is drawn toward the guess, so that a few examples cannot explain their errors away."""
+_LABELLED_SHARE = 0.9
+"""Of the true pairs among the examples, those that are known to be. The rest are the corpus's own second accounts."""
+_PULL, _INTERCEPT_PULL, _LEAST_SCALE = 10.0, 0.1, 0.05
+_LONGEST_STEP, _LAST_STEP, _MOST_STEPS = 8.0, 1e-3, 60
+"""In an example's logit."""
 
 
-class Regression(NamedTuple):
+class Line(NamedTuple):
     slopes: np.ndarray
     intercept: float
-    share: float
-    """Of the positives, those that are labelled."""
 
 
-def regress(
-    design: np.ndarray, labelled: np.ndarray, certain: np.ndarray, weights: np.ndarray, penalty: float
-) -> Regression:
-    """`design` is (examples, columns), standardised. An example that is `certain` cannot be a missed positive."""
-    x = np.column_stack([design, np.ones(len(design))])
-    pull = np.r_[np.full(design.shape[1], penalty), 0, _SHARE_PULL]
-    start = np.r_[np.zeros(design.shape[1]), np.log(labelled.mean()), _SHARE_GUESS]
-
-    def chances(theta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The log chance of a label, and how it grows with the example's logit and with the share's."""
-        logit, doubtful = x @ theta[:-1], ~certain
-        log_chance = np.minimum(log_expit(logit) + doubtful * log_expit(theta[-1]), -1e-12)
-        return log_chance, expit(-logit), doubtful * expit(-theta[-1])
-
-    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        log_chance, by_logit, by_share = chances(theta)
-        miss = -np.expm1(log_chance)
-        surprise = weights * (np.exp(log_chance) - labelled) / miss
-        value = pull @ (theta - start) ** 2 / 2 - weights @ np.where(labelled, log_chance, np.log(miss))
-        return value, np.r_[(surprise * by_logit) @ x, surprise @ by_share] + pull * (theta - start)
-
-    def information(theta: np.ndarray) -> np.ndarray:
-        log_chance, by_logit, by_share = chances(theta)
-        root = np.sqrt(weights * np.exp(log_chance) / -np.expm1(log_chance))
-        scores = np.column_stack([x * (root * by_logit)[:, None], root * by_share])
-        return scores.T @ scores + np.diag(pull)
-
-    # One thread, since the order of a parallel sum would show in the last digits.
-    with threadpool_limits(1):
-        theta = minimize(loss, start, jac=True, hess=information, method="trust-exact", options={"gtol": 1e-2}).x
-    return Regression(theta[:-2], float(theta[-2]), float(expit(theta[-1])))
+def regress(design: np.ndarray, labelled: np.ndarray, weights: np.ndarray, usual: Line) -> Line:
+    """Fits the logit of being true to a `design` of (examples, columns), drawn toward the `usual` line."""
+    scale = np.append(np.maximum(design.std(0), _LEAST_SCALE), 1)
+    x, start = np.column_stack([design, np.ones(len(design))]) / scale, np.append(*usual) * scale
+    theta, pull = start.copy(), np.append(np.full(design.shape[1], _PULL), _INTERCEPT_PULL)
+    for _ in range(_MOST_STEPS):
+        chance = expit(x @ theta)
+        true = np.where(labelled, 1, chance * (1 - _LABELLED_SHARE) / (1 - chance * _LABELLED_SHARE))
+        rooted = x * np.sqrt(weights * chance * (1 - chance))[:, None]
+        gradient = (weights * (chance - true)) @ x + pull * (theta - start)
+        step = np.linalg.solve(rooted.T @ rooted + np.diag(pull), gradient)
+        length = np.abs(x @ step).max()
+        theta -= step * _LONGEST_STEP / max(length, _LONGEST_STEP)
+        if length < _LAST_STEP:
+            break
+    return Line(theta[:-1] / scale[:-1], float(theta[-1]))

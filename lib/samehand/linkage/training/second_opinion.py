@@ -1,15 +1,16 @@
 """One of the linkage paper's classifiers, fitted to the model's own examples, as a further column of the links."""
 
-from pyspark.sql import DataFrame
+from collections.abc import Iterable
+
+import pandas as pd
 
 from samehand.classifiers.catalogue import make_classifier
 from samehand.classifiers.network import NOT_INSTALLED, keras_is_installed
-from samehand.classifiers.scoring import score_pairs
 from samehand.errors import InputError
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import ENDS
 from samehand.linkage.training.examples import Examples
-from samehand.linkage.training.fit import capped, model_inputs
+from samehand.linkage.training.fit import bounded, can_teach, model_inputs
 
 
 def check_second_opinion(settings: LinkSettings, *, split: bool) -> None:
@@ -19,8 +20,14 @@ def check_second_opinion(settings: LinkSettings, *, split: bool) -> None:
         raise InputError(NOT_INSTALLED)
 
 
-def with_second_opinion(links: DataFrame, real: DataFrame, examples: Examples, name: str, seed: int) -> DataFrame:
-    """`real` has the measures. The classifier is never stored, so nothing but plain numbers is ever loaded."""
-    pairs = examples.pairs[~examples.pairs["doubtful"]]
-    classifier = make_classifier(name, seed).fit(model_inputs(pairs), pairs["same"])
-    return links.join(score_pairs(real, {"second_opinion": classifier}, describe=capped), ENDS, "left")
+def second_opinion(real: Iterable[pd.DataFrame], examples: Examples, name: str, seed: int) -> pd.DataFrame:
+    """Returns (account_a, account_b, second_opinion) for measured pairs. The classifier is never stored."""
+    pairs = examples.pairs[examples.pairs["weight"] > 0]
+    if not can_teach(pairs):
+        raise InputError("link.second_opinion learns from split accounts, and too few here have enough posts to split.")
+    inputs = model_inputs(pairs)
+    classifier = make_classifier(name, seed).fit(inputs, pairs["same"])
+    parts = (part for part in real if len(part))
+    return pd.concat(
+        own[ENDS].assign(second_opinion=classifier.predict_proba(bounded(own[[*inputs]]))[:, 1]) for own in parts
+    )

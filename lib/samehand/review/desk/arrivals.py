@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from samehand.errors import InputError
-from samehand.linkage.scoring.matches import NewPost
+from samehand.linkage.scoring.newcomers import NewPost
 from samehand.linkage.tables import BOT, EXCLUDED, RULED_OUT
 from samehand.report.wording import for_moderators
 from samehand.review.desk.open_run import OpenRun
@@ -29,7 +29,9 @@ def take(
             accounts.append({"account": name, "state": "not new", "posts": 0, "alert": None})
             continue
         with desk.storing(terms):
-            desk.record.pushed.add(name, posts[: max(MOST_POSTS - len(desk.record.pushed.of(name)), 0)])
+            desk.record.pushed.add(
+                name, [post[:3] for post in posts[: max(MOST_POSTS - len(desk.record.pushed.of(name)), 0)]]
+            )
             held, before = [NewPost(*post) for post in desk.record.pushed.of(name)], desk.record.pushed.checked(name)
         words = sum(len(post.text.split()) for post in held)
         is_due = (len(held) >= ENOUGH_POSTS or words >= ENOUGH_WORDS) and len(held) >= 2 * before

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from flask import g, request
 
 from samehand.errors import InputError
-from samehand.linkage.scoring.matches import NewPost
+from samehand.linkage.scoring.newcomers import NewPost
 from samehand.record.checks import LAPSE_DAYS, UNNAMED, Check
 from samehand.report.wording import for_moderators
 from samehand.review.checking import Answer

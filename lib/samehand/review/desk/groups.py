@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
-from samehand.linkage.scoring.ties import groups_among
+from samehand.linkage.scoring.groups import groups_among
 from samehand.linkage.tables import CONFIRMED, ENDS, LEAD, RULED_OUT
 from samehand.report.links_page import GROUPS_SHOWN, MEMBERS_SHOWN
 from samehand.report.pictures import group_pictures

@@ -12,10 +12,10 @@ from samehand.record.checks import Check
 from samehand.record.decisions import Pair
 from samehand.report.links_page import overview_context
 from samehand.report.page import render_macro
+from samehand.report.selection import overview
 from samehand.review.checking import Checker
 from samehand.review.decisions import Decisions
 from samehand.review.desk.frame import Frame
-from samehand.review.desk.overview import overview
 from samehand.review.desk.queue import Queue
 from samehand.review.desk.search import Search
 from samehand.review.finished_run import FinishedRun
@@ -32,6 +32,9 @@ class Rendered(NamedTuple):
     evidence: Markup
 
 
+_TOLD = ("account", "posts", "status", "reason")
+
+
 class OpenRun:
     def __init__(self, folder: Path, queue_length: int) -> None:
         self.terms, self.run = Terms(folder), FinishedRun.open(folder)
@@ -39,7 +42,13 @@ class OpenRun:
         self.record, self.decisions = self.run.record, Decisions(self.run, self.terms)
         self.pairs, self.queue = Pairs(self.run), Queue(self.run, queue_length)
         self.search = Search(self.run, self.pairs)
-        self.context = overview_context(overview(self.run), self.run.facts, self.run.notes, self.run.stamp)
+        links, accounts = (
+            self.run.tables["links"].read("probability", "status"),
+            self.run.tables["accounts"].read(*_TOLD),
+        )
+        self.context = overview_context(
+            overview(links.to_pandas(), accounts.to_pandas()), self.run.facts, self.run.notes, self.run.stamp
+        )
         self.frames: dict[tuple[str, bool], Frame] = {}
         """By reviewer and role, the page around any pair."""
         self._kept = lru_cache(_PAIRS_KEPT)(lambda *_: list[Rendered]())

@@ -6,11 +6,13 @@ import hashlib
 import io
 import json
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from samehand.errors import InputError
 from samehand.runtime.folder.places import LocalPlace, Place
+from samehand.runtime.spark.task_files import SharedFolder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,6 +78,11 @@ class Stage(Generic[Facts]):
         self._schemas: dict[str, Any] = {}
         self._spark = spark
 
+    @cached_property
+    def shared(self) -> SharedFolder:
+        """The stage's own folder, as Spark's tasks write and read it."""
+        return SharedFolder(self.place, self._spark)
+
     def write_table(self, name: str, table: DataFrame) -> DataFrame:
         """Stores the table and reads it back, which also cuts its lineage."""
         table.write.mode("overwrite").parquet((self.place / name).uri)
@@ -88,12 +95,14 @@ class Stage(Generic[Facts]):
 
     def write_frame(self, name: str, frame: pd.DataFrame) -> None:
         """Stores a small table as one Parquet file, which `frame` reads back without Spark."""
-        self.write_bytes(name, frame.to_parquet())
+        self.write_bytes(name, frame.to_parquet(index=False if frame.index.names == [None] else None))
 
     def frame(self, name: str) -> pd.DataFrame:
+        """Reads a stored table without Spark, be it one file or a folder of them."""
         import pandas as pd
 
-        return pd.read_parquet(io.BytesIO(self.read_bytes(name)))
+        parts = [part for part in (self.place / name).children() if not part.name.startswith(("_", "."))]
+        return pd.concat(pd.read_parquet(io.BytesIO(part.read_bytes())) for part in parts or [self.place / name])
 
     def write_bytes(self, name: str, content: bytes) -> None:
         (self.place / name).write_bytes(content)

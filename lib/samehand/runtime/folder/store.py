@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from samehand.runtime import progress
@@ -33,6 +31,12 @@ class Store(Protocol):
     def published(self, name: str) -> Stage[Any] | None:
         """Returns the result of a stage that the last successful run left."""
 
+    def stored(self, name: str, known: str) -> Stage[Any] | None:
+        """Returns the result that has this fingerprint, if the store still holds it."""
+
+    def use(self, stage: Stage[Facts]) -> Stage[Facts]:
+        """Counts an earlier result as a part of this run."""
+
 
 class FolderStore(Store):
     def __init__(self, folder: Place, engine: Engine, asked: Callable[[], dict[str, Any]]) -> None:
@@ -43,53 +47,22 @@ class FolderStore(Store):
         self.is_disowned = False
         """Whether earlier runs' results hold an account that is being forgotten, so that nothing may build on them."""
         self._folder, self._engine, self._asked = folder, engine, asked
-        self._ahead = threading.local()
-        self._built_ahead: dict[str, float] = {}
 
     def stage(
         self, name: str, version: int, build: Build[Facts], needs: Sequence[Stage] = (), inputs: Any = None
     ) -> Stage[Facts]:
         stage = self._stored(name, fingerprint(name, version, needs, inputs))
-        if getattr(self._ahead, "is_on", False):
-            clock = time.monotonic()
-            if not stage.load():
-                self._built(stage, build, nullcontext())
-                self._built_ahead[stage.fingerprint] = time.monotonic() - clock
-            return stage
         stage = self._loaded_or_built(stage, build)
         stage.record_asked(self._asked())
         return stage
 
-    @contextmanager
-    def building_ahead(self, *stages: Callable[[], Stage]) -> Iterator[Callable[[], None]]:
-        """Builds `stages` beside the block, from when that calls what it is given. It says nothing of them.
-
-        They count only once they are asked for after the block. One that failed is built again then, and tells why.
-        """
-        begun, unwanted = threading.Event(), threading.Event()
-        busy = threading.Lock()
-
-        def build() -> None:
-            self._ahead.is_on = True
-            begun.wait()
-            for stage in stages:
-                if not unwanted.is_set():
-                    with busy, suppress(Exception):
-                        stage()
-
-        (thread := threading.Thread(target=build)).start()
-        try:
-            yield begun.set
-        finally:
-            unwanted.set()
-            begun.set()
-            with progress.working("further stages", self._engine.task_count) if busy.locked() else nullcontext():
-                thread.join()  # It must not write once the folder's lock is gone.
-
     def published(self, name: str) -> Stage[Any] | None:
         known = None if self.is_disowned else published_stages(self._folder).get(name)
-        stage = self._stored(name, known) if known else None
-        return stage if stage and stage.load() else None
+        return self.stored(name, known) if known else None
+
+    def stored(self, name: str, known: str) -> Stage[Any] | None:
+        used = (stage for stage in self.used if stage.fingerprint == known)  # Its files have been handed to the tasks.
+        return next(used, None) or (stage if (stage := self._stored(name, known)).load() else None)
 
     def previous(self, name: str) -> Stage[Any] | None:
         """Returns the most recently used complete result of a stage, whatever its inputs were."""
@@ -104,7 +77,6 @@ class FolderStore(Store):
         self.timings[stage.fingerprint] = {"reused": seconds is None, "seconds": round(seconds or 0, 2)}
         earlier = [known for known in self._history(stage.name) if known != stage.fingerprint]
         write_json(self._folder / STAGES / stage.name / _HISTORY, {"fingerprints": [stage.fingerprint, *earlier][:50]})
-        progress.finished(stage.name)
         progress.say(f"{stage.name}: reused" if seconds is None else f"{stage.name}: done in {seconds:.1f} s")
         for note in stage.notes:
             progress.say(f"  note: {note}")
@@ -121,23 +93,22 @@ class FolderStore(Store):
     def _loaded_or_built(self, stage: Stage, build: Build[Facts]) -> Stage[Facts]:
         clock = time.monotonic()
         if stage.load():
-            return self.use(stage, self._built_ahead.get(stage.fingerprint))
-        working = partial(progress.working, stage.name, self._engine.task_count)
+            return self.use(stage)
         for _ in range(_ATTEMPTS - 1):
             try:
-                return self.use(self._built(stage, build, working()), time.monotonic() - clock)
+                return self.use(self._built(stage, build), time.monotonic() - clock)
             except Exception as error:
                 if not _LOST_BLOCK.search(str(error)):
                     raise
             progress.say(f"{stage.name}: an executor was lost with part of the work; starting the stage again")
             stage = self._stored(stage.name, stage.fingerprint)
-        return self.use(self._built(stage, build, working()), time.monotonic() - clock)
+        return self.use(self._built(stage, build), time.monotonic() - clock)
 
-    def _built(self, stage: Stage, build: Build[Facts], shown: AbstractContextManager[None]) -> Stage[Facts]:
+    def _built(self, stage: Stage, build: Build[Facts]) -> Stage[Facts]:
         self.check_lock()
         try:
             stage.discard()
-            with shown:
+            with progress.working(stage.name, self._engine.task_count):
                 facts = build(stage)
             self.check_lock()
             stage.complete(facts)

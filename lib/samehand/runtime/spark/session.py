@@ -64,6 +64,11 @@ def is_local(master: str) -> bool:
     return master == "local" or master.startswith("local[")
 
 
+def task_count(spark: SparkSession) -> int:
+    """Returns the tasks for a step whose work is far greater than its bytes, by which Spark would size it."""
+    return int(spark.conf.get("spark.sql.shuffle.partitions") or 1)
+
+
 def start_session(
     settings: SparkSettings, log: Path | None, say: Callable[[str], None], workload: Workload = _ANY_WORK
 ) -> SparkSession:

@@ -1,76 +1,106 @@
 """Files that Spark's tasks make, and that later tasks read by memory mapping, which no shuffle or broadcast allows."""
 
+from __future__ import annotations
+
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-import pyarrow as pa
-from pyspark import SparkFiles, StorageLevel
-from pyspark.sql import DataFrame
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from samehand.runtime.folder.places import LocalPlace, Place
 
-Make = Callable[[Iterator[pa.RecordBatch]], Iterator[tuple[str, bytes]]]
-"""Turns a task's rows into files: each one's name and content."""
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from pyspark.sql import DataFrame, SparkSession
+
+T = TypeVar("T")
+Files = Iterable[tuple[str, Any]]
+"""Each file's path within its folder, and its bytes."""
 
 
-class SharedFile(NamedTuple):
+class TaskFolder(NamedTuple):
+    """A folder as any task or the driver reads it."""
+
     location: str
-    """A path that all executors have mounted, or the name under which Spark has handed them the file."""
+    """A path that all executors have mounted; or else how the names begin under which Spark hands them the files."""
 
-    @property
-    def path(self) -> str:
-        return self.location if Path(self.location).is_absolute() else SparkFiles.get(self.location)
+    def path(self, name: str) -> str:
+        if Path(self.location).is_absolute():
+            return str(Path(self.location, name))
+        from pyspark import SparkFiles
 
-
-def written(rows: DataFrame, make: Make, folder: Place) -> list[str]:
-    """Stores the files in `folder`, and returns their names in order. A local folder is one that executors share."""
-    if isinstance(folder, LocalPlace):
-        folder.path.mkdir(parents=True, exist_ok=True)
-        return sorted(row.name for row in rows.mapInArrow(partial(_write, make, folder.path), "name string").collect())
-    return _through_the_driver(rows, make, lambda name, content: (folder / name).write_bytes(content))
+        return SparkFiles.get(_flat(self.location, name))
 
 
-def shared(rows: DataFrame, make: Make, folder: Place | None) -> list[SharedFile]:
-    """Returns the files for any task to open. Without a local `folder`, each executor gets copies on its own disk."""
-    mark = uuid.uuid4().hex
-    if isinstance(folder, LocalPlace):
-        return [SharedFile(str(folder / mark / name)) for name in written(rows, make, folder / mark)]
-    held = Path(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory()))  # Spark removes it when it stops.
-    names = _through_the_driver(rows, make, lambda name, content: (held / f"{mark}-{name}").write_bytes(content))
-    for name in names:
-        rows.sparkSession.sparkContext.addFile(str(held / f"{mark}-{name}"))
-    return [SharedFile(f"{mark}-{name}") for name in names]
+class SharedFolder:
+    """A folder that tasks fill. Where they have not mounted it, its files pass through the driver, one at a time."""
+
+    def __init__(self, place: Place, spark: Callable[[], SparkSession], *, mounted: bool = True) -> None:
+        self.place, self._spark = place, spark
+        self._root = place.path if mounted and isinstance(place, LocalPlace) else None
+        self._readable, self._handed = TaskFolder(str(self._root or uuid.uuid4().hex)), set[str]()
+
+    def readable(self, *folders: str) -> TaskFolder:
+        """Returns the folder for reading all that was put in it here, and what `folders` in it held before."""
+        for folder in () if self._root else folders:
+            for file in (self.place / folder).children():
+                if (name := f"{folder}/{file.name}") not in self._handed and not file.name.startswith("."):
+                    self._hand_out(name, file.read_bytes())
+        return self._readable
+
+    def put(self, name: str, content: Any) -> None:
+        (self.place / name).write_bytes(content)
+        if not self._root:
+            self._hand_out(name, content)
+
+    def fill(self, work: Callable[[T], Files], items: Sequence[T]) -> None:
+        """Stores the files that `work` gives for each of `items`, each in a task of its own."""
+
+        def make(batches: Iterator[pa.RecordBatch]) -> Files:
+            return (file for batch in batches for number in batch["id"].to_pylist() for file in work(items[number]))
+
+        self.fill_from(self._spark().range(len(items), numPartitions=max(len(items), 1)), make)
+
+    def fill_from(self, rows: DataFrame, make: Callable[[Iterator[pa.RecordBatch]], Files]) -> None:
+        """Stores the files that `make` gives for each partition of `rows`."""
+        from pyspark import StorageLevel
+
+        made = rows.mapInArrow(partial(_made, make, self._root), "name string, content binary")
+        if self._root:
+            made.collect()
+            return
+        try:  # All cores make the files first.
+            made.persist(StorageLevel.DISK_ONLY).count()
+            for name, content in made.toLocalIterator():
+                self.put(name, content)
+        finally:
+            made.unpersist()
+
+    def _hand_out(self, name: str, content: Any) -> None:
+        from pyspark import SparkFiles
+
+        context = self._spark().sparkContext
+        # Spark removes its own folder when it stops.
+        file = Path(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory()), _flat(self._readable.location, name))
+        file.write_bytes(content)
+        context.addFile(str(file))
+        self._handed.add(name)
 
 
-def write_in_task(file: Path, content: bytes) -> None:
-    """Writes the `file` whole or not at all. Spark may run two attempts at once."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{uuid.uuid4().hex}.draft")
-    draft.write_bytes(content)
-    draft.replace(file)
+def _flat(location: str, name: str) -> str:
+    return f"{location}-{name.replace('/', '-')}"
 
 
-def _write(make: Make, folder: Path, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _made(
+    make: Callable[[Iterator[pa.RecordBatch]], Files], root: Path | None, batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    import pyarrow as pa
+
     for name, content in make(batches):
-        write_in_task(folder / name, content)
-        yield pa.record_batch({"name": [name]})
-
-
-def _through_the_driver(rows: DataFrame, make: Make, store: Callable[[str, bytes], object]) -> list[str]:
-    """All cores make the files first; the driver then holds a few at a time."""
-
-    def as_rows(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        return (pa.record_batch({"name": [name], "content": [content]}) for name, content in make(batches))
-
-    held, names = rows.mapInArrow(as_rows, "name string, content binary").persist(StorageLevel.DISK_ONLY), []
-    try:
-        for name, content in held.coalesce(max(held.count(), 1)).toLocalIterator():
-            store(name, content)
-            names.append(name)
-    finally:
-        held.unpersist()
-    return sorted(names)
+        if root:  # Spark may run two attempts at once, so each has a draft of its own.
+            (draft := LocalPlace(root / "scratch" / uuid.uuid4().hex)).write_bytes(content)
+            draft.move_to(LocalPlace(root / name))
+        else:
+            yield pa.record_batch({"name": [name], "content": [bytes(content)]})

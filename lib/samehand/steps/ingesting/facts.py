@@ -66,6 +66,18 @@ def described(posts: DataFrame) -> _Contents:
     return {"rows_kept": kept, "accounts": accounts, "columns": columns}
 
 
+def held_posts(posts: DataFrame, stage: Stage) -> IngestFacts:
+    """Builds the stage from a table that is in the posts schema already."""
+    contents = described(stage.write_table(POSTS_FILE, posts))
+    return {
+        **contents,
+        **rejections(Counter()),
+        "rows_read": contents["rows_kept"],
+        "pseudonymised": False,
+        "synthetic": False,
+    }
+
+
 def reasons_of(rejected: DataFrame) -> Counter[str]:
     return Counter({row.reason: row["count"] for row in rejected.groupBy("reason").count().orderBy("reason").collect()})
 

@@ -1,27 +1,23 @@
 """The part of the `score` stage that weighs signals, profiles and names."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from samehand.linkage.identity.evidence import FEWEST_KNOWN, Identity, merged
 from samehand.linkage.identity.profiles import comparable, has_evidence
 from samehand.linkage.identity.stored import FILES, Stored
-from samehand.linkage.index.stored import FOLDER, StoredIndex
-from samehand.linkage.scoring.identity import with_identity
-from samehand.linkage.scoring.model import LinkModel
-from samehand.linkage.scoring.probability import pair_prior
+from samehand.linkage.index import StoredIndex
 from samehand.linkage.scoring.unlisted import judged_from_index, unread
-from samehand.linkage.tables import BOT, ENDS, EXCLUDED, IDENTITY_COLUMNS
+from samehand.linkage.tables import BOT, ENDS, EXCLUDED
 from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
-from samehand.steps.ingesting.ingest import Ingested
+from samehand.steps.ingesting.facts import Ingested
+from samehand.steps.ingesting.watching import all_posts
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.pairs import ACCOUNTS, PairsFacts, accounts_in_prior
 from samehand.text.platforms import unqualified
@@ -29,7 +25,6 @@ from samehand.text.platforms import unqualified
 PROFILES = "profiles.parquet"
 MOST_MEASURED = 10_000
 """The driver measures the writing of pairs that only a shared value brings together, for so many of the strongest."""
-_MEASURED_AT_ONCE = 1000
 
 
 def identity_inputs(job: Linking, ingested: Ingested) -> list[Any]:
@@ -49,7 +44,7 @@ def fitted_identity(job: Linking, ingested: Ingested, paired: Stage[PairsFacts],
     """Returns the corpus's signals and profiles with their weights, and stores them; or None if there are none."""
     if not identity_inputs(job, ingested):
         return None
-    given, profiles = job.signals, comparable(_profiles(job, ingested, paired), names=job.settings.link.use_names)
+    given, profiles = job.signals, comparable(_profiles(job, ingested), names=job.settings.link.use_names)
     if job.settings.link.use_names and ingested.facts["pseudonymised"]:
         stage.note("link.use_names has no effect, since pseudonyms have replaced the names.")
     if given.table is None and not has_evidence(profiles):
@@ -70,39 +65,27 @@ def fitted_identity(job: Linking, ingested: Ingested, paired: Stage[PairsFacts],
     return identity
 
 
-def weighed(job: Linking, judged: DataFrame, identity: Identity, paired: Stage[PairsFacts]) -> DataFrame:
-    """Returns `judged` pairs with the evidence of `identity` added."""
-    prior, shipped = pair_prior(job.settings.link.prior, accounts_in_prior(paired)), judged.sparkSession.sparkContext
-    added = {name: F.lit(None).cast("string" if name == "shared" else "double") for name in IDENTITY_COLUMNS}
-    schema = judged.withColumns(added).schema
-    return judged.mapInPandas(partial(_weigh, shipped.broadcast(identity), prior, schema.names), schema)
-
-
 def further_pairs(
-    job: Linking, judged: DataFrame, identity: Identity, model: LinkModel, paired: Stage[PairsFacts], stage: Stage
-) -> DataFrame:
+    job: Linking, judged: pd.DataFrame, identity: Identity, index: StoredIndex, paired: Stage[PairsFacts], stage: Stage
+) -> list[pd.DataFrame]:
     """Returns, judged by their writing, the pairs that share a rare value and are not among the `judged`."""
-    spark, settings, accounts = judged.sparkSession, job.settings.link, accounts_in_prior(paired)
-    among = paired.table(ACCOUNTS).where(~F.col("status").isin(BOT, EXCLUDED)).select("account").toPandas()["account"]
-    if not (found := identity.values.candidates(set(among))):
-        return judged.limit(0)
-    new = spark.createDataFrame(pd.DataFrame(sorted(found), columns=ENDS)).join(judged, ENDS, "anti").toPandas()
+    accounts = paired.frame(ACCOUNTS)
+    found = identity.values.candidates(set(accounts["account"][~accounts["status"].isin([BOT, EXCLUDED])]))
+    new = pd.DataFrame(sorted(set(found).difference(judged[ENDS].itertuples(index=False, name=None))), columns=ENDS)
+    if new.empty:
+        return []
     a, b = (new[end].to_numpy() for end in ENDS)
     strength = identity.weigh(a, b, np.zeros(len(new))).sum(axis=1, numeric_only=True)
-    ranked = new.assign(strength=-strength).sort_values(["strength", *ENDS])
-    pairs = list(ranked[ENDS].itertuples(index=False, name=None))
-    index = StoredIndex.open(paired.place / FOLDER) if pairs and "full_run" in paired.facts else None
-    held = [pair for pair in pairs if index and all(name in index.numbers for name in pair)]
-    tables = [unread(set(pairs) - set(held), accounts, settings)]
+    pairs = list(
+        new.assign(strength=-strength).sort_values(["strength", *ENDS])[ENDS].itertuples(index=False, name=None)
+    )
+    held = [pair for pair in pairs if all(name in index.numbers for name in pair)]
     if len(held) > MOST_MEASURED:
         stage.note(f"left out: the weakest {counted(len(held) - MOST_MEASURED, 'pair')} that only share a value.")
-    if index:
-        for start in range(0, min(len(held), MOST_MEASURED), _MEASURED_AT_ONCE):
-            some = set(held[start : start + _MEASURED_AT_ONCE])
-            tables.append(judged_from_index(index, some, model, accounts, settings))
-    if not (filled := [table[judged.columns] for table in tables if len(table)]):
-        return judged.limit(0)
-    return spark.createDataFrame(pd.concat(filled, ignore_index=True), judged.schema)
+    tables = [unread(short)] if (short := set(pairs) - set(held)) else []
+    if held:
+        tables.append(judged_from_index(index, held[:MOST_MEASURED], accounts_in_prior(paired), job.settings.link))
+    return tables
 
 
 def account_profiles(accounts: DataFrame, profiles: DataFrame | None, platforms: Sequence[str] = ()) -> pd.DataFrame:
@@ -117,16 +100,9 @@ def account_profiles(accounts: DataFrame, profiles: DataFrame | None, platforms:
     return told.assign(user_name=[unqualified(name, platforms) for name in told.index])
 
 
-def _profiles(job: Linking, ingested: Ingested, paired: Stage[PairsFacts]) -> pd.DataFrame:
-    profiles = account_profiles(
-        paired.table(ACCOUNTS), ingested.table(PROFILES) if ingested.has(PROFILES) else None, job.identities.platforms
-    )
+def _profiles(job: Linking, ingested: Ingested) -> pd.DataFrame:
+    accounts = all_posts(ingested).groupBy("account").agg(F.max("time").alias("last"))
+    given = ingested.table(PROFILES) if ingested.has(PROFILES) else None
+    profiles = account_profiles(accounts, given, job.identities.platforms).sort_index()
     digests = pd.Series(job.signals.avatars, dtype=object).reindex(profiles.index)
     return profiles.assign(avatar=digests.where(digests.notna(), profiles.get("avatar")))
-
-
-def _weigh(
-    identity: Broadcast, prior: float, columns: list[str], batches: Iterator[pd.DataFrame]
-) -> Iterator[pd.DataFrame]:
-    for pairs in batches:
-        yield with_identity(pairs, identity.value, prior)[columns]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from samehand.linkage.pairing.statuses import Lists
-from samehand.linkage.scoring.model import LinkModel
+from samehand.linkage.encoding.statuses import Lists
+from samehand.linkage.model import Model
 from samehand.linkage.tables import Verdict
 from samehand.privacy.identities import Identities
 from samehand.record.decisions import Decision, Pair
@@ -36,7 +36,7 @@ class Linking:
     excluded: Sequence[str] = ()
     not_bots: Sequence[str] = ()
     watched: Sequence[str] = ()
-    saved: LinkModel | None = None
+    saved: Model | None = None
     """The model to use in place of training."""
     disputed: Sequence[Pair] = ()
     """The pairs on which reviewers disagree, in order."""

@@ -1,186 +1,208 @@
 """The stored `pairs` stage, which also holds the index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+import pandas as pd
 
-from samehand.features.measuring import Recipe
-from samehand.linkage.index import stored
-from samehand.linkage.measures.registry import code_digest
-from samehand.linkage.pairing.indexing import IndexBuild
-from samehand.linkage.pairing.paper_features import paper_profiles, posts_in_copies, with_paper_measures
-from samehand.linkage.pairing.paper_network import edges_in_copies, network_features
-from samehand.linkage.pairing.pipeline import Corpus, gather, pair_up
+from samehand.errors import InputError
+from samehand.linkage import index
+from samehand.linkage.model import Model
+from samehand.linkage.pairing.pipeline import Pairing
+from samehand.linkage.pairing.tasks import ACCOUNT_COLUMNS, Earlier, Tasks
 from samehand.linkage.settings import PAIRING
-from samehand.linkage.tables import COMPARED, EXCLUDED
-from samehand.posts import content_hash
-from samehand.report.samples import samples
-from samehand.runtime import progress
-from samehand.runtime.folder.places import LocalPlace
+from samehand.linkage.tables import BOT, COMPARED, CORPUS, EXCLUDED
 from samehand.runtime.folder.stages import Stage, fingerprint
 from samehand.runtime.folder.store import Store
-from samehand.runtime.spark.concurrency import together
-from samehand.settings import Settings
-from samehand.steps.ingesting.ingest import Ingested
-from samehand.steps.ingesting.watching import all_posts
-from samehand.steps.linking.costs import GATHERING, MEASURING, link_costs
+from samehand.steps.ingesting.facts import Ingested
+from samehand.steps.linking.encode import EncodeFacts, code_digest, encoded
 from samehand.steps.linking.job import Linking
 
-PAIRS, ACCOUNTS, SAMPLES = "pairs.parquet", "accounts.parquet", "samples.parquet"
-ACTIVE, _SEEN = "active.parquet", "seen.parquet"
+PAIRS, MATCHES, ACCOUNTS, ACTIVE = "pairs.parquet", "matches.parquet", "accounts.parquet", "active.parquet"
 _NEEDS_COLUMN = {"time": "when accounts are active", "thread": "rooms and threads"}
+_DAYS_UNTIL_DUE, _SHARE_UNTIL_DUE = 7, 0.5
 
 
 class FullRun(TypedDict):
+    """What the last full run was, whose space and model the updates after it keep."""
+
     fingerprint: str
-    code: str
+    shape: str
     compared: int
-    last_post: int | None
-    not_bots: NotRequired[str]
-    """A fingerprint of the accounts that the user holds to be no bots."""
-    encoded_since: int
-    """How many accounts the updates after it have encoded."""
+    last_post: int
+    renewed_since: int
+    """How many writers the updates have modelled anew."""
 
 
 class PairsFacts(TypedDict):
-    """Those that are not required come with the index."""
-
     accounts: dict[str, int]
     """How many have each status."""
+    accounts_indexed: int
+    accounts_with_new_posts: int
     search_recall: dict[str, float] | None
     split: bool
     """Whether the pairs include those of training copies."""
     synthetic: bool
-    accounts_indexed: NotRequired[int]
-    accounts_with_new_posts: NotRequired[int]
-    read: NotRequired[str]
-    full_run: NotRequired[FullRun]
+    encoded: str
+    """The fingerprint of the `encode` stage."""
+    read: str
+    full_run: FullRun
 
 
-def pairs(job: Linking, ingested: Ingested) -> Stage[PairsFacts]:
-    """Holds PAIRS and ACCOUNTS; and where it is stored, SAMPLES, ACTIVE and the index."""
-    chosen, training = job.settings, job.saved is None
-    paper = [Recipe.from_settings(chosen.features).digest(), chosen.graph] if chosen.link.paper_features else None
-    inputs = [chosen.link.model_dump(include=PAIRING), chosen.seed, job.lists, training, paper, code_digest()]
-    return job.store.stage("pairs", 2, partial(_build, job, ingested), needs=[ingested], inputs=inputs)
+def pairs(
+    job: Linking, ingested: Ingested, features: Stage[EncodeFacts], updating: Stage[PairsFacts] | None = None
+) -> Stage[PairsFacts]:
+    """Returns the stage, which holds PAIRS, MATCHES, ACCOUNTS, ACTIVE and the index.
+
+    An update gives the stage that it is `updating`, and only the accounts that have changed since are measured.
+    """
+    read = fingerprint("read", 1, [features], [job.lists, job.watched])
+    if updating and updating.facts["read"] == read:
+        return job.store.use(updating)
+    build = partial(_build, job, ingested, features, updating, read)
+    return job.store.stage("pairs", 3, build, [features, *filter(None, [updating])], [shape(job, features), read])
 
 
-def _build(job: Linking, ingested: Ingested, stage: Stage) -> PairsFacts:
-    settings, posts, training = job.settings.link, all_posts(ingested), job.saved is None
-    outputs = {"accounts": ACCOUNTS} | ({} if settings.paper_features else {"pairs": PAIRS})
+def shape(job: Linking, features: Stage[EncodeFacts]) -> str:
+    """Returns a fingerprint of all that must stay as it was, for the last run's pairs to be brought up to date."""
+    chosen, paper = job.settings, None
+    if chosen.link.paper_features:
+        from samehand.features.measuring import Recipe
 
-    def keep(name: str, table: DataFrame) -> DataFrame:
-        return stage.write_table(outputs[name], table) if name in outputs else stage.keep(name, table)
+        paper = [Recipe.from_settings(chosen.features).digest(), chosen.graph]
+    asked = [chosen.link.model_dump(include=PAIRING), chosen.seed, job.saved is None, sorted(job.identities.platforms)]
+    return fingerprint("shape", 1, (), [asked, paper, features.facts["blocks"], code_digest("text", "linkage")])
 
-    corpus = gather(posts, job.lists, settings, job.settings.seed, keep, training=training)
-    progress.expect(link_costs(ingested.facts["rows_kept"], corpus.statuses[COMPARED], settings.exact_up_to))
-    progress.finished(GATHERING)
-    if stage.is_stored:
-        index = IndexBuild(stage.place / stored.FOLDER, corpus, indexed(corpus.accounts, job.watched), settings)
-        mounted = index.signature_files if isinstance(stage.place, LocalPlace) else None
-        pairing = pair_up(corpus, settings, keep, stage.scratch, mounted)
-    else:
-        pairing = pair_up(corpus, settings, keep)
+
+def pair_tables(paired: Stage, *, real: bool = True) -> Iterator[pd.DataFrame]:
+    """Yields part by part the measured pairs of the corpus as it is, or else those of its training copies."""
+    return (paired.frame(f"{PAIRS}/{name}") for name in _parts(paired, real=real))
+
+
+def opened_index(store: Store, paired: str, model: Model) -> index.StoredIndex:
+    """Opens the index in the `pairs` stage that has this fingerprint."""
+    stage = store.stored("pairs", paired)
+    features = stage and store.stored("encode", stage.facts["encoded"])
+    if not (stage and features):
+        raise InputError("The folder no longer holds the pairs behind these results. Run `samehand link` on it.")
+    return index.StoredIndex.open(encoded(features).folder, stage.shared.readable(index.INDEX), model)
+
+
+def accounts_in_prior(paired: Stage[PairsFacts]) -> int:
+    """Returns over how many accounts the prior is spread: those that the last full run compared."""
+    return paired.facts["full_run"]["compared"]
+
+
+def is_scored(job: Linking) -> bool:
+    """Tells whether the published links come from the published pairs."""
+    paired, scored = job.store.published("pairs"), job.store.published("score")
+    return bool(paired and scored and scored.facts.get("basis", {}).get("pairs") == paired.fingerprint)
+
+
+def _build(
+    job: Linking,
+    ingested: Ingested,
+    features: Stage[EncodeFacts],
+    updating: Stage[PairsFacts] | None,
+    read: str,
+    stage: Stage,
+) -> PairsFacts:
+    settings, folder, last = job.settings.link, stage.shared, job.store.published("pairs")
+    earlier = last and job.store.stored("encode", last.facts["encoded"])
+    before = Earlier(encoded(earlier), last.shared.readable(index.INDEX)) if last and earlier else None
+    tasks = Tasks(encoded(features), folder.readable(), settings, job.lists, job.watched, before, bool(updating))
+    pairing = Pairing.of(tasks, folder, job.settings.seed, training=job.saved is None and not updating)
+    kept = partial(pair_tables, updating) if updating else tuple
+    if updating:
+        for name in (*index.SPACE_FILES, MATCHES, *(f"{PAIRS}/{own}" for own in _parts(updating, real=False))):
+            folder.put(name, updating.read_bytes(name))
+    pairing.model_writers()
+    pairing.measure(kept)
+    tables = pairing.pairs(kept)
     if settings.paper_features:
-        stage.write_table(PAIRS, _with_paper(stage, posts, corpus, pairing.pairs, job.settings))
-    progress.finished(MEASURING)
-    if bots := corpus.statuses.get("bot"):
+        from samehand.steps.linking.paper import with_paper_features
+
+        tables = with_paper_features(job, ingested, pairing, tables, stage)
+    for number, table in enumerate(_in_parts(tables)):
+        stage.write_frame(f"{PAIRS}/part-{table['training_copy'].iloc[0]}-{number:05}.parquet", table)
+    if not updating:
+        stage.write_frame(MATCHES, pairing.matches())
+    accounts = pairing.accounts
+    stage.write_frame(ACCOUNTS, accounts[ACCOUNT_COLUMNS].sort_values("account"))
+    active = accounts.loc[accounts["active"], ["account"]]
+    # Running again, or after a run that died before its alerts, must lose no alert.
+    stage.write_frame(
+        ACTIVE,
+        pd.concat(
+            [active, *([last.frame(ACTIVE)] if last and (active.empty or not is_scored(job)) else [])]
+        ).drop_duplicates(),
+    )
+    statuses, latest = accounts["status"].value_counts().sort_index().to_dict(), accounts["last"].max()
+    second = 0 if pd.isna(latest) else int(latest.timestamp())
+    full_run = FullRun(
+        fingerprint=stage.fingerprint,
+        shape=shape(job, features),
+        compared=statuses[COMPARED],
+        last_post=second,
+        renewed_since=0,
+    )
+    facts = PairsFacts(
+        accounts=statuses,
+        accounts_indexed=int(accounts["indexed"].sum()),
+        accounts_with_new_posts=len(active),
+        search_recall=None if pairing.is_exact or updating else pairing.search_recall(),
+        split=job.saved is None,
+        synthetic=ingested.facts["synthetic"],
+        encoded=features.fingerprint,
+        read=read,
+        full_run=_brought_forward(updating, pairing, second, stage) if updating else full_run,
+    )
+    for words in _notes(job, ingested, facts):
+        stage.note(words)
+    return facts
+
+
+def _in_parts(tables: Iterator[pd.DataFrame], rows: int = 200_000) -> Iterator[pd.DataFrame]:
+    """Joins small tables of one copy, or each update would leave more files than the last."""
+    held: list[pd.DataFrame] = []
+    for table in filter(len, tables):
+        if held and (sum(map(len, held)) >= rows or held[0]["training_copy"].iloc[0] != table["training_copy"].iloc[0]):
+            yield pd.concat(held)
+            held = []
+        held.append(table)
+    yield from [pd.concat(held)] if held else []
+
+
+def _parts(paired: Stage, *, real: bool) -> list[str]:
+    names = (file.name for file in (paired.place / PAIRS).children())
+    return [name for name in names if name.startswith("part-") and name.startswith(f"part-{CORPUS}-") == real]
+
+
+def _brought_forward(updating: Stage[PairsFacts], pairing: Pairing, last_post: int, stage: Stage) -> FullRun:
+    full_run, accounts = updating.facts["full_run"].copy(), pairing.accounts[pairing.accounts["indexed"]]
+    full_run["renewed_since"] += (renewed := int(accounts["changed"].sum()))
+    stage.note(f"brought up to date: {renewed:,} accounts have changed.")
+    days = (last_post - full_run["last_post"]) / 86400
+    if days > _DAYS_UNTIL_DUE or full_run["renewed_since"] > _SHARE_UNTIL_DUE * len(accounts):
         stage.note(
-            f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it."
+            f"a full run is due: since the last one, {days:.0f} days of posts have come and accounts have changed "
+            f"{full_run['renewed_since']:,} times. Run `samehand link` without --update."
         )
-    if unknown := len(job.excluded) - corpus.statuses.get("excluded", 0):
-        stage.note(f"of the accounts to exclude, {unknown:,} have no posts here. Check their spelling.")
-    if found := pairing.search_recall:
-        stage.note(
+    return full_run
+
+
+def _notes(job: Linking, ingested: Ingested, facts: PairsFacts) -> Iterator[str]:
+    settings = job.settings.link
+    if bots := facts["accounts"].get(BOT):
+        yield f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it."
+    if unknown := len(job.excluded) - facts["accounts"].get(EXCLUDED, 0):
+        yield f"of the accounts to exclude, {unknown:,} have no posts here. Check their spelling."
+    if found := facts["search_recall"]:
+        yield (
             f"above {settings.exact_up_to:,} accounts the search for candidates is not exhaustive. On a sample of "
             f"{found['sampled']}, it found the nearest account for {found['nearest']:.1%}, and {found['all']:.1%} "
             f"of the {settings.candidates} nearest."
         )
     for column in sorted(_NEEDS_COLUMN.keys() - ingested.facts["columns"]):
-        stage.note(f"evidence from {_NEEDS_COLUMN[column]} was left out: the posts have no {column}.")
-    facts = PairsFacts(
-        accounts=corpus.statuses,
-        search_recall=pairing.search_recall,
-        split=training,
-        synthetic=ingested.facts["synthetic"],
-    )
-    if stage.is_stored:
-        held = corpus.posts.join(index.accounts, "account", "semi")
-        facts["accounts_indexed"], _, facts["accounts_with_new_posts"], latest = together(
-            lambda: index.complete(pairing.space, pairing.encoded),
-            lambda: stage.write_table(SAMPLES, samples(held, job.settings.seed, everyday=pairing.space.everyday)),
-            lambda: note_new_posts(stage, posts, job.store),
-            lambda: last_post(corpus.accounts),
-        )
-        facts["read"] = read_from(job, ingested)
-        facts["full_run"] = FullRun(
-            fingerprint=stage.fingerprint,
-            code=code_digest(),
-            compared=corpus.statuses[COMPARED],
-            last_post=latest,
-            not_bots=overruled(job),
-            encoded_since=0,
-        )
-    return facts
-
-
-def read_from(job: Linking, ingested: Ingested) -> str:
-    """Returns a fingerprint of the posts and of the accounts whose status the user decides."""
-    return fingerprint("read", 1, [ingested], job.lists)
-
-
-def overruled(job: Linking) -> str:
-    return fingerprint("not-bots", 1, (), job.not_bots)
-
-
-def accounts_in_prior(paired: Stage[PairsFacts]) -> int:
-    """Returns over how many accounts the prior is spread: those that the last full run compared."""
-    return paired.facts["full_run"]["compared"] if "full_run" in paired.facts else paired.facts["accounts"][COMPARED]
-
-
-def _with_paper(stage: Stage, posts: DataFrame, corpus: Corpus, pairs: DataFrame, settings: Settings) -> DataFrame:
-    in_copies = stage.keep("copies", posts_in_copies(posts, corpus.histories, corpus.copies))
-    arcs = stage.keep("edges", edges_in_copies(in_copies, corpus.posts.select("post_id", "contacts")))
-    network = network_features(arcs, corpus.copies, settings.graph)
-    profiles = stage.keep("paper", paper_profiles(posts, in_copies, network, settings.features, settings.seed))
-    return with_paper_measures(pairs, profiles)
-
-
-def indexed(accounts: DataFrame, watched: Sequence[str]) -> DataFrame:
-    """Returns (account, compared) for those of `accounts`, with their statuses, that belong in the index."""
-    compared, listed = F.col("status") == COMPARED, F.col("account").isin(list(watched))
-    wanted = compared | listed | (F.col("status") != EXCLUDED) & (F.col("posts") >= stored.FEWEST_POSTS)
-    return accounts.where(wanted).select("account", compared.alias("compared"))
-
-
-def note_new_posts(stage: Stage, posts: DataFrame, store: Store) -> int:
-    """Stores as ACTIVE the accounts with `posts` that the last run did not see, and returns their number.
-
-    If there are none, ACTIVE stays as it was, so that running again loses no alert.
-    """
-    hashed = posts.select("account", content_hash().alias("content"))
-    stage.write_table(_SEEN, hashed.select("content"))
-    earlier = store.published("pairs")
-    seen = earlier if earlier and earlier.has(_SEEN) else None
-    unseen = hashed.join(seen.table(_SEEN), "content", "anti") if seen else hashed
-    active = unseen.select("account")
-    if seen and not is_scored(store):  # The run died between two stages, before its alerts.
-        active = active.union(seen.table(ACTIVE))
-    count = stage.write_table(ACTIVE, active.distinct()).count()
-    if seen and not count:
-        stage.write_table(ACTIVE, seen.table(ACTIVE))
-    return count
-
-
-def is_scored(store: Store) -> bool:
-    """Tells whether the published links come from the published pairs."""
-    paired, scored = store.published("pairs"), store.published("score")
-    return bool(paired and scored and scored.facts.get("basis", {}).get("pairs") == paired.fingerprint)
-
-
-def last_post(accounts: DataFrame) -> int | None:
-    """Returns the second of the latest post of `accounts`, with their statuses."""
-    return accounts.agg(F.unix_seconds(F.max("last"))).collect()[0][0]
+        yield f"evidence from {_NEEDS_COLUMN[column]} was left out: the posts have no {column}."

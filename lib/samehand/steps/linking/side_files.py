@@ -5,14 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from samehand.errors import InputError
-from samehand.linkage.measures.registry import OPTIONAL
-from samehand.linkage.scoring.model import LinkModel
+from samehand.linkage.comparing.measures import OPTIONAL
+from samehand.linkage.model import Model
 from samehand.linkage.training.second_opinion import check_second_opinion
 from samehand.privacy.clearing import Clearing, StoredNames
 from samehand.privacy.local_names import LocalNames
 from samehand.record.decisions import DIFFERENT, KNOWN, OPEN, SAME, WITHDRAWN, Decision, rewritten
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import published_stages
+from samehand.runtime.progress import note
 from samehand.sources.side.side_tables import read_accounts, read_judgements
 from samehand.steps.decisions.entries import settled
 from samehand.steps.decisions.feeding import from_known
@@ -74,16 +75,18 @@ def _listed(run: Run, key: str) -> list[str]:
     return listed
 
 
-def _saved_model(run: Run) -> LinkModel | None:
+def _saved_model(run: Run) -> Model | None:
     if run.settings.link.model is None:
         return None
     copy = run.record.settings.copies().get("link.model")
     with tempfile.TemporaryDirectory() as scratch:
         if (file := run.file("link.model", has_copy=copy is not None)) is None:
             (file := LocalPlace(Path(scratch, "model.json"))).write_bytes(str(copy).encode())
-        model = LinkModel.read(file)
+        model = Model.read(file)
         run.copies["link.model"] = file.read_bytes().decode()
-    if model.curves.keys() & OPTIONAL and not run.settings.link.paper_features:
+    if model is None:
+        note(f"{run.settings.link.model} weighs the measures of an earlier samehand, so a new model is learnt instead.")
+    elif model.weighed("link") & {own.name for own in OPTIONAL} and not run.settings.link.paper_features:
         raise InputError(f"{run.settings.link.model} needs the paper's features. Add --set link.paper_features=true.")
     return model
 

@@ -20,6 +20,7 @@ from samehand.runtime.progress import say
 from samehand.steps.decisions.entries import settled
 from samehand.steps.migration import SIDE_FILES
 from samehand.steps.migration.from_stages import is_pseudonymised, take_from_stages
+from samehand.steps.migration.stages import OUTDATED
 
 _LOG_FORMAT = 1
 
@@ -38,7 +39,8 @@ def take_over(record: Record) -> None:
         if _is_old(folder):
             # The new format also keeps a release, which would see no privacy terms, from writing here.
             outputs = {name: stage for name, stage in published_outputs(folder).items() if name != ALERTS}
-            write_json(folder / STAGES / PUBLISHED, {"stages": published_stages(folder), "outputs": outputs})
+            stages = {name: known for name, known in published_stages(folder).items() if name not in OUTDATED}
+            write_json(folder / STAGES / PUBLISHED, {"stages": stages, "outputs": outputs})
         for file in (found := [folder / name for name in SIDE_FILES if (folder / name).exists()]):
             file.remove()
     if found:

@@ -15,12 +15,12 @@ from samehand.evaluation.methods import METHODS, SHIPPED
 from samehand.evaluation.pair_features import Accounts
 from samehand.evaluation.ranking import score_tally
 from samehand.evaluation.settings import FEWEST_USERS, PAPER_FALSE_PAIRS
-from samehand.evaluation.shipped import shipped_tally
-from samehand.linkage.measures.registry import code_digest
 from samehand.linkage.settings import PAIRING, SCORING
 from samehand.runtime.folder.stages import Stage
 from samehand.steps.ingesting.ingest import Ingested
+from samehand.steps.linking.encode import code_digest
 from samehand.steps.run import Run
+from samehand.steps.study.linker import linked_tally
 from samehand.steps.study.pair_table import PairTable, RankingFacts, TableFacts
 
 MOST_ASKED_PAIRS = 100_000_000
@@ -205,9 +205,9 @@ class Study:
         def build(stage: Stage) -> None:
             posts, asked = under_both_names(halves.table("posts.parquet")), halves.table("pairs.parquet").where("asked")
             try:
-                stage.write_frame(_TALLY, shipped_tally(posts, asked, settings, self.seed, stage.keep).toPandas())
+                stage.write_frame(_TALLY, linked_tally(posts, asked, self.run.settings).toPandas())
             except InputError as reason:
                 stage.note(f"the model of `link` was left out of the {protocol} protocol. {reason}")
 
-        inputs = [settings.model_dump(include=PAIRING | SCORING), code_digest(), self.seed]
+        inputs = [settings.model_dump(include=PAIRING | SCORING), code_digest("text", "linkage"), self.seed]
         return self.run.store.stage(f"{protocol}-link", 1, build, [halves], inputs)

@@ -21,21 +21,22 @@ from samehand.features.edits import edit_distances, sample_texts
 from samehand.features.measuring import Recipe
 from samehand.graph.measures import MEASURES as NETWORK
 from samehand.graph.measures import measures
-from samehand.linkage.measures.registry import MEASURES, code_digest
-from samehand.linkage.pairing.pipeline import compare_pairs
+from samehand.linkage.index import FEATURES, INDEX
 from samehand.linkage.tables import ENDS
 from samehand.posts import POSTS
 from samehand.runtime.folder.stages import Stage
 from samehand.steps.features import VERSION as FEATURES_VERSION
 from samehand.steps.ingesting.ingest import Ingested
+from samehand.steps.linking.encode import code_digest
 from samehand.steps.run import Run
+from samehand.steps.study.linker import EVIDENCE_OF, compared_pairs
 from samehand.text.sentences import words_of
 
 # The activity that the paper measures on split accounts. A count of posts would only tell that halves are equal.
 PAPER_ACTIVITY = ("mentions", "hashtags", "gap_mean", "gap_median", "gap_deviation")
 _STORED = {"edit_distance": "text:edit_distance"} | {
-    name: f"{WRITING if entry.evidence in ('style', 'words', 'subject') else CONTEXT}:{name}"
-    for name, entry in MEASURES.items()
+    name: f"{WRITING if evidence in ('style', 'words', 'subject') else CONTEXT}:{name}"
+    for name, evidence in EVIDENCE_OF.items()
 }
 
 
@@ -161,9 +162,11 @@ class PairTable:
         def build(stage: Stage) -> None:
             posts = under_both_names(halves.table("posts.parquet"))
             pairs = halves.table("pairs.parquet").select(*ENDS)
-            stage.write_table("measures.parquet", compare_pairs(posts, pairs, settings, seed))
+            stage.write_table("measures.parquet", compared_pairs(posts, pairs, settings, seed, stage))
+            for folder in (FEATURES, INDEX):
+                (stage.place / folder).remove()
 
-        inputs = [settings.fewest_posts, settings.most_posts, code_digest(), seed]
+        inputs = [settings.fewest_posts, settings.most_posts, code_digest("text", "linkage"), seed]
         return self.run.store.stage(f"{self.protocol}-measures", 1, build, [halves], inputs)
 
     def joined(

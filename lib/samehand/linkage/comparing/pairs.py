@@ -1,0 +1,78 @@
+"""Measures pairs of writers. `check` asks how one's posts fit the other, and `link` asks that both ways."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from samehand.linkage.comparing.measures import OVERALL, PLAIN
+from samehand.linkage.comparing.string_kernels import kernels
+from samehand.linkage.comparing.timing import addresses, timing
+from samehand.linkage.writers.comparisons import DirichletMultinomial, RareCosine
+from samehand.linkage.writers.parts import PARTS, Part
+from samehand.linkage.writers.writers import Writers
+
+Columns = dict[str, np.ndarray]
+ABOUT = ("account", "owner", "words", "platform")
+"""The columns that a pair has for each of its accounts, with the endings _a and _b."""
+_EVEN_UP_TO = 4
+"""A fit of more deviations than these counts less and less, so that no one view can carry a pair."""
+_SAME_DAY = np.log1p(1)
+
+
+def one_way(asked: Writers, known: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
+    """Returns the CHECK_MEASURES of how the posts of the rows `a` of `asked` fit the writers `b` of `known`."""
+    found = _about(asked, known, a, b) | _overall({part: fits(part, asked, known, a, b)[0][0] for part in PARTS})
+    amounts = {"new_text": np.log(30 + found["words_a"]), "known_text": np.log(30 + found["words_b"])}
+    return found | amounts | {"absence": timing(asked, known, a, b)["silence"]}
+
+
+def both_ways(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
+    """Returns what is MEASURED of the pairs of rows `a` of `one` and `b` of `other`, in the order of their names."""
+    found, both = _about(one, other, a, b), {part: fits(part, one, other, a, b) for part in PARTS}
+    found |= _overall({part: standard.mean(0) for part, (standard, _) in both.items()}) | timing(one, other, a, b)
+    plain = {f"{part.name}_plain": _eased(part, raw.mean(0)) for part, (_, raw) in both.items()}
+    found |= {own.name: plain[own.name] for own in PLAIN}
+    # Contacts name real accounts, so the time tells which part of a split account was meant.
+    calls = addresses(one, other, a, b).astype(np.float32) + addresses(other, one, b, a)
+    found["addressed"] = calls * ~(found["silence"] > _SAME_DAY)
+    if "grams" in one.rows.schema.names:
+        found |= kernels(one, other, a, b)
+    turned = found["account_a"] > found["account_b"]
+    ends = [(f"{name}_{own}", f"{name}_{other}") for name in ABOUT for own, other in ("ab", "ba")]
+    return found | {own: np.where(turned, found[other], found[own]) for own, other in ends}
+
+
+def fits(part: Part, one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns (2, pairs) twice: how each account's posts fit the other in one part; standardised, and as it is."""
+    raw, platforms = one.factors(part).fits(other.factors(part), a, b), (other["platform"][b], one["platform"][a])
+    usual, deviation = (
+        np.stack([own[a, platforms[0]], theirs[b, platforms[1]]])
+        for own, theirs in zip(one.standards(part), other.standards(part), strict=True)
+    )
+    raw[:, np.isnan(usual).any(0) | ((platforms[0] != platforms[1]) & (not part.portable))] = np.nan
+    return _EVEN_UP_TO * np.arcsinh((raw - usual) / deviation / _EVEN_UP_TO), raw
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _about(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
+    found = {f"{name}_{end}": own[name][rows] for name in ABOUT for end, own, rows in (("a", one, a), ("b", other, b))}
+    return found | {"oddness": np.minimum(one["oddness"][a], other["oddness"][b])}
+
+
+def _overall(by_part: dict[Part, np.ndarray]) -> Columns:
+    """Returns the fits by name, and their OVERALL means. A fit that is missing counts as the average impostor's."""
+    found = {part.name: values for part, values in by_part.items()}
+    for measure, habits in OVERALL.items():
+        shares = np.array([part.share * (part.view.habit in habits) for part in by_part], np.float32)
+        found[measure.name] = (np.nan_to_num([*by_part.values()]) * (shares / shares.sum())[:, None]).sum(0)
+    return found
+
+
+def _eased(part: Part, fits: np.ndarray) -> np.ndarray:
+    """Most rare cosines are near 0, and a writer's choices go together, so large values are drawn in."""
+    if part.comparison is RareCosine:
+        return np.sqrt(fits.clip(0))
+    return np.arcsinh(fits / 3) if part.comparison is DirichletMultinomial else fits

@@ -1,1 +1,0 @@
-"""Stored signatures, and the search over them, as plain array code."""
