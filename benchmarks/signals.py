@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from samehand.evaluation.ranking import score_links
-from samehand.linkage.identity.values import CROWD
+from samehand.linkage.identity.values import COMMON
 
 
 def main(folder: Path, key: Path) -> None:
@@ -15,7 +15,7 @@ def main(folder: Path, key: Path) -> None:
     print(pd.DataFrame({name: score_links(table, truth) for name, table in scored.items()}).round(3).to_string())
     # The least crowded value comes first in `shared`.
     others = links["shared"].str.extract(r"^[^;]* that ([\d,]+) other")[0].str.replace(",", "").astype(float)
-    crowded = links[others + 2 > CROWD]
+    crowded = links[others + 2 > COMMON]
     passed = (crowded["probability"] >= 0.5) & (crowded["probability_writing"] < 0.5)
     print(f"Of {len(crowded):,} listed pairs that share only a crowded value, it takes {passed.sum()} past 50%.")
 

@@ -41,7 +41,7 @@ def link(
     not_bots: list[str] | None = None,
     settings: dict[str, Any] | None = None,
 ) -> Table:
-    """The links table for `posts`, which has `account` and `text`, and any other column of the posts schema.
+    """Returns the links table for `posts`, which has `account` and `text`, and any other column of the posts schema.
 
     `known` has `account_a`, `account_b`, and optionally a boolean `same`. The accounts in `not_bots` are compared
     even if they look like bots. `settings` has dotted keys, such as `{"link.prior": 0.02}`.
@@ -64,7 +64,7 @@ def link(
 
 
 def groups(links: Table, *, threshold: float = 0.9) -> Table:
-    """(group, account, size): the sets of three or more accounts that links of at least `threshold` tie together."""
+    """Returns (group, account, size): the sets of three or more accounts tied by links of at least `threshold`."""
     table = links[["account_a", "account_b", "probability", "status"]]
     if isinstance(table, DataFrame):
         table = table.where((F.col("probability") >= threshold) | (F.col("status") == RULED_OUT)).toPandas()
@@ -72,7 +72,7 @@ def groups(links: Table, *, threshold: float = 0.9) -> Table:
 
 
 def session(settings: dict[str, Any] | None = None) -> SparkSession:
-    """The active Spark session, or a new one that has the JARs of GraphFrames and Spark NLP."""
+    """Returns the active Spark session, or a new one that has the JARs of GraphFrames and Spark NLP."""
     return _active_or_new(load_settings(overrides=(settings or {}).items()))
 
 
@@ -82,7 +82,7 @@ def _active_or_new(settings: Settings) -> SparkSession:
 
 @contextmanager
 def _session(settings: Settings) -> Iterator[SparkSession]:
-    """The session may be the user's own, so it gets its SQL settings back."""
+    """Gives a session under samehand's SQL settings. It may be the user's own, so it gets its settings back."""
     spark = _active_or_new(settings)
     before = {key: spark.conf.get(key) for key in SQL_RULES}
     try:

@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 def raise_input_error_within(error: Exception) -> None:
-    """An InputError raised inside a task reaches the driver as text in Spark's own exception."""
+    """Raises the InputError of a task again, which reaches the driver only as text in Spark's own exception."""
     _, raised, message = str(error).rpartition(f"{InputError.__module__}.{InputError.__name__}: ")
     if raised:
         raise InputError(message.splitlines()[0]) from None

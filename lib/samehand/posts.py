@@ -32,12 +32,12 @@ _ACCOUNTS_PER_BATCH, _CHARACTERS_PER_BATCH = 2000, 2**23
 
 
 def content_hash() -> Column:
-    """Tells one post from another across exports, whose ids need not be stable."""
+    """Returns a hash that identifies a post across exports, whose ids need not be stable."""
     return F.xxhash64("account", "time", "text")
 
 
 def documents(posts: DataFrame) -> DataFrame:
-    """(account, document): each account's posts in time order, ties by id, joined by a space and normalised."""
+    """Returns (account, document): each account's posts in order of time and id, joined by a space and normalised."""
     return computed([joining(posts)], DOCUMENTS).drop("length")
 
 

@@ -34,7 +34,7 @@ class WebhookSettings(Section):
 
     @field_serializer("url", when_used="json-unless-none")
     def _hidden(self, url: str) -> str:
-        """Settings are written to run.json, and whoever has this address can post to the chat."""
+        """Hides the address from run.json, since whoever has it can post to the chat."""
         return "(hidden)"
 
 

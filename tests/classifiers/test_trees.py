@@ -15,7 +15,7 @@ from samehand.classifiers.c45 import C45Tree, pessimistic_errors
 from samehand.classifiers.columns import MISSING, Bins
 from samehand.classifiers.forest import RandomForest
 from samehand.classifiers.logitboost import LogitBoostTree
-from samehand.classifiers.model_tree import LogisticModelTree, Node, mark_weakest_links
+from samehand.classifiers.model_tree import LogisticModelTree, ModelNode, mark_weakest_links
 from samehand.classifiers.splits import best_cut, entropy_table, left_of
 
 
@@ -120,7 +120,7 @@ def test_weakest_links_are_scikit_learns():
     grown = DecisionTreeClassifier(random_state=0).fit(values, labels)
     tree, order, nodes = grown.tree_, [0], []
     for index in order:
-        nodes.append(Node(np.zeros(1), tree.impurity[index] * tree.n_node_samples[index]))
+        nodes.append(ModelNode(np.zeros(1), tree.impurity[index] * tree.n_node_samples[index]))
         if tree.children_left[index] >= 0:
             nodes[-1].split, nodes[-1].left = (0, 0, 0), len(order)
             order += [tree.children_left[index], tree.children_right[index]]

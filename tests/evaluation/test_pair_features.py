@@ -4,7 +4,7 @@ import pytest
 
 from samehand.evaluation.methods import ABLATION, METHODS, possible
 from samehand.evaluation.pair_features import Accounts, without_bare_groups
-from samehand.evaluation.settings import Method
+from samehand.evaluation.settings import MethodName
 from samehand.features import edits
 
 NAN = np.nan
@@ -57,7 +57,7 @@ def test_edit_distance_is_the_mean_over_all_post_pairs(monkeypatch, a_call):
 
 
 def test_there_are_eleven_methods_and_ours():
-    assert tuple(METHODS) == Method.__args__
+    assert tuple(METHODS) == MethodName.__args__
     assert len({method.kinds for method in METHODS.values()}) == 12
 
 

@@ -5,7 +5,7 @@ from statistics import pstdev
 import pytest
 
 from samehand.features.catalogue import COUNTED, FEATURES, NETWORK
-from samehand.features.counts import Post
+from samehand.features.counts import CountedPost
 from samehand.features.measuring import Recipe, measure_account
 from samehand.features.word_lists import load_lexicons
 
@@ -21,7 +21,7 @@ def family(values, *families):
 
 
 def sentences(*tokens):
-    return Post(". ".join(tokens), tokens)
+    return CountedPost(". ".join(tokens), tokens)
 
 
 def test_names_are_unique():
@@ -31,11 +31,11 @@ def test_names_are_unique():
 
 def test_activity():
     _, values = measure(
-        Post("", [], time=86_430 * SECOND, mentions=2, hashtags=1, is_reply=True),
-        Post("", [], time=0, mentions=1, links=2, is_reply=True),
-        Post("", [], time=30 * SECOND, is_repost=True),
-        Post("", [], time=10 * SECOND, is_reply=True),
-        Post("", [], time=None, mentions=1),
+        CountedPost("", [], time=86_430 * SECOND, mentions=2, hashtags=1, is_reply=True),
+        CountedPost("", [], time=0, mentions=1, links=2, is_reply=True),
+        CountedPost("", [], time=30 * SECOND, is_repost=True),
+        CountedPost("", [], time=10 * SECOND, is_reply=True),
+        CountedPost("", [], time=None, mentions=1),
     )
     assert family(values, "activity") == pytest.approx(
         {
@@ -52,7 +52,7 @@ def test_english_characters():
     counts |= {"colons": 1, "semicolons": 1, "hyphens": 1, "quotation_marks": 2, "apostrophes": 1, "digits": 2}
     expected = {name: count / 38 for name, count in {**counts, "emoji": 1}.items()}
     expected |= {"arabic_digits": None, "arabic_vowel_marks": None, "tatweel": None}
-    assert family(measure(Post(text, []))[1], "characters") == pytest.approx(expected)
+    assert family(measure(CountedPost(text, []))[1], "characters") == pytest.approx(expected)
 
 
 def test_arabic_characters():
@@ -61,7 +61,7 @@ def test_arabic_characters():
     counts |= {"semicolons": 1, "hyphens": 1, "quotation_marks": 2, "apostrophes": 0, "digits": 3, "emoji": 1}
     counts |= {"arabic_digits": 2, "arabic_vowel_marks": 3, "tatweel": 3}
     expected = {"upper_case": None} | {name: count / 27 for name, count in counts.items()}
-    assert family(measure(Post("".join(pieces), []))[1], "characters") == pytest.approx(expected)
+    assert family(measure(CountedPost("".join(pieces), []))[1], "characters") == pytest.approx(expected)
 
 
 def test_english_words_and_sentences():
@@ -113,7 +113,7 @@ def test_another_language_has_no_lexicon_features_unless_one_is_set():
 
 
 def test_what_cannot_be_computed_is_missing():
-    assert set(family(measure(Post("", []))[1], "characters", "words", "sentences", "syntax").values()) == {None}
-    _, values = measure(Post("hello", ["hello"], time=0))
+    assert set(family(measure(CountedPost("", []))[1], "characters", "words", "sentences", "syntax").values()) == {None}
+    _, values = measure(CountedPost("hello", ["hello"], time=0))
     spreads = [name for name in values if name.startswith("gap_") or name.endswith(("_deviation", "_range", "_rate"))]
     assert [values[name] for name in spreads] == [None] * 8

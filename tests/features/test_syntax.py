@@ -1,13 +1,13 @@
 import pytest
 
 from samehand.errors import InputError
-from samehand.features.counts import AccountCounts, Post
+from samehand.features.counts import AccountCounts, CountedPost
 from samehand.features.measuring import Measurement, Recipe, measure_account
 from samehand.features.settings import FeaturesSettings
 from samehand.features.syntax.accuracy import accuracy, agreement
 from samehand.features.syntax.features import RELATIONS, SYNTAX, TAGS
 from samehand.features.syntax.parser import Parser
-from samehand.features.syntax.sample import Sample
+from samehand.features.syntax.sample import SentenceSample
 from samehand.features.syntax.training import read_sentence
 from samehand.features.syntax.trees import Node
 
@@ -72,7 +72,7 @@ def test_a_lone_word_has_no_ramification():
 def test_a_trained_model_parses_what_looks_like_a_sentence(models):
     def values(cap):
         written = ["???", "We saw the dog.", "x" * 700, "They fed the cat.", "We saw the dog."]
-        posts = [(Post("", ["We saw the dog", "They fed the cat"]), written)]
+        posts = [(CountedPost("", ["We saw the dog", "They fed the cat"]), written)]
         return measure_account(posts, Recipe.from_settings(FeaturesSettings(models=models, syntax_words=cap)))[1]
 
     assert [values(300)[name] for name in ("tag_det", "relation_obj", "tree_depth")] == [1 / 5, 1, 3]
@@ -81,7 +81,7 @@ def test_a_trained_model_parses_what_looks_like_a_sentence(models):
 
 def test_the_sample_stops_at_the_cap_and_ignores_order():
     def parsed(sentences):
-        sample, seen = Sample(words=7), []
+        sample, seen = SentenceSample(words=7), []
         for sentence in sentences:
             sample.add("en", [sentence])
         sample.parsed("en", seen.append)
@@ -96,7 +96,7 @@ def test_the_sample_stops_at_the_cap_and_ignores_order():
 def test_a_resumed_measurement_equals_a_whole_one_and_parses_nothing_twice(models, monkeypatch, cut):
     recipe = Recipe.from_settings(FeaturesSettings(models=models, syntax_words=30))
     texts = [f"You know we saw {'the 😀 ' * number}dog" for number in range(12)]
-    posts = [(Post(text, [text], time=n**3, links=n % 2), [text]) for n, text in enumerate(texts)]
+    posts = [(CountedPost(text, [text], time=n**3, links=n % 2), [text]) for n, text in enumerate(texts)]
     whole, parsed, parse = measure_account(posts, recipe), [], Parser.parse
     monkeypatch.setattr(Parser, "parse", lambda parser, text: parsed.append(text) or parse(parser, text))
     earlier, later = Measurement(recipe), Measurement(recipe)
@@ -109,7 +109,7 @@ def test_a_resumed_measurement_equals_a_whole_one_and_parses_nothing_twice(model
 
 
 def test_posts_in_another_language_are_not_parsed(models):
-    posts = [(Post("", ["أنا هنا"]), ["أنا هنا"]), (Post("", ["I saw the cat"] * 3), ["I saw the cat."])]
+    posts = [(CountedPost("", ["أنا هنا"]), ["أنا هنا"]), (CountedPost("", ["I saw the cat"] * 3), ["I saw the cat."])]
     assert measure_account(posts, Recipe.from_settings(FeaturesSettings(models=models)))[1]["tag_det"] == 1 / 5
 
 

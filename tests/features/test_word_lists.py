@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from samehand.errors import InputError
-from samehand.features.counts import Post
+from samehand.features.counts import CountedPost
 from samehand.features.measuring import Recipe, measure_account
 from samehand.features.settings import FeaturesSettings
 from samehand.features.word_lists import load_lexicons
@@ -21,7 +21,7 @@ def recipe(**settings):
 
 def test_a_language_is_added_without_code(tmp_path):
     lists = folder_with(tmp_path, "de/stop_words.txt", "der\nund\n")
-    post = Post("", ["Der Hund und Katze"])
+    post = CountedPost("", ["Der Hund und Katze"])
     language, values = measure_account([(post, ())], recipe(word_lists=lists))
     assert (language, values["stop_words"], values["curse_words"]) == ("de", 1 / 2, None)
 
@@ -81,5 +81,5 @@ def test_a_language_without_lists_does_not_pass_for_english(text, language):
 
 def test_a_chinese_entry_is_found_among_single_characters(tmp_path):
     lists = folder_with(tmp_path, "zh/curse_words.txt", "混蛋")
-    _, values = measure_account([(Post("", ["你 是 混 蛋"]), ())], recipe(word_lists=lists, language="zh"))
+    _, values = measure_account([(CountedPost("", ["你 是 混 蛋"]), ())], recipe(word_lists=lists, language="zh"))
     assert values["curse_words"] == 1 / 4

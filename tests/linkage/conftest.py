@@ -7,7 +7,7 @@ import pytest
 
 from samehand.cli import main
 from samehand.demo.community import _posts, generate
-from samehand.demo.conversations import BOT, Post, conversations
+from samehand.demo.conversations import BOT, ChatLine, conversations
 from samehand.demo.people import people
 from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, OPTIONAL
 from samehand.linkage.encoding.histories import PostTable
@@ -43,7 +43,7 @@ def later_posts():
     """Twelve further posts, after all of `community`, by each of its six busiest accounts without a second one."""
     posts, truth = generate(70, seed=3)
     single = posts.account[~posts.account.isin([*truth.account_a, *truth.account_b, BOT])]
-    fresh = _posts(pd.DataFrame(conversations(people(69, Random(3)), Random(4)), columns=Post._fields))
+    fresh = _posts(pd.DataFrame(conversations(people(69, Random(3)), Random(4)), columns=ChatLine._fields))
     later = fresh[fresh.account.isin(single.value_counts().index[:6])].groupby("account").tail(12)
     weeks = pd.Timedelta(weeks=(posts.time.max() - later.time.min()).days // 7 + 1)
     return later.assign(post_id="later " + later.post_id, time=later.time + weeks, reply_to=None)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from samehand.privacy.pseudonyms import Key
-from samehand.privacy.spellings import Spellings
+from samehand.privacy.spellings import HashedSpellings
 from samehand.privacy.terms import SPELLINGS, Privacy
 from samehand.record.store import Record
 from samehand.review.new_accounts import NewAccounts
@@ -24,7 +24,7 @@ def record(tmp_path, monkeypatch):
     privacy = Privacy(record := Record(tmp_path), pseudonymise=True)
     disguise = privacy.disguise(["McWynne", "Old Tom", "zorro", "help"], [("Diego Vega", "zorro")])
     disguise.spare(["help"])
-    privacy.adopt({SPELLINGS: Spellings(KEY).adding(disguise.owners()).to_json()})
+    privacy.adopt({SPELLINGS: HashedSpellings(KEY).adding(disguise.owners()).to_json()})
     privacy.save()
     return record
 

@@ -1,5 +1,7 @@
 import pytest
 
+from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.folder.stages import MARKER, STAGES, published_stages
 from samehand.settings import Settings
 from samehand.steps.run import Run
 
@@ -42,3 +44,15 @@ def outputs():
         return {name: path.read_text() for name, path in files.items() if not name.startswith(("stages", "run.json"))}
 
     return outputs
+
+
+@pytest.fixture
+def published_stage():
+    """Gives the folder of the complete stage of that name behind a folder's outputs."""
+
+    def found(out, name):
+        stage = out / STAGES / name / published_stages(LocalPlace(out))[name]
+        assert (stage / MARKER).exists()
+        return stage
+
+    return found

@@ -10,7 +10,6 @@ import sys
 
 import pytest
 
-from samehand.runtime.folder.stages import published_stage
 from samehand.settings import Settings
 from samehand.steps.run import Run
 
@@ -59,7 +58,7 @@ def each_stop(job, tmp_path):
 
 
 @pytest.mark.slow
-def test_killed_at_any_write(each_stop, job, outputs):
+def test_killed_at_any_write(each_stop, job, outputs, published_stage):
     seen = set()
     for out in each_stop({"open", "os.rename", "os.remove", "os.rmdir"}, kill):
         left = outputs(out)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from samehand.errors import InputError
-from samehand.runtime.folder.stages import fingerprint, published_stage
+from samehand.runtime.folder.stages import fingerprint
 from samehand.runtime.spark.settings import SparkSettings
 from samehand.settings import Settings
 from samehand.steps.resuming import earlier_stage
@@ -36,7 +36,7 @@ def test_a_fingerprint_follows_every_ingredient_and_no_order():
     assert fingerprint("a", 1, [], {"x": {"b", "a"}, "y": 1}) == fingerprint("a", 1, [], {"y": 1, "x": {"a", "b"}})
 
 
-def test_a_failed_run_keeps_the_old_outputs_and_its_complete_stages(job, outputs, tmp_path):
+def test_a_failed_run_keeps_the_old_outputs_and_its_complete_stages(job, outputs, tmp_path, published_stage):
     job(tmp_path, "tea")
     before = outputs(tmp_path), (tmp_path / "run.json").read_text()
     with pytest.raises(ZeroDivisionError):

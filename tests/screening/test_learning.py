@@ -12,7 +12,7 @@ from samehand.screening import by_text, terms, votes
 from samehand.screening.folds import deal
 from samehand.screening.svm import fit_svm
 from samehand.screening.text_model import TextModel
-from samehand.screening.threshold import Curve
+from samehand.screening.threshold import PrecisionRecall
 
 
 def test_gram_counts_are_those_of_each_padded_document():
@@ -62,7 +62,9 @@ def test_training_text_is_capped_for_each_class_and_fold(monkeypatch):
 
 
 def test_hiding_a_fold_moves_the_next_neighbours_up():
-    lists = votes.Lists.padded([np.array([0.9, 0, 0.7, 0.6]), np.array([0.5]), None], [[1, 0, 1, 2], [1], None], 4)
+    lists = votes.NeighbourLists.padded(
+        [np.array([0.9, 0, 0.7, 0.6]), np.array([0.5]), None], [[1, 0, 1, 2], [1], None], 4
+    )
     assert votes.features([lists], 2) == pytest.approx(np.array([[0.9, 0], [0.5, 0], [0, 0]]))
     assert votes.features([lists], 2, hidden=1) == pytest.approx(np.array([[0, 0.6], [0, 0], [0, 0]]))
 
@@ -76,7 +78,7 @@ def test_no_label_of_the_test_fold_reaches_its_scores(learner, monkeypatch):
 
     def scores(labels):
         return votes.cross_validated(
-            learner, [votes.Lists(similarity * labels[nearest], folds[nearest])], labels, folds, 3, 0
+            learner, [votes.NeighbourLists(similarity * labels[nearest], folds[nearest])], labels, folds, 3, 0
         )
 
     honest, flipped = scores(labels), scores(np.where(folds == 0, 1 - labels, labels))
@@ -99,7 +101,7 @@ def test_the_threshold_has_the_best_f_beta(beta):
     random = np.random.default_rng(0)
     labels = random.random(100) < 0.2
     scores, weights = np.round(labels + random.normal(size=100), 0) + 5, np.where(labels, 1, 2.5)
-    curve = Curve.of(labels, scores, weights)
+    curve = PrecisionRecall.of(labels, scores, weights)
     measures = {cut: fbeta_score(labels, scores >= cut, beta=beta, sample_weight=weights) for cut in set(scores)}
     assert curve.best(beta).threshold == max(measures, key=measures.get) - 0.5
     assert curve.average_precision == pytest.approx(average_precision_score(labels, scores, sample_weight=weights))
@@ -108,4 +110,4 @@ def test_the_threshold_has_the_best_f_beta(beta):
 
 def test_the_best_threshold_is_one_that_flags():
     labels, scores = np.array([1, 1, 1, 0, 0, 0]), np.array([0.5, 0, 0, 0, 0, 0])
-    assert Curve.of(labels, scores, np.ones(6)).best(3) == (0.25, 1, pytest.approx(1 / 3))
+    assert PrecisionRecall.of(labels, scores, np.ones(6)).best(3) == (0.25, 1, pytest.approx(1 / 3))

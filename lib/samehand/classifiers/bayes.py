@@ -66,7 +66,7 @@ class BayesianNetwork(BinaryClassifier):
 
 
 def intervals(column: np.ndarray, labels: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """The interval of each of the 256 codes: cut again while a cut shortens the description (Fayyad and Irani 1993)."""
+    """Returns the interval of each of the 256 codes, by minimum description length (Fayyad and Irani 1993)."""
     false, true = (np.bincount(column[labels == label], minlength=MISSING + 1) for label in (0, 1))
     return np.cumsum(_interval_starts(false + (true << 32), table))
 
@@ -96,13 +96,13 @@ def _interval_starts(votes: np.ndarray, table: np.ndarray) -> np.ndarray:
 
 @cached()
 def _spread(votes: int, table: np.ndarray) -> float:
-    """The number of classes times their entropy, which is 0 for one class."""
+    """Returns the number of classes times their entropy, which is 0 for one class."""
     false, true = votes & 0xFFFFFFFF, votes >> 32
     return 2 * bits(table, false, true) / (false + true)
 
 
 def _spanning_tree(states: np.ndarray, sizes: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each feature's parent, negative for the root and for a feature of one state."""
+    """Returns each feature's parent, negative for the root and for a feature of one state."""
     parents = np.full(len(states), -1)
     varying = np.flatnonzero(states.min(axis=1) < states.max(axis=1))
     if len(varying) < 2:

@@ -14,7 +14,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     """Subclasses learn from float32 rows and 0/1 labels, and give the probability of 1."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from X (rows, features), where NaN is missing, and y (rows,), which holds two classes."""
+        """Learns from X (rows, features), where NaN is missing, and y (rows,), which holds two classes."""
         values, target = validate_data(self, X, y, dtype=np.float32, ensure_all_finite="allow-nan")
         check_classification_targets(target)
         self.classes_, labels = np.unique(target, return_inverse=True)
@@ -24,7 +24,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """(rows, 2): the probability of each of `classes_`."""
+        """Returns (rows, 2): the probability of each of `classes_`."""
         check_is_fitted(self)
         values = validate_data(self, X, dtype=np.float32, ensure_all_finite="allow-nan", reset=False)
         second = self._probability(values).astype(np.float64)

@@ -11,8 +11,8 @@ from samehand.classifiers.splits import NO_FEATURE, entropy_table, gain_ratio_sp
 
 
 @dataclass
-class Node:
-    """Trees are lists of nodes, parents first, so that no depth can overflow the stack."""
+class C45Node:
+    """One node of a tree. Trees are lists of nodes, parents first, so that no depth can overflow the stack."""
 
     rows: int
     true: int
@@ -34,9 +34,9 @@ class C45Tree(BinaryClassifier):
         self.bins_ = Bins.fit(values, labels)
         codes, table = self.bins_.codes(values), entropy_table(len(labels))
         members = [np.arange(len(labels), dtype=np.uint32)]
-        self.nodes_: list[Node] = []
+        self.nodes_: list[C45Node] = []
         for rows in members:
-            node = Node(len(rows), int(labels[rows].sum()))
+            node = C45Node(len(rows), int(labels[rows].sum()))
             self.nodes_.append(node)
             if 0 < node.true < node.rows:
                 split = gain_ratio_split(codes, labels, rows, self.least_rows, table)
@@ -69,6 +69,6 @@ class C45Tree(BinaryClassifier):
 
 
 def pessimistic_errors(rows: int, true: int, confidence: float) -> float:
-    """A leaf's errors at the upper confidence limit of the binomial distribution."""
+    """Returns a leaf's errors at the upper confidence limit of the binomial distribution."""
     wrong = min(true, rows - true)
     return rows * float(betaincinv(wrong + 1, rows - wrong, 1 - confidence))

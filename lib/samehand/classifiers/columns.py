@@ -19,7 +19,7 @@ class Bins:
 
     @classmethod
     def fit(cls, values: np.ndarray, labels: np.ndarray) -> Self:
-        """Cut between all distinct values if they fit, else at quantiles of each class.
+        """Places a cut between all distinct values if they fit, or else at quantiles of each class.
 
         Plain quantiles would put a class of 1 row in 200 into a single bin, just where the detail is needed.
         """
@@ -27,7 +27,7 @@ class Bins:
         return cls(_cuts(np.sort(np.ascontiguousarray(values.T), axis=1), *map(np.ascontiguousarray, (rare, common))))
 
     def codes(self, values: np.ndarray) -> np.ndarray:
-        """(features, rows) of bytes: a split search reads one feature at a time."""
+        """Returns the values' codes as (features, rows), since a split search reads one feature at a time."""
         return _codes(np.require(values.T, np.float32, ["C", "W"]), self.cuts)
 
 
@@ -53,7 +53,7 @@ class Standardiser:
 
 @cached()
 def _cuts(ordered: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Each argument is (features, rows), sorted with NaN last: all rows, then those of either class."""
+    """Returns each feature's cuts, from (features, rows) sorted with NaN last: of all rows, and of each class."""
     cuts = np.full((len(ordered), CUTS + 1), np.inf)
     half = CUTS // 2
     for feature, column in enumerate(ordered):

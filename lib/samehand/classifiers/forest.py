@@ -34,7 +34,7 @@ class RandomForest(BinaryClassifier):
 
 @cached(inline="always")
 def _draw(state: np.ndarray, below: int) -> np.int64:
-    """A number under `below` from the high bits of Knuth's 64-bit congruential generator."""
+    """Returns a number under `below` from the high bits of Knuth's 64-bit congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(below)) >> np.uint64(32))
 
@@ -43,7 +43,7 @@ def _draw(state: np.ndarray, below: int) -> np.int64:
 def _grow(
     codes: np.ndarray, labels: np.ndarray, tried: int, table: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One tree on a bootstrap sample: its nodes, and the share of true rows in each."""
+    """Grows one tree on a bootstrap sample. Returns its nodes, and the share of true rows in each."""
     state = np.full(1, seed, np.uint64)
     votes, rows, drawn = np.zeros(len(labels), np.int64), np.empty(len(labels), np.uint32), 0
     for _ in range(len(labels)):
@@ -85,7 +85,7 @@ def _grow(
 
 @cached()
 def _partition(codes: np.ndarray, node: np.ndarray, rows: np.ndarray, carried: np.ndarray) -> np.int64:
-    """Move the rows that go left to the front, and `carried` with them; return how many they are."""
+    """Moves the rows that go left to the front, and `carried` with them. Returns how many they are."""
     column, highest, missing_left = codes[node[FEATURE]], node[CODE], node[MISSING_LEFT]
     left = np.uint64(0)
     for place in range(len(rows)):
@@ -98,7 +98,7 @@ def _partition(codes: np.ndarray, node: np.ndarray, rows: np.ndarray, carried: n
 
 @cached()
 def _add_votes(codes: np.ndarray, nodes: np.ndarray, shares: np.ndarray, total: np.ndarray) -> None:
-    """Send all rows down the tree together, which unlike one row at a time has no branches to mispredict."""
+    """Adds one tree's vote on each row to `total`. All rows go down together, which leaves no branch to mispredict."""
     rows, spans = np.empty(len(total), np.uint32), np.empty((len(nodes), 2), np.int64)
     for row in range(len(total)):
         rows[row] = row

@@ -13,7 +13,7 @@ LARGEST_RESPONSE = 3.0  # The authors advise a limit between 2 and 4.
 
 @cached(inline="always")
 def working_response(label: int, log_odds: float) -> tuple[float, float, float]:
-    """A row's Newton step as a regression target, its weight, and the probability now given to its label."""
+    """Returns a row's Newton step as a regression target, its weight, and the probability now given to its label."""
     sign = 1.0 if label else -1.0
     right = 1 / (1 + np.exp(min(-sign * log_odds, 30.0)))
     response = min(1 / right, LARGEST_RESPONSE)
@@ -71,7 +71,7 @@ def _apply(
 def _best_stump(
     codes: np.ndarray, labels: np.ndarray, log_odds: np.ndarray, rows: np.ndarray
 ) -> tuple[float, tuple[int, int, int], float, float]:
-    """The weighted least-squares stump on `rows`: (error removed, split, value on the left, value on the right)."""
+    """Returns the weighted least-squares stump on `rows`: (error removed, split, left value, right value)."""
     # Weight and weighted response ride in one complex number, so that one addition counts both.
     terms, total = np.empty(len(rows), np.complex128), 0j
     for place, row in enumerate(rows):

@@ -17,8 +17,8 @@ LEAST_TO_BOOST = 5
 
 
 @dataclass
-class Node:
-    """Trees are lists of nodes, parents first."""
+class ModelNode:
+    """One node of a tree, with its regression. Trees are lists of nodes, parents first."""
 
     weights: np.ndarray  # One a feature, then the intercept.
     errors: int
@@ -67,14 +67,16 @@ class LogisticModelTree(BinaryClassifier):
         return self.bins_.codes(values), np.ascontiguousarray(self.standardiser_.scores(values))
 
 
-def _grow(codes: np.ndarray, scores: np.ndarray, labels: np.ndarray, sample: np.ndarray, rounds: int) -> list[Node]:
+def _grow(
+    codes: np.ndarray, scores: np.ndarray, labels: np.ndarray, sample: np.ndarray, rounds: int
+) -> list[ModelNode]:
     table, nodes = entropy_table(len(labels)), []
     true = int(labels[sample].sum())
     prior_odds = (true + 0.5) / (len(sample) - true + 0.5)
     pending = [(sample, np.append(np.zeros(scores.shape[1]), np.log(prior_odds)))]
     for rows, inherited in pending:
         own_scores, own_labels = scores[rows], labels[rows]
-        node = Node(inherited.copy(), 0)
+        node = ModelNode(inherited.copy(), 0)
         if len(rows) >= LEAST_TO_BOOST:
             _boost(np.ascontiguousarray(own_scores.T), own_labels, node.log_odds(own_scores), node.weights, rounds)
         node.errors = int(((node.log_odds(own_scores) > 0) != own_labels).sum())
@@ -89,8 +91,8 @@ def _grow(codes: np.ndarray, scores: np.ndarray, labels: np.ndarray, sample: np.
     return nodes
 
 
-def mark_weakest_links(nodes: list[Node], rows: int) -> None:
-    """Set each node's `pruned_at`: the cost of a leaf from which its subtree no longer pays for itself."""
+def mark_weakest_links(nodes: list[ModelNode], rows: int) -> None:
+    """Sets each node's `pruned_at`: the cost of a leaf from which its subtree no longer pays for itself."""
     # For each subtree, the cuts that rising cost makes in it: (cost, errors added, leaves removed), cheapest first.
     cuts: list[list[tuple[float, int, int]]] = [[] for _ in nodes]
     for index, node in reversed(list(enumerate(nodes))):
@@ -105,9 +107,9 @@ def mark_weakest_links(nodes: list[Node], rows: int) -> None:
 
 
 def _log_odds(
-    nodes: list[Node], codes: np.ndarray, scores: np.ndarray, rows: np.ndarray, costs: np.ndarray
+    nodes: list[ModelNode], codes: np.ndarray, scores: np.ndarray, rows: np.ndarray, costs: np.ndarray
 ) -> np.ndarray:
-    """(costs, rows): the answers of the tree as pruned at each cost."""
+    """Returns (costs, rows): the answers of the tree as pruned at each cost."""
     answers = np.empty((len(costs), len(rows)))
     pending = [(nodes[0], np.arange(len(rows)), np.arange(len(costs)))]
     for node, places, reaching in pending:
@@ -121,7 +123,7 @@ def _log_odds(
 
 @cached(fastmath=True)
 def _boost(columns: np.ndarray, labels: np.ndarray, log_odds: np.ndarray, weights: np.ndarray, rounds: int) -> None:
-    """Add to `weights` one weighted regression on a single feature per round, while each pays for its parameter."""
+    """Adds to `weights` one weighted regression on a single feature per round, while each pays for its parameter."""
     weight, pull = np.empty(len(labels), np.float32), np.empty(len(labels), np.float32)
     last_loss, chosen, slope, intercept = 0.0, 0, 0.0, 0.0
     for done in range(rounds + 1):

@@ -68,7 +68,7 @@ class TextAndMetadataNetwork(BinaryClassifier):
         return expit(np.concatenate(log_odds)[: len(values), 0].astype(np.float64))
 
     def _inputs(self, values: np.ndarray) -> list[np.ndarray]:
-        """Features are padded with zeros to a round width, because every new shape costs a compilation."""
+        """Returns the network's inputs, padded to a round width since every new shape costs a compilation."""
         features = values.shape[1] - 2 * self.words
         scores = np.column_stack(list(map(_centred_ranks, self.ordered_, values.T)))
         inputs = [np.pad(scores, ((0, 0), (0, -features % WIDTH_STEP)))]
@@ -81,14 +81,14 @@ class TextAndMetadataNetwork(BinaryClassifier):
 
 
 def _centred_ranks(ordered: np.ndarray, column: np.ndarray) -> np.ndarray:
-    """Where each value stands among those of training, with variance 1; 0 if missing. Differences have long tails."""
+    """Returns each value's rank among those of training, with variance 1; 0 if missing. Ranks tame long tails."""
     known = ordered[~np.isnan(ordered)]
     twice = np.searchsorted(known, column, "left") + np.searchsorted(known, column, "right")
     return np.where(np.isnan(column), 0, (twice - len(known)) / max(len(known), 1) * 3**0.5).astype(np.float32)
 
 
 def _initial(shape: tuple[int, ...], random: np.random.RandomState) -> np.ndarray:
-    """Glorot's uniform weights; biases start at 0."""
+    """Returns Glorot's uniform weights; biases start at 0."""
     if len(shape) == 1:
         return np.zeros(shape, np.float32)
     return (random.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape))).astype(np.float32)
@@ -96,7 +96,7 @@ def _initial(shape: tuple[int, ...], random: np.random.RandomState) -> np.ndarra
 
 @cache
 def _compiled(width: int, words: int, units: int) -> tuple[Any, list[np.ndarray]]:
-    """One shape's model and its optimiser's first state. Fits share it, as compiling costs more than many fits."""
+    """Returns the model of one shape, and its optimiser's first state. Fits share it, as compiling is slow."""
     if not keras_is_installed():
         raise InputError(NOT_INSTALLED)
     os.environ.setdefault("KERAS_BACKEND", "jax")

@@ -15,7 +15,7 @@ def score_pairs(
     keep: Sequence[str] = ("account_a", "account_b"),
     describe: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
 ) -> DataFrame:
-    """The columns `keep`, and under each classifier's name its probability of the second class.
+    """Returns the columns `keep`, and under each classifier's name its probability of the second class.
 
     Each was fitted on a pandas frame, and reads the columns of those names: from `pairs`, or from what `describe`
     makes of a batch, so that features which are cheap to work out need never be stored.

@@ -13,14 +13,14 @@ NOISE = 1e-7
 
 
 def entropy_table(rows: int) -> np.ndarray:
-    """n log2 n for every count up to `rows`, so that no logarithm is taken in the search."""
+    """Returns n log2 n for every count up to `rows`, so that no logarithm is taken in the search."""
     counts = np.arange(rows + 1.0)
     return counts * np.log2(np.maximum(counts, 1))
 
 
 @cached(inline="always")
 def bits(table: np.ndarray, false: int, true: int) -> float:
-    """The entropy of two counts, times their sum."""
+    """Returns the entropy of two counts, times their sum."""
     return table[np.uint64(false + true)] - table[np.uint64(false)] - table[np.uint64(true)]
 
 
@@ -39,7 +39,7 @@ def best_cut(
     table: np.ndarray,
     counts: np.ndarray,
 ) -> tuple[float, int, int, int, int]:
-    """One feature's best cut: (bits gained, code, missing_left, weight on the left, cuts tried).
+    """Returns one feature's best cut: (bits gained, code, missing_left, weight on the left, cuts tried).
 
     A vote packs a row's weight: in the low 32 bits if it is false, in the high 32 if true, so one addition counts
     both classes. `total` is the sum of the votes; either side must weigh `least`. `counts` is 256 zeros, and is again
@@ -77,7 +77,7 @@ def best_cut(
 def gain_ratio_split(
     codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, least: int, table: np.ndarray
 ) -> tuple[int, int, int]:
-    """C4.5's choice (Quinlan 1996): the best gain ratio among features of at least average gain.
+    """Returns C4.5's choice (Quinlan 1996): the best gain ratio among features of at least average gain.
 
     Each gain is first charged log2 of the number of cuts tried.
     """
@@ -105,7 +105,7 @@ def gain_ratio_split(
 
 
 def left_of(codes: np.ndarray, split: tuple[int, int, int], rows: np.ndarray) -> np.ndarray:
-    """Which of `rows` the split sends left."""
+    """Tells which of `rows` the split sends left."""
     feature, highest, missing_left = split
     column = codes[feature][rows]
     return (column <= highest) | (column == MISSING) if missing_left else column <= highest

@@ -6,7 +6,7 @@ from samehand.sources.arguments import add_input_arguments
 
 
 def add_stage_arguments(parser: argparse.ArgumentParser) -> None:
-    """Adds those of a stage that can go on from the output folder, and so needs no input."""
+    """Adds the flags of a stage that can go on from the output folder, and so needs no input."""
     add_input_arguments(parser, nargs="*")
     add_link_arguments(parser)
 

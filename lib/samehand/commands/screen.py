@@ -6,7 +6,7 @@ from typing import get_args
 from samehand.errors import InputError
 from samehand.runtime.progress import say
 from samehand.screening.participants import check_classes
-from samehand.screening.settings import Method
+from samehand.screening.settings import ScreenMethod
 from samehand.sources.arguments import add_input_arguments
 from samehand.sources.cells.identifiers import digest
 from samehand.sources.files.discovery import discover
@@ -29,7 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="more posts, whose writers are negatives unless labelled or in INPUT; repeatable",
     )
     parser.add_argument(
-        "--method", dest="screen.method", choices=get_args(Method), help="ours, the paper's forest, or its k-NN vote"
+        "--method",
+        dest="screen.method",
+        choices=get_args(ScreenMethod),
+        help="ours, the paper's forest, or its k-NN vote",
     )
     rule = parser.add_argument_group("threshold (one of)")
     rule.add_argument("--beta", dest="screen.beta", metavar="B", type=float, help="the best F-beta (default: 1)")

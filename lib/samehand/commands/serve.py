@@ -51,7 +51,7 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _host_name(given: str) -> str:
-    """People paste whole addresses."""
+    """Returns the host name in what `--allow-host` was given, since people paste whole addresses."""
     with suppress(ValueError):
         if (name := urlsplit(given if "//" in given else f"//{given}").hostname) and "*" not in name:
             return name

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from samehand.demo.conversations import Post, announcements, conversations
+from samehand.demo.conversations import ChatLine, announcements, conversations
 from samehand.demo.people import Person, people
 from samehand.errors import InputError
 
@@ -17,7 +17,7 @@ _FIRST_DAY = pd.Timestamp("2024-01-01", tz="UTC")
 
 
 def generate(accounts: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Posts by exactly ``accounts`` accounts, one of them a bot, and the pairs that are one person.
+    """Returns posts by exactly ``accounts`` accounts, one of them a bot, and the pairs that are one person.
 
     Returns the posts in time order, in the posts schema, and the truth: ``account_a`` < ``account_b`` and ``kind``
     (``successor``, ``alternating-days`` or ``side-by-side``). An account writes about 85 posts on average.
@@ -28,7 +28,7 @@ def generate(accounts: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         )
     random = Random(seed)
     community = people(accounts - 1, random)
-    written = pd.DataFrame(chain(conversations(community, random), announcements(community)), columns=Post._fields)
+    written = pd.DataFrame(chain(conversations(community, random), announcements(community)), columns=ChatLine._fields)
     return _posts(written), _truth(community)
 
 

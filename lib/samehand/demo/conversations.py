@@ -26,7 +26,7 @@ _PASTES = (
 )
 
 
-class Post(NamedTuple):
+class ChatLine(NamedTuple):
     second: int  # since the community began
     account: str
     text: str
@@ -35,8 +35,8 @@ class Post(NamedTuple):
     mention: str | None
 
 
-def conversations(community: list[Person], random: Random) -> Iterator[Post]:
-    """Every post, one whole conversation after another."""
+def conversations(community: list[Person], random: Random) -> Iterator[ChatLine]:
+    """Yields every post, one whole conversation after another."""
     for person in community:
         for account in person.accounts:
             for _ in range(account.conversations):
@@ -48,7 +48,7 @@ def conversations(community: list[Person], random: Random) -> Iterator[Post]:
 
 
 def _guests(host: Person, room: Room, day: int, hour: float, random: Random) -> list[Account]:
-    """Friends and regulars who are awake. Nobody turns up under two names at once."""
+    """Returns the friends and regulars who join a conversation. Nobody turns up under two names at once."""
     present, guests, wanted = [host], [], random.randint(1, 3)
     for _ in range(8):
         person = random.choice(host.friends) if random.random() < 0.5 else room.regular(random)
@@ -64,9 +64,9 @@ def _guests(host: Person, room: Room, day: int, hour: float, random: Random) -> 
     return guests
 
 
-def _conversation(speakers: list[Account], room: Room, second: int, random: Random) -> list[Post]:
+def _conversation(speakers: list[Account], room: Room, second: int, random: Random) -> list[ChatLine]:
     chance, thread = random.random, f"{room.name}/day-{second // 86_400 + 1:03}"
-    posts: list[Post] = []
+    posts: list[ChatLine] = []
     speaker, act = speakers[0], random.choice(("{question}", "{question}", "{remark}", "{greeting}"))
     turns = 2 + int(random.expovariate(1 / 6)) if len(speakers) > 1 else random.randint(1, 2)
     for turn in range(turns):
@@ -83,13 +83,13 @@ def _conversation(speakers: list[Account], room: Room, second: int, random: Rand
             text += f" https://example.org/{random.randrange(16**6):06x}"
         elif oddity < 0.042 and voice.language.capitals:
             text += "\n" + random.choice(_PASTES)
-        posts.append(Post(second, speaker.name, text, thread, replies_back, mention))
+        posts.append(ChatLine(second, speaker.name, text, thread, replies_back, mention))
 
         if chance() < 0.012 and voice.language.capitals:
             command = random.choice(list(_BOT_ANSWERS))
             second += 20
-            posts.append(Post(second, speaker.name, command, thread, 0, None))
-            posts.append(Post(second + 1, BOT, f"@{speaker.name} {_BOT_ANSWERS[command]}", thread, 1, speaker.name))
+            posts.append(ChatLine(second, speaker.name, command, thread, 0, None))
+            posts.append(ChatLine(second + 1, BOT, f"@{speaker.name} {_BOT_ANSWERS[command]}", thread, 1, speaker.name))
 
         second += 5 + int(random.expovariate(1 / 70))
         following = speakers[(turn + 1) % len(speakers)] if chance() < 0.7 else random.choice(speakers)
@@ -116,10 +116,10 @@ _FOLLOWS = {
 }
 
 
-def announcements(community: list[Person]) -> Iterator[Post]:
-    """The bot greets each account on its first day, so it is present in a community of any size."""
+def announcements(community: list[Person]) -> Iterator[ChatLine]:
+    """Yields the bot's greeting on each account's first day, so that a community of any size has a bot."""
     for person in community:
         for account in person.accounts:
             day = account.days[0]
             text = f"Welcome, @{account.name}! Please read the pinned rules, and type !help if you get stuck."
-            yield Post(day * 86_400, BOT, text, f"{account.rooms[0].name}/day-{day + 1:03}", 0, account.name)
+            yield ChatLine(day * 86_400, BOT, text, f"{account.rooms[0].name}/day-{day + 1:03}", 0, account.name)

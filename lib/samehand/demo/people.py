@@ -51,7 +51,7 @@ class Person:
 
 
 def people(accounts: int, random: Random) -> list[Person]:
-    """People who hold ``accounts`` accounts between them. About one in ten holds two or three."""
+    """Returns people who hold ``accounts`` accounts between them. About one in ten holds two or three."""
     names = iter(_handles(accounts, random))
     holdings = _holdings(accounts)
     arabic_writers = max(3, len(holdings) // 30) if len(holdings) >= 20 else 0
@@ -85,7 +85,7 @@ def _handles(count: int, random: Random) -> list[str]:
 
 
 def _holdings(accounts: int) -> list[int]:
-    """How many accounts each person holds, the largest holdings first."""
+    """Returns how many accounts each person holds, the largest holdings first."""
     threes = (accounts + 60) // 110
     twos = min(max(3, accounts // 13), accounts // 3)
     return [3] * threes + [2] * twos + [1] * (accounts - 3 * threes - 2 * twos)

@@ -34,7 +34,7 @@ class Voice:
     address: str
 
     def drifted(self, random: Random, share: float) -> "Voice":
-        """This voice with about ``share`` of its habits drawn afresh."""
+        """Returns this voice with about ``share`` of its habits drawn afresh."""
         other = new_voice(self.language, random)
         changed: dict[str, Any] = {f.name: getattr(other, f.name) for f in fields(self) if random.random() < share}
         changed["favourites"] = {
@@ -48,7 +48,7 @@ class Voice:
         return replace(self, **changed)
 
     def write(self, act: str, topic: str, random: Random) -> str:
-        """One post: a ``{question}``, ``{answer}``, ``{remark}``, ``{reaction}``, ``{greeting}`` or ``{farewell}``."""
+        """Returns one post for an `act`, such as `{question}`, `{answer}` or `{greeting}`."""
         chance, language = random.random, self.language
         text = self._say(act, topic, random)
         if act in ("{answer}", "{remark}", "{question}"):

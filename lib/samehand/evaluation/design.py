@@ -27,7 +27,7 @@ class Design:
 
 
 def stratified_order(counts: pd.Series, seed: int) -> list[str]:
-    """The accounts that index `counts`, so ordered that any first n are a stratified random sample.
+    """Returns the accounts that index `counts`, so ordered that any first n are a stratified random sample.
 
     The paper's strata: 10 to 60 posts in steps of 5, then all above 60.
     """
@@ -40,7 +40,7 @@ def stratified_order(counts: pd.Series, seed: int) -> list[str]:
 
 
 def sample_pairs(accounts: Sequence[str], false_pairs: int, seed: int) -> pd.DataFrame:
-    """(users, draw, account_a, account_b, linked): each account's two halves, and up to `false_pairs` others.
+    """Returns (users, draw, account_a, account_b, linked): each account's two halves, and up to `false_pairs` others.
 
     `draw` numbers the false pairs in a random order, so `draw < n` is a sample of n of them with all true pairs.
     """
@@ -56,21 +56,22 @@ def sample_pairs(accounts: Sequence[str], false_pairs: int, seed: int) -> pd.Dat
 
 
 def capped(steps: Iterable[int], most: int) -> list[int]:
-    """A sweep's steps, none above what the corpus can give, none twice."""
+    """Returns a sweep's steps, none above what the corpus can give, none twice."""
     return list(dict.fromkeys(min(step, most) for step in steps))
 
 
 def paper_design(order: list[str], sizes: list[int], false_pairs: int, seed: int) -> Design:
-    """Nested samples of each of `sizes`; the first also has the `false_pairs` of the second sweep."""
+    """Returns the paper's protocol: nested samples of `sizes`, the first with the second sweep's `false_pairs` too."""
     samples = [sample_pairs(order[: sizes[0]], max(false_pairs, FALSE_PER_TRUE * sizes[0]), seed)]
     samples += [sample_pairs(order[:users], FALSE_PER_TRUE * users, seed) for users in sizes[1:]]
     return Design(order[: max(sizes)], pd.concat(samples, ignore_index=True))
 
 
 def strict_design(order: list[str], users: int, queries: int, seed: int, among: list[str] | None = None) -> Design:
-    """Every account is split. A query's first half must find its second among those of all untrained accounts.
+    """Returns the strict protocol.
 
-    Training accounts and queries are taken from `among`, by default from all.
+    Every account is split. A query's first half must find its second among those of all untrained accounts. Training
+    accounts and queries are taken from `among`, by default from all.
     """
     among = among or order
     trained = among[: min(users, len(among) // 2)]
@@ -85,7 +86,7 @@ def strict_design(order: list[str], users: int, queries: int, seed: int, among: 
 
 
 def truth_design(order: list[str], truth: pd.DataFrame, users: int, queries: int, seed: int) -> Design:
-    """Only training accounts are split, and none of them is in `truth`. Known accounts are asked as they are."""
+    """Returns the protocol in which the accounts of `truth` are asked whole, and others split for training."""
     known = {*truth["account_a"], *truth["account_b"]}
     others = [account for account in order if account not in known]
     if len(others) < FEWEST_USERS:

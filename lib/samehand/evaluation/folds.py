@@ -33,7 +33,7 @@ class Trial:
 
 
 def run_fold(pairs: pd.DataFrame, trial: Trial, number: int) -> list[dict[str, float | str]]:
-    """Figures for each method on fold `number` of folds × repeats. Selection sees only the training pairs."""
+    """Returns figures for each method on fold `number` of folds × repeats. Selection sees only the training pairs."""
     repeat, fold = divmod(number, trial.folds)
     linked = pairs["linked"].to_numpy()
     dealer = StratifiedKFold(trial.folds, shuffle=True, random_state=trial.seed + repeat)
@@ -59,9 +59,10 @@ def run_fold(pairs: pd.DataFrame, trial: Trial, number: int) -> list[dict[str, f
 
 
 def figures(linked: np.ndarray, probability: np.ndarray) -> dict[str, float]:
-    """`FIGURES`. Precision and recall are the paper's: both classes', weighted by their size, so recall is accuracy.
+    """Returns `FIGURES`.
 
-    A class that is never predicted adds 0 to the weighted precision; `linked_precision` is then missing.
+    Precision and recall are the paper's: both classes', weighted by their size, so recall is accuracy. A class that is
+    never predicted adds 0 to the weighted precision; `linked_precision` is then missing.
     """
     said = probability > 0.5
     true, false = linked.sum(), (~linked).sum()

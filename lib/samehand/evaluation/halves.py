@@ -14,12 +14,12 @@ _BREAK_SECONDS = 8 * 3600
 
 
 def returning(posts: DataFrame) -> DataFrame:
-    """(account): those that the rule "time" cuts between two visits."""
+    """Returns (account) of the accounts that the rule "time" cuts at a break between two visits."""
     return _in_order(posts, [F.col("time")]).where("returns").select("account").distinct()
 
 
 def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int, *, even: bool = True) -> DataFrame:
-    """All posts, with each of `accounts` made two. `mentions_as_written` keeps the old names.
+    """Returns all posts, with each of `accounts` made two. `mentions_as_written` keeps the old names.
 
     The paper's halves are `even`, which gives a pair away through every feature that grows with an account's size.
     Otherwise the cut falls anywhere from a fifth to four fifths, and under the rule "time" in a break if there is one.
@@ -67,19 +67,19 @@ def split_accounts(posts: DataFrame, accounts: DataFrame, rule: Rule, seed: int,
 
 
 def as_written(halves: DataFrame) -> DataFrame:
-    """Posts whose `mentions` match their text, for whatever reads the text."""
+    """Returns the split posts with the `mentions` that their text has, for steps that read the text."""
     return halves.withColumn("mentions", F.col("mentions_as_written")).select(*POSTS.names)
 
 
 def under_both_names(halves: DataFrame) -> DataFrame:
-    """Posts that mention a split account by its half and by its old name, for what reads both text and contacts."""
+    """Returns the split posts with each mention under both the half's name and the old one."""
     own = F.regexp_replace("account", f"({FIRST}|{SECOND})$", "")
     old = F.filter("mentions_as_written", lambda name: name != own)
     return halves.withColumn("mentions", F.array_union("mentions", old)).select(*POSTS.names)
 
 
 def _in_order(posts: DataFrame, order: list[Column]) -> DataFrame:
-    """Each post's `place` among its account's `size`, and whether with it the account `returns` from a usable break."""
+    """Returns each post's `place` among its account's `size`, and whether it `returns` from a usable break."""
     own = Window.partitionBy("account")
     in_turn, second = own.orderBy(*order, "post_id"), F.unix_seconds("time")
     place, size = F.row_number().over(in_turn), F.count("*").over(own)
@@ -91,7 +91,7 @@ def _in_order(posts: DataFrame, order: list[Column]) -> DataFrame:
 
 
 def _without_own_parents(posts: DataFrame) -> DataFrame:
-    """An answer to one's own post would be an edge between the two halves, so it is made to find no parent."""
+    """Detaches replies and reposts of an account's own posts, which would be edges between its two halves."""
     for column in ("reply_to", "repost_of"):
         own = posts.select(F.col("post_id").alias(column), "account", F.lit(True).alias("own"))
         orphaned = F.when(F.col("own"), F.concat(column, F.lit(FIRST))).otherwise(F.col(column))
@@ -100,5 +100,5 @@ def _without_own_parents(posts: DataFrame) -> DataFrame:
 
 
 def _half(name: str, second: Column) -> Column:
-    """Null where `second` is."""
+    """Returns the name of the first or the second half of an account, or null where `second` is null."""
     return F.concat(F.col(name), F.when(second, SECOND).when(~second, FIRST))

@@ -51,7 +51,7 @@ WORDS = {name: method.words for name, method in (ABLATION | METHODS | WITH_PROFI
 
 
 def possible(methods: dict[str, Method], columns: Iterable[str]) -> dict[str, list[str]]:
-    """The features of each method that `columns` allow."""
+    """Returns the features of each method that `columns` allow."""
     columns = list(columns)
     return {
         name: features

@@ -38,14 +38,14 @@ class Accounts:
 
     @classmethod
     def of(cls, values: pd.DataFrame) -> Self:
-        """Drops a feature on which all accounts agree or are missing."""
+        """Scales the accounts' features, and drops those on which all accounts agree or are missing."""
         features = values[of_kinds(values, *GROUPS)].astype(np.float32)
         low, span = features.min(), features.max() - features.min()
         varied = list(span.index[span > 0])
         return cls(values[varied + of_kinds(values, "centre")].astype(np.float32), ((features - low) / span)[varied])
 
     def describe(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        """One row for each of `pairs` (account_a, account_b), with the features that `pairs` already holds."""
+        """Returns the pair features of `pairs` (account_a, account_b), with those that it holds already."""
         a, b = (self.values.index.get_indexer(pairs[end]) for end in ("account_a", "account_b"))
         if (a < 0).any() or (b < 0).any():
             raise KeyError("A pair names an account that has no features.")
@@ -63,7 +63,7 @@ class Accounts:
 
 
 def similarities(a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
-    """Of two (pairs, features) arrays, row by row, over the features that both rows have.
+    """Returns three similarities of two (pairs, features) arrays, row by row, over the features that both rows have.
 
     Each distance is divided by the largest that features in [0, 1] allow, and taken from 1.
     """

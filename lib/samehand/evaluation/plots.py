@@ -11,7 +11,7 @@ PANELS_A_ROW = 3
 
 
 def distributions(pairs: pd.DataFrame, tests: pd.DataFrame) -> Figure:
-    """The ECDFs of true and false pairs for each feature of `tests`, trimmed at the 99th percentile."""
+    """Plots the ECDFs of true and false pairs for each feature of `tests`, trimmed at the 99th percentile."""
     rows = max(1, -(-len(tests) // PANELS_A_ROW))
     figure = Figure(figsize=(10.5, 2.5 * rows), layout="constrained")
     for place, (feature, statistic) in enumerate(tests["statistic"].items()):
@@ -31,7 +31,7 @@ def distributions(pairs: pd.DataFrame, tests: pd.DataFrame) -> Figure:
 
 
 def sweep(steps: pd.DataFrame, varied: str) -> Figure:
-    """`steps` has a row for each method and value of the column `varied`."""
+    """Plots one sweep, whose `steps` has a row for each method and value of the column `varied`."""
     panels = {"auc": "AUC, %", "precision": "Weighted precision, %", "linked_recall": "Recall of true pairs, %"}
     figure = Figure(figsize=(10.5, 3.1), layout="constrained")
     for axes, (column, title) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
@@ -45,7 +45,7 @@ def sweep(steps: pd.DataFrame, varied: str) -> Figure:
 
 
 def ablation(ranking: pd.DataFrame) -> Figure:
-    """AUC beside the ranking figures, for each method of the strict protocol."""
+    """Plots AUC beside the ranking figures, for each method of the strict protocol."""
     panels = {"auc": "AUC", "mrr": "Mean reciprocal rank", "average_precision": "Average precision"}
     figure = Figure(figsize=(10.5, 0.8 + 0.28 * len(ranking)), layout="constrained")
     labels = [WORDS[method] for method in ranking["method"]]

@@ -9,7 +9,7 @@ SURE = 0.9
 
 
 def score_links(links: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
-    """Score `links` (account_a, account_b, probability) against `truth` (account_a, account_b, optionally kind).
+    """Scores `links` (account_a, account_b, probability) against `truth` (account_a, account_b, optionally kind).
 
     Each true pair is asked from both ends: where does the partner rank among that account's links? A partner that
     is not listed scores 0. The order of a pair's ends does not matter; a repeated link counts once, at its best.
@@ -37,7 +37,7 @@ def score_links(links: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
 
 
 def score_tally(tally: pd.DataFrame, *, people: bool = False) -> dict[str, float]:
-    """Score a complete ranking from its tally: how many `pairs` there are per (account_a, probability, linked).
+    """Scores a complete ranking from its tally: how many `pairs` there are per (account_a, probability, linked).
 
     `account_a` is the account asked about. The tally stays small however many candidates each account has.
     With a key of `people`, it is enough to find one of an account's other names.
@@ -62,7 +62,7 @@ def score_tally(tally: pd.DataFrame, *, people: bool = False) -> dict[str, float
 
 
 def score_people(links: pd.DataFrame, person: pd.Series) -> dict[str, float]:
-    """Score `links` against a key that gives the `person` of each account that has another.
+    """Scores `links` against a key that gives the `person` of each account that has another.
 
     Each such account is asked: where does the first of its other names rank? A link counts as found at 90%.
     """
@@ -77,7 +77,7 @@ def score_people(links: pd.DataFrame, person: pd.Series) -> dict[str, float]:
 
 
 def _first_ranks(tally: pd.DataFrame) -> pd.Series:
-    """By account, the rank of its best true partner, after every false one that is as likely."""
+    """Returns by account, the rank of its best true partner, after every false one that is as likely."""
     best = tally[tally["linked"]].groupby("account_a")["probability"].max()
     ahead = tally[~tally["linked"] & (tally["probability"] >= tally["account_a"].map(best))]
     return ahead.groupby("account_a")["pairs"].sum().reindex(best.index, fill_value=0) + 1.0
@@ -98,13 +98,13 @@ def _rank_figures(ranks: pd.Series) -> dict[str, float]:
 
 
 def _by_probability(tally: pd.DataFrame) -> pd.DataFrame:
-    """The number of true and of false pairs at each probability, highest first."""
+    """Returns the number of true and of false pairs at each probability, highest first."""
     counts = pd.DataFrame({"true": tally["pairs"] * tally["linked"], "false": tally["pairs"] * ~tally["linked"]})
     return counts.groupby(tally["probability"]).sum().sort_index(ascending=False)
 
 
 def _precision_sum(levels: pd.DataFrame) -> float:
-    """The sum of the precision at every true pair, each placed after the false pairs that tie with it."""
+    """Returns the sum of the precision at every true pair, each placed after the false pairs that tie with it."""
     false_ahead = levels["false"].cumsum().repeat(levels["true"]).to_numpy()
     found = np.arange(1, len(false_ahead) + 1)
     return float((found / (found + false_ahead)).sum())

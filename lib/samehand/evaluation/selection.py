@@ -6,7 +6,7 @@ from scipy.special import kolmogorov
 
 
 def kolmogorov_smirnov(features: pd.DataFrame, linked: np.ndarray) -> pd.DataFrame:
-    """(statistic, p_value) by feature, without missing values. The p-value is asymptotic, after Stephens."""
+    """Returns (statistic, p_value) by feature, without missing values. The p-value is asymptotic, after Stephens."""
     columns = features.to_numpy().T
     true, false = (np.sort(np.compress(side, columns, axis=1), axis=1) for side in (linked, ~linked))
     statistic, size = np.zeros(len(columns)), np.ones(len(columns))
@@ -24,6 +24,6 @@ def kolmogorov_smirnov(features: pd.DataFrame, linked: np.ndarray) -> pd.DataFra
 
 
 def selected(tests: pd.DataFrame, features: list[str], significance: float) -> list[str]:
-    """The significant ones of `features`, or else the one nearest to it, since a classifier needs something."""
+    """Returns the significant ones of `features`, or else the one nearest to it, since a classifier needs something."""
     p_values = tests.loc[features, "p_value"]
     return list(p_values.index[p_values <= significance]) or [p_values.idxmin()]

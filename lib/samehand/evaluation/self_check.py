@@ -55,7 +55,7 @@ def held_out(examples: Examples, model: Model, settings: LinkSettings, share: fl
 
 
 def cllr(log10_ratios: pd.Series, same: pd.Series, true_pairs: int, false_pairs: int) -> float:
-    """The cost of Brümmer and du Preez (2006), over all pairs. Those that were not scored share one ratio."""
+    """Returns the cost of Brümmer and du Preez (2006), over all pairs. Those that were not scored share one ratio."""
     missed, unscored = true_pairs - same.sum(), false_pairs - (~same).sum()
     rest = ((missed + 0.5) / true_pairs) / ((unscored + 0.5) / false_pairs)
     bits = log10_ratios.to_numpy() * np.log2(10)

@@ -7,7 +7,7 @@ from pydantic import Field
 from samehand.classifiers.settings import Classifier
 from samehand.runtime.section import Section
 
-Method = Literal[
+MethodName = Literal[
     "activity",
     "linguistic",
     "network",
@@ -41,7 +41,7 @@ class EvaluateSettings(Section):
     classifiers: list[Classifier] = Field(
         list(get_args(Classifier)), description="Columns of the table; [] leaves it out."
     )
-    sweep_methods: list[Method] = Field(
+    sweep_methods: list[MethodName] = Field(
         ["all_text", "samehand"], min_length=1, description="Methods that the forest runs in both sweeps."
     )
     folds: int = Field(10, ge=2, le=100, description="Folds of the cross-validation.")

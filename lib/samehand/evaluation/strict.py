@@ -30,7 +30,7 @@ class TwoForests(BinaryClassifier):
 
 
 def ablation_forests(training: pd.DataFrame, significance: float, seed: int) -> dict[str, BinaryClassifier]:
-    """For each method of the ablation that the corpus allows. The false pairs of `training` are in random order."""
+    """Fits forests for each method that the corpus allows. The false pairs of `training` must be in random order."""
     methods, linked = possible(ABLATION, training.columns), training["linked"].to_numpy()
     tests = kolmogorov_smirnov(training[methods["samehand"]], linked)
     return {
@@ -40,7 +40,7 @@ def ablation_forests(training: pd.DataFrame, significance: float, seed: int) -> 
 
 
 def tally(asked: DataFrame, accounts: Accounts, classifiers: dict[str, BinaryClassifier]) -> DataFrame:
-    """(method, account_a, probability, linked, pairs): how many of a query's candidates got each probability."""
+    """Returns (method, account_a, probability, linked, pairs), which counts a query's candidates by probability."""
     scores = score_pairs(asked, classifiers, ["account_a", "linked"], accounts.describe)
     return (
         scores.unpivot(["account_a", "linked"], list(classifiers), "method", "probability")

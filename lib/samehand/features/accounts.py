@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from samehand.features.catalogue import COUNTED
-from samehand.features.counts import Post
+from samehand.features.counts import CountedPost
 from samehand.features.measuring import Measurement, Recipe
 from samehand.features.profile import PROFILE, TYPED_IN
 from samehand.features.settings import FeaturesSettings
@@ -29,12 +29,12 @@ _ACCOUNTS_PER_BATCH = 1000
 
 
 def account_features(posts: DataFrame, settings: FeaturesSettings, profiles: DataFrame | None = None) -> DataFrame:
-    """`account`, and one double for each of FEATURES. What cannot be computed is null."""
+    """Returns `account`, and one double for each of FEATURES. What cannot be computed is null."""
     return completed(counted_features(posts, Recipe.from_settings(settings)), posts, profiles)
 
 
 def counted_features(posts: DataFrame, recipe: Recipe, resumed: DataFrame | None = None) -> DataFrame:
-    """(account, language, state, COUNTED). An account's row depends on its own posts alone.
+    """Returns (account, language, state, COUNTED). An account's row depends on its own posts alone.
 
     `resumed` holds the (account, state) of an earlier result by the same recipe, to which `posts` are added.
     """
@@ -55,7 +55,7 @@ def counted_features(posts: DataFrame, recipe: Recipe, resumed: DataFrame | None
     session = posts.sparkSession
     in_order = prepared.repartition(task_count(session), "account").sortWithinPartitions("account")
     written = F.col("written") if recipe.models else F.lit(None).cast("string")
-    rows = tokenise(in_order).select("account", "state", written.alias("written"), *Post._fields)
+    rows = tokenise(in_order).select("account", "state", written.alias("written"), *CountedPost._fields)
     return rows.mapInArrow(partial(_measure, session.sparkContext.broadcast(recipe)), from_arrow_schema(_COUNTED))
 
 
@@ -87,7 +87,7 @@ def _measure_accounts(recipe: Recipe, batches: Iterator[pa.RecordBatch]) -> Iter
         measurement = Measurement(recipe)
         for _, state, written, *post in own:
             if state is None:
-                measurement.add(Post(*post), written)
+                measurement.add(CountedPost(*post), written)
             else:
                 measurement.resume(state)
         language, values = measurement.finish()

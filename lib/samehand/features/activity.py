@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from samehand.features.counts import AccountCounts
-from samehand.features.feature import Counted, deviation, mean, ratio
+from samehand.features.feature import CountedFeature, deviation, mean, ratio
 
 _SECOND = 1_000_000
 _DAY = 86_400 * _SECOND
@@ -25,8 +25,8 @@ def _active_days(counts: AccountCounts) -> int | None:
 
 def _feature(
     name: str, words: str, measure: Callable[[AccountCounts], float | None], survives_split: bool = True
-) -> Counted:
-    return Counted(name, "activity", "activity", words, measure, survives_split=survives_split)
+) -> CountedFeature:
+    return CountedFeature(name, "activity", "activity", words, measure, survives_split=survives_split)
 
 
 _of_the_whole = partial(_feature, survives_split=False)

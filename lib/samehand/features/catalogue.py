@@ -2,13 +2,13 @@
 
 from samehand.features.activity import ACTIVITY
 from samehand.features.characters import CHARACTERS
-from samehand.features.feature import Counted, Feature
+from samehand.features.feature import CountedFeature, Feature
 from samehand.features.lexicons import LEXICONS
 from samehand.features.profile import PROFILE
 from samehand.features.syntax.features import SYNTAX
 from samehand.features.words import SENTENCES, WORDS
 
-COUNTED: tuple[Counted, ...] = (*ACTIVITY, *CHARACTERS, *WORDS, *SENTENCES, *LEXICONS, *SYNTAX)
+COUNTED: tuple[CountedFeature, ...] = (*ACTIVITY, *CHARACTERS, *WORDS, *SENTENCES, *LEXICONS, *SYNTAX)
 FEATURES: tuple[Feature, ...] = (*COUNTED, *PROFILE)
 """The columns of features.parquet."""
 

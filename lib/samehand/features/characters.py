@@ -6,7 +6,7 @@ from functools import cache
 import regex
 
 from samehand.features.counts import AccountCounts
-from samehand.features.feature import Counted, ratio
+from samehand.features.feature import CountedFeature, ratio
 from samehand.text.spelling import ARABIC_VOWEL_MARKS, TATWEEL
 
 _CASED = r"[\p{Lu}\p{Ll}]"
@@ -19,14 +19,14 @@ def _counter(pattern: str) -> Callable[[AccountCounts], int]:
     return lambda counts: sum(map(counts.characters.__getitem__, filter(belongs, counts.characters)))
 
 
-def _share(name: str, words: str, pattern: str, needs: str | None = None) -> Counted:
-    """`needs` matches the letters without which the writer never had the choice."""
+def _share(name: str, words: str, pattern: str, needs: str | None = None) -> CountedFeature:
+    """Declares the share of characters that match `pattern`. It is missing for a writer without a letter of `needs`."""
     count, possible = _counter(pattern), _counter(needs) if needs else None
 
     def measure(counts: AccountCounts) -> float | None:
         return ratio(count(counts), counts.character_count) if possible is None or possible(counts) else None
 
-    return Counted(name, "linguistic", "characters", f"{words} per character", measure)
+    return CountedFeature(name, "linguistic", "characters", f"{words} per character", measure)
 
 
 CHARACTERS = (

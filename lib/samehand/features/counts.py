@@ -16,7 +16,7 @@ _TOTALS = ("posts", "mentions", "hashtags", "links", "replies", "reposts")
 _COUNTERS = ("characters", "tokens", "phrases")
 
 
-class Post(NamedTuple):
+class CountedPost(NamedTuple):
     prose: str
     """The text without links and names."""
     sentences: Sequence[str]
@@ -45,7 +45,7 @@ class AccountCounts:
         self.trees = Trees()
         self._sought = phrases
 
-    def add(self, post: Post) -> None:
+    def add(self, post: CountedPost) -> None:
         self.posts += 1
         self.mentions += post.mentions
         self.hashtags += post.hashtags
@@ -59,12 +59,12 @@ class AccountCounts:
             self._add_sentence(sentence.split())
 
     def state(self) -> dict[str, Any]:
-        """All that `add` counted, as JSON can hold it."""
+        """Returns all that `add` counted, as JSON can hold it."""
         counts = {name: getattr(self, name) for name in (*_TOTALS, *_COUNTERS)}
         return counts | {"times": self.times.tolist(), "sentence_lengths": list(self.sentence_lengths.items())}
 
     def resume(self, state: dict[str, Any]) -> None:
-        """The same as adding the posts behind another's `state`."""
+        """Adds the counts of a stored `state`, as if its posts were added again."""
         for name in _TOTALS:
             setattr(self, name, getattr(self, name) + state[name])
         for name in _COUNTERS:

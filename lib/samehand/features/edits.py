@@ -15,7 +15,7 @@ POST_PAIRS_A_CALL = 4_000_000
 
 
 def sample_texts(posts: DataFrame, most: int, seed: int) -> DataFrame:
-    """(account, texts): up to `most` plain texts in a seeded order. A post with no text left is not one of them."""
+    """Returns (account, texts): up to `most` of its plain texts that are not empty, in a seeded order."""
     texts = posts.select("account", "post_id", F.substring(plain_text(), 1, LONGEST_POST).alias("text"))
     place = F.row_number().over(Window.partitionBy("account").orderBy(F.xxhash64(F.lit(seed), "post_id"), "post_id"))
     return (
@@ -28,7 +28,7 @@ def sample_texts(posts: DataFrame, most: int, seed: int) -> DataFrame:
 
 
 def edit_distances(pairs: DataFrame, texts: DataFrame) -> DataFrame:
-    """(account_a, account_b, edit_distance), null where either has no text. Texts travel once a block, not a pair."""
+    """Returns (account_a, account_b, edit_distance), null where either has no text. Texts travel once a block."""
     blocks = max(pairs.sparkSession.sparkContext.defaultParallelism * 2, pairs.count() // PAIRS_A_BLOCK)
     blocked = pairs.select("account_a", "account_b", F.pmod(F.xxhash64("account_b"), F.lit(blocks)).alias("block"))
     needed = blocked.select(F.col("block").alias("home"), F.explode(F.array("account_a", "account_b")).alias("account"))
@@ -43,7 +43,7 @@ def edit_distances(pairs: DataFrame, texts: DataFrame) -> DataFrame:
 
 
 def mean_distances(pairs: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
-    """One block: `pairs` (account_a, account_b) and `texts` (account, texts)."""
+    """Returns the distances in one block of `pairs` (account_a, account_b), from its `texts` (account, texts)."""
     posts = {account: list(own) for account, own in zip(texts["account"], texts["texts"], strict=True)}
     longest = max(map(len, posts.values()), default=1)
     partners, means = pairs["account_b"].to_numpy(), np.full(len(pairs), np.nan)

@@ -24,7 +24,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Counted(Feature):
+class CountedFeature(Feature):
     """A feature that follows from one account's own posts."""
 
     measure: Callable[["AccountCounts"], float | None]
@@ -35,12 +35,12 @@ def ratio(part: float, whole: float) -> float | None:
 
 
 def mean(sizes: Counter[int]) -> float | None:
-    """`sizes` says how often each size occurs."""
+    """Returns the mean size. `sizes` says how often each size occurs."""
     return ratio(sum(size * times for size, times in sizes.items()), sizes.total())
 
 
 def deviation(sizes: Counter[int]) -> float | None:
-    """The population standard deviation. One value shows no spread, so it gives none."""
+    """Returns the population standard deviation of `sizes`, or None for a single value."""
     count = sizes.total()
     if count < 2:
         return None

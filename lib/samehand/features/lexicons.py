@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from samehand.features.counts import AccountCounts, Phrases
-from samehand.features.feature import Counted, ratio
+from samehand.features.feature import CountedFeature, ratio
 
 WordLists = Mapping[str, frozenset[str]]
 LEAST_COVERAGE = 0.15
@@ -28,7 +28,7 @@ class Lexicons:
                 self._spoken.setdefault(word, []).append(language)
 
     def language_of(self, words: Counter[str]) -> str | None:
-        """The language whose lists hold most of these words, unless the stop words of one without lists hold more."""
+        """Returns the language whose lists hold most of these words, or None if one without lists fits better."""
         held = {language: _occurrences(words, known) for language, known in self._known.items()}
         best = max(held, key=held.__getitem__)
         if not held[best] or held[best] < LEAST_COVERAGE * words.total():
@@ -45,14 +45,14 @@ def _occurrences(counts: Counter[str], entries: frozenset[str]) -> int:
     return sum(map(counts.__getitem__, entries.intersection(counts)))
 
 
-def _share(name: str, words: str) -> Counted:
+def _share(name: str, words: str) -> CountedFeature:
     def measure(counts: AccountCounts) -> float | None:
         if name not in counts.lists:
             return None
         entries = counts.lists[name]
         return ratio(_occurrences(counts.words, entries) + _occurrences(counts.phrases, entries), counts.word_count)
 
-    return Counted(name, "linguistic", "lexicons", f"{words} per word", measure)
+    return CountedFeature(name, "linguistic", "lexicons", f"{words} per word", measure)
 
 
 LEXICONS = (

@@ -14,7 +14,7 @@ TRAINING_POSTS = 500_000
 
 
 def word_vectors(posts: DataFrame, dimensions: int, seed: int) -> DataFrame:
-    """(word, vector) for each word used `MIN_COUNT` times in a seeded sample of up to `TRAINING_POSTS` posts."""
+    """Returns (word, vector) for each word used `MIN_COUNT` times in a seeded sample of `TRAINING_POSTS` posts."""
     share = TRAINING_POSTS / max(posts.count(), 1)
     sample_key = F.pmod(F.xxhash64("post_id", F.lit(seed)), F.lit(1 << 40)) / (1 << 40)
     sentences = (
@@ -35,7 +35,7 @@ def word_vectors(posts: DataFrame, dimensions: int, seed: int) -> DataFrame:
 
 
 def centres(posts: DataFrame, vectors: DataFrame) -> DataFrame:
-    """(account, centre): the mean over an account's posts of the mean of each post's word vectors.
+    """Returns (account, centre): the mean over an account's posts of the mean of each post's word vectors.
 
     Words without a vector are skipped, and an account that has only such words has no row.
     """

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from samehand.errors import InputError
 from samehand.features.catalogue import COUNTED
-from samehand.features.counts import AccountCounts, Post
+from samehand.features.counts import AccountCounts, CountedPost
 from samehand.features.lexicons import Lexicons
 from samehand.features.settings import FeaturesSettings
 from samehand.features.syntax.models import SUFFIX, read_models
 from samehand.features.syntax.parser import load_parser
-from samehand.features.syntax.sample import Sample
+from samehand.features.syntax.sample import SentenceSample
 from samehand.features.word_lists import load_lexicons
 from samehand.text.spelling import fold
 
@@ -40,7 +40,7 @@ class Recipe:
         return cls(lexicons, models, language, settings.syntax_words)
 
     def digest(self) -> str:
-        """Follows the content of lists and models, not where they lie."""
+        """Returns a digest of the recipe, which follows the content of lists and models and not where they lie."""
         models = {language: hashlib.sha256(model).hexdigest() for language, model in self.models.items()}
         described = [self.lexicons.languages, models, self.language, self.syntax_words if models else 0]
         return hashlib.sha256(json.dumps(described, sort_keys=True, default=sorted).encode()).hexdigest()
@@ -52,10 +52,10 @@ class Measurement:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._counts = AccountCounts(recipe.lexicons.phrases)
-        self._sample = Sample(recipe.syntax_words)
+        self._sample = SentenceSample(recipe.syntax_words)
 
-    def add(self, post: Post, written: Sequence[str] | None) -> None:
-        """`written` holds the post's sentences as they were written, for the parser."""
+    def add(self, post: CountedPost, written: Sequence[str] | None) -> None:
+        """Counts one post. `written` holds its sentences as they were written, for the parser."""
         self._counts.add(post)
         if written:  # Each language has its own sample, since the account's is known only at the end.
             language = self._language(Counter(filter(None, map(fold, " ".join(post.sentences).split()))))
@@ -71,7 +71,7 @@ class Measurement:
         self._sample.resume(sentences)
 
     def finish(self) -> tuple[str | None, dict[str, float | None]]:
-        """The account's language and features."""
+        """Returns the account's language and features."""
         counts, recipe = self._counts, self._recipe
         language = self._language(counts.words)
         counts.lists = recipe.lexicons.languages.get(language or "", {})
@@ -86,7 +86,7 @@ class Measurement:
 
 
 def measure_account(
-    posts: Iterable[tuple[Post, Sequence[str]]], recipe: Recipe
+    posts: Iterable[tuple[CountedPost, Sequence[str]]], recipe: Recipe
 ) -> tuple[str | None, dict[str, float | None]]:
     """The language and features of one account, from each post with its sentences as written."""
     measurement = Measurement(recipe)

@@ -41,7 +41,7 @@ def subject_free_words() -> frozenset[str]:
 
 @cache
 def _stop_words() -> dict[str, frozenset[str]]:
-    """Of some sixty languages. Without them, "a", "de" and "no" would make Portuguese pass for English."""
+    """Returns the stop words of some sixty languages. Without them, Portuguese would pass for English."""
     from stopwordsiso import langs, stopwords
 
     return {language: _entries(stopwords(language)) for language in sorted(langs())}

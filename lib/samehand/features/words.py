@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from samehand.features.counts import AccountCounts
-from samehand.features.feature import Counted, deviation, mean, ratio, spread
+from samehand.features.feature import CountedFeature, deviation, mean, ratio, spread
 
 
 def _short_words(counts: AccountCounts) -> float | None:
@@ -11,7 +11,7 @@ def _short_words(counts: AccountCounts) -> float | None:
 
 
 def _repeat_rate(counts: AccountCounts) -> float | None:
-    """Simpson's index. Unlike the share of distinct words, it does not drift as an account writes more."""
+    """Returns Simpson's index. Unlike the share of distinct words, it does not drift as an account writes more."""
     return ratio(
         sum(times * (times - 1) for times in counts.words.values()), counts.word_count * (counts.word_count - 1)
     )
@@ -26,12 +26,14 @@ def _capital_words(counts: AccountCounts) -> float | None:
 
 def _word(
     name: str, words: str, measure: Callable[[AccountCounts], float | None], survives_split: bool = True
-) -> Counted:
-    return Counted(name, "linguistic", "words", words, measure, survives_split=survives_split)
+) -> CountedFeature:
+    return CountedFeature(name, "linguistic", "words", words, measure, survives_split=survives_split)
 
 
-def _sentence(name: str, words: str, statistic: Callable[..., float | None], survives_split: bool = True) -> Counted:
-    return Counted(
+def _sentence(
+    name: str, words: str, statistic: Callable[..., float | None], survives_split: bool = True
+) -> CountedFeature:
+    return CountedFeature(
         name,
         "linguistic",
         "sentences",

@@ -39,7 +39,7 @@ _RECEIVED = [
 
 
 def measure(vertices: DataFrame, edges: DataFrame, settings: GraphSettings) -> DataFrame:
-    """Per vertex `id`: the centralities (in no fixed scale), community, degree, triangles and settled."""
+    """Returns for each vertex `id` its centralities (in no fixed scale), community, degree, triangles and settled."""
     ties = _ties(vertices, edges).localCheckpoint()
     degrees = ties.groupBy(F.col("src").alias("id")).agg(
         (F.count("*") - 1).alias("degree"), F.sum(F.col("forward") + F.col("backward")).alias("strength")
@@ -55,7 +55,7 @@ def measure(vertices: DataFrame, edges: DataFrame, settings: GraphSettings) -> D
 
 
 def _ties(vertices: DataFrame, edges: DataFrame) -> DataFrame:
-    """Each edge both ways, and a loop on each vertex. The loop carries its state, which saves a join per round."""
+    """Returns each edge in both directions, and a loop on each vertex, which carries its state and so saves a join."""
     nothing, weight = F.lit(0).cast("long"), F.col("weight")
     both_ways = (
         edges.select("src", "dst", weight.alias("forward"), nothing.alias("backward"))
@@ -91,16 +91,17 @@ def _pass_messages(vertices: DataFrame, ties: DataFrame, size: int, whole: int, 
 
 
 def _following(totals: dict[str, int], size: int, whole: int) -> dict[str, Column]:
-    """The next centralities, from the sums that each vertex received."""
+    """Returns the next centralities, from the sums that each vertex received."""
     following = {name: F.col(name) * (whole / max(total, 1)) for name, total in totals.items()}
     following["pagerank"] = F.col("pagerank") * DAMPING + (whole - DAMPING * totals["pagerank"]) / size
     return {name: score.cast("long") for name, score in following.items()}
 
 
 def _triangles(degrees: DataFrame, ties: DataFrame) -> DataFrame:
-    """Each tie points at its busier end, so an account that talks to everyone costs nothing extra.
+    """Counts each vertex's triangles.
 
-    `triangleCount` would copy that account's whole neighbour list onto each of its edges.
+    Each tie points at its busier end, so an account that talks to everyone costs nothing extra. `triangleCount` would
+    copy that account's whole neighbour list onto each of its edges.
     """
     upward = GraphFrame(degrees, ties).triplets.where("(src.degree, src.id) < (dst.degree, dst.id)")
     arrows = upward.select("edge.src", "edge.dst").localCheckpoint()

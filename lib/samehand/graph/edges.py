@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 
 def edges(posts: DataFrame) -> DataFrame:
-    """(src, dst, weight), without loops. The weight counts posts: a reply that also names its target counts once."""
+    """Returns (src, dst, weight), without loops. The weight counts posts, so a reply with a mention counts once."""
     keyed = posts.select("post_id", F.col("account").alias("src"), "mentions", "reply_to", "repost_of")
     mentioned = keyed.select("post_id", "src", F.explode("mentions").alias("dst"))
     parents = keyed.select("post_id", "src", F.explode(F.array("reply_to", "repost_of")).alias("parent"))

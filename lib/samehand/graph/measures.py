@@ -21,12 +21,12 @@ _MEASURED = (
 
 
 def measures(posts: DataFrame, settings: GraphSettings) -> DataFrame:
-    """(account, the six MEASURES, community) for everyone who posts or is addressed."""
+    """Returns (account, the six MEASURES, community) for everyone who posts or is addressed."""
     return measure_edges(posts.select("account"), edges(posts).localCheckpoint(), settings).drop("settled")
 
 
 def measure_edges(accounts: DataFrame, arcs: DataFrame, settings: GraphSettings) -> DataFrame:
-    """As `measures`, from stored edges, with a column `settled` that is false if the rounds ran out."""
+    """Returns what `measures` does from stored edges, and a column `settled` that is false if the rounds ran out."""
     vertices = accounts.select(F.col("account").alias("id")).union(arcs.select("dst")).distinct()
     count = arcs.count()
     if count == 0:
@@ -57,7 +57,7 @@ def _measure_tables(settings: GraphSettings, vertices: pd.DataFrame, arcs: pd.Da
 
 
 def _scaled(measured: DataFrame) -> DataFrame:
-    """As NetworkX scales them: the eigenvector has length 1, and the other centralities sum to 1."""
+    """Scales the centralities as NetworkX does: the eigenvector to length 1, and the others to a sum of 1."""
     measured = measured.localCheckpoint()
     exact = F.col("eigenvector").cast("decimal(18, 0)")
     totals = [F.sum(exact * exact) if name == "eigenvector" else F.sum(name) for name in CENTRALITIES]

@@ -1,4 +1,4 @@
-"""What the two ways of measuring a graph share, so that they agree to the last bit.
+"""What the single-task and the distributed graph measures share, so that they agree to the last bit.
 
 Centralities travel as integers that sum to a `unit`. Integer sums are exact in any order, so no result depends on how
 the edges are partitioned.
@@ -16,5 +16,5 @@ If all moved at once, two accounts that talk only to each other would swap commu
 
 
 def unit(greatest_strength: int) -> int:
-    """The finest scale at which a round's messages cannot overflow 64 bits."""
+    """Returns the finest scale at which a round's messages cannot overflow 64 bits."""
     return min(2**52, 2**62 // (greatest_strength + 1))

@@ -9,7 +9,7 @@ from samehand.graph.settings import GraphSettings
 
 
 def measure(weights: sparse.csr_array, turns: np.ndarray, settings: GraphSettings) -> pd.DataFrame:
-    """One row per vertex: the centralities (in no fixed scale), community (a vertex), degree, triangles and settled.
+    """Returns for each vertex its centralities (in no fixed scale), community, degree, triangles and settled.
 
     `weights` is (n, n), int64, with an empty diagonal. `turns` is an int64 hash per vertex.
     """
@@ -52,7 +52,7 @@ def _rescaled(received: np.ndarray, whole: int) -> np.ndarray:
 
 
 def _heaviest_community(ties: sparse.csr_array, community: np.ndarray) -> np.ndarray:
-    """Per vertex, the community that its neighbours' weights favour. In a tie its own wins, then the smallest."""
+    """Returns the community that each vertex's neighbours favour. In a tie its own wins, and then the smallest."""
     size = len(community)
     membership = sparse.csr_array((np.ones(size, dtype=np.int64), (np.arange(size), community)), shape=(size, size))
     votes = (2 * ties @ membership + membership).tocsr()
@@ -63,7 +63,7 @@ def _heaviest_community(ties: sparse.csr_array, community: np.ndarray) -> np.nda
 
 
 def _triangles(ties: sparse.csr_array, degree: np.ndarray) -> np.ndarray:
-    """Each tie points at its busier end, so an account that talks to everyone costs nothing extra."""
+    """Counts each vertex's triangles. Ties point at their busier end, so that a hub costs nothing extra."""
     rank = np.argsort(np.argsort(degree, kind="stable"))
     pairs = ties.tocoo()
     up = rank[pairs.row] < rank[pairs.col]

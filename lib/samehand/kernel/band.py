@@ -37,7 +37,7 @@ class Band(NamedTuple):
 
 
 def index(documents: Sequence[str], kernel: Kernel, p: int) -> tuple[Band, np.ndarray]:
-    """The band of these documents, and which document each column is. Those without a gram get no column."""
+    """Returns the band of these documents, and which document each column is. Those without a gram get no column."""
     if len(documents) > 2**16:
         raise ValueError(f"A band has at most {2**16} columns, not {len(documents)}.")
     grams = extract(documents, kernel, p)
@@ -64,7 +64,7 @@ def index(documents: Sequence[str], kernel: Kernel, p: int) -> tuple[Band, np.nd
 
 
 def aligned_zeros(length: int, dtype: type) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+    """Returns zeros that start on a cache line, so that no vector straddles two."""
     size = length * np.dtype(dtype).itemsize
     padded = np.zeros(size + BYTES, np.uint8)
     start = -padded.ctypes.data % BYTES

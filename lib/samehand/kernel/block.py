@@ -74,7 +74,7 @@ def _meet(
     mirror: Mirror,
     names: Names,
 ) -> int:
-    """Takes rows longest first. Those whose products might overflow `sums` are moved to the front and counted."""
+    """Compares `rows`, longest first, with a band. Counts those that might overflow `sums`, and puts them first."""
     largest_sum = np.float64(np.iinfo(sums.dtype).max)
     columns = len(band.squares)
     # From `first` on, columns are at least as long as the row; from `longer` on, longer. Unmirrored, all are met.

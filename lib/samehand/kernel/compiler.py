@@ -16,11 +16,11 @@ _REVISION = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A loop of the kernel that Python calls."""
+    """Compiles a loop of the kernel that Python calls."""
     function.__qualname__ += f"_{_REVISION:x}"
     return cached(**_OPTIONS)(function)
 
 
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A step that only compiled loops call, and that becomes a part of them: a call would copy every array's header."""
+    """Compiles a step that is inlined into other compiled loops, since a call would copy every array's header."""
     return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function)

@@ -23,13 +23,13 @@ def count_grams(texts: Sequence[str], p: int) -> GramTable:
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Rows of length 1; an empty row stays empty."""
+    """Returns rows of length 1; an empty row stays empty."""
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
     return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ matrix
 
 
 def cosines(rows: GramTable, columns: GramTable) -> np.ndarray:
-    """Between the texts of two tables, which need not list the same grams."""
+    """Returns the cosines between the texts of two tables, which need not list the same grams."""
     _, left, right = np.intersect1d(rows.keys, columns.keys, assume_unique=True, return_indices=True)
     return (unit_rows(rows.counts)[:, left] @ unit_rows(columns.counts)[:, right].T).toarray()
 
@@ -41,7 +41,7 @@ def kernel_matrix(
     kernel: Literal["spectrum", "presence"] = "spectrum",
     p: int = 5,
 ) -> np.ndarray:
-    """The normalised kernel, (texts, others) or (texts, texts). Texts are taken as they are: fold them first."""
+    """Returns the normalised kernel, (texts, others) or (texts, texts). Fold the texts first, if need be."""
 
     def table(of: Sequence[str]) -> GramTable:
         counts, keys = count_grams(of, p)

@@ -25,14 +25,14 @@ class Grams(NamedTuple):
     table: np.ndarray  # uint32: open addressing from key to id
 
     def ids_of(self, keys: np.ndarray) -> np.ndarray:
-        """The id here of each key of another vocabulary, or 0."""
+        """Returns the id that each key of another vocabulary has in this one, or 0."""
         ids = np.empty(len(keys), np.uint32)
         _look_up(self.table, self.keys, keys, np.empty(_BATCH, np.uint64), ids)
         return ids
 
 
 def extract(documents: Sequence[str], kernel: Kernel, p: int) -> Grams:
-    """The p-grams of each document. One shorter than p has none."""
+    """Returns the p-grams of each document. One shorter than p has none."""
     points = np.frombuffer("".join(documents).encode("utf-32-le", "surrogatepass"), np.uint32)
     lengths = np.fromiter(map(len, documents), np.int64, len(documents))
     bounds = np.concatenate([[0], np.cumsum(lengths)])
@@ -71,7 +71,7 @@ def _home(table: np.ndarray, wanted: np.ndarray, row: int) -> np.uint64:
 
 @inner
 def _slot(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, row: int, slot: np.uint64) -> np.uint64:
-    """Where the table has, or would put, the key wanted[row], whose home is `slot`."""
+    """Returns where the table has, or would put, the key wanted[row], whose home is `slot`."""
     while True:
         gram = table[slot]
         difference = np.uint64(0)
@@ -94,7 +94,7 @@ def _fetch(table: np.ndarray, keys: np.ndarray, wanted: np.ndarray, homes: np.nd
 
 @inner
 def _write_keys(points: np.ndarray, start: int, p: int, wanted: np.ndarray) -> None:
-    """Of the grams that begin at `start` and after it."""
+    """Fills `wanted` with the keys of the grams that begin at `start` and after it."""
     for word in range(wanted.shape[1]):
         newest, held = start + p - 1 - 3 * word, min(p - 3 * word, 3)
         mask, key = np.uint64(2**63 - 1) >> np.uint64(21 * (3 - held)), np.uint64(0)

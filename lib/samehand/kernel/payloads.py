@@ -27,7 +27,7 @@ def pack(arrays: Iterable[np.ndarray]) -> pa.RecordBatch:
 
 
 def save(arrays: Iterable[np.ndarray], folder: Path) -> Path:
-    """Under a new name, so that two attempts at a task never share a file."""
+    """Writes arrays to a file in `folder`. Its name is new, so that two attempts at a task never share one."""
     stream = io.BytesIO()
     _write(arrays, stream)  # NumPy's own file output would not say that a disk is full.
     folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ def _write(arrays: Iterable[np.ndarray], stream: BinaryIO) -> None:
 
 
 def strings_as_arrays(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Where each string starts, and the UTF-8 bytes. Read-only, so that compiled loops meet one type."""
+    """Returns where each string starts, and the UTF-8 bytes. Read-only, so that compiled loops meet one type."""
     strings = strings.cast(pa.large_string())
     _, starts, text = strings.buffers()
     bounds = np.frombuffer(starts, np.int64, len(strings) + 1, 8 * strings.offset)

@@ -34,7 +34,7 @@ class Blocks:
 
     @classmethod
     def within(cls, heap: int, worker: int, p: int) -> "Blocks":
-        """For a task with this many bytes of JVM heap and of Python worker."""
+        """Returns the block sizes for a task with this many bytes of JVM heap and of Python worker."""
         free = max(worker - _IDLE_WORKER, 64 * MIB)
         # Text that never repeats a gram: the string, its code points, entries, keys and hash table.
         per_character = 48 + 8 * key_words(p)
@@ -44,7 +44,7 @@ class Blocks:
         return cls(characters, int(0.3 * free) // _BYTES_PER_NEIGHBOUR, min(characters // 2, 8_000_000), message)
 
     def tasks(self, accounts: int, characters: int, k: int, cores: int) -> int:
-        """As few as fit, since each reads every band; in whole waves; and never one, which would hold all documents."""
+        """Returns the fewest tasks that fit, in whole waves; at least two, so that none holds all documents."""
         needed = max(math.ceil(characters / self.row_characters), math.ceil(accounts * k / self.row_neighbours), 1)
         waves = math.ceil(needed / cores)
         return max(needed, min(waves * cores, characters // _SMALLEST_TASK), 2)
@@ -55,7 +55,7 @@ class Blocks:
 
 
 def task_memory(conf: Mapping[str, str], cores: int) -> tuple[int, int]:
-    """The JVM heap and the Python memory of one task, in bytes, from Spark's properties and the cores in all."""
+    """Returns one task's bytes of JVM heap and of Python memory, from Spark's properties and the cores in all."""
     master = conf.get("spark.master", "local")
     local = master == "local" or master.startswith("local[")
     contained = master.startswith(("yarn", "k8s"))
@@ -76,6 +76,6 @@ def task_memory(conf: Mapping[str, str], cores: int) -> tuple[int, int]:
 
 
 def _bytes(size: str) -> int:
-    """A size as Spark spells it; a bare number is in MiB."""
+    """Returns the bytes of a size as Spark spells it. A bare number is in MiB."""
     digits, unit = re.findall(r"(\d+)([kmgtpb]?)", size.lower())[0]
     return int(digits) * 1024 ** "bkmgtp".index(unit or "m")

@@ -46,7 +46,7 @@ class Workspace(NamedTuple):
 
 @inner
 def _note_list(lists: np.ndarray, place: np.uint64, entry: Any, start: int, count: int) -> np.uint64:
-    """Returns the next free place, which is the same if the list is empty."""
+    """Writes a gram's list at `place`. Returns the next free place, which is the same if the list is empty."""
     lists[place, 0], lists[place, 1], lists[place, 2] = start, entry.postings, count << entry.bit_rows
     lists[place, 3] = (np.int64(start) + entry.postings) * (entry.digits > entry.bit_rows + 1)
     return place + np.uint64(entry.postings != 0)
@@ -111,14 +111,14 @@ def sum_bit_rows(bits: np.ndarray, work: Workspace, tiles: tuple[int, int], sums
 
 @inner
 def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
-    """512 full adders: the carries and the sums. Two instructions on AVX-512."""
+    """Returns the carries and the sums of 512 full adders. It takes two instructions on AVX-512."""
     either = a ^ b
     return (a & b) | (either & c), either ^ c
 
 
 @inner
 def _swap(low: Any, high: Any, distance: int, mask: int) -> tuple[Any, Any]:
-    """One step in transposing the 8 x 8 bits that eight vectors hold at each byte."""
+    """Takes one step in transposing the 8 x 8 bits that eight vectors hold at each byte."""
     moved = ((low >> distance) ^ high) & every_byte(mask)
     return low ^ (moved << distance), high ^ moved
 

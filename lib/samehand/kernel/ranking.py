@@ -22,7 +22,7 @@ class Names(NamedTuple):
 
 
 class Best(NamedTuple):
-    """A score is the squared cosine: one correctly rounded division of whole numbers, so equal cosines tie exactly."""
+    """Each row's best columns. A score is the squared cosine, one division of integers, so equal ones tie exactly."""
 
     scores: np.ndarray  # float64 (rows, k); 0 in a place that is still free
     names: np.ndarray  # int32 (rows, k): places in a Names
@@ -78,7 +78,7 @@ def _consider(best: Best, row: int, names: Names, score: float, name: int) -> bo
 
 @inner
 def set_bars(mirror: Mirror, start: int, stop: int, least_norm: float) -> None:
-    """For rows of at least this norm. A bar stays below the largest sum, which marks a column that takes no offers."""
+    """Sets columns' bars for rows of at least `least_norm`, below the largest sum, which marks a closed column."""
     highest = min(np.float64(np.iinfo(mirror.bars.dtype).max) - 1, 2.0**62)
     for column in range(np.uint64(start), np.uint64(stop)):
         mirror.bars[column] = np.int64(min(mirror.needs[column] * least_norm, highest))
@@ -86,7 +86,7 @@ def set_bars(mirror: Mirror, start: int, stop: int, least_norm: float) -> None:
 
 @inner
 def _floor(sums: np.ndarray, first: int, group_norms: np.ndarray, stripes: int) -> float:
-    """A product for each unit of a column's norm that so many columns reach: the least of the best in each stripe."""
+    """Returns a product per unit of a column's norm that `stripes` columns reach: the least of each stripe's best."""
     least = np.inf
     for stripe in range(stripes):
         most = 0.0

@@ -41,7 +41,7 @@ def nearest_neighbours(
     scratch: str,
     blocks: Blocks | None = None,
 ) -> DataFrame:
-    """(account, neighbour, rank, similarity): each account's k most similar others, ties by account id.
+    """Returns (account, neighbour, rank, similarity): each account's k most similar others, ties by account id.
 
     `documents` is (account, document), one row an account. `among` (account) limits who may be a neighbour. The
     index is written under `scratch` now, and must stay there until the result has been stored. `blocks` follows
@@ -123,7 +123,7 @@ def _with_bands(
 
 
 def _rows_then_bands(rows: DataFrame, bands: DataFrame) -> DataFrame:
-    """For each partition of `rows`, which is one payload: its pieces, and then those of every band.
+    """Returns for each partition of `rows`, which is one payload, its pieces and then those of every band.
 
     A Cartesian product has each task read the bands from storage. A join would shuffle a copy for each task, and a
     broadcast would pass through the driver.
@@ -142,7 +142,7 @@ def _store(table: DataFrame, uri: str, **options: str) -> DataFrame:
 
 
 def _task(name: str, *arguments: Any) -> Callable[[Any], Iterator[pa.RecordBatch]]:
-    """A function of kernel.tasks, imported where it runs: the driver has no use for the compiler."""
+    """Returns a function of kernel.tasks, imported where it runs: the driver has no use for the compiler."""
 
     def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         from samehand.kernel import tasks

@@ -9,10 +9,10 @@ LARGEST_P = 100
 
 
 def key_words(p: int) -> int:
-    """The 64-bit words in a p-gram's key: a code point takes 21 bits."""
+    """Returns the 64-bit words in a p-gram's key: a code point takes 21 bits."""
     return (p + 2) // 3
 
 
 def longest_document(p: int) -> int:
-    """In characters. One task reads a whole document, and its grams' keys grow with p."""
+    """Returns the most characters that a document may have. One task reads it whole, and its keys grow with p."""
     return 100_000_000 // max(key_words(p), 2)

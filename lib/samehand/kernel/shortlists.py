@@ -40,7 +40,7 @@ class Shortlists:
         return Names(*strings_as_arrays(self.names))
 
     def absorb(self, other: Shortlists) -> None:
-        """`other` is of some of these accounts, and offers none a neighbour that it was offered before."""
+        """Merges in `other`, which has some of these accounts, and no neighbour that they were offered before."""
         rows = pc.index_in(other.accounts, value_set=self.accounts).to_numpy()
         names = self.admit(other.names)
         absorb(self.best, names, rows, other.best, len(self.names) - len(other.names))
@@ -51,7 +51,7 @@ class Shortlists:
         return Shortlists(self.accounts.take(rows), best, self.names.take(used))
 
     def neighbours(self) -> pa.RecordBatch:
-        """(account, neighbour, rank, similarity), without any similarity of 0."""
+        """Returns (account, neighbour, rank, similarity), without any similarity of 0."""
         best = Best(self.best.scores.copy(), self.best.names.copy())
         sort_heaps(best, Names(*strings_as_arrays(self.names)))
         rows, places = np.nonzero(best.scores)

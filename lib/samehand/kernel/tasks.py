@@ -19,12 +19,12 @@ Bands = Iterator[tuple[pa.Array, Band]]
 
 
 def pack_bands(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> Batches:
-    """(account, document), shortest first, to one payload a band."""
+    """Indexes (account, document), shortest first, and yields one payload for each band."""
     return map(pack, _band_arrays(batches, kernel, p, blocks))
 
 
 def save_bands(batches: Batches, kernel: Kernel, p: int, blocks: Blocks, folder: Path) -> Batches:
-    """As `pack_bands`, but to files in a folder that all executors mount, and their names."""
+    """Writes the bands of `pack_bands` to a folder that all executors mount, and yields the files' names."""
     for arrays in _band_arrays(batches, kernel, p, blocks):
         yield pa.record_batch({"name": [save(arrays, folder).name]})
 
@@ -35,14 +35,14 @@ def _band_arrays(batches: Batches, kernel: Kernel, p: int, blocks: Blocks) -> It
 
 
 def pack_rows(batches: Batches) -> Batches:
-    """(account, document) to one payload. Text is a quarter the size of its grams, and quick to count again."""
+    """Packs (account, document) as one payload. Text is a quarter the size of its grams, and quick to count again."""
     if held := list(batches):
         accounts, documents = (column.combine_chunks() for column in pa.Table.from_batches(held).columns)
         yield pack([*strings_as_arrays(accounts), *strings_as_arrays(documents)])
 
 
 def search_bands(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int) -> Batches:
-    """A block of rows to their neighbours.
+    """Yields the neighbours of a block of rows.
 
     With the bands' `files`, the batches are (account, document). Without, they are the pieces of one payload of rows
     and then of every band.
@@ -54,14 +54,14 @@ def search_bands(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int
 
 
 def search_longer(batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int) -> Batches:
-    """As `search_bands`, but each pair is met once: to payloads of shortlists, under their band's first account."""
+    """Meets each pair once, and yields payloads of shortlists, each under its band's first account."""
     for rows, bands in _arrived(batches, files, kernel, k, p):
         for band, whole, lists in shortlists_by_band(rows, bands):
             yield pack(lists.arrays()).append_column("band", [band]).append_column("whole", [whole])
 
 
 def merge_shortlists(batches: Batches) -> Batches:
-    """The pieces of shortlists, band after band and whole bands first, to neighbours."""
+    """Yields neighbours from the pieces of shortlists, which come band after band and whole bands first."""
     payloads = Unpacker.of_pieces(batches)
     arriving = (Shortlists.read(payloads) for _ in iter(payloads.more, False))
     for lists in merged(arriving):
@@ -69,7 +69,7 @@ def merge_shortlists(batches: Batches) -> Batches:
 
 
 def shortlists_by_band(rows: RowBlock, bands: Bands) -> Iterator[tuple[str, bool, Shortlists]]:
-    """For each band, what all its columns found among the rows. Then what the rows found, by the band they are in."""
+    """Yields what each band's columns found among the rows, and then what the rows found, by their band."""
     members = {}
     for accounts, band in bands:
         if len(accounts):
@@ -80,7 +80,7 @@ def shortlists_by_band(rows: RowBlock, bands: Bands) -> Iterator[tuple[str, bool
 
 
 def merged(arriving: Iterable[Shortlists]) -> Iterator[Shortlists]:
-    """One for each band, whose lists must follow each other and begin with one of all its accounts."""
+    """Merges the shortlists of each band, which must follow each other and begin with one of all its accounts."""
     held = None
     for lists in arriving:
         if held and held.accounts.index(lists.accounts[0]).as_py() >= 0:
@@ -94,7 +94,7 @@ def merged(arriving: Iterable[Shortlists]) -> Iterator[Shortlists]:
 def _arrived(
     batches: Batches, files: Sequence[Path], kernel: Kernel, k: int, p: int
 ) -> Iterator[tuple[RowBlock, Bands]]:
-    """Nothing if the partition is empty."""
+    """Yields a partition's block of rows with the bands, or nothing if the partition is empty."""
     if not files:
         payloads = Unpacker.of_pieces(batches)
         if payloads.more():

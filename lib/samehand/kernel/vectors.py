@@ -42,7 +42,7 @@ def _repeat(builder: Any, value: Any, lanes: int) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, pointee: Any) -> Any:
-    """&array[offset], where these are the first two arguments."""
+    """Returns &array[offset], where these are the first two arguments."""
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     return builder.bitcast(builder.gep(data, [args[1]]), pointee.as_pointer())
 
@@ -69,7 +69,7 @@ _define(operator.rshift, "lshr", types.Integer)
 
 @intrinsic
 def every_byte(typing: Any, value: Any) -> Any:
-    """The vector whose 64 bytes all hold `value`."""
+    """Returns the vector whose 64 bytes all hold `value`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.bitcast(_repeat(builder, builder.trunc(args[0], _I8), BYTES), _VECTOR)
@@ -79,7 +79,7 @@ def every_byte(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, offset: Any) -> Any:
-    """The 64 bytes from array[offset] on."""
+    """Returns the 64 bytes from array[offset] on."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args, _VECTOR), align=1)
@@ -99,7 +99,7 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
 
 @intrinsic
 def store_scaled(typing: Any, array: Any, offset: Any, value: Any, factor: Any) -> Any:
-    """array[offset : offset + 32] = a vector's 32 unsigned 16-bit numbers, times `factor`."""
+    """Sets array[offset : offset + 32] to a vector's 32 unsigned 16-bit numbers, times `factor`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         factors = _repeat(builder, context.cast(builder, args[3], types.int64, array.dtype), BYTES // 2)
@@ -111,7 +111,7 @@ def store_scaled(typing: Any, array: Any, offset: Any, value: Any, factor: Any) 
 
 @intrinsic
 def add_bytes(typing: Any, array: Any, offset: Any, value: Any, shift: Any, overwrite: Any) -> Any:
-    """array[offset + i] += (byte i of value) << shift for i < 64; with `overwrite`, = in place of +=."""
+    """Adds (byte i of value) << shift to array[offset + i] for i < 64, or with `overwrite`, stores it there."""
     element = ir.IntType(array.dtype.bitwidth)
     widened = ir.VectorType(element, BYTES)
 
@@ -130,7 +130,7 @@ def add_bytes(typing: Any, array: Any, offset: Any, value: Any, shift: Any, over
 
 @intrinsic
 def above(typing: Any, array: Any, offset: Any, limit: Any) -> Any:
-    """A word whose bit i says that array[offset + i] > limit, for an unsigned array."""
+    """Returns a word whose bit i says that array[offset + i] > limit, for an unsigned array."""
     lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), BYTES)
     largest = _I64(2**array.dtype.bitwidth - 1)
 
@@ -145,7 +145,7 @@ def above(typing: Any, array: Any, offset: Any, limit: Any) -> Any:
 
 @intrinsic
 def above_each(typing: Any, array: Any, offset: Any, limits: Any) -> Any:
-    """A word whose bit i says that array[offset + i] > limits[offset + i], for unsigned arrays of one type."""
+    """Returns a word whose bit i says that array[offset + i] > limits[offset + i], for unsigned arrays of one type."""
     lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), BYTES)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -159,7 +159,7 @@ def above_each(typing: Any, array: Any, offset: Any, limits: Any) -> Any:
 
 @intrinsic
 def largest(typing: Any, array: Any, offset: Any) -> Any:
-    """The largest of array[offset : offset + 64], for an unsigned array."""
+    """Returns the largest of array[offset : offset + 64], for an unsigned array."""
     bits = array.dtype.bitwidth
     lanes = ir.VectorType(ir.IntType(bits), BYTES)
 
@@ -173,7 +173,7 @@ def largest(typing: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def count_from(typing: Any, value: Any, least: Any) -> Any:
-    """How many of a vector's 32 unsigned 16-bit numbers come before the first that is below `least`."""
+    """Returns how many of a vector's 32 unsigned 16-bit numbers come before the first that is below `least`."""
     lanes = ir.VectorType(_I16, BYTES // 2)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -8,7 +8,7 @@ from samehand.privacy.forgetting import Forgetting
 from samehand.privacy.local_names import LocalNames
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.terms import Privacy
-from samehand.record.part import Post
+from samehand.record.part import PostRow
 from samehand.text.names import PSEUDONYM, possible_names
 
 
@@ -26,7 +26,7 @@ class StoredNames:
     def text(self, text: str, accounts: Sequence[str] = ()) -> str:
         return text
 
-    def post(self, post: Post) -> Post:
+    def post(self, post: PostRow) -> PostRow:
         return post
 
 
@@ -45,7 +45,7 @@ class Clearing(StoredNames):
             text = self._disguised(text, accounts, self._privacy.key)
         return Forgetting(self._privacy.forgotten).text(text) if self._privacy.forgotten.accounts else text
 
-    def post(self, post: Post) -> Post:
+    def post(self, post: PostRow) -> PostRow:
         """Returns a post without forgotten names. Only ingest, which sees all real names, can pseudonymise it."""
         if not self._privacy.forgotten.accounts:
             return post

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
-from samehand.privacy.spellings import Spellings
+from samehand.privacy.spellings import HashedSpellings
 from samehand.text.names import ATOM, FEATURELESS, PSEUDONYM, called, folded, replaced, spellings
 from samehand.text.platforms import platform_of, qualified, unqualified
 
@@ -23,12 +23,12 @@ class Disguise(Redaction):
         accounts: Iterable[str],
         shown_as: Iterable[tuple[str, str]] = (),
         identities: Identities | None = None,
-        earlier: Spellings | None = None,
+        earlier: HashedSpellings | None = None,
     ) -> None:
         """`shown_as` holds (display name, account), and `earlier` the names that earlier exports had."""
         identities = identities or Identities()
         self._key, self._aliases, self._platforms = key, identities.aliases, identities.platforms
-        self._accounts, self._earlier = frozenset(accounts), earlier or Spellings(key)
+        self._accounts, self._earlier = frozenset(accounts), earlier or HashedSpellings(key)
         named = [*sorted(shown_as), *((self._typed(account), account) for account in sorted(self._accounts))]
         self._owners = {
             spelling: account
@@ -40,7 +40,7 @@ class Disguise(Redaction):
         self._spared: dict[str, str] = {}
 
     def spare(self, words: Iterable[str]) -> None:
-        """Has `words` replaced only in the posts that address them."""
+        """Marks `words` as ordinary, so that they are replaced only in the posts that address them."""
         self._spared |= {word: self._owners.pop(word) for word in words}
 
     def owner(self, spelling: str) -> str:

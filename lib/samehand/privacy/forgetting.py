@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.redaction import Redaction
-from samehand.privacy.spellings import STAND_IN, Spellings
+from samehand.privacy.spellings import STAND_IN, HashedSpellings
 from samehand.sources.cells.identifiers import digest
 from samehand.text.names import FEATURELESS, called, folded, replaced, spellings
 from samehand.text.platforms import unqualified
@@ -16,7 +16,7 @@ class Forgetting(Redaction):
         forgotten: Forgotten,
         accounts: Container[str] = (),
         platforms: Container[str] = (),
-        hashed: Spellings | None = None,
+        hashed: HashedSpellings | None = None,
     ) -> None:
         """`accounts` holds at least those whose names `look_theirs`, as `ana` does when `Ana` is forgotten.
 

@@ -21,8 +21,11 @@ User = tuple[str, str]
 """A platform, and a user id."""
 
 
-class Identity(NamedTuple):
-    """In a pseudonymised folder, all but the platform and the service are pseudonyms."""
+class KnownAccount(NamedTuple):
+    """One account with all its names.
+
+    In a pseudonymised folder, all but the platform and the service are pseudonyms.
+    """
 
     account: str
     platform: str
@@ -39,7 +42,7 @@ class Identity(NamedTuple):
         """The value that tells the account from a namesake."""
         return self.user or self.account
 
-    def under(self, stored: Callable[[str], str]) -> Identity:
+    def under(self, stored: Callable[[str], str]) -> KnownAccount:
         names, typed = (sorted(set(map(stored, own))) for own in (self.names, self.typed))
         return self._replace(
             account=stored(self.account), user=self.user and stored(self.user), names=names, typed=typed
@@ -58,16 +61,16 @@ class Identity(NamedTuple):
 
 @dataclass(frozen=True)
 class Identities:
-    """Of the accounts that have a user id or a platform."""
+    """What a folder knows of the accounts that have a user id or a platform."""
 
-    known: Sequence[Identity] = ()
+    known: Sequence[KnownAccount] = ()
     platforms: Sequence[str] = ()
     barred: frozenset[str] = frozenset()
     """Digests of the names and ids under which the forgotten are in the exports."""
 
     @classmethod
     def from_json(cls, content: dict[str, Any], key: Key | None) -> Identities:
-        read = cls([Identity(*own) for own in content["known"]], content["platforms"], frozenset(content["barred"]))
+        read = cls([KnownAccount(*own) for own in content["known"]], content["platforms"], frozenset(content["barred"]))
         if key and not content["key"]:
             return cls([own.under(key.pseudonym) for own in read.known], read.platforms)
         return read
@@ -134,11 +137,13 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
         owned = [name for name in sole if is_free(name, user) and (name == account or name not in held)]
         # A pseudonym is that of the first name, so that a rename leaves it alone.
         first = owned[0] if key and owned else account
-        own = Identity(first, *user, [*owned, account], [seen.typed for seen in users[user]], _service(user)).under(
+        own = KnownAccount(first, *user, [*owned, account], [seen.typed for seen in users[user]], _service(user)).under(
             stored
         )
         found.append(_joined(own, earlier.pop((user[0], stored(user[1])), None), keeps_account=bool(key)))
-    found += [Identity(name, seen.platform, None, [], [seen.typed]).under(stored) for name, seen in without_id.items()]
+    found += [
+        KnownAccount(name, seen.platform, None, [], [seen.typed]).under(stored) for name, seen in without_id.items()
+    ]
 
     known, barred, gone = [], set[str](), []
     for own in found:
@@ -195,7 +200,7 @@ def _is_an_id(seen: Sighting) -> bool:
     return seen.typed.removeprefix("user") == str(seen.user).partition(":")[2]
 
 
-def _joined(now: Identity, earlier: Identity | None, *, keeps_account: bool) -> Identity:
+def _joined(now: KnownAccount, earlier: KnownAccount | None, *, keeps_account: bool) -> KnownAccount:
     if earlier is None:
         return now
     names, typed = sorted({*now.names, *earlier.names, earlier.account}), sorted({*now.typed, *earlier.typed})

@@ -13,7 +13,7 @@ STAND_IN = "forgotten"
 
 
 @dataclass(frozen=True)
-class Spellings:
+class HashedSpellings:
     key: Key
     owners: Mapping[str, str] = field(default_factory=dict)
     """By the hash of a `folded` name or display name, what takes its place. For an ordinary word, that is empty."""
@@ -27,7 +27,7 @@ class Spellings:
     def candidates(self, opening: str) -> tuple[int, ...]:
         return tuple(self.lengths.get(self._hashed(opening), ())) if self.lengths else ()
 
-    def adding(self, owners: Mapping[str, str]) -> Spellings:
+    def adding(self, owners: Mapping[str, str]) -> HashedSpellings:
         """Returns these and the `owners`, which are given by spelling."""
         lengths: dict[str, list[int]] = {}
         for spelling in owners:
@@ -35,15 +35,15 @@ class Spellings:
                 lengths.setdefault(self._hashed(opening[0]), []).append(len(spelling))
         return self.joined({self._hashed(spelling): owner for spelling, owner in owners.items()}, lengths)
 
-    def joined(self, owners: Mapping[str, str], lengths: Mapping[str, list[int]]) -> Spellings:
+    def joined(self, owners: Mapping[str, str], lengths: Mapping[str, list[int]]) -> HashedSpellings:
         """Returns these and others of the same key, whose owners win."""
         more = {opening: sorted({*own, *self.lengths.get(opening, ())}) for opening, own in lengths.items()}
-        return Spellings(self.key, {**self.owners, **owners}, {**self.lengths, **more})
+        return HashedSpellings(self.key, {**self.owners, **owners}, {**self.lengths, **more})
 
-    def without(self, is_forgotten: Callable[[str], bool]) -> Spellings:
+    def without(self, is_forgotten: Callable[[str], bool]) -> HashedSpellings:
         """Returns the spellings with a stand-in for each forgotten owner, whose names must still be found."""
         owners = {hashed: STAND_IN if is_forgotten(owner) else owner for hashed, owner in self.owners.items()}
-        return Spellings(self.key, owners, self.lengths)
+        return HashedSpellings(self.key, owners, self.lengths)
 
     def without_forgotten_names(self, text: str) -> str:
         def stand_in(found: str) -> str | None:

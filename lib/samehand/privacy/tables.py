@@ -15,7 +15,7 @@ from samehand.privacy.identities import Identities, Settled
 from samehand.privacy.local_names import is_ordinary
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.redaction import Redaction
-from samehand.privacy.spellings import Spellings
+from samehand.privacy.spellings import HashedSpellings
 from samehand.sources.rows.records import Reason
 from samehand.text.names import PSEUDONYM, folded, possible_names
 
@@ -50,7 +50,11 @@ class Pseudonymised(Redacted):
 
 class WithoutForgotten(Redacted):
     def __init__(
-        self, forgotten: Forgotten, posts: DataFrame, platforms: Sequence[str] = (), hashed: Spellings | None = None
+        self,
+        forgotten: Forgotten,
+        posts: DataFrame,
+        platforms: Sequence[str] = (),
+        hashed: HashedSpellings | None = None,
     ) -> None:
         """`posts` has everyone's, so that an account whose name is like a forgotten one keeps its mentions."""
         alike = (
@@ -102,7 +106,7 @@ def pseudonymised(
     profiles: Sequence[Mapping],
     watched: Sequence[str],
     settled: Settled | None = None,
-    earlier: Spellings | None = None,
+    earlier: HashedSpellings | None = None,
 ) -> Pseudonymised:
     """Learns the names from the readers' `rows`, rejected ones included, and from further `profiles`.
 

@@ -11,7 +11,7 @@ from samehand.privacy.disguise import Disguise
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities
 from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file, make_key, required_key
-from samehand.privacy.spellings import STAND_IN, Spellings
+from samehand.privacy.spellings import STAND_IN, HashedSpellings
 from samehand.record.store import Record
 from samehand.runtime.folder.places import LocalPlace
 from samehand.runtime.folder.stages import fingerprint
@@ -63,8 +63,8 @@ class Privacy:
         return Identities.from_json(stored, self.key).without(self.forgotten) if stored else Identities()
 
     @cached_property
-    def spellings(self) -> Spellings | None:
-        return Spellings(self.key, **self._record.facts.get(SPELLINGS) or {}) if self.key else None
+    def spellings(self) -> HashedSpellings | None:
+        return HashedSpellings(self.key, **self._record.facts.get(SPELLINGS) or {}) if self.key else None
 
     def admitted(self, listed: dict[str, Any]) -> Forgotten:
         """Returns a stored list of forgotten accounts as this folder names them."""

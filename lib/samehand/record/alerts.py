@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from samehand.errors import InputError
 from samehand.record.database import Database, now
 from samehand.record.decisions import DecisionLog, Pair, standing
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 from samehand.runtime.spreadsheet import guard
 
 ALERTS = "alerts.csv"
@@ -37,7 +37,7 @@ class Alert(NamedTuple):
         return {"account": self.account, "candidate": self.candidate, **self.match, "raised": self.raised}
 
 
-class Alerts(Part):
+class Alerts(RecordPart):
     def __init__(self, database: Database, decisions: DecisionLog) -> None:
         super().__init__(database)
         self._decisions = decisions

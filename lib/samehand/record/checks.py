@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from samehand.record.database import now
 from samehand.record.decisions import Pair
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 
 LAPSE_DAYS = 7
 """A check that nobody kept is deleted after so long."""
@@ -50,7 +50,7 @@ class Check(NamedTuple):
         return next(((own, match) for own, match in matches if {own.account, match["candidate"]} == set(pair)), None)
 
 
-class Checks(Part):
+class Checks(RecordPart):
     def add(self, accounts: Sequence[Checked], prior: float, notes: Sequence[str], reviewer: str) -> int:
         """Stores a check, and returns its id."""
         with self._db.writing():
@@ -111,7 +111,7 @@ class Checks(Part):
 
 
 def _rewritten(checked: Checked, rewriting: Rewriting) -> Checked | None:
-    """Returns None where the posts may be a forgotten account's: under its name, under none, or as copies."""
+    """Returns a rewritten check, or None if its posts may be a forgotten account's: named, unnamed or copied."""
 
     def names(accounts: Sequence[str]) -> list[str]:
         return list(filter(None, map(rewriting.account, accounts)))

@@ -42,7 +42,7 @@ def now() -> str:
 
 
 class Database:
-    """Threads and processes can share it. The file is made by the first change, and reads as empty until then."""
+    """The record's file, which threads and processes can share. It reads as empty until the first change."""
 
     def __init__(self, file: Path, committed: Callable[[], None] = lambda: None) -> None:
         """`committed` is called after each transaction that changed something."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 
 SAME, DIFFERENT = "same", "different"
 WITHDRAWN, OPEN = "withdrawn", "open"
@@ -83,8 +83,8 @@ _COLUMNS = ", ".join(Decision._fields)
 _MARKS = ", ".join("?" * len(Decision._fields))
 
 
-class DecisionLog(Part):
-    """It only grows, but for forgotten accounts. No id is used twice."""
+class DecisionLog(RecordPart):
+    """The log of all decisions. It only grows, but for forgotten accounts, and no id is used twice."""
 
     def all(self) -> list[Decision]:
         return list(self.numbered().values())

@@ -2,7 +2,7 @@
 
 import time
 
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 
 _CLAIM_SECONDS = 300
 """After so long, a sender that never reported back is taken to have been killed."""
@@ -10,7 +10,7 @@ PAUSE_SECONDS = 60
 """An alert that could not be delivered waits so long for its next turn."""
 
 
-class Deliveries(Part):
+class Deliveries(RecordPart):
     def not_due(self) -> set[int]:
         """Returns the ids of the alerts that were delivered, are on their way, or wait for their next turn."""
         return {row[0] for row in self._db.rows("SELECT alert FROM deliveries WHERE sent OR due > ?", time.time())}

@@ -8,7 +8,7 @@ from samehand.record.database import Database
 
 
 class Facts:
-    """Whoever stores a fact that names accounts keeps it under the folder's privacy terms."""
+    """The record's single values, by name. Whoever stores one that names accounts keeps it under the privacy terms."""
 
     def __init__(self, database: Database) -> None:
         self._db = database

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from samehand.record.database import Database
 
-Post = dict[str, Any]
+PostRow = dict[str, Any]
 """A row of the posts table, with its time in ISO 8601."""
 
 
@@ -22,11 +22,11 @@ class Rewriting(Protocol):
     def text(self, text: str, accounts: Sequence[str] = ()) -> str:
         """Returns a text about `accounts` with the names in it replaced."""
 
-    def post(self, post: Post) -> Post:
+    def post(self, post: PostRow) -> PostRow:
         """Returns a post without the names of forgotten accounts."""
 
 
-class Part(ABC):
+class RecordPart(ABC):
     def __init__(self, database: Database) -> None:
         self._db = database
 

@@ -4,21 +4,21 @@ import json
 from collections.abc import Iterable, Sequence
 
 from samehand.record.database import now
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 
 LAPSE_DAYS = 30
 
-Post = tuple[str, int | None, Sequence[str]]
+PushedPost = tuple[str, int | None, Sequence[str]]
 """Its text, its second since 1970, and whom it addresses."""
 
 
-class PushedPosts(Part):
-    def add(self, account: str, posts: Iterable[Post]) -> None:
+class PushedPosts(RecordPart):
+    def add(self, account: str, posts: Iterable[PushedPost]) -> None:
         """Stores `posts`, but none twice, so that a bot can repeat a request."""
         rows = ((account, text, json.dumps(second), json.dumps(list(named)), now()) for text, second, named in posts)
         self._db.change_many("INSERT OR IGNORE INTO pushed_posts VALUES (?, ?, ?, ?, ?, 0)", rows)
 
-    def of(self, account: str) -> list[Post]:
+    def of(self, account: str) -> list[PushedPost]:
         rows = self._db.rows("SELECT text, second, mentions FROM pushed_posts WHERE account = ?", account)
         return [(text, json.loads(second), json.loads(mentions)) for text, second, mentions in rows]
 

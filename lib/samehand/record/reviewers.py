@@ -54,7 +54,7 @@ class Reviewers:
         return [digest for (digest,) in self._db.rows("SELECT digest FROM reviewers WHERE revoked NOTNULL")]
 
     def revoke_tokens(self, digests: Iterable[str]) -> None:
-        """A token that is not listed is noted all the same, since a backup may have it."""
+        """Revokes the tokens with these digests, also those that are not listed, since a backup may have them."""
         self._db.change_many(
             "INSERT INTO reviewers VALUES ('', ?1, 0, '', '', ?2) "
             "ON CONFLICT DO UPDATE SET revoked = coalesce(revoked, ?2)",
@@ -70,7 +70,7 @@ def new_token() -> str:
 
 
 def token_digest(token: str) -> str:
-    """A token is too long to guess, so it needs neither a salt nor a slow hash."""
+    """Returns the stored form of a token, which is too long to guess and so needs neither a salt nor a slow hash."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 
 Copy = list[str] | str
 """A list of accounts, or a file's text."""
 
 
-class StoredSettings(Part):
+class StoredSettings(RecordPart):
     def all(self) -> dict[str, Any]:
         """Returns the values by dotted key."""
         return {key: json.loads(value) for key, value in self._db.rows("SELECT key, value FROM settings ORDER BY key")}

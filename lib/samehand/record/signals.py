@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from samehand.record.database import Database
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 from samehand.record.watch import WatchList
 
 SOURCES = ("link.signals", "ingest.profiles")
@@ -17,8 +17,8 @@ Hashed = tuple[str, str, str, float | None, float | None]
 """An account, a kind, the hash of a value, and the seconds at which that was first and last seen."""
 
 
-class Signals(Part):
-    """A `key` is the identity of the key that made the hashes. Those of two keys cannot be compared."""
+class Signals(RecordPart):
+    """The stored signals. A `key` is the identity of the key that hashed them; those of two keys cannot be compared."""
 
     def __init__(self, database: Database, watch: WatchList) -> None:
         super().__init__(database)

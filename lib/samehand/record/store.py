@@ -13,7 +13,7 @@ from samehand.record.database import Database, RecordError
 from samehand.record.decisions import DecisionLog
 from samehand.record.deliveries import Deliveries
 from samehand.record.facts import Facts
-from samehand.record.part import Part, Rewriting
+from samehand.record.part import RecordPart, Rewriting
 from samehand.record.pushed import PushedPosts
 from samehand.record.reviewers import Reviewers
 from samehand.record.settings import StoredSettings
@@ -84,8 +84,8 @@ class Record:
                 file.write_bytes(content)
         return True
 
-    def _parts(self) -> list[Part]:
-        return [part for part in vars(self).values() if isinstance(part, Part)]
+    def _parts(self) -> list[RecordPart]:
+        return [part for part in vars(self).values() if isinstance(part, RecordPart)]
 
     def _committed(self) -> None:
         if not isinstance(self.folder, LocalPlace):

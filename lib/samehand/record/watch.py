@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from samehand.record.database import now
-from samehand.record.part import Part, Post, Rewriting
+from samehand.record.part import PostRow, RecordPart, Rewriting
 
 ADDED, REMOVED = "added", "removed"
 FILE = "--watch"
@@ -24,7 +24,7 @@ class Change(NamedTuple):
     time: str
 
 
-class WatchList(Part):
+class WatchList(RecordPart):
     def log(self) -> list[Change]:
         return list(map(Change._make, self._db.rows("SELECT * FROM watch_log ORDER BY id")))
 
@@ -62,14 +62,14 @@ class WatchList(Part):
                 self._db.change("DELETE FROM watch_file")
                 self._db.change_many("INSERT INTO watch_file VALUES (?)", [[name] for name in set(accounts)])
 
-    def posts(self) -> list[Post]:
+    def posts(self) -> list[PostRow]:
         rows = self._db.rows("SELECT account, post FROM kept_posts ORDER BY account, content")
         return [json.loads(post) | {"account": account} for account, post in rows]
 
     def posts_digest(self) -> str:
         return _digest(self._db.rows("SELECT account, content FROM kept_posts"))
 
-    def keep(self, posts: Iterable[Post], replacing: Collection[str] = ()) -> None:
+    def keep(self, posts: Iterable[PostRow], replacing: Collection[str] = ()) -> None:
         """Stores those of `posts` whose accounts are held. The accounts in `replacing` keep no others."""
         with self._db.writing():
             held, replaced = set(self.held()), set(replacing)
@@ -103,13 +103,13 @@ class WatchList(Part):
         return sorted(accounts)
 
 
-def posts_digest(posts: Iterable[Post]) -> str:
+def posts_digest(posts: Iterable[PostRow]) -> str:
     """Returns what `WatchList.posts_digest` does for a record that holds just these `posts`."""
     return _digest(map(_key, posts))
 
 
-def _key(post: Post) -> tuple[str, str]:
-    """Ids need not be stable across exports, so a post is known by its account, time and text."""
+def _key(post: PostRow) -> tuple[str, str]:
+    """Returns what identifies a post: its account, time and text, since ids need not be stable across exports."""
     return post["account"], _digest([(post["time"], post["text"])])
 
 

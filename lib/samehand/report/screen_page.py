@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from samehand.report.page import render_page
 from samehand.report.plots import svg
-from samehand.screening.threshold import Curve, Point
+from samehand.screening.threshold import Point, PrecisionRecall
 
 LINES_SHOWN, CASE_LINES_SHOWN, CHARACTERS_SHOWN = 5, 1, 400
 
@@ -29,7 +29,7 @@ def shown(flagged: DataFrame, cases: DataFrame, lines: DataFrame, count: int) ->
 def page(
     facts: Mapping[str, Any],
     notes: list[str],
-    curve: Curve,
+    curve: PrecisionRecall,
     flagged: pd.DataFrame,
     cases: pd.DataFrame,
     lines: pd.DataFrame,
@@ -54,7 +54,7 @@ def _by_account(table: pd.DataFrame) -> dict[Any, list[Any]]:
     return {account: own.to_dict("records") for account, own in table.sort_values("rank").groupby("account")}
 
 
-def _plot(curve: Curve, chosen: Point) -> Markup:
+def _plot(curve: PrecisionRecall, chosen: Point) -> Markup:
     figure = Figure(figsize=(5, 3.2))
     axes = figure.subplots()
     # Of the thresholds that share a recall, the highest is the curve's corner.

@@ -7,7 +7,7 @@ import numba
 
 
 def cached(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Numba's `njit`, keeping the machine code on disk, under the CPU's name and features."""
+    """Returns Numba's `njit`, set to keep the machine code on disk, under the CPU's name and features."""
 
     def compile_(function: Callable[..., Any]) -> Callable[..., Any]:
         try:

@@ -13,7 +13,7 @@ _interrupted = threading.Event()
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Within this block, either signal cancels Spark's jobs, and any error that follows counts as the interruption."""
+    """Makes either signal cancel Spark's jobs within the block. Any error that follows counts as the interruption."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -30,7 +30,7 @@ def interruptible() -> Iterator[None]:
 
 
 def raise_if_interrupted() -> None:
-    """A signal to the whole process group also ends the JVM, and the errors from that can hide the interruption."""
+    """Raises KeyboardInterrupt if a signal came, which the errors from a JVM that it ended could hide."""
     if _interrupted.is_set():
         raise KeyboardInterrupt from None
 
@@ -49,7 +49,7 @@ def _interrupt(*_: object) -> None:
 
 
 def _cancel_jobs() -> None:
-    """Again and again, since other threads of the run may go on to start further jobs."""
+    """Cancels Spark's jobs again and again, since other threads of the run may start further ones."""
     with suppress(Exception):
         while _interrupted.is_set() and (context := sys.modules["pyspark"].SparkContext._active_spark_context):
             context.cancelAllJobs()

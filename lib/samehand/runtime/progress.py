@@ -30,7 +30,7 @@ def note(words: str) -> None:
 
 @contextmanager
 def noting(keep: Callable[[str], None]) -> Iterator[None]:
-    """Within the block, `keep` takes each `note`."""
+    """Hands each `note` within the block to `keep`."""
     token = _NOTES.set(keep)
     try:
         yield

@@ -4,6 +4,6 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Section(BaseModel):
-    """Frozen, so that a fingerprint stays true; closed, so that a misspelt key is an error."""
+    """A group of settings: frozen, so that a fingerprint stays true, and closed, so that a misspelt key is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)

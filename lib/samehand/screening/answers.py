@@ -7,13 +7,13 @@ PARTICIPANTS, LINES = "pan12-participants.txt", "pan12-lines.txt"
 
 
 def came_from_pan(posts: DataFrame) -> bool:
-    """Whether every post is named as the PAN 2012 reader names them: its conversation, a colon and its line."""
+    """Tells whether every post is named as the PAN 2012 reader names them: its conversation, a colon and its line."""
     named = F.regexp_extract("post_id", r"^(.*):\d{6,}$", 1).eqNullSafe(F.col("thread")) & F.col("time").isNull()
     return posts.where(~named).isEmpty()
 
 
 def answer_files(flagged: DataFrame, lines: DataFrame) -> dict[str, str]:
-    """By file name: one author id a line, and a conversation id, a tab and a line number. Likeliest first."""
+    """Returns PAN's two answer files by name, likeliest first: author ids, and conversation ids with line numbers."""
     authors = flagged.orderBy(F.desc("score"), "account").select("account").collect()
     number = F.substring_index("post_id", ":", -1).cast("long")
     places = lines.orderBy(F.desc("score"), "post_id").select("thread", number).collect()

@@ -13,12 +13,12 @@ from samehand.kernel.shape import Kernel
 from samehand.screening import votes
 
 KERNELS = get_args(Kernel)
-# Lists are this many times k long, so that k are left when a fold is hidden, and one search serves all folds.
+# NeighbourLists are this many times k long, so that k are left when a fold is hidden, and one search serves all folds.
 _DEPTH = 3
 
 
 def labelled_neighbours(everyone: DataFrame, examples: pd.DataFrame, k: int, p: int, scratch: str) -> DataFrame:
-    """(account, <kernel>_positive, <kernel>_folds, ...): the arrays of `votes.Lists`, null where there are none."""
+    """Returns (account, <kernel>_positive, <kernel>_folds, ...): the arrays of `votes.NeighbourLists`, or nulls."""
     known = everyone.sparkSession.createDataFrame(examples[["account", "label", "fold"]])
     described = F.broadcast(known.withColumnRenamed("account", "neighbour"))
     entry = F.struct("rank", (F.col("similarity") * F.col("label")).cast("float").alias("positive"), "fold")
@@ -34,7 +34,7 @@ def labelled_neighbours(everyone: DataFrame, examples: pd.DataFrame, k: int, p: 
 def voted(
     table: DataFrame, examples: pd.DataFrame, learner: votes.Learner, k: int, seed: int
 ) -> tuple[np.ndarray, DataFrame]:
-    """From `labelled_neighbours`: the examples' cross-validated scores, and everyone's (account, score)."""
+    """Returns the examples' cross-validated scores and everyone's (account, score), from `labelled_neighbours`."""
     accounts = table.sparkSession.createDataFrame(examples[["account"]])
     lists = _lists(table.join(accounts, "account").toPandas().set_index("account").loc[examples["account"]], k)
     labels, folds = examples["label"].to_numpy(), examples["fold"].to_numpy()
@@ -48,5 +48,7 @@ def voted(
     return tested, table.mapInPandas(score, "account string, score double")
 
 
-def _lists(rows: pd.DataFrame, k: int) -> list[votes.Lists]:
-    return [votes.Lists.padded(rows[f"{name}_positive"], rows[f"{name}_folds"], _DEPTH * k) for name in KERNELS]
+def _lists(rows: pd.DataFrame, k: int) -> list[votes.NeighbourLists]:
+    return [
+        votes.NeighbourLists.padded(rows[f"{name}_positive"], rows[f"{name}_folds"], _DEPTH * k) for name in KERNELS
+    ]

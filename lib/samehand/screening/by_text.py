@@ -23,14 +23,14 @@ OWN, CONTEXT = ["own_text"], ["others_text", "company"]
 
 
 def training_rows(examples: pd.DataFrame) -> pd.DataFrame:
-    """As many examples of each class as fit, the same amount from each fold."""
+    """Returns as many examples of each class as fit, the same amount from each fold."""
     read = examples["length"].clip(upper=LONGEST_READ)
     before = read.groupby([examples["label"], examples["fold"]]).cumsum() - read
     return examples[before < examples["label"].map(TRAINING_CHARACTERS) / examples["fold"].nunique()]
 
 
 def fit_text_model(everyone: DataFrame, rows: pd.DataFrame, seed: int) -> bytes:
-    """The stored form of the model, fitted in one task so that the driver holds no text."""
+    """Fits the text model in one task, so that the driver holds no text, and returns its bytes."""
 
     def fit(partition: Iterable[Row]) -> Iterator[bytes]:
         _, documents, labels, folds = zip(*sorted(partition), strict=True)
@@ -43,7 +43,7 @@ def fit_text_model(everyone: DataFrame, rows: pd.DataFrame, seed: int) -> bytes:
 
 
 def margins(everyone: DataFrame, model: Broadcast[TextModel]) -> DataFrame:
-    """(account, margins): one for each fold's model."""
+    """Returns (account, margins): one for each fold's model."""
 
     def score(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for batch in batches:
@@ -53,7 +53,7 @@ def margins(everyone: DataFrame, model: Broadcast[TextModel]) -> DataFrame:
 
 
 def evidence(placed: DataFrame, scored: DataFrame, posts: DataFrame, folds: int) -> DataFrame:
-    """(account, own_text, others_text, company), from `placed` (account, conversation, fold, example).
+    """Returns (account, own_text, others_text, company), from `placed` (account, conversation, fold, example).
 
     The others' words are read by the model that was fitted without the participant's fold. So they bring no label of
     that fold with them, and where folds keep conversations whole, none of the conversation.
@@ -76,7 +76,7 @@ def evidence(placed: DataFrame, scored: DataFrame, posts: DataFrame, folds: int)
 
 
 def blended(table: DataFrame, examples: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, DataFrame]:
-    """A logistic regression on these columns of `evidence`: the examples' cross-validated scores, and everyone's."""
+    """Returns the examples' cross-validated scores and everyone's, by logistic regression on the columns `names`."""
     accounts = table.sparkSession.createDataFrame(examples[["account"]])
     rows = table.join(accounts, "account").toPandas().set_index("account").loc[examples["account"], names].to_numpy()
     blend = make_pipeline(StandardScaler(), LogisticRegression())

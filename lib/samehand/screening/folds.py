@@ -5,7 +5,7 @@ import pandas as pd
 
 
 def deal(examples: pd.DataFrame, folds: int) -> tuple[np.ndarray, bool]:
-    """Each row's fold, and whether conversations were kept whole. Rows (label, conversation) come shuffled.
+    """Returns each row's fold, and whether conversations were kept whole. Rows (label, conversation) come shuffled.
 
     People in one conversation share its subject, so parting them would flatter every estimate. They are parted only
     where the conversations are too few or too uneven to give each fold its share of both classes.
@@ -21,7 +21,7 @@ def deal(examples: pd.DataFrame, folds: int) -> tuple[np.ndarray, bool]:
 
 
 def _balanced(labels: np.ndarray, groups: np.ndarray, folds: int) -> np.ndarray:
-    """Largest first, each group goes to the fold with the fewest positives, or if it has none, the fewest negatives."""
+    """Deals groups, largest first, to the fold with the fewest positives; one without any, by the negatives."""
     sizes = np.array([np.bincount(groups, labels == label) for label in (0, 1)])
     loads, chosen = np.zeros((2, folds)), np.zeros(sizes.shape[1], int)
     for group in np.lexsort(-sizes)[: len(np.unique(groups))]:

@@ -15,7 +15,7 @@ MOST_UNLISTED = 200_000
 
 
 def participants(posts: DataFrame) -> DataFrame:
-    """(account, document, length, conversation): the last is the thread that the account posted in most, if any."""
+    """Returns (account, document, length, conversation). The last is the thread that it posted in most, if any."""
     threads = posts.where(F.col("thread").isNotNull()).groupBy("account", "thread").count()
     main = threads.groupBy("account").agg(F.max(F.struct("count", "thread"))["thread"].alias("conversation"))
     joined = documents(posts).join(main, "account", "left")
@@ -39,7 +39,7 @@ def check_classes(labels: pd.Series, where: str, classes: tuple[int, ...] = (1, 
 def examples(
     everyone: DataFrame, labels: pd.DataFrame, unlisted: DataFrame | None, seed: int, note: Callable[[str], None]
 ) -> pd.DataFrame:
-    """(account, label, weight, length, conversation), in an order that the seed shuffles.
+    """Returns (account, label, weight, length, conversation), in an order that the seed shuffles.
 
     The accounts of `unlisted` that have no label count as negatives; `weight` makes up for sampling them.
     """
@@ -65,7 +65,7 @@ def examples(
 def in_folds(
     everyone: DataFrame, known: pd.DataFrame, whole: bool, cleared: DataFrame | None, presumed: bool
 ) -> DataFrame:
-    """(account, conversation, label, example, fold, screened). Others share the fold of their conversation."""
+    """Returns (account, conversation, label, example, fold, screened). Others share the fold of their conversation."""
     listed = everyone.sparkSession.createDataFrame(
         known[["account", "label", "fold", "conversation"]], "account string, label int, fold int, conversation string"
     )

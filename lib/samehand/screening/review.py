@@ -16,7 +16,7 @@ _CASES = 3
 
 
 def marked(scores: DataFrame, threshold: float, budget: int | None) -> tuple[float, DataFrame]:
-    """The threshold in force, and the scores with `flagged`. A score of 0 has nothing for it, and is never flagged."""
+    """Returns the threshold in force, and the scores with `flagged`. A score of 0 is never flagged."""
     reached = F.col("score") >= threshold
     if budget:
         place = F.struct((-F.col("score")).alias("lack"), "account")
@@ -29,7 +29,7 @@ def marked(scores: DataFrame, threshold: float, budget: int | None) -> tuple[flo
 
 
 def ranked_lines(posts: DataFrame, chosen: DataFrame, model: Broadcast[TextModel]) -> DataFrame:
-    """(account, rank, score, post_id, thread, time, text) for every post of `chosen` (account, fold).
+    """Returns (account, rank, score, post_id, thread, time, text) for every post of `chosen` (account, fold).
 
     Each line is read alone, by the model that was fitted without its writer's fold.
     """
@@ -46,7 +46,7 @@ def ranked_lines(posts: DataFrame, chosen: DataFrame, model: Broadcast[TextModel
 
 
 def nearest_cases(everyone: DataFrame, flagged: DataFrame, positives: DataFrame, p: int, scratch: str) -> DataFrame:
-    """(account, neighbour, rank, similarity): the known positives nearest to each of the flagged, by presence bits."""
+    """Returns (account, neighbour, rank, similarity): the known positives nearest to each flagged account."""
     concerned = everyone.join(flagged.select("account").union(positives.select("account")), "account", "left_semi")
     found = nearest_neighbours(concerned, kernel="presence", k=_CASES, p=p, among=positives, scratch=scratch)
     return found.join(flagged, "account", "left_semi")

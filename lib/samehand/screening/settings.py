@@ -7,11 +7,13 @@ from pydantic import Field
 from samehand.kernel.shape import LARGEST_P
 from samehand.runtime.section import Section
 
-Method = Literal["default", "paper", "knn"]
+ScreenMethod = Literal["default", "paper", "knn"]
 
 
 class ScreenSettings(Section):
-    method: Method = Field("default", description="A text model with context, the paper's forest, or its k-NN vote.")
+    method: ScreenMethod = Field(
+        "default", description="A text model with context, the paper's forest, or its k-NN vote."
+    )
     beta: float = Field(1, gt=0, le=100, description="Flag for the best F-beta; above 1, recall counts for more.")
     budget: int | None = Field(None, ge=1, le=10**7, description="Flag at most this many, in place of `beta`.")
     context: bool = Field(True, description="The default method also weighs what others wrote in the conversation.")

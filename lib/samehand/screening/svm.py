@@ -22,7 +22,7 @@ def fit_svm(
     seed: int,
     tolerance: float = 0.05,
 ) -> tuple[np.ndarray, float]:
-    """Weights and intercept for these rows of `counts`, once multiplied by `scales` and brought to length 1."""
+    """Returns weights and intercept for these rows of `counts`, once multiplied by `scales` and brought to length 1."""
     matrix = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False), counts.data
     # A term's scale and weight lie side by side, so that both take one trip to memory.
     terms = np.column_stack([scales, np.zeros(len(scales))]).astype(np.float32)
@@ -50,7 +50,7 @@ def _descend(
     duals: np.ndarray,
     intercept: np.ndarray,
 ) -> float:
-    """One pass. Returns the largest projected gradient that it met."""
+    """Makes one pass over the rows in `order`, and returns the largest projected gradient that it met."""
     worst = 0.0
     for row in order:
         product = square = 0.0

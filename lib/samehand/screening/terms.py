@@ -18,7 +18,7 @@ _CHARACTERS_AT_ONCE = 500_000
 
 
 def gram_counts(documents: Sequence[str]) -> sparse.csr_matrix:
-    """(documents, buckets): the runs of 2 to 5 code points, with a space added at both ends of a document."""
+    """Returns (documents, buckets): the runs of 2 to 5 code points, with a space added at both ends of a document."""
     keys, owners = hashed_grams(*code_points([f" {document} " for document in documents]), 2, 5)
     cells = owners.astype(np.int64) << _GRAM_BITS | buckets(keys, _GRAM_BITS).view(np.int64)
     filled, counts = np.unique(cells, return_counts=True)
@@ -28,7 +28,7 @@ def gram_counts(documents: Sequence[str]) -> sparse.csr_matrix:
 
 
 def word_counts(documents: Sequence[str]) -> sparse.csr_matrix:
-    """(documents, buckets): words, and each punctuation mark or symbol."""
+    """Returns (documents, buckets): the counts of words, and of each punctuation mark or symbol."""
     return HashingVectorizer(
         analyzer=pieces,
         n_features=2**_WORD_BITS,
@@ -42,7 +42,7 @@ VIEWS = {"grams": gram_counts, "words": word_counts}
 
 
 def damped_counts(documents: Sequence[str], view: str) -> Iterator[sparse.csr_matrix]:
-    """1 + log(count), for one run of documents after another. As with presence bits, repeating a term adds little."""
+    """Yields 1 + log(count) for one run of documents after another, so that repeating a term adds little."""
     read = [document[:LONGEST_READ] for document in documents]
     runs = np.cumsum([len(document) + 2 for document in read]) // _CHARACTERS_AT_ONCE
     bounds = [*np.unique(runs, return_index=True)[1], len(read)]

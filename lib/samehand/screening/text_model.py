@@ -34,7 +34,7 @@ class TextModel:
         return cls({view: _fit_view(documents, view, labels, folds, seed) for view in VIEWS})
 
     def margins(self, documents: Sequence[str]) -> np.ndarray:
-        """(documents, folds): about 0 for ordinary text, and 2 for text that is plainly of the rare class."""
+        """Returns (documents, folds): about 0 for ordinary text, and 2 for text that is plainly of the rare class."""
         by_view = [
             np.concatenate([_margins(linear, counts) for counts in damped_counts(documents, view)])
             for view, linear in self.views.items()
@@ -70,13 +70,13 @@ def _fit_view(documents: Sequence[str], view: str, labels: np.ndarray, folds: np
 
 
 def _holders(counts: sparse.csr_matrix, chosen: np.ndarray) -> np.ndarray:
-    """How many of the chosen documents hold each term."""
+    """Returns how many of the chosen documents hold each term."""
     columns = counts.indices[np.repeat(chosen, np.diff(counts.indptr))]
     return np.bincount(columns, minlength=counts.shape[1]).astype(np.int32)
 
 
 def _scales(negatives: np.ndarray, positives: np.ndarray, documents: int) -> np.ndarray:
-    """Inverse document frequency, raised for terms that lean to one class (after Wang and Manning, ACL 2012)."""
+    """Returns each term's inverse document frequency, raised if it leans to a class (Wang and Manning, ACL 2012)."""
     holders = negatives + positives
     share = (positives.sum() + 1) / (holders.sum() + 2)
     leaning = np.log((positives / share + _PRIOR_DOCUMENTS) / (negatives / (1 - share) + _PRIOR_DOCUMENTS))

@@ -12,7 +12,7 @@ class Point(NamedTuple):
     recall: float
 
 
-class Curve(NamedTuple):
+class PrecisionRecall(NamedTuple):
     """What flagging every score of at least each threshold gives. Thresholds ascend."""
 
     thresholds: np.ndarray
@@ -33,7 +33,7 @@ class Curve(NamedTuple):
         return float(self.precisions[0])
 
     def best(self, beta: float) -> Point:
-        """The point of highest F-beta; of several, the one that flags fewest.
+        """Returns the point of highest F-beta; of several, the one that flags fewest.
 
         It lies halfway down to the next score, since new cases often fall just short of the weakest known one.
         """
@@ -43,7 +43,7 @@ class Curve(NamedTuple):
         return self.at(self.thresholds[max(place - 1, 0) : place + 1].mean())
 
     def at(self, threshold: float) -> Point:
-        """Above every cross-validated score, recall is 0 and precision that of the highest."""
+        """Returns the point at `threshold`. Above every score, recall is 0 and precision that of the highest."""
         place = int(np.searchsorted(self.thresholds, threshold))
         recall = self.recalls[place] if place < len(self.recalls) else 0
         return Point(float(threshold), float(self.precisions[min(place, len(self.recalls) - 1)]), float(recall))

@@ -9,11 +9,11 @@ from sklearn.ensemble import RandomForestClassifier
 _TREES = 100
 NO_FOLD = -1
 
-Scorer = Callable[[np.ndarray], np.ndarray]
-Learner = Callable[[np.ndarray, np.ndarray, int], Scorer]
+Predictor = Callable[[np.ndarray], np.ndarray]
+Learner = Callable[[np.ndarray, np.ndarray, int], Predictor]
 
 
-class Lists(NamedTuple):
+class NeighbourLists(NamedTuple):
     """Each row's labelled neighbours under one kernel, nearest first. Short lists are padded with zeros."""
 
     positive: np.ndarray  # (rows, depth): the similarity if the neighbour is positive, else 0
@@ -28,8 +28,8 @@ class Lists(NamedTuple):
         return lists
 
 
-def features(kernels: Sequence[Lists], k: int, hidden: int = NO_FOLD) -> np.ndarray:
-    """(rows, kernels * k), as if the participants of the `hidden` fold had no labels."""
+def features(kernels: Sequence[NeighbourLists], k: int, hidden: int = NO_FOLD) -> np.ndarray:
+    """Returns (rows, kernels * k): the nearest neighbours' evidence, as if the `hidden` fold had no labels."""
     columns = []
     for positive, folds in kernels:
         nearest = np.argsort(folds == hidden, axis=1, kind="stable")[:, :k]
@@ -37,20 +37,20 @@ def features(kernels: Sequence[Lists], k: int, hidden: int = NO_FOLD) -> np.ndar
     return np.hstack(columns)
 
 
-def forest(rows: np.ndarray, labels: np.ndarray, seed: int) -> Scorer:
+def forest(rows: np.ndarray, labels: np.ndarray, seed: int) -> Predictor:
     fitted = RandomForestClassifier(_TREES, random_state=seed).fit(rows, labels)
     return lambda unseen: fitted.predict_proba(unseen)[:, 1]
 
 
-def vote(rows: np.ndarray, labels: np.ndarray, seed: int) -> Scorer:
-    """The share of positives among the neighbours. There is nothing to fit."""
+def vote(rows: np.ndarray, labels: np.ndarray, seed: int) -> Predictor:
+    """Returns a function that gives the share of positives among the neighbours. There is nothing to fit."""
     return lambda unseen: (unseen > 0).mean(axis=1)
 
 
 def cross_validated(
-    learner: Learner, kernels: Sequence[Lists], labels: np.ndarray, folds: np.ndarray, k: int, seed: int
+    learner: Learner, kernels: Sequence[NeighbourLists], labels: np.ndarray, folds: np.ndarray, k: int, seed: int
 ) -> np.ndarray:
-    """Each row's score. Its fold is hidden from the training rows' neighbours too, or its labels would reach them."""
+    """Returns each row's score, with its fold hidden also from the training rows' lists of neighbours."""
     scores = np.empty(len(labels))
     for fold in np.unique(folds):
         rows, tested = features(kernels, k, fold), folds == fold

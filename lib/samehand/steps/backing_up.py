@@ -60,7 +60,7 @@ def restore(file: Path, record: Record) -> None:
 
 
 def _set_aside(record: Record, scratch: Path) -> None:
-    """A restore by mistake must not cost the decisions that came after the backup."""
+    """Copies the present record aside, so that a restore by mistake costs none of the decisions since the backup."""
     if record.exists() and record.revision():
         record.database.copy_to(scratch)
         (replaced := record.folder / REPLACED).write_bytes(scratch.read_bytes())

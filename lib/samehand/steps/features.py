@@ -24,7 +24,7 @@ class FeaturesFacts(TypedDict):
 
 
 def features(run: Run, ingested: Ingested) -> Stage[FeaturesFacts]:
-    """Holds features.parquet."""
+    """Returns the stage that holds features.parquet."""
     recipe = Recipe.from_settings(run.settings.features)
     method = f"{VERSION}-{recipe.digest()}"
 
@@ -48,18 +48,18 @@ def features(run: Run, ingested: Ingested) -> Stage[FeaturesFacts]:
 
 
 def _hash() -> Column:
-    """Of all that features read from a post."""
+    """Returns a hash of all that the features read from a post."""
     read = ("text", "time", F.size("mentions"), "mentions", F.isnull("reply_to"), F.isnull("repost_of"))
     return F.xxhash64(*read).cast("decimal(20, 0)")
 
 
 def _digest() -> list[Column]:
-    """Of an account's posts. It is a sum, so their order does not matter."""
+    """Returns the digest of an account's posts, a sum in which their order does not matter, and their latest time."""
     return [F.sum(_hash()).alias("digest"), F.max("time").alias("latest")]
 
 
 def _compared(posts: DataFrame, earlier: DataFrame) -> DataFrame:
-    """Each account's digest; whether its posts up to the time `since` are `intact`; and whether any were `added`."""
+    """Returns each account's digest, whether its posts up to the time `since` are `intact`, and if any were `added`."""
     known = earlier.select("account", F.col("digest").alias("known"), F.col("latest").alias("since"))
     later = F.coalesce(F.col("time") > F.col("since"), F.lit(False))
     intact = F.coalesce(F.sum(F.when(~later, _hash())) == F.first("known"), F.lit(False))
@@ -71,7 +71,7 @@ def _compared(posts: DataFrame, earlier: DataFrame) -> DataFrame:
 
 
 def _brought_up_to_date(earlier: DataFrame, posts: DataFrame, digests: DataFrame, recipe: Recipe) -> DataFrame:
-    """An account that only wrote on resumes its count. One with an edited, removed or late post starts again."""
+    """Returns all counts. An account with only later posts resumes its own, and any other change starts afresh."""
     changed = digests.where("added OR NOT intact").select("account", "intact", "since")
     unread = posts.join(changed, "account", "inner").where("NOT intact OR time > since")
     resumed = earlier.join(digests.where("intact AND added"), "account", "left_semi")

@@ -84,7 +84,7 @@ def _linked(run: Run) -> bool:
 
 
 def _as_stored(run: Run, posts: StoredPosts | None, given: str, unseen: bool) -> str:
-    """A misspelt name must not leave the user believing that the account is gone."""
+    """Returns an account's stored name. An unknown one is refused, or a misspelt request would seem to succeed."""
     forms = list(map(run.privacy.stored_name, [given, unicodedata.normalize("NFC", given.strip())]))
     if listed := [name for name in forms if digest(name) in run.privacy.forgotten.accounts]:
         return listed[0]

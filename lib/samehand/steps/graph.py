@@ -18,7 +18,7 @@ class GraphFacts(TypedDict):
 
 
 def graph(run: Run, ingested: Ingested) -> Stage[GraphFacts]:
-    """Holds graph.parquet, and the edges.parquet that it was measured on."""
+    """Returns the stage that holds graph.parquet, and the edges.parquet that it was measured on."""
     settings = run.settings.graph
 
     def build(stage: Stage) -> GraphFacts:

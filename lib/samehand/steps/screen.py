@@ -16,7 +16,7 @@ from samehand.screening.folds import deal
 from samehand.screening.participants import examples, in_folds, participants
 from samehand.screening.terms import LONGEST_READ
 from samehand.screening.text_model import TextModel
-from samehand.screening.threshold import Curve
+from samehand.screening.threshold import PrecisionRecall
 from samehand.sources.files.discovery import InputFile, versions
 from samehand.sources.files.tasks import read_files
 from samehand.sources.rows.rules import Rules
@@ -51,7 +51,7 @@ class ScreenFacts(LearnFacts):
 def learn(
     run: Run, ingested: Ingested, labels: pd.DataFrame, current: Sequence[InputFile], training: Sequence[InputFile]
 ) -> Stage[LearnFacts]:
-    """The examples, everyone's fold, and the text model. Unlisted accounts found only in `training` are negatives."""
+    """Returns the stage with the examples, folds and text model. Unlisted writers of `training` are negatives."""
     settings = run.settings
     presumed = labels.attrs["positives_only"] and not training
 
@@ -96,7 +96,7 @@ def learn(
 
 
 def rank(run: Run, ingested: Ingested, learnt: Stage[LearnFacts]) -> Stage:
-    """The scores of the screened, and the cross-validated scores of the examples."""
+    """Returns the stage with the scores of the screened, and the cross-validated scores of the examples."""
     settings = run.settings.screen
     searched = None if settings.method == "default" else _search(run, learnt)
 
@@ -127,12 +127,12 @@ def rank(run: Run, ingested: Ingested, learnt: Stage[LearnFacts]) -> Stage:
 
 
 def flag(run: Run, ingested: Ingested, learnt: Stage[LearnFacts], ranked: Stage) -> Stage[ScreenFacts]:
-    """The outputs."""
+    """Returns the stage that sets the threshold and holds the OUTPUTS."""
     settings = run.settings.screen
 
     def build(stage: Stage) -> ScreenFacts:
         posts, placed, known = ingested.table(_POSTS), learnt.table(_PLACED), ranked.frame(_EXAMPLES)
-        curve = Curve.of(*(known[name].to_numpy() for name in ("label", "score", "weight")))
+        curve = PrecisionRecall.of(*(known[name].to_numpy() for name in ("label", "score", "weight")))
         threshold, marked = review.marked(ranked.table(_SCORES), curve.best(settings.beta).threshold, settings.budget)
         screened = stage.write_table(SCREENED, marked.orderBy(F.desc("score"), "account"))
         flagged, model = screened.where("flagged"), _model(run, learnt)

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from samehand.privacy.clearing import Clearing
 from samehand.privacy.local_names import LocalNames
 from samehand.privacy.terms import Privacy
-from samehand.record.part import Post
+from samehand.record.part import PostRow
 from samehand.record.store import Record
 from samehand.runtime.folder.places import LocalPlace, Place
 from samehand.runtime.folder.publishing import parts_of
@@ -36,7 +36,7 @@ def ingested_place(folder: Place) -> Place:
     return stage if stage.exists() else folder
 
 
-def published_posts(folder: Place, accounts: Collection[str]) -> list[Post]:
+def published_posts(folder: Place, accounts: Collection[str]) -> list[PostRow]:
     """Returns the folder's posts by `accounts`. A remote posts.parquet is left to the next run, which has Spark."""
     place, posts = ingested_place(folder), []
     for name in ("posts.parquet", WATCHED) if isinstance(folder, LocalPlace) else (WATCHED,):
@@ -45,7 +45,7 @@ def published_posts(folder: Place, accounts: Collection[str]) -> list[Post]:
     return posts
 
 
-def read_posts(table: Place, accounts: Collection[str]) -> list[Post]:
+def read_posts(table: Place, accounts: Collection[str]) -> list[PostRow]:
     """Returns the rows of a stored table of posts that are by `accounts`."""
     posts = []
     for part in parts_of(table) if accounts else ():

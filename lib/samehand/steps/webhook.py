@@ -63,7 +63,7 @@ def _inert(name: str) -> str:
 
 
 def _post(url: str, body: dict[str, Any]) -> str | None:
-    """Returns None, or why it failed. The reason leaves out the address, which is a secret."""
+    """Sends `body` to `url`. Returns None, or why it failed, without the address, which is a secret."""
     import requests  # Slow to import, and most folders have no webhook.
     from urllib3 import Retry
 

@@ -25,7 +25,7 @@ def workload(command: str, inputs: Sequence[str], *, update: bool) -> Workload:
 
 
 def _is_small(inputs: Sequence[str]) -> bool:
-    """Of a glob, a table or a remote file, nothing is known yet."""
+    """Tells whether the inputs are small local files. A glob, a table or a remote file counts as large."""
     paths = [Path(name) for name in inputs]
     sizes = (file.stat().st_size for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
     try:

@@ -20,7 +20,7 @@ class Accuracy(NamedTuple):
 
 
 def accuracy(parser: Parser, conllu: Sequence[str], *, from_text: bool = False) -> Accuracy:
-    """With `from_text`, the model also has to cut each sentence into words, as it does in a run."""
+    """Scores a parser on gold sentences. With `from_text`, it must also cut each into words, as it does in a run."""
     counts: Counter[str] = Counter()
     for block in conllu:
         gold = read_sentence(block)
@@ -31,13 +31,13 @@ def accuracy(parser: Parser, conllu: Sequence[str], *, from_text: bool = False) 
 
 
 def agreement(gold: udpipe.Sentence, found: udpipe.Sentence) -> Counter[str]:
-    """The tags and arcs that two analyses share, and the words of both together."""
+    """Counts the tags and arcs that two analyses share, and the words of both together."""
     (gold_tags, gold_arcs), (tags, arcs) = _by_position(gold), _by_position(found)
     return Counter(tags=len(tags & gold_tags), arcs=len(arcs & gold_arcs), words=len(tags) + len(gold_tags))
 
 
 def _by_position(sentence: udpipe.Sentence) -> tuple[set[object], set[object]]:
-    """Words are matched by the characters that they span."""
+    """Returns a sentence's tags and arcs, with each word named by the characters that it spans."""
     spans = [(0, 0), *pairwise(accumulate((len(form.replace(" ", "")) for form in _forms(sentence)), initial=0))]
     placed = list(zip(spans[1:], nodes_of(sentence), strict=True))
     return (

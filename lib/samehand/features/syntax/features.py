@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from samehand.features.feature import Counted, mean, ratio
+from samehand.features.feature import CountedFeature, mean, ratio
 from samehand.features.syntax.trees import Trees
 
 TAGS = {
@@ -66,21 +66,21 @@ RELATIONS = {
 }
 
 
-def _feature(name: str, words: str, measure: Callable[[Trees], float | None]) -> Counted:
-    return Counted(name, "linguistic", "syntax", words, lambda counts: measure(counts.trees))
+def _feature(name: str, words: str, measure: Callable[[Trees], float | None]) -> CountedFeature:
+    return CountedFeature(name, "linguistic", "syntax", words, lambda counts: measure(counts.trees))
 
 
-def _per_sentence(name: str, words: str, count: Callable[[Trees], int]) -> Counted:
+def _per_sentence(name: str, words: str, count: Callable[[Trees], int]) -> CountedFeature:
     return _feature(name, f"{words} per sentence", lambda trees: ratio(count(trees), trees.sentences))
 
 
-def _tag(tag: str, words: str) -> Counted:
+def _tag(tag: str, words: str) -> CountedFeature:
     return _feature(
         f"tag_{tag.lower()}", f"{words} per token", lambda trees: ratio(trees.tags[tag], trees.tags.total())
     )
 
 
-def _relation(relation: str, words: str) -> Counted:
+def _relation(relation: str, words: str) -> CountedFeature:
     return _per_sentence(f"relation_{relation}", words, lambda trees: trees.relations[relation])
 
 

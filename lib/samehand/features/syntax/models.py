@@ -15,7 +15,7 @@ def default_folder() -> Path:
 
 
 def read_models(settings: FeaturesSettings) -> dict[str, bytes]:
-    """Each language's model, checked. Empty if syntax is turned off, or if none was built yet."""
+    """Returns each language's model, checked. Empty if syntax is turned off, or if none was built yet."""
     if settings.syntax_words == 0:
         return {}
     files = sorted((settings.models or default_folder()).glob(f"*{SUFFIX}"))

@@ -25,11 +25,11 @@ class Parser:
             )
 
     def parse(self, text: str) -> list[Node]:
-        """The model cuts the sentence into words itself, since its treebank splits "don't" and Arabic clitics."""
+        """Returns a sentence's tree, over words that the model cuts as its treebank does: "don't" is two."""
         return [node for sentence in self.tokenise(text) for node in self.annotate(sentence)]
 
     def tokenise(self, text: str) -> Iterator[udpipe.Sentence]:
-        """One sentence, or none if the text is blank."""
+        """Yields the text as one sentence cut into words, or nothing if it is blank."""
         self._tokeniser.setText(" ".join(text.replace("\0", " ").split()))
         sentence = udpipe.Sentence()
         while self._tokeniser.nextSentence(sentence):
@@ -55,5 +55,5 @@ def nodes_of(sentence: udpipe.Sentence) -> list[Node]:
 
 @lru_cache(maxsize=8)
 def load_parser(model: bytes, source: str) -> Parser:
-    """Once per worker process, not once per task."""
+    """Loads a model once per worker process, and not once per task."""
     return Parser(model, source)

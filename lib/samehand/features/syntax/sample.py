@@ -12,7 +12,7 @@ LONGEST_SENTENCE = 600
 _SLACK = 1000
 
 
-class Sample:
+class SentenceSample:
     """In each language, the distinct sentences with the smallest hashes, until they hold `words` words.
 
     The choice does not depend on the order of posts, and a stored sample with new posts gives the sample of all.
@@ -35,7 +35,7 @@ class Sample:
         return list(trees.values())
 
     def state(self) -> dict[str, Any]:
-        """As JSON can hold it, with the trees found so far."""
+        """Returns the sample as JSON can hold it, with the trees found so far."""
         return {language: self._chosen(language) for language in self._trees}
 
     def resume(self, state: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Train a UDPipe tokeniser, tagger and parser on Universal Dependencies sentences."""
+"""Trains a UDPipe tokeniser, tagger and parser on Universal Dependencies sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,12 +30,12 @@ class Effort:
 
     @classmethod
     def for_words(cls, words: int) -> "Effort":
-        """A small treebank needs more passes, and can afford them."""
+        """Returns the passes for a treebank of so many words. A small one needs more, and can afford them."""
         return cls(tokeniser=3, tagger=6, parser=8) if words > 100_000 else cls(tokeniser=30, tagger=10, parser=15)
 
 
 def train(conllu: Sequence[str], effort: Effort | None = None) -> bytes:
-    """A model file's bytes, from sentences in CoNLL-U.
+    """Trains a model on sentences in CoNLL-U, and returns its file's bytes.
 
     The networks are about a sixth of UDPipe's default size, since parsing is the dearest step of a run.
     """
@@ -68,7 +68,7 @@ def read_sentence(block: str) -> udpipe.Sentence:
 
 
 def _keep_only_what_features_use(sentence: udpipe.Sentence) -> udpipe.Sentence:
-    """Each morphological feature multiplies the tag set, and the time. Only the passive voice is counted."""
+    """Drops all morphology but the passive voice, since each feature multiplies the tag set and the time."""
     for index in range(1, len(sentence.words)):
         word = sentence.words[index]
         word.feats = "Voice=Pass" if "Voice=Pass" in word.feats else ""

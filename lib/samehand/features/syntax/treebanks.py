@@ -1,4 +1,4 @@
-"""Find, fetch and split Universal Dependencies treebanks."""
+"""Finds, fetches and splits Universal Dependencies treebanks."""
 
 import gzip
 import re
@@ -46,7 +46,7 @@ def languages_in(folder: Path) -> list[str]:
 
 
 def read_treebank(folder: Path, language: str) -> Treebank:
-    """The published train and test parts; with only one of them, four fifths of it and the other fifth."""
+    """Returns the published train and test parts; with only one of them, four fifths of it and the other fifth."""
     parts: dict[str, list[str]] = {"train": [], "test": []}
     for found, part, path in _files(folder):
         if found == language:

@@ -1,4 +1,4 @@
-"""The ways in which two accounts can agree, and what each is worth until known pairs say otherwise."""
+"""What two accounts can have in common, and what each is worth until known pairs say otherwise."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,10 @@ SIGNALS, PROFILE, NAMES = "signals", "profile", "names"
 
 
 class Agreement(NamedTuple):
-    """As in Fellegi and Sunter (1969), it weighs m / u. The corpus gives u, how often any two accounts agree so."""
+    """One thing that two accounts can have in common.
+
+    As in Fellegi and Sunter (1969), it weighs m / u. The corpus gives u, how often any two accounts agree so.
+    """
 
     words: str
     evidence: str
@@ -47,6 +50,6 @@ ALIKE = {
 
 
 def agreement_on(kind: str) -> Agreement:
-    """Any kind that is not declared is weighed as a device is, which a household may share."""
+    """Returns the agreement on a kind of value. An undeclared kind weighs as a device, which a household may share."""
     words = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
     return EQUAL.get(kind) or Agreement(words, SIGNALS, f"signal.{kind}", 0.3, strangers=0.05, finds=True)

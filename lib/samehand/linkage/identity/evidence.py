@@ -12,7 +12,7 @@ import pandas as pd
 
 from samehand.linkage.identity.agreements import ALIKE, SIGNALS, Agreement, agreement_on
 from samehand.linkage.identity.profiles import alike
-from samehand.linkage.identity.values import CROWD, Values
+from samehand.linkage.identity.values import COMMON, Values
 from samehand.linkage.tables import IDENTITY_EVIDENCE
 
 FEWEST_KNOWN = 20
@@ -21,7 +21,7 @@ _DEFAULT_PAIRS = 5
 """The default m counts as so many further pairs."""
 _FURTHER = 0.25
 """A household shares an address and a device at once, so all but the strongest agreement count by this share."""
-_CROWDED, _MOST_AGAINST = math.log10(2), math.log10(0.5)
+_MOST_IF_COMMON, _MOST_AGAINST = math.log10(2), math.log10(0.5)
 _RANDOM_PAIRS = 20_000
 
 
@@ -29,7 +29,7 @@ class _Found(NamedTuple):
     weight: float
     words: str
     agreement: Agreement
-    crowded: bool = False
+    common: bool = False
 
 
 class Identity:
@@ -46,7 +46,7 @@ class Identity:
         self._u = ((random.sum() + 1) / (random.count() + 1)).to_dict()
 
     def adding(self, signals: pd.DataFrame | None, profiles: pd.DataFrame) -> Identity:
-        """Returns the same with further accounts, which count toward how common a value is."""
+        """Returns this evidence with further accounts, which count toward how common a value is."""
         known = self.profiles.combine_first(profiles) if len(self.profiles) else profiles
         return Identity(merged([self.signals, signals]), known, self.accounts, self.learnt)
 
@@ -55,7 +55,7 @@ class Identity:
         learnt, ends = {}, np.array(confirmed, object).reshape(-1, 2)
         agreeing = Counter[str]()
         for pair in confirmed:
-            kinds = {shared.kind for shared in self.values.shared(*pair) if shared.holders <= CROWD}
+            kinds = {shared.kind for shared in self.values.shared(*pair) if shared.holders <= COMMON}
             agreeing.update(kinds - {"network"} if "ip" in kinds else kinds)
         seen = {kind: (agreeing[kind], sum(self._have(kind, *pair) for pair in confirmed)) for kind in self.values.u}
         seen |= {f"alike.{field}": (own.sum(), own.count()) for field, own in self._alike(*ends.T).items()}
@@ -67,7 +67,7 @@ class Identity:
     def weigh(self, a: np.ndarray, b: np.ndarray, log10_odds: np.ndarray) -> pd.DataFrame:
         """Returns for each pair (a, b) its `evidence_*` in log10 units, and in `shared` what they rest on.
 
-        `log10_odds` are those from the writing. A crowded value never takes them past even.
+        `log10_odds` are those from the writing. A common value never takes them past even.
         """
         similar = self._alike(a, b)
         fields, flags = list(similar), similar.to_numpy() == 1
@@ -89,7 +89,7 @@ class Identity:
             for place, item in enumerate(counted):
                 weight = item.weight * (_FURTHER if place else 1)
                 odds = log10_odds[at] + sum(own[at] for own in weights.values())
-                if item.crowded and odds < 0:
+                if item.common and odds < 0:
                     weight = min(weight, -odds / 2)
                 weights[item.agreement.evidence][at] += weight
             words[at] = "; ".join(item.words for item in counted) or None
@@ -97,13 +97,15 @@ class Identity:
 
     def _equal(self, a: str, b: str) -> Iterator[_Found]:
         for kind, holders, u in self.values.shared(a, b):
-            agreement, crowded = agreement_on(kind), holders > CROWD
-            if crowded and agreement.evidence != SIGNALS:  # Such as the platform's default avatar.
+            agreement, common = agreement_on(kind), holders > COMMON
+            if common and agreement.evidence != SIGNALS:  # Such as the platform's default avatar.
                 continue
             weight = self._weight(kind, u)
             others = {2: "no other account has", 3: "1 other account has"}.get(holders)
             words = f"{agreement.words} that {others or f'{holders - 2:,} other accounts have'}"
-            yield _Found(min(weight, _CROWDED * CROWD / holders) if crowded else weight, words, agreement, crowded)
+            yield _Found(
+                min(weight, _MOST_IF_COMMON * COMMON / holders) if common else weight, words, agreement, common
+            )
 
     def _similar(self, field: str) -> _Found:
         return _Found(self._weight(f"alike.{field}", self._u[field]), ALIKE[field].words, ALIKE[field])
@@ -134,10 +136,8 @@ def _named(name: str) -> Agreement:
 
 
 def _strongest_of_each_field(found: list[_Found]) -> list[_Found]:
-    """The strongest come first, and the crowded last."""
+    """Returns the strongest agreement on each field: the strongest first, and those on common values last."""
     best: dict[str, _Found] = {}
-    for item in sorted(
-        found, key=lambda item: (item.crowded, -item.weight, item.words.startswith("a net"), item.words)
-    ):
+    for item in sorted(found, key=lambda item: (item.common, -item.weight, item.words.startswith("a net"), item.words)):
         best.setdefault(item.agreement.field, item)
     return list(best.values())

@@ -53,7 +53,7 @@ def likeness(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
 
 
 def alike(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
-    """By each field of ALIKE: 1 where two profiles are alike without being equal, 0 where not, or missing."""
+    """Returns for each field of ALIKE 1 where two profiles are alike but not equal, 0 where not, or else NaN."""
     measured = likeness(a, b).drop(columns="avatar")
     found = (measured >= _ALIKE_FROM).assign(created=measured["created"].between(0, _WEEK))
     for field in TEXTS:
@@ -62,7 +62,7 @@ def alike(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plain(field: str, text: object) -> str | None:
-    """Without case, accents and signs. A user name also loses its digits, so that `Ana_Lee2` is `analee`."""
+    """Returns a field without case, accents and signs. A user name also loses its digits: `Ana_Lee2` is `analee`."""
     if not isinstance(text, str) or PSEUDONYM.fullmatch(text):
         return None
     bare = regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFKD", text[:1000]).casefold())

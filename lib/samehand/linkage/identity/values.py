@@ -11,10 +11,10 @@ import pandas as pd
 from samehand.linkage.identity.agreements import agreement_on
 from samehand.linkage.identity.profiles import FIELDS
 
-CROWD = 20
-"""A value that more accounts have is crowded."""
+COMMON = 20
+"""A value that more accounts have is common."""
 RARE = 10
-"""One that so many have, or fewer, makes them candidates."""
+"""A value that at most so many accounts have makes them candidates."""
 _REASSIGNED_SECONDS, _MOST_DECAY = 30 * 86400, 10
 
 
@@ -36,10 +36,10 @@ class Values:
         self.counts: dict[tuple[str, str], int] = table.groupby(["account", "kind"]).size().to_dict()
         """How many values an account has of a kind."""
         self.u: dict[str, float] = {}
-        """By kind, the chance that two accounts share a value that is not crowded."""
+        """By kind, the chance that two accounts share a value that is not common."""
         self._usual: dict[str, float] = {}
         for kind, rows in table.groupby("kind"):
-            having, others = rows["account"].nunique(), (rows["holders"][rows["holders"] <= CROWD] - 1).sum()
+            having, others = rows["account"].nunique(), (rows["holders"][rows["holders"] <= COMMON] - 1).sum()
             # The pair that is being weighed is no witness against itself.
             strangers = max((others - 2) / max(having, accounts), agreement_on(kind).strangers)
             # Accounts beyond those of the prior make no value rarer: a household is as likely among a million.

@@ -17,7 +17,7 @@ LEASE_SECONDS = 120.0
 
 
 def lock(folder: Place) -> AbstractContextManager[Callable[[], None]]:
-    """Gives a check that raises if the lock has been lost since."""
+    """Locks a folder for one run. The context gives a check that raises if the lock has been lost since."""
     return _file_lock(folder) if isinstance(folder, LocalPlace) else lease(folder)
 
 

@@ -79,7 +79,7 @@ class Place(ABC):
 
 
 class LocalPlace(Place):
-    """Needs no JVM, so small jobs and unchanged reruns never start one."""
+    """A place on this machine. It needs no JVM, so small jobs and unchanged reruns never start one."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from samehand.errors import InputError
-from samehand.runtime.folder.places import LocalPlace, Place
+from samehand.runtime.folder.places import Place
 from samehand.runtime.spark.task_files import SharedFolder
 
 if TYPE_CHECKING:
@@ -54,14 +54,6 @@ def published_stages(folder: Place) -> dict[str, str]:
     """Returns by stage name the fingerprint behind the outputs that stand in `folder`."""
     index = folder / STAGES / PUBLISHED
     return read_json(index)["stages"] if index.exists() else {}
-
-
-def published_stage(folder: Path, name: str) -> Path:
-    """Returns where the stage `name` behind a local folder's outputs lies. Needs no Spark."""
-    found = published_stages(LocalPlace(folder)).get(name)
-    if found is None or not (folder / STAGES / name / found / MARKER).exists():
-        raise InputError(f"{folder} holds no finished `{name}` stage. Run `samehand link INPUT --out {folder}` first.")
-    return folder / STAGES / name / found
 
 
 class Stage(Generic[Facts]):

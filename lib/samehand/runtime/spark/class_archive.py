@@ -23,7 +23,7 @@ _OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "
 
 
 class ClassArchive:
-    """A finished archive has its size in its name, so one that was cut short is never taken for whole."""
+    """Java's class archive for one installation. Its name has its size, so one that was cut short is never used."""
 
     def __init__(self, java_home: Path, spark_jars: Path, libraries: str) -> None:
         self._java, self._folder = java_home / "bin" / "java", cache_folder().resolve() / "classes"
@@ -46,7 +46,7 @@ class ClassArchive:
                 atexit.register(self._give_up)
 
     def build_after_exit(self, class_path: str) -> None:
-        """From the classes that this run will have used, if there is no archive yet. Nothing waits for it."""
+        """Has an archive of this run's classes built after it ends, if there is none. Nothing waits for that."""
         if self._recorded:
             command = [*filter(None, [shutil.which("nice")]), sys.executable, "-m", __name__]
             command += [str(self._java), class_path, str(self._recorded)]
@@ -54,12 +54,12 @@ class ClassArchive:
             self._recorded = None
 
     def _give_up(self) -> None:
-        """If the run ends before Spark has started, the next one may record."""
+        """Deletes the list of classes if the run ends before Spark has started, so that the next run records one."""
         if self._recorded:
             self._recorded.unlink(missing_ok=True)
 
     def _prune(self, name: str) -> None:
-        """Leaves this archive, the most recently used others, and the files of a build that may be under way."""
+        """Deletes all but this archive, the most recently used others, and the files of a build in progress."""
         files = sorted(self._folder.glob("*"), key=lambda file: -file.stat().st_mtime)
         whole = [file for file in files if file.suffixes == [f".{file.stat().st_size}", ".jsa"]]
         others = [file for file in whole if not file.name.startswith(name)]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def check_executors(context: SparkContext, shared: Path | None) -> None:
-    """`shared` is a file that they must see: in a folder of their own, their results would be lost without a word."""
+    """Raises unless every executor has this samehand and sees the file `shared`, or its results would be lost."""
     wanted = shared and str(shared)
 
     def look(_: int) -> tuple[str, str | None, bool]:

@@ -16,7 +16,7 @@ _MODULE = Path(__file__).with_name("ivy.xml")
 
 
 def jars(java_home: Path, say: Callable[[str], None]) -> list[Path]:
-    """Those in SAMEHAND_JARS where it is set, else those in the cache, fetched if need be."""
+    """Returns the JARs in SAMEHAND_JARS where that is set, or else those in the cache, fetched if need be."""
     if chosen := os.environ.get("SAMEHAND_JARS"):
         if found := sorted(Path(chosen).resolve().glob("*.jar")):
             return found

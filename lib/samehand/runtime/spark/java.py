@@ -22,7 +22,7 @@ _USUAL_HOMES = (
 
 
 def installed_homes() -> Iterator[Path]:
-    """JAVA_HOME, the Java on the PATH, then the folders that installers use."""
+    """Yields JAVA_HOME, the Java on the PATH, then the folders that installers use."""
     if home := os.environ.get("JAVA_HOME"):
         yield Path(home)
     if program := shutil.which("java"):
@@ -32,7 +32,7 @@ def installed_homes() -> Iterator[Path]:
 
 
 def pick_java(homes: Iterable[Path]) -> Path:
-    """The first supported one."""
+    """Returns the first of `homes` whose Java Spark supports."""
     seen = set()
     for home in homes:
         version = _major_version(home)

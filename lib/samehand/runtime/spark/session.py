@@ -56,7 +56,7 @@ _ANY_WORK = Workload()
 
 
 def is_submitted() -> bool:
-    """Whether spark-submit started this process, and so the JVM."""
+    """Tells whether spark-submit started this process, and so the JVM."""
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
@@ -72,7 +72,7 @@ def task_count(spark: SparkSession) -> int:
 def start_session(
     settings: SparkSettings, log: Path | None, say: Callable[[str], None], workload: Workload = _ANY_WORK
 ) -> SparkSession:
-    """A new session. Unless spark-submit already started the JVM, all that it prints goes to `log`."""
+    """Starts a Spark session. Unless spark-submit already started the JVM, all that it prints goes to `log`."""
     # Py4J logs a stack trace for each error that it also raises, Ctrl-C included.
     logging.getLogger().addFilter(lambda record: Path(record.pathname).parent.name != "py4j")
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
@@ -125,7 +125,7 @@ def _launch_jvm(settings: SparkSettings, log: Path, say: Callable[[str], None], 
 
 
 def _start_daemon_early(context: SparkContext) -> None:
-    """Spark SQL takes seconds to start, on one core. Meanwhile an empty job has the daemon load on another."""
+    """Runs an empty job, so that the Python daemon loads on one core while Spark SQL starts on another."""
     # Spark keeps a daemon for each environment, and this is all that SQL's workers have in theirs beyond an RDD's.
     context.environment["SPARK_SIMPLIFIED_TRACEBACK"] = "1"
 

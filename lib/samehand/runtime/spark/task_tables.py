@@ -47,7 +47,7 @@ def stored(parts: Sequence[Mapped], schema: pa.Schema, folder: Path) -> DataFram
 
 
 def stored_in(stage: Stage, name: str, part: Mapped, schema: pa.Schema) -> DataFrame:
-    """As `Stage.write_table`. Only Java can write to a remote folder."""
+    """Stores the rows of `part` as a table of `stage`, and reads them back. Only Java can write to a remote folder."""
     if isinstance(place := stage.place / name, LocalPlace):
         return stored([part], schema, place.path)
     return stage.write_table(name, computed([part], schema))

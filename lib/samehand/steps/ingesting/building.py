@@ -9,7 +9,7 @@ from samehand.errors import InputError
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities, Settled, settle
 from samehand.privacy.pseudonyms import Key
-from samehand.privacy.spellings import Spellings
+from samehand.privacy.spellings import HashedSpellings
 from samehand.privacy.tables import Pseudonymised, WithoutForgotten, display_names, pseudonymised
 from samehand.privacy.terms import FORGOTTEN, IDENTITIES, SPELLINGS
 from samehand.runtime.folder.stages import Stage, write_json
@@ -34,13 +34,15 @@ from samehand.steps.ingesting.facts import (
 )
 from samehand.steps.ingesting.pending_rows import ROWS_FOLDER, posts_from, unique_rows
 from samehand.steps.ingesting.reading import Inputs
-from samehand.steps.ingesting.watching import WatchList, keep_watched
+from samehand.steps.ingesting.watching import WatchedAccounts, keep_watched
 from samehand.steps.run import Run
 
 _RENAMED = "each user id is one account, under its latest name; where users share a name, the id follows it."
 
 
-def build(run: Run, inputs: Inputs, watch: WatchList, stage: Stage, *, synthetic: bool, may_wait: bool) -> IngestFacts:
+def build(
+    run: Run, inputs: Inputs, watch: WatchedAccounts, stage: Stage, *, synthetic: bool, may_wait: bool
+) -> IngestFacts:
     """Writes the stage's tables. If it `may_wait`, it can keep the readers' rows in place of the posts."""
     settings, privacy = run.settings.ingest, run.privacy
     asides: list[str] = []  # They follow the notes on rows that were left out, which matter more.
@@ -151,7 +153,7 @@ def _learnt(
     if settled:
         learnt[IDENTITIES] = identities.to_json(key)
     if key and disguise:
-        spellings = Spellings(key).adding(disguise.rules.owners())
+        spellings = HashedSpellings(key).adding(disguise.rules.owners())
         learnt[SPELLINGS] = spellings.without(lambda name: digest(name) in forgotten.accounts).to_json()
     return learnt
 

@@ -17,7 +17,7 @@ OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 
 
 class Pending(TypedDict):
-    """What it takes, beside the readers' rows, to make the posts. The fields are those of `RowCounts`."""
+    """What it takes, besides the readers' rows, to make the posts. The fields are those of `RowCounts`."""
 
     repeated_ids: bool
     written_names: int | None

@@ -15,7 +15,7 @@ from samehand.steps.ingesting.facts import LEARNT, OUTPUTS, Ingested, IngestFact
 from samehand.steps.ingesting.pending_rows import completed, serves_only_neighbours
 from samehand.steps.ingesting.reading import found_inputs
 from samehand.steps.ingesting.stored_posts import stored_posts
-from samehand.steps.ingesting.watching import WatchList, keep_watched, remember_watched, watch_list
+from samehand.steps.ingesting.watching import WatchedAccounts, keep_watched, remember_watched, watch_list
 from samehand.steps.late_options import refuse_late_options
 from samehand.steps.run import Run
 
@@ -38,7 +38,7 @@ def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False, texts_on
     return stage if may_wait else completed(run, stage)
 
 
-def _read(run: Run, names: list[str], watch: WatchList, synthetic: bool, may_wait: bool) -> Ingested:
+def _read(run: Run, names: list[str], watch: WatchedAccounts, synthetic: bool, may_wait: bool) -> Ingested:
     settings, inputs = run.settings.ingest, found_inputs(run, names)
     run.file("ingest.profiles", has_copy=False)
     profiles = versions(discover([settings.profiles], run.place)) if settings.profiles else None
@@ -47,7 +47,7 @@ def _read(run: Run, names: list[str], watch: WatchList, synthetic: bool, may_wai
     return _stage(run, watch, asked, partial(build, run, inputs, watch, synthetic=synthetic, may_wait=may_wait))
 
 
-def _restated(run: Run, watch: WatchList) -> Ingested:
+def _restated(run: Run, watch: WatchedAccounts) -> Ingested:
     """Returns the stage of the folder's stored posts, under today's privacy terms and watch list."""
     if (stored := stored_posts(run)) is None:
         raise InputError(f"Name at least one INPUT: a file, a folder or a glob. {run.folder} holds no posts yet.")
@@ -66,8 +66,8 @@ def _restated(run: Run, watch: WatchList) -> Ingested:
     return _stage(run, watch, [stored.stage.fingerprint if stored.stage else uuid4().hex, run.privacy.terms], restate)
 
 
-def _stage(run: Run, watch: WatchList, asked: object, build: Build[IngestFacts]) -> Ingested:
-    """Returns the stage for `asked`. The record's posts go into it, but it is still good if it gave them itself."""
+def _stage(run: Run, watch: WatchedAccounts, asked: object, build: Build[IngestFacts]) -> Ingested:
+    """Returns the stage for `asked`. An earlier one is reused if the record's posts are just those that it gave."""
     earlier = filter(None, [run.store.published("ingest"), run.store.previous("ingest")]) if watch.held else ()
     for stage in filter(watch.is_as_in, earlier):
         inputs = [asked, watch.listed, stage.facts["watched"]["basis"]]
@@ -78,7 +78,7 @@ def _stage(run: Run, watch: WatchList, asked: object, build: Build[IngestFacts])
     return run.store.stage("ingest", VERSION, build, inputs=inputs)
 
 
-def _take_in(run: Run, stage: Ingested, watch: WatchList) -> None:
+def _take_in(run: Run, stage: Ingested, watch: WatchedAccounts) -> None:
     """Gives the record what the stage has learnt and the watched accounts' posts, in one transaction."""
     privacy, before = run.privacy, run.privacy.forgotten
     privacy.adopt(read_json(stage.place / LEARNT) if stage.has(LEARNT) else {})

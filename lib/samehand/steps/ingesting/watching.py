@@ -26,7 +26,7 @@ HELD = "held.parquet"
 
 
 @dataclass(frozen=True)
-class WatchList:
+class WatchedAccounts:
     filed: list[str]
     """The accounts of `--watch`, as the user spells them."""
     given: list[str]
@@ -50,7 +50,7 @@ class WatchList:
         return (built.get("listed"), built.get("posts")) == (self.listed, self.posts) if built else not self.held
 
 
-def watch_list(run: Run) -> WatchList:
+def watch_list(run: Run) -> WatchedAccounts:
     """Returns the folder's watch list with the accounts that `--watch` adds to it."""
     stored, names, filed = run.record.watch, run.privacy.stored_names, []
     if (file := run.settings.link.watch) and not (filed := read_accounts(run.place(file), run.settings.ingest)):
@@ -66,10 +66,10 @@ def watch_list(run: Run) -> WatchList:
         )
     posts, earlier = stored.posts_digest(), published_stages(run.folder).get("ingest")
     basis = fingerprint("kept", 1, (), [posts, earlier]) if held or added else ""
-    return WatchList(filed, [*filed, *held], accounts, sorted(added.union(names(held))), posts, basis)
+    return WatchedAccounts(filed, [*filed, *held], accounts, sorted(added.union(names(held))), posts, basis)
 
 
-def remember_watched(run: Run, stage: Stage, watch: WatchList) -> None:
+def remember_watched(run: Run, stage: Stage, watch: WatchedAccounts) -> None:
     """Gives the record the accounts of `--watch`, and the posts that `stage` has of the held accounts."""
     stored, held = run.record.watch, run.privacy.stored_names(watch.held)
     if watch.filed:
@@ -81,7 +81,7 @@ def remember_watched(run: Run, stage: Stage, watch: WatchList) -> None:
 def keep_watched(
     run: Run,
     stage: Stage,
-    watch: WatchList,
+    watch: WatchedAccounts,
     disguise: Redacted | None,
     forgetting: Redacted | None,
     aliases: dict[str, str],

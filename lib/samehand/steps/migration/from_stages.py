@@ -66,7 +66,7 @@ def is_pseudonymised(folder: Place) -> bool | None:
 
 
 def _add_columns(file: Place) -> None:
-    """The first release's posts lack two columns. Spark reads them as nulls once the stage's schema has them."""
+    """Adds to a stage's schema the two columns that the first release's posts lack. Spark then reads them as nulls."""
     marker = read_json(file)
     fields = marker["schemas"].get("posts.parquet", {}).get("fields")
     if absent := [name for name in ("url", "platform") if fields and all(own["name"] != name for own in fields)]:

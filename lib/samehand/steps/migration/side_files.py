@@ -67,7 +67,7 @@ def _take_privacy(record: Record) -> None:
 
 
 def _take_decisions(record: Record) -> None:
-    """The ids stay, since a bot may have read up to one of them."""
+    """Copies the old decision log and verdicts.json into the record. Ids stay, as a bot may have read up to one."""
     log, file, logged = record.decisions, record.folder / "verdicts.json", _logged(record.folder / "decisions.sqlite")
     known = set(log.all())
     log.put((None if known else number, one) for number, one in logged.items() if one not in known)

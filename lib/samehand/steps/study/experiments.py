@@ -28,7 +28,7 @@ _TALLY = "tally.parquet"
 
 
 def folds_on_spark(spark: SparkSession, pairs: pd.DataFrame, trial: Trial) -> list[dict[str, float | str]]:
-    """Two tasks a core: starting a task costs more than most folds do."""
+    """Runs a trial's folds on Spark, in two tasks a core, since starting a task costs more than most folds do."""
     context = spark.sparkContext
     shipped, count = context.broadcast(pairs), trial.folds * trial.repeats
     try:
@@ -118,7 +118,7 @@ class Study:
 
     @cached_property
     def returning(self) -> list[str]:
-        """Of `order`, those that can be cut between two visits; none if they are too few to learn from and ask."""
+        """The accounts of `order` that can be cut between two visits; none if they are too few to use."""
         if not self.timed:
             return []
 
@@ -137,12 +137,12 @@ class Study:
         return self._ranking("truth", self._truth_design(truth), people=truth.attrs.get("people", False))
 
     def truth_pairs(self, truth: pd.DataFrame) -> Stage[TableFacts]:
-        """The described pairs that `known_pairs` ranks."""
+        """Returns the stage of the described pairs that `known_pairs` ranks."""
         rule: Rule = "time" if self.timed else "random"
         return PairTable(self.run, "truth").build(self.ingested, self._truth_design(truth), rule)
 
     def present(self, truth: pd.DataFrame) -> pd.DataFrame:
-        """The true pairs of which both accounts have enough posts. Smaller ones would find each other by size."""
+        """Returns the true pairs whose accounts both have enough posts. Small ones would be found by size."""
         posted = truth["account_a"].isin(self.order) & truth["account_b"].isin(self.order)
         return truth[truth["same"] & posted]
 

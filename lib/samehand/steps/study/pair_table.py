@@ -76,7 +76,7 @@ class PairTable:
     protocol: str
 
     def build(self, ingested: Ingested, design: Design, rule: Rule) -> Stage[TableFacts]:
-        """Holds sampled.parquet (described pairs), accounts.parquet and, for queries, the undescribed asked.parquet."""
+        """Returns the stage with sampled.parquet (described pairs), accounts.parquet and any asked.parquet."""
         return self.described(ingested, self.halves(ingested, design, rule))
 
     def described(self, ingested: Ingested, halves: Stage[HalvesFacts]) -> Stage[TableFacts]:
@@ -215,7 +215,7 @@ class PairTable:
 
 
 def word_numbers(words: list[str], length: int) -> list[int]:
-    """Words hashed into the network's vocabulary, with zeros in front to make up the `length`."""
+    """Returns words hashed into the network's vocabulary, with zeros in front to make up the `length`."""
     return [0] * (length - len(words)) + [1 + zlib.crc32(word.encode()) % (VOCABULARY - 1) for word in words]
 
 

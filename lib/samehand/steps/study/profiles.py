@@ -18,7 +18,7 @@ FOLDS = "folds.parquet"
 
 
 def profile_trials(study: Study, truth: pd.DataFrame) -> Stage:
-    """Holds FOLDS, unless the key or the profiles give too little. A note then says so."""
+    """Returns the stage that holds FOLDS, or else a note that the key or the profiles give too little."""
     settings, names, table = study.settings, study.run.settings.link.use_names, study.truth_pairs(truth)
 
     def build(stage: Stage) -> None:

@@ -32,7 +32,7 @@ LEFT_OUT = {
 
 
 def results(study: Study, truth: pd.DataFrame | None) -> Stage:
-    """Holds those of `OUTPUTS` whose experiments ran."""
+    """Returns the stage that holds those of `OUTPUTS` whose experiments ran."""
     study.check(truth)
     trials = {"table": study.table(), "users": study.users_sweep(), "false_pairs": study.false_pairs_sweep()}
     rankings = {"strict": study.strict()} if study.settings.queries else {}
@@ -95,7 +95,7 @@ def results(study: Study, truth: pd.DataFrame | None) -> Stage:
 
 
 def summarise(folds: pd.DataFrame) -> pd.DataFrame:
-    """Each trial's mean over its folds, with the standard deviation of their AUC."""
+    """Returns each trial's mean over its folds, with the standard deviation of their AUC."""
     trials = folds.groupby(TRIAL, sort=False)
     return trials[["features", *FIGURES]].mean().assign(auc_sd=trials["auc"].std(), folds=trials.size()).reset_index()
 
