@@ -64,6 +64,8 @@ def chosen_corpora(args: argparse.Namespace) -> dict[str, Corpus]:
     readers = {
         "forum": lambda: returns(args.data / "forum-returns", posts=5, known_together=1),
         "regulars of the forum": lambda: regulars(args.data / "forum-returns"),
+        "other threads of the forum": lambda: other_threads(args.data / "forum-returns" / "history.parquet"),
+        "other threads of the R lists": lambda: other_threads(args.data / "mail-aliases" / "posts.parquet"),
         "Yocto chat": lambda: returns(args.data / "yocto-returns", posts=20, known_together=10),
         "Gitter chat": lambda: chat(args.data / "gitter"),
         "Ubuntu chat": lambda: chat(args.data / "ubuntu"),
@@ -91,6 +93,26 @@ def regulars(folder: Path) -> Corpus:
     return Corpus(
         {name: own[:40] for name, own in busy.items()}, {name: _joined(own[-50:], 5) for name, own in busy.items()}
     )
+
+
+def other_threads(file: Path) -> Corpus:
+    """Up to 28 posts of an account's earlier years are known. Three posts of later years and other threads are a text.
+
+    If a `people.csv` beside the file gives a person several accounts, the first of them stands for all.
+    """
+    posts = pd.read_parquet(file, columns=["account", "time", "thread", "text"]).dropna()
+    if (key := file.with_name("people.csv")).exists():
+        people = pd.read_csv(key).set_index("account")["person"]
+        posts = posts[~posts["account"].isin(people.index[people.duplicated()])]
+    earlier, later = {}, {}
+    for name, own in posts.sort_values("time", kind="stable").groupby("account"):
+        years = own["time"].dt.year
+        known = own[years <= years.iloc[min(len(own) // 2, 27)]]
+        unknown = own[(years > known["time"].dt.year.max()) & ~own["thread"].isin(known["thread"])]
+        if len(known) >= 10 and len(unknown) >= 3:
+            earlier[name] = list(known["text"][:28])
+            later[name] = _joined(list(unknown["text"][-min(len(unknown) // 3, 3) * 3 :]), 3)
+    return Corpus(earlier, later)
 
 
 def chat(folder: Path) -> Corpus:

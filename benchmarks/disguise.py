@@ -10,10 +10,8 @@ from samehand.authorship.settings import AttributeSettings
 
 KINDS = ("ordinary", "obfuscation", "imitation")
 WAYS = {
-    "profile": AttributeSettings(method="profile"),
     "default": AttributeSettings(),
     "default, --open": AttributeSettings(open=True),
-    "default, --open, alone": AttributeSettings(open=True, centre="known"),
 }
 
 
@@ -29,10 +27,10 @@ def main() -> None:
             table = attribute(known, unknown, settings).table
             right = table["author"] == table["document"].map(key)
             wrong = ~right & (table["author"] != "")
-            sure = f"; {sum(wrong & (table['probability'] >= 0.9))}" if settings.method == "default" else ""
-            cells.append(f"{right.sum()}; {wrong.sum()}{sure}")
+            sure = table["probability"] >= 0.9
+            cells.append("; ".join(str(marked.sum()) for marked in (right, right & sure, wrong, wrong & sure)))
         rows.append([way, *cells])
-    print_table([f"of {len(problems[0].key)} texts: right name; wrong name; wrong at 90%", *KINDS], rows)
+    print_table([f"of {len(problems[0].key)} texts: right name; at 90%; wrong name; at 90%", *KINDS], rows)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,9 @@ from samehand.authorship.settings import AttributeSettings
 PROBLEMS = [*(f"aaac/{name}" for name in "ACDFGIKLM"), *(f"pan12/{name}" for name in "ACI")]
 METHODS = {
     "profile": AttributeSettings(method="profile"),
-    "profile, alone": AttributeSettings(method="profile", centre="known"),
-    "default, centre=batch": AttributeSettings(centre="batch"),
     "default": AttributeSettings(),
-    "default, alone": AttributeSettings(centre="known"),
+    "default, centre=adaptive": AttributeSettings(centre="adaptive"),
+    "default, centre=batch": AttributeSettings(centre="batch"),
 }
 # These have enough texts to make a batch of one author's.
 ONE_AUTHOR_PROBLEMS = ("aaac/F", "aaac/M")

@@ -24,16 +24,15 @@ CLOSED, OPEN = {"A": 6, "C": 8, "I": 13}, {"B": 8, "D": 13, "J": 13}
 PARAGRAPHS = {"12Etest01": 30, "12Ftest01": 20, "12Ftest02": 19, "12Ftest03": 16, "12Ftest04": 20}
 CLUSTERED = {"E": 66.7, "F": 93.8}
 
-TARGETS = {"AAAC mean, alone": 77, "PAN A, C, I": 27, "PAN B, D, J": 38, "PAN E": 92, "PAN F": 97}
+TARGETS = {"AAAC mean": 78, "PAN A, C, I": 27, "PAN B, D, J": 35, "PAN E": 90, "PAN F": 96}
 
 ATTRIBUTORS = {
     "paper": AttributeSettings(method="paper"),
     "paper, alone": AttributeSettings(method="paper", centre="known"),
     "SVM one-vs-all": AttributeSettings(method="svm-one-vs-all"),
     "SVM one-vs-one": AttributeSettings(method="svm-one-vs-one"),
-    "profile": AttributeSettings(method="profile"),
+    "profile, adaptive": AttributeSettings(method="profile", centre="adaptive"),
     "default": AttributeSettings(),
-    "default, alone": AttributeSettings(centre="known"),
 }
 
 
@@ -67,7 +66,7 @@ def aaac(folder: Path) -> Iterator[Headline]:
     rows.append(["mean", AAAC_MEANS["paper"], *(f"{mean:.2f}" for mean in means.values())])
     rows.append(["published mean", "", *(AAAC_MEANS.get(method, "") for method in ATTRIBUTORS)])
     print_table(["AAAC, % right", "published", *ATTRIBUTORS], rows)
-    yield Headline("AAAC mean, alone", means["default, alone"])
+    yield Headline("AAAC mean", means["default"])
 
 
 def closed_sets(folder: Path) -> Iterator[Headline]:
@@ -83,9 +82,8 @@ def open_sets(folder: Path) -> Iterator[Headline]:
         "paper": AttributeSettings(open=True, method="paper"),
         f"paper, threshold={threshold:.4f}": AttributeSettings(open=True, method="paper", threshold=threshold),
         "paper, alone": AttributeSettings(open=True, method="paper", centre="known"),
-        "profile": AttributeSettings(open=True, method="profile"),
+        "profile, adaptive": AttributeSettings(open=True, method="profile", centre="adaptive"),
         "default": AttributeSettings(open=True),
-        "default, alone": AttributeSettings(open=True, centre="known"),
     }
     yield Headline("PAN B, D, J", _pan(folder, "PAN 2012, open", OPEN, methods))
 

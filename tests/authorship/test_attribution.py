@@ -58,14 +58,16 @@ def test_two_authors_with_one_text_each(known, unknown, method):
     assert answers(two, {name: unknown[name] for name in ("a1.txt", "b1.txt")}, method=method) == "ab"
 
 
-def test_a_batch_by_one_author_survives_the_default_but_not_full_centring(known, writers):
+@pytest.mark.parametrize("method", ["default", "profile"])
+def test_a_batch_by_one_author_survives_adaptive_but_not_full_centring(known, writers, method):
     batch = {str(number): writers["b"].write() for number in range(8)}
-    assert answers(known, batch) == "b" * 8 != answers(known, batch, centre="batch")
+    adaptive, full = (answers(known, batch, method=method, centre=centre) for centre in ("adaptive", "batch"))
+    assert adaptive == "b" * 8 != full
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_centred_on_the_known_texts_a_score_ignores_the_batch(known, unknown, method):
-    settings = AttributeSettings(method=method, centre="known")
+def test_a_score_ignores_the_batch_unless_the_paper_has_it_otherwise(known, unknown, method):
+    settings = AttributeSettings(method=method, centre="known" if method == "paper" else None)
     alone = attribute(known, {"a1.txt": unknown["a1.txt"]}, settings).scores
     pd.testing.assert_frame_equal(attribute(known, unknown, settings).scores[:1], alone)
 

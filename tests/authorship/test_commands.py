@@ -1,5 +1,6 @@
 import json
 import shutil
+import textwrap
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -29,10 +30,10 @@ def test_attribute_names_authors_and_lists_what_it_left_out(command, folders, wr
     table = attributions(out)
     assert list(table) == [
         *["document", "author", "score", "margin"],
-        *["candidate", "probability", "log10_likelihood_ratio", "probability_none"],
+        *["candidate", "probability", "log10_likelihood_ratio", "probability_none", "probability_other_kind"],
     ]
     assert list(table["author"]) == [*"aabbcc", "'=d", "'=d", "", ""]
-    assert list(table.iloc[-1]) == ["empty.txt", *[""] * 7]
+    assert list(table.iloc[-1]) == ["empty.txt", *[""] * 8]
     left_out = [name for names in facts(out, "attribute")["left_out"].values() for name in names]
     assert left_out == ["scan.pdf", "loose.txt", "a/blank.txt", "empty.txt"]
     assert all(name in done.err for name in left_out)
@@ -143,6 +144,25 @@ def test_verify_writes_a_table_and_a_page(command, folders, others, tmp_path, ca
     page = html.fromstring((out / "verification.html").read_text())
     assert page.xpath("//div[@class='side for']//blockquote//mark")
     assert ("rule of thumb" in page.text_content()) == ("rule of thumb" in done.err) == (not calibrated)
+
+
+def test_an_output_folder_is_a_background_without_the_accounts_in_question(command, writers, background, tmp_path):
+    posts = background | {"a": [writers["a"].write(150) for _ in range(8)], "silent": [None, "ok"]}
+    table = pd.DataFrame([(name, None, text) for name in posts for text in posts[name]])
+    folder, out = tmp_path / "linked", tmp_path / "out"
+    (folder / "posts.parquet").mkdir(parents=True)
+    (folder / "run.json").write_text("{}")
+    table = table.set_axis(["account", "time", "text"], axis=1).astype({"time": "datetime64[us]"})
+    table.to_parquet(folder / "posts.parquet" / "part-0.parquet")
+    (tmp_path / "a.txt").write_text("\n".join(textwrap.fill(f"<a> {post}", 60) for post in posts["a"][:3]))
+    (tmp_path / "b.txt").write_text(writers["a"].write())
+    arguments = "verify", tmp_path / "a.txt", tmp_path / "b.txt", "--background", folder, "--out", out
+    assert command(*arguments).status == 0
+    found = facts(out, "verify")
+    assert (found["impostors"], found["probability"] > 0.8) == (len(background), True)
+    (folder / "posts.parquet" / "part-0.parquet").write_text("cut short")
+    done = command(*arguments)
+    assert (done.status, "Cannot read" in done.err) == (2, True), done.err
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """The default method's parts, each against a plain reference."""
 
+import textwrap
 from collections import Counter
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn import linear_model
 from samehand.authorship.kernels.gram_kinds import GRAM_KINDS, Spellings, function_words
 from samehand.authorship.kernels.passage_kernel import PassageKernel
 from samehand.authorship.kernels.representations import local_kernels
-from samehand.authorship.passages.batch import likely_strangers, undue_lift
+from samehand.authorship.passages import cutting
 from samehand.authorship.passages.calibration import Calibration, probabilities
 from samehand.authorship.passages.cutting import cut, known_passages, own_text
 from samehand.authorship.passages.ridge import Ridge
@@ -42,28 +43,29 @@ def test_the_kernel_against_counting(writers):
 
 
 def test_the_style_views_do_not_see_the_subject():
-    texts = ["The cat, it seems, is on the mat!", "The ferry, it appears, is on the rocks!", "the cat is on the mat"]
+    texts = ["The cat, it seems, is on the mat!", "The fox, it looks, is on the log!", "the cat is on the mat"]
     common = function_words(["the it is on"], np.zeros(1, int))
     spellings = Spellings(texts, common)
     for kind in GRAM_KINDS:
         keys, owners = kind.grams(spellings)
         one, two, three = (keys[owners == number].tolist() for number in range(3))
-        assert (one == two) == (kind.name in ("function words", "punctuation", "masked text"))
+        assert (one == two) == (kind.name in ("function words", "punctuation", "masked text", "starred text"))
         assert one != three
 
 
 def test_held_out_scores_equal_a_fit_without_those_passages():
-    vectors, authors = np.random.default_rng(0).normal(size=(20, 30)) / 5, np.repeat([0, 1, 2], [4, 10, 6])
-    ridge, targets = Ridge(vectors @ vectors.T, authors), np.where(authors[:, None] == [0, 1, 2], 1, -1)
+    parts, authors = np.random.default_rng(0).normal(size=(20, 30)) / 5, np.repeat([0, 1, 2], [4, 10, 6])
+    passages, passage_of = (parts[::2] + parts[1::2]) / np.sqrt(2), np.arange(20) // 2
+    ridge = Ridge(parts @ parts.T, passages @ parts.T, passage_of, authors)
 
-    def refitted(kept, asked):
-        weights = linear_model.Ridge(alpha=0.05).fit(vectors[kept], targets[kept]).coef_
-        return (asked - vectors[kept].mean(axis=0)) @ weights.T * ridge.scales
+    def refitted(is_held, asked):
+        kept = ~is_held[passage_of]
+        fit = linear_model.Ridge(alpha=0.05).fit(parts[kept], np.where(authors[kept, None] == [0, 1, 2], 1, -1))
+        return (asked - (parts[kept].mean(axis=0) + passages[~is_held].mean(axis=0)) / 2) @ fit.coef_.T * ridge.scales
 
-    np.testing.assert_allclose(ridge.scores(vectors[::-1] @ vectors.T), refitted(np.arange(20), vectors[::-1]))
-    for held in (np.array([1, 7, 8, 19]), np.arange(4)):
-        expected = refitted(np.delete(np.arange(20), held), vectors[held])
-        np.testing.assert_allclose(ridge.held_out(held), expected, atol=1e-9)
+    np.testing.assert_allclose(ridge.scores(parts[::-1] @ parts.T), refitted(np.zeros(10, bool), parts[::-1]))
+    for held in (np.isin(np.arange(10), [0, 3, 4, 9]), np.arange(10) < 2):
+        np.testing.assert_allclose(ridge.held_out(held), refitted(held, passages[held]), atol=1e-9)
 
 
 @given(st.text("ab 字", min_size=1, max_size=400), st.integers(40, 100))
@@ -79,46 +81,49 @@ def test_a_text_stays_in_one_fold_and_short_texts_are_joined():
     frame = pd.DataFrame({"text": known.texts, "author": known.authors, "fold": known.folds})
     first, second, third = (rows for _, rows in frame.groupby("author"))
     assert first.groupby(first["text"].str[0])["fold"].unique().map(list).tolist() == [[0], [1], [3]]
-    assert " ".join(second["text"]) == " ".join(sorted(short))
+    assert sorted(" ".join(second["text"]).split()) == sorted(" ".join(short).split())
     assert second["text"].str.len().min() > known.length / 2
     assert third["fold"].nunique() == 5
 
 
-def test_passages_grow_so_that_their_number_is_bounded():
-    assert len(known_passages([["word " * 20_000], ["other " * 20_000]], most=10).texts) == 10
+def test_texts_on_one_subject_are_held_out_together(writers):
+    subjects = ["harbour ferry quay", "glacier summit rope", "oven dough yeast", "violin bow rosin", "chess rook pawn"]
+    texts = [f"{writers['a'].write(20)} {f'{subject} ' * 70}" for subject in subjects * 3]
+    known = known_passages([texts])
+    held_together = {(text.split()[-1], fold) for text, fold in zip(known.texts, known.folds, strict=True)}
+    assert len(held_together) == len(subjects) == len(set(known.folds))
 
 
-def test_markup_quotations_and_line_ends_are_not_the_writers():
-    assert own_text("<p>So <b>it</b> is.</p><blockquote>Not mine.</blockquote>") == "So it is. >"
-    assert own_text("wrapped\r\n  line") == "wrapped line"
-    assert own_text("> only a quotation") == "> only a quotation"
+def test_passages_and_their_parts_grow_so_that_their_number_is_bounded(monkeypatch):
+    monkeypatch.setattr(cutting, "_MOST_PASSAGES", 10)
+    assert len(known_passages([["word " * 20_000], ["other " * 20_000]]).texts) == 10
+    assert 8 <= sum(map(len, known_passages([[f"line {n}" for n in range(400)], ["other " * 900]]).parts)) <= 13
+
+
+def test_what_a_program_did_to_a_text_is_not_the_writers():
+    assert own_text("<p>So <b>it</b> is.</p><blockquote>Not mine.</blockquote>") == "So it is. ¶ > ¶"
+    assert own_text("> only a quotation") == "> only a quotation ¶"
+    assert own_text("“It\u2019s so\u202c—or…”") == own_text('"It\'s so--or..."')
+    paragraphs = ["One word after the other, and on. " * 9, "Then a second paragraph. " * 7, "Yours,"]
+    wrapped = "\n\n".join(textwrap.fill(paragraph, 72) for paragraph in paragraphs).replace("\n", "\r\n")
+    assert own_text(wrapped) == own_text("\n".join(paragraphs)) == "¶ ".join(paragraphs) + " ¶"
 
 
 def test_ratios_rise_with_the_score_and_are_bolder_for_longer_texts():
-    calibration, scores = Calibration(0.5, 0, 0.01, 0.02), np.linspace(-3, 3, 61)[None].repeat(3, axis=0)
+    calibration, scores = Calibration(0, 1, 0.5, 0.01, 0.02), np.linspace(-3, 3, 61)[None].repeat(3, axis=0)
     ratios = calibration.log_ratios(scores, np.array([0.1, 1, 30]))
     assert (np.diff(ratios, axis=1) > 0).all()
     assert (np.diff(ratios[:, 30]) < 0).all()  # A score of 0.
     assert (np.diff(ratios[:, 36]) > 0).all()  # And of 0.6.
 
 
+def test_a_text_of_another_kind_resembles_a_candidate_at_random():
+    calibration, scores, sizes = Calibration(0, 1, 0.5, 0.01, 0.02), np.array([[0.9, 0, -0.4, 0.1]]), np.ones(1)
+    sure, doubted = (probabilities(calibration.log_ratios(scores, sizes, doubt), 1)[:, :-1] for doubt in (0, 0.2))
+    np.testing.assert_allclose(doubted, 0.8 * sure + 0.2 / 4)
+
+
 def test_probabilities_follow_bayes_rule():
     ratios = np.log([[8, 2]])
     np.testing.assert_allclose(probabilities(ratios, 0.2), np.array([[0.8, 0.2, 0.8]]) / 1.8)
     np.testing.assert_allclose(probabilities(ratios, 1), [[0.8, 0.2, 0]])
-
-
-def test_a_middling_text_is_a_strangers_among_strangers_but_not_among_its_authors_texts():
-    middling, stranger, sure = [0.5, -4], [-4, -4], [5, -4]
-    assert 0 in likely_strangers(np.array([middling, *[stranger] * 10]))
-    assert likely_strangers(np.array([middling, stranger, *[sure] * 10])).tolist() == [1]
-
-
-def test_a_subject_lifts_a_candidate_where_others_are_ahead_and_authorship_does_not():
-    by_the_first, by_others = np.tile([0.8, -0.4, -0.4], (20, 1)), np.tile([-0.4, 0.8, -0.4], (5, 1))
-    assert not undue_lift(np.vstack([by_the_first, by_others])).any()
-    assert (undue_lift(np.vstack([by_the_first, by_others + np.array([0.7, 0, 0])])) > 0).tolist() == [
-        True,
-        False,
-        False,
-    ]

@@ -6,9 +6,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from samehand.authorship.passages.batch import supported_share
 from samehand.authorship.pls import KernelPLS, KernelPLSClassifier, signs
 from samehand.authorship.whole_texts import learners
+from samehand.authorship.whole_texts.batch import supported_share
 from samehand.authorship.whole_texts.open_set import fit_threshold, margins
 
 AUTHORS = np.array(list("aaaaaabbbccc"))

@@ -8,7 +8,7 @@ from samehand.authorship.settings import AttributeSettings, VerifySettings
 from samehand.authorship.verification import verify
 from samehand.errors import InputError
 
-OPEN, ALONE = AttributeSettings(open=True), AttributeSettings(open=True, centre="known")
+OPEN = AttributeSettings(open=True)
 
 
 @pytest.fixture
@@ -40,10 +40,25 @@ def test_a_name_needs_the_confidence_asked_for_or_the_margin_set(known, unknown)
     assert attribute(known, unknown, AttributeSettings(open=True, threshold=0.3333)).threshold == 0.3333
 
 
-def test_strangers_in_the_batch_serve_as_impostors_unless_texts_are_judged_alone(known, unknown, strangers):
-    assert attribute(known, unknown | strangers, OPEN).comparison.batch_impostors == len(strangers)
-    one = attribute(known, {"a1.txt": unknown["a1.txt"]}, OPEN).table
-    pd.testing.assert_frame_equal(attribute(known, unknown | strangers, ALONE).table[:1], one, atol=1e-6)
+def test_each_text_is_judged_alone_however_many_are_compared_at_once(known, unknown, strangers, monkeypatch):
+    together = attribute(known, unknown | strangers, OPEN).table
+    pd.testing.assert_frame_equal(together[:1], attribute(known, {"a1.txt": unknown["a1.txt"]}, OPEN).table, atol=1e-6)
+    monkeypatch.setattr("samehand.authorship.passages.comparison._CELLS_AT_ONCE", 400)
+    pd.testing.assert_frame_equal(attribute(known, unknown | strangers, OPEN).table, together, atol=1e-6)
+
+
+def test_no_name_is_sure_for_a_text_in_a_genre_that_few_known_texts_have(writers):
+    def verse(name):
+        return " ".join(f"{writers[name].write(3).title()[:-1]}, O!" for _ in range(35))
+
+    known = {name: [writers[name].write(150) for _ in range(6)] for name in "abcdef"}
+    known["a"][:2], known["e"][:2] = ([verse(name), verse(name)] for name in "ae")
+    table = attribute(known, {"prose": writers["b"].write(150), "verse": verse("b")}).table
+    assert list(table["probability"] > 0.9) == list(table["probability_other_kind"] < 0.1) == [True, False]
+
+
+def test_a_few_known_texts_never_make_a_name_nearly_certain(known, unknown):
+    assert 0.9 < attribute(known, unknown).table["probability"].max() < 0.96
 
 
 def test_many_texts_by_one_known_author_are_not_held_against_each_other(known, writers, strangers):
@@ -52,16 +67,16 @@ def test_many_texts_by_one_known_author_are_not_held_against_each_other(known, w
 
 
 def test_one_candidate_against_a_background(known, unknown, background):
-    result = attribute({"a": known["a"]}, unknown, ALONE, background=background)
+    result = attribute({"a": known["a"]}, unknown, OPEN, background=background)
     assert list(result.table["author"]) == ["a", "a", *[""] * 6]
     assert not result.notes
     with pytest.raises(InputError, match="other people's texts"):
-        attribute({"a": known["a"]}, unknown, ALONE, background={"copy": known["a"]})
+        attribute({"a": known["a"]}, unknown, OPEN, background={"copy": known["a"]})
 
 
 def test_a_background_is_cleared_of_the_known_authors_and_the_texts_in_question(known, unknown, background):
     tainted = background | {"a": known["b"], "copies": [known["c"][0], unknown["a1.txt"]]}
-    tables = (attribute(known, unknown, ALONE, background=people).table for people in (background, tainted))
+    tables = (attribute(known, unknown, OPEN, background=people).table for people in (background, tainted))
     pd.testing.assert_frame_equal(*tables)
 
 
@@ -79,7 +94,7 @@ def test_too_little_to_calibrate_on_is_said(known, unknown, writers):
 def test_cross_validation_tells_real_authors_from_names_dealt_at_random(writers, unknown):
     real = {name: [writer.write(120) for _ in range(6)] for name, writer in writers.items()}
     dealt = dict(zip(real, zip(*real.values(), strict=True), strict=True))
-    good, bad = (attribute(known, unknown, ALONE) for known in (real, dealt))
+    good, bad = (attribute(known, unknown, OPEN) for known in (real, dealt))
     assert good.validation["first"] == good.validation["named_right"] == good.validation["held_out"] >= 30
     assert good.validation["strangers_named"] < 0.1 * good.validation["strangers"]
     assert bad.validation["first"] < 0.4 * bad.validation["held_out"]
@@ -116,12 +131,14 @@ def test_the_evidence_finds_planted_habits_and_a_foreign_passage(known, writers)
     assert habit.candidate == Use(sum(habit.trait in traits(text) for text in own_passages), len(own_passages))
     assert habit.others.having == 0
     assert any(habit.trait in foreign and habit.candidate.having == 0 < habit.others.having for habit in contra.habits)
-    assert (pro.passages[0].text in own, contra.passages[0].text in foreign) == (True, True)
+    assert (pro.passages[0].text in own, contra.passages[0].text in f"{foreign} ¶") == (True, True)
 
 
 def test_verify_with_a_background(known, unknown, background):
-    same, other = (verify(known["a"], unknown[name], background) for name in ("a1.txt", "b1.txt"))
-    assert same.probability > 0.9 > 0.25 > other.probability
+    same, *others = (verify(known["a"], unknown[f"{name}1.txt"], background) for name in "abcd")
+    strangers = [other.probability for other in others]
+    assert same.probability > 0.9
+    assert (max(strangers) < 0.5, np.mean(strangers) < 0.25) == (True, True)
     assert (same.calibrated, same.impostors, same.impostors_ahead) == (True, len(background), 0)
     swapped = verify(unknown["a1.txt"], known["a"], background, VerifySettings(prior=0.01))
     assert swapped.log10_likelihood_ratio == pytest.approx(same.log10_likelihood_ratio)

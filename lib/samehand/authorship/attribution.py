@@ -1,26 +1,20 @@
 """Naming the author of each unknown text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from samehand.authorship.inputs.problems import MOST_COMPARISONS, Writings, check_problem, is_usable, usable_writings
+from samehand.authorship.inputs.problems import Writings, check_problem, is_usable, usable_writings
 from samehand.authorship.kernels.representations import Kernels, local_kernels
 from samehand.authorship.passages.calibration import probabilities
-from samehand.authorship.passages.comparison import Comparison, compare, with_batch_impostors, without_batch_bias
-from samehand.authorship.passages.cutting import (
-    FOLDS,
-    in_script,
-    known_passages,
-    other_people,
-    own_text,
-    unknown_passages,
-)
+from samehand.authorship.passages.comparison import Comparison, compare
+from samehand.authorship.passages.cutting import FOLDS, in_script, known_passages, other_people, own_text
 from samehand.authorship.passages.validation import Validation, cautions, validate
 from samehand.authorship.settings import AttributeSettings
+from samehand.authorship.whole_texts.batch import supported_share
 from samehand.authorship.whole_texts.open_set import fit_threshold, margins
 from samehand.authorship.whole_texts.scoring import score_whole_texts
 from samehand.errors import InputError
@@ -33,9 +27,8 @@ class Attribution:
     """Only the default method gives probabilities and ratios. Elsewhere they are NaN."""
 
     table: pd.DataFrame
-    """document, author ("" for none), score, margin, candidate, probability, log10_likelihood_ratio, probability_none.
-
-    A text that cannot be compared has no score.
+    """document, author ("" for none), score, margin, candidate, probability, log10_likelihood_ratio, probability_none,
+    probability_other_kind. A text that cannot be compared has no score.
     """
     scores: pd.DataFrame
     """By document, a column for each author."""
@@ -59,7 +52,7 @@ def attribute(
     *,
     background: Writings | None = None,
 ) -> Attribution:
-    """Takes each author's texts, each document's text, and optionally the texts of people who are no candidates.
+    """Names the author of each unknown text. The background holds texts by people who are no candidates.
 
     Known texts that are empty or nearly so are ignored.
     """
@@ -72,8 +65,9 @@ def attribute(
 
     log_ratios, validation, notes = np.full(scores.shape, np.nan), None, []
     prior, by_margin = settings.prior if settings.open else 1, settings.open
+    other_kind, is_compared = np.full(len(scores), np.nan), ~np.isnan(scores[:, 0])
     if comparison:
-        log_ratios[~np.isnan(scores[:, 0])] = comparison.log_ratios
+        log_ratios[is_compared], other_kind[is_compared] = comparison.log_ratios, comparison.other_kind
         by_margin = settings.open and (settings.sets_margin or comparison.calibration is None)
         notes = cautions(comparison, is_open=settings.open)
     threshold = _threshold(known, others, settings, kernels) if by_margin else None
@@ -86,7 +80,7 @@ def attribute(
     if comparison:
         validation = validate(comparison, prior, is_named)
     names, chances = np.array(list(known), object), probabilities(log_ratios, prior)
-    table = _table(documents, names, scores, log_ratios, chances)
+    table = _table(documents, names, scores, log_ratios, chances).assign(probability_other_kind=other_kind)
     table.insert(1, "author", table["candidate"].where(is_named(scores, chances), ""))
     ranking = _ranking(documents, names, scores, log_ratios, chances, with_none=settings.open)
     by_document = pd.DataFrame(scores, index=documents, columns=names)
@@ -100,7 +94,7 @@ def held_out_scores(
     kernels: Kernels = local_kernels,
     background: Writings | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(numbers of texts, their scores), each from a model that never saw it. An author's only text stays in."""
+    """Returns texts' numbers and scores, each from a model that never saw it. An author's only text stays in."""
     groups = pd.Series(authors).groupby(authors)
     fold = np.where(groups.transform("size") > 1, groups.cumcount() % FOLDS, -1)
     if fold.max() < 0:
@@ -137,16 +131,13 @@ def _compared(
     people = other_people(background.values(), [*own, asked])
     if len(own) + len(people) < 2:
         raise InputError("The background has only the known author, or copies of the texts. Give other people's texts.")
-    passages = known_passages(own, people, MOST_COMPARISONS // len(asked))
-    comparison = compare(
-        passages, unknown_passages([*compress(asked, comparable)], passages, MOST_COMPARISONS), kernels
-    )
-    if settings.centring == "adaptive" and settings.open:
-        comparison = with_batch_impostors(comparison, kernels)
-    elif settings.centring != "known":
-        comparison = without_batch_bias(comparison, whole=settings.centring == "batch")
+    comparison, share = compare(known_passages(own, people), [*compress(asked, comparable)], kernels), 0.0
+    if settings.centring != "known" and sum(comparable) > 1:
+        shift = comparison.scores.mean(axis=0) - comparison.scores.mean()
+        share = 1.0 if settings.centring == "batch" else supported_share(comparison.scores, shift)
+        comparison = replace(comparison, passage_scores=comparison.passage_scores - share * shift)
     scores[[*compress(usable, comparable)]] = comparison.scores
-    return scores, comparison.batch_share, comparison
+    return scores, share, comparison
 
 
 def _threshold(known: Writings, background: Writings, settings: AttributeSettings, kernels: Kernels) -> float:
@@ -188,7 +179,7 @@ def _ranking(
     *,
     with_none: bool,
 ) -> pd.DataFrame:
-    """The best candidates for each text that has a score. The ratio of "none of them" is against any of them."""
+    """Returns each scored text's best candidates. The ratio of "none of them" is against any of them."""
     rows = np.flatnonzero(~np.isnan(scores[:, 0]))[:, None]
     best = np.argsort(-scores[rows[:, 0]], axis=1, kind="stable")[:, :_RANKED]
     columns = {

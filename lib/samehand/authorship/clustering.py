@@ -83,7 +83,7 @@ def _readings(reader: Reader, count: int, settings: ClusterSettings) -> list[Rea
 
 
 def _by_size(labels: np.ndarray) -> np.ndarray:
-    """Renumbered from 0: the largest group first, and of equal ones the first to appear."""
+    """Renumbers the groups from 0: the largest group first, and of equal ones the first to appear."""
     _, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     return np.argsort(np.lexsort((first, -sizes)))[inverse]
 

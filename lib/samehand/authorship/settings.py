@@ -13,7 +13,6 @@ ClusterMode = Literal["auto", "mixed", "intrusion"]
 Edges = Literal["either", "both"]
 
 MOST_AUTHORS = 50
-_USUAL_CENTRES: dict[str, Centre] = {"default": "adaptive", "profile": "adaptive", "paper": "joint"}
 
 
 class AttributeSettings(Section):
@@ -43,9 +42,8 @@ class AttributeSettings(Section):
     centre: Centre | None = Field(
         default=None,
         description="How much of the unknown texts' mean score is removed: none (known), all (batch), or as much as "
-        "the scores support (adaptive). With open, the default method's adaptive takes likely strangers as impostors "
-        "instead. For the paper's method, joint centres the kernel on all texts together. "
-        "Unset: adaptive for default and profile, joint for the paper's, known for the SVMs.",
+        "the scores support (adaptive). For the paper's method, joint centres the kernel on all texts together. "
+        "Unset: joint for the paper's method, and otherwise known, which judges each text alone.",
     )
     spark_from: int = Field(
         default=2000, ge=1, description="With this many texts or more, the kernel is computed on Spark."
@@ -54,7 +52,7 @@ class AttributeSettings(Section):
     @property
     def centring(self) -> Centre:
         """Returns `centre`, or the method's usual one."""
-        return self.centre or _USUAL_CENTRES.get(self.method, "known")
+        return self.centre or ("joint" if self.method == "paper" else "known")
 
     @property
     def sets_margin(self) -> bool:

@@ -6,20 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from samehand.authorship.inputs.problems import MOST_COMPARISONS, Writings, is_usable, usable_writings
+from samehand.authorship.inputs.problems import Writings, is_usable, usable_writings
 from samehand.authorship.kernels.gram_kinds import GRAM_KINDS
 from samehand.authorship.kernels.passage_kernel import PassageKernel
 from samehand.authorship.kernels.representations import local_kernels
 from samehand.authorship.passages.comparison import Comparison, compare
-from samehand.authorship.passages.cutting import (
-    cut,
-    evenly,
-    in_script,
-    known_passages,
-    other_people,
-    own_text,
-    unknown_passages,
-)
+from samehand.authorship.passages.cutting import cut, evenly, in_script, known_passages, other_people, own_text
 from samehand.authorship.passages.validation import Validation, cautions, validate
 from samehand.authorship.settings import VerifySettings
 from samehand.errors import InputError
@@ -77,7 +69,11 @@ def verify(
         )
     if not any(in_script([" ".join(texts) for texts in people], sides[0])):
         raise InputError("The background is in another script than A and B. Give texts of their language and kind.")
-    forth, back = (_attributed(asked, known, people) for known, asked in (sides, sides[::-1]))
+    # Each way is an open set with one candidate.
+    forth, back = (
+        compare(known_passages([known], people), [" ".join(asked)], local_kernels)
+        for known, asked in (sides, sides[::-1])
+    )
     log_ratios = [way.log_ratios.item() for way in (forth, back) if way.calibration]
     if not log_ratios:
         raise InputError("The texts and the background are too short to calibrate on. Give more text by each person.")
@@ -104,12 +100,6 @@ def _own_texts(side: str | Sequence[str], name: str) -> list[str]:
     return texts
 
 
-def _attributed(asked: Sequence[str], candidate: Sequence[str], people: Sequence[Sequence[str]]) -> Comparison:
-    """Poses the pair as an open set with one candidate."""
-    known = known_passages([candidate], people)
-    return compare(known, unknown_passages([" ".join(asked)], known, MOST_COMPARISONS), local_kernels)
-
-
 def _by_rule_of_thumb(sides: Sequence[Sequence[str]], prior: float) -> Verification:
     """Judges by the gap: how much more alike the passages are within a side than across the two."""
     whole = [" ".join(texts) for texts in sides]
@@ -132,7 +122,7 @@ def _by_rule_of_thumb(sides: Sequence[Sequence[str]], prior: float) -> Verificat
     note = (
         "Without a background, nothing shows how much other people differ. The probability is a rule of thumb, and "
         f"the ratio is held within {_GREATEST_RATIO} either way. "
-        "Give texts by ten other people or more with --background."
+        "With --background, give a folder that `link` made, or texts by ten other people or more."
     )
     return Verification(
         float(expit(log_ratio + logit(prior))),

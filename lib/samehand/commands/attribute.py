@@ -21,7 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--open", dest="attribute.open", action="store_true", default=None, help='allow the answer "none of them"'
     )
-    parser.add_argument("--background", metavar="DIR", help="texts by other people: a file or folder each, or a table")
+    parser.add_argument(
+        "--background",
+        metavar="DIR",
+        help="texts by other people: a file or folder each, a table, or a folder of link",
+    )
     parser.add_argument(
         "--prior",
         dest="attribute.prior",

@@ -14,7 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs", metavar="A", action="append", help="a text file, or a folder or table of one person's texts"
     )
     parser.add_argument("inputs", metavar="B", action="append", help="the same for the other side")
-    parser.add_argument("--background", metavar="DIR", help="texts by other people: a file or folder each, or a table")
+    parser.add_argument(
+        "--background",
+        metavar="DIR",
+        help="texts by other people: a file or folder each, a table, or a folder of link",
+    )
     parser.add_argument(
         "--prior",
         dest="verify.prior",

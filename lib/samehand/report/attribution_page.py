@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from samehand.authorship.attribution import Attribution
+from samehand.authorship.passages.comparison import OTHER_KIND
 from samehand.authorship.passages.evidence import Explainer, Habit, pair_evidence, trait_spans
 from samehand.authorship.settings import AttributeSettings
 from samehand.authorship.verification import Verification
@@ -40,6 +41,7 @@ def attribution_page(result: Attribution, settings: AttributeSettings, notes: Se
         named=int((table["author"] != "").sum()),
         rows=rows,
         explained=explained,
+        other_kind=OTHER_KIND,
         factor=factor,
         marked=_marked,
     )

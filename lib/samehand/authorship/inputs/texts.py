@@ -49,7 +49,7 @@ def read_text(file: Place, encoding: str | None = None) -> str:
 
 
 def read_texts(source: Place, encoding: str | None = None) -> Texts:
-    """Every text file under a folder, at any depth; or one file, whatever its name."""
+    """Reads every text file under a folder, at any depth; or one file, whatever its name."""
     if not source.exists():
         raise InputError(f"{source} is not there. Check the path.")
     if not source.is_folder():
@@ -68,7 +68,7 @@ def read_texts(source: Place, encoding: str | None = None) -> Texts:
 
 
 def paragraphs(text: str) -> list[str]:
-    """Blank lines part paragraphs. In a text without any, each line is one."""
+    """Returns a text's paragraphs, which blank lines part. In a text without any, each line is one."""
     lines = "\n".join(line.strip() for line in re.split(r"\r\n|[\r\n]", text.replace("\u2029", "\n\n"))).strip()
     parts = re.split(r"\n{2,}" if "\n\n" in lines else r"\n", lines)
     return [spaced(part) for part in parts if part]

@@ -13,7 +13,7 @@ from samehand.authorship.kernels.representations import Representation, blocks
 def spark_kernels(
     spark: SparkSession, representation: Representation, known: Sequence[str], unknown: Sequence[str]
 ) -> np.ndarray:
-    """As `local_kernels`. Each block is embedded once; a task then compares one block with one of known texts."""
+    """Returns what `local_kernels` does. Each block is embedded once, and a task compares two blocks."""
 
     def embedded(numbered: list[tuple[int, Sequence[str]]]) -> RDD[tuple[int, Any]]:
         spread = spark.sparkContext.parallelize(numbered, max(len(numbered), 1))

@@ -1,5 +1,6 @@
 """The kinds of gram that the default method counts in a passage. None of them knows a language."""
 
+import unicodedata
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
@@ -17,6 +18,7 @@ _OUTLINE = (
     (regex.compile(r"\p{Lu}"), "A"),
     (regex.compile(r"\d"), "0"),
 )
+_LETTER = regex.compile(r"\p{L}")
 
 Symbols = tuple[np.ndarray, np.ndarray]
 """The characters or tokens of some passages as numbers, in a row, and beside each the number of its passage."""
@@ -58,6 +60,10 @@ class Spellings:
             texts = [pattern.sub(stand_in, text) for text in texts]
         return code_points(texts)
 
+    def starred(self) -> Symbols:
+        """The lengths of words, with their accents and the signs between them: "It's 12!" is "**'* 12!"."""
+        return code_points([_LETTER.sub("*", unicodedata.normalize("NFD", text)) for text in self._texts])
+
 
 class GramKind(NamedTuple):
     name: str
@@ -79,6 +85,7 @@ GRAM_KINDS = (
     GramKind("function words", 0.15, Spellings.function_words, 1, 1),
     GramKind("punctuation", 0.4, Spellings.outline, 1, 5),
     GramKind("masked text", 0.6, Spellings.masked, 1, 3),
+    GramKind("starred text", 0.35, Spellings.starred, 1, 5),
 )
 
 

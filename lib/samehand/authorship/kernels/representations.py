@@ -60,7 +60,7 @@ class StyleProfile:
         self._norms = [_norm(sample, p) for p in _GRAM_LENGTHS]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """A text with none of the grams is the zero vector: like nothing."""
+        """Returns a vector for each text. That of a text with none of the grams is zero."""
         vectors = np.zeros((len(texts), sum(len(norm.keys) for norm in self._norms)), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             plain = spaced(text)
@@ -72,7 +72,7 @@ class StyleProfile:
 
 
 def blocks(texts: Sequence[str], first: int = 0) -> list[tuple[int, Sequence[str]]]:
-    """(number of its first text, texts): runs small enough for one task."""
+    """Parts the texts into blocks small enough for one task, each with the number of its first text."""
     starts: list[int] = []
     size = 0
     for number, text in enumerate(texts):

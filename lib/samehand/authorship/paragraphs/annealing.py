@@ -12,7 +12,7 @@ _FEWEST_STARTS, _MOST_STARTS, _PARAGRAPH_STARTS = 4, 40, 1200
 
 
 def anneal(gains: np.ndarray, vocabulary: Vocabulary, groups: int, seed: int) -> np.ndarray:
-    """The labels with the best `fit` that Gibbs sampling reaches as it cools, from many starts. No group is empty."""
+    """Returns the labels with the best `fit` that Gibbs sampling reaches as it cools. No group is empty."""
     count, presence, evenness = len(gains), vocabulary.presence, vocabulary.evenness
     starts, words = presence.indptr.astype(np.int64), presence.indices.astype(np.int64)
     log_rising = gammaln(max(evenness.sum(), 1e-9) + np.arange(len(words) + 1))
@@ -28,7 +28,7 @@ def anneal(gains: np.ndarray, vocabulary: Vocabulary, groups: int, seed: int) ->
 
 
 def fit(labels: np.ndarray, gains: np.ndarray, vocabulary: Vocabulary) -> float:
-    """The gains of the pairs within groups, plus the log likelihood of each group's words under its own Pólya urn."""
+    """Returns the gains of the pairs within groups, plus the log likelihood of each group's words in a Pólya urn."""
     held = (vocabulary.presence.T @ np.eye(labels.max() + 1)[labels]).T
     evenness = vocabulary.evenness
     urns = gammaln(evenness + held).sum() - gammaln(max(evenness.sum(), 1e-9) + held.sum(axis=1)).sum()

@@ -10,7 +10,7 @@ from samehand.kernel.dense import count_grams, unit_rows
 
 
 def likeness(paragraphs: Sequence[str], vocabulary: Vocabulary) -> np.ndarray:
-    """A weighted sum of TF-IDF cosines: over words, 3-grams, 4-grams, capitalised words and punctuation."""
+    """Returns a weighted sum of TF-IDF cosines over words, 3-grams, 4-grams, capitalised words and punctuation."""
     padded = [f" {paragraph} " for paragraph in paragraphs]
     words = vocabulary.counts
     return (
@@ -22,7 +22,7 @@ def likeness(paragraphs: Sequence[str], vocabulary: Vocabulary) -> np.ndarray:
 
 
 def contrasts(similarity: np.ndarray) -> np.ndarray:
-    """What is left when each paragraph's general level is removed, in units of its spread."""
+    """Returns what is left when each paragraph's general level is removed, in units of its spread."""
     left = similarity - _levels(similarity)
     return left / max(_spread(left), 1e-6)
 
@@ -33,7 +33,7 @@ def hollow(matrix: np.ndarray) -> np.ndarray:
 
 
 def _shared(counts: sparse.csr_array) -> sparse.csr_array:
-    """What one paragraph alone holds links it to nothing, and would only swell its norm."""
+    """Returns the columns that several paragraphs hold. The others would only swell a paragraph's norm."""
     return counts[:, np.flatnonzero(counts.sign().sum(axis=0) > 1)]
 
 
@@ -45,7 +45,7 @@ def _cosines(counts: sparse.csr_array, weights: np.ndarray | float = 1) -> np.nd
 
 
 def _levels(matrix: np.ndarray) -> np.ndarray:
-    """The least-squares fit of level[i] + level[j] to the cells off the diagonal."""
+    """Returns the least-squares fit of level[i] + level[j] to the cells off the diagonal."""
     count = len(matrix)
     level = (matrix.sum(axis=1) - matrix.sum() / (2 * count - 2)) / (count - 2)
     return hollow(level + level[:, None])

@@ -17,7 +17,7 @@ _STICKINESS = (0, 2.5)
 
 
 class Reader:
-    """Needs four paragraphs or more."""
+    """Proposes and measures readings of a text of four paragraphs or more."""
 
     def __init__(self, paragraphs: Sequence[str], seed: int) -> None:
         self._count, self._seed = len(paragraphs), seed
@@ -30,7 +30,7 @@ class Reader:
         self._gains = hollow(contrasts(hollow(np.exp(0.2 * np.minimum(contrast, 3.5)))) - 0.15) / 2
 
     def intrusions(self) -> Iterator[Reading]:
-        """The runs of at most half the paragraphs that stand out most."""
+        """Yields the runs of at most half the paragraphs that stand out most."""
         starts, stops = np.triu_indices(self._count + 1, 1)
         short = stops - starts <= self._count // 2
         starts, stops = starts[short], stops[short]
@@ -76,7 +76,7 @@ class Reader:
             yield Reading("mixture", labels, terms)
 
     def beats_chance(self, reading: Reading) -> bool:
-        """Whether words keep to its groups more than by chance. A search finds groups in pure noise too."""
+        """Tells whether words keep to a reading's groups more than by chance. A search finds groups in noise too."""
         return reading.terms["vocabulary"] > 0
 
     def _own_vocabulary(self, labels: np.ndarray) -> float:
@@ -87,7 +87,7 @@ class Reader:
 
 
 def silhouette(contrast: np.ndarray, labels: np.ndarray) -> float:
-    """How much more a paragraph is like the rest of its group than like the nearest other group, on average."""
+    """Returns how much more the average paragraph is like the rest of its group than like the nearest other."""
     members = labels[:, None] == np.arange(labels.max() + 1)
     means = contrast @ members / np.maximum(members.sum(axis=0) - members, 1)
     return float(np.mean(means[members] - np.where(members, -np.inf, means).max(axis=1)))

@@ -30,7 +30,7 @@ class Separation:
         return float(self._t(lambda matrix: matrix[apart].sum(), apart.sum()))
 
     def of_runs(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        """For each run [start, stop) against the rest, in constant time a run."""
+        """Returns the separation of each run [start, stop) from the rest, in constant time a run."""
 
         def across(matrix: np.ndarray) -> np.ndarray:
             sums = np.pad(matrix.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))

@@ -8,7 +8,7 @@ from samehand.authorship.settings import Edges
 
 
 def neighbour_graph(kernel: np.ndarray, k: int, edges: Edges) -> np.ndarray:
-    """The kernel, kept where either or both of two paragraphs have the other among their k nearest.
+    """Returns the kernel, kept where either or both of two paragraphs have the other among their k nearest.
 
     "Mutual" is used in both senses. The paper's figures come out with `either`.
     """
@@ -20,6 +20,6 @@ def neighbour_graph(kernel: np.ndarray, k: int, edges: Edges) -> np.ndarray:
 
 
 def spectral(graph: np.ndarray, groups: int, seed: int) -> np.ndarray:
-    """k-means on the lowest eigenvectors of the unnormalised Laplacian, which scikit-learn's own does not offer."""
+    """Groups by k-means on the lowest eigenvectors of the unnormalised Laplacian, which scikit-learn lacks."""
     _, coordinates = linalg.eigh(np.diag(graph.sum(axis=1)) - graph, subset_by_index=(0, groups - 1))
     return KMeans(groups, n_init=20, random_state=seed).fit_predict(coordinates)

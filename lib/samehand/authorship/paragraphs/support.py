@@ -76,7 +76,7 @@ def consensus(readings: Sequence[Reading]) -> Reading:
 
 
 def agreement(labels: np.ndarray, others: np.ndarray) -> int:
-    """Paragraphs on which two labellings agree, under the best one-to-one matching of their groups."""
+    """Counts the paragraphs on which two labellings agree, under the best one-to-one matching of their groups."""
     shared = np.zeros((labels.max() + 1, others.max() + 1), int)
     np.add.at(shared, (labels, others), 1)
     return int(shared[linear_sum_assignment(shared, maximize=True)].sum())

@@ -37,11 +37,11 @@ class Vocabulary:
         """Each such word's Dirichlet weight: high if it should spread over all authors, low if it keeps to one."""
 
     def log_ratio(self, labels: np.ndarray) -> float:
-        """How much likelier the words' spread over the groups is if each has its own vocabulary than by chance."""
+        """Returns the log of how much likelier the words' spread is if each group has its own vocabulary."""
         return float(self._by_word(labels)[0].sum())
 
     def telling_words(self, labels: np.ndarray, most: int = 12) -> list[list[str]]:
-        """For each group, the words that keep to it most tellingly."""
+        """Returns, for each group, the words that keep to it most tellingly."""
         ratios, excess = self._by_word(labels)
         order = np.argsort(-ratios, kind="stable")[: np.sum(ratios > 0.3)]
         owners = excess.argmax(axis=0)[order]

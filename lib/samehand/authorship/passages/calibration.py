@@ -1,36 +1,31 @@
 """From scores to likelihood ratios and probabilities, by cross-validation on the known passages.
 
-Two kinds of trial are made. A fold of each author's passages is held out, which shows what a true author scores. And
-each author is left out whole, which shows what a stranger scores. docs/attribution.md says how the constants here
-were chosen.
+Two kinds of trial are made. A fold of each author's passages is held out, which shows what a true author scores on
+another subject. And each person is left out whole, which shows what a stranger scores. docs/attribution-accuracy.md
+says how the constants here were chosen.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax, stdtrit
+import pandas as pd
+from scipy.special import softmax
 
 from samehand.authorship.passages.cutting import FOLDS, KnownPassages
 from samehand.authorship.passages.ridge import Ridge
 
-# A new text is further from the known ones than they are from each other, and so keeps only a part of the lead that
-# held-out passages have. The part is uncertain: each of these is as likely.
-_KEPT_LEAD = 0.72 * np.exp(0.25 * np.array([-1.5, -0.65, 0, 0.65, 1.5]))
-_KEPT_WITHIN_A_TEXT = 0.75
+# A new text may have more or less of a lead than the held-out passages. Each of these factors is as likely.
+_KEPT_LEAD = np.exp(0.25 * np.array([-1.5, -0.65, 0, 0.65, 1.5]))
 # Degrees of freedom of a stranger's score. Its tails are heavy, since some strangers are much like a candidate.
-_FREEDOM = 5
-# How far strangers differ from each other, as a share of the lead, times the root of the number of authors. This guess
-# counts as one author who was left out, and it is all that there is with two authors.
-_STRANGER_SPREAD = 0.65
-_SPREAD_FACTOR = 0.9
-# How far an author with all folds is judged by their own lead, and not by the common one.
-_OWN_LEAD = 0.6
+_FREEDOM, _SPREAD_FACTOR = 6, 0.9
+# How far strangers differ from each other, as a share of the lead, times the root of the number of people. This guess
+# counts as one person who was left out, and it is all that there is with two people.
+_STRANGER_SPREAD = 0.7
+# How far a candidate is judged by their own trials, and not by everyone's: in strangers' mean, spread, and the lead.
+_OWN_MEAN, _OWN_SPREAD, _OWN_LEAD = 0.5, 0.4, 0.35
 # A lead measured on few folds is drawn, as by this many more, toward this multiple of a stranger's spread.
-_PRIOR_FOLDS, _USUAL_LEAD = 4, 2.5
-# The tail of strangers' scores is measured where this share of strangers, and at least this many scores, lie beyond.
-_TAIL_SHARE, _TAIL_SCORES = 0.1, 10
+_PRIOR_FOLDS, _USUAL_LEAD = 3, 3.5
 _SHORT_TEXT_POWER = 0.25
 _LEAST_LEAD = 0.02
 
@@ -48,27 +43,35 @@ class Trials(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
+    centres: np.ndarray
+    scales: np.ndarray
+    """With `centres`: what makes the candidates' scores comparable."""
     lead: float
     """How far a true author's mean score is above a stranger's."""
-    stranger_mean: float
     between: float
     """The variance of a stranger's score that no length of text removes."""
     within: float
     """Its variance from passage to passage."""
+    impostors: int = 0
 
-    def log_ratios(self, scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Returns ln P(score | the author) / P(score | a stranger) for (texts, candidates). It rises with the score.
+    def levelled(self, scores: np.ndarray) -> np.ndarray:
+        """Returns (texts, candidates) scores on one scale. A candidate whom strangers resemble must earn more."""
+        return (scores - self.centres) * self.scales
+
+    def log_ratios(self, scores: np.ndarray, sizes: np.ndarray, other_kind: np.ndarray | float = 0) -> np.ndarray:
+        """Returns ln P(scores | the author) / P(scores | a stranger), from levelled (texts, candidates) scores.
 
         `sizes` are the texts' lengths in passages. A text's passages share a subject, so they count by their root.
+        With the probability `other_kind`, a text resembles one of the people at random, whoever wrote it.
         """
         spread = _SPREAD_FACTOR * np.sqrt(self.between + self.within / np.sqrt(np.maximum(sizes, 1)))[:, None]
-        seen, total = _as_normal((scores - self.stranger_mean) / spread), np.full(scores.shape, -np.inf)
         # A text shorter than a passage has the same noise, and a weaker lead.
         lead = self.lead * np.minimum(sizes, 1)[:, None] ** _SHORT_TEXT_POWER
-        for kept in _KEPT_LEAD:
-            expected = _as_normal(kept * lead / spread)
-            total = np.logaddexp(total, expected * (seen - expected / 2))
-        return total - np.log(len(_KEPT_LEAD))
+        seen, leads = _as_normal(scores / spread), (_as_normal(kept * lead / spread) for kept in _KEPT_LEAD)
+        ratios = sum(np.exp(expected * (seen - expected / 2)) for expected in leads) / len(_KEPT_LEAD)
+        doubt = np.reshape(other_kind, (-1, 1))
+        anyone = (np.sum(ratios, axis=1, keepdims=True) + self.impostors) / (scores.shape[1] + self.impostors)
+        return np.log(((1 - doubt) * ratios + doubt * anyone) / (1 - doubt + doubt * anyone))
 
 
 def cross_validate(ridge: Ridge, known: KnownPassages) -> Trials:
@@ -77,47 +80,45 @@ def cross_validate(ridge: Ridge, known: KnownPassages) -> Trials:
     own = np.full(count, np.nan)
     for fold in range(FOLDS):
         has_more = np.bincount(authors, known.folds != fold) > 0
-        if len(held := np.flatnonzero((known.folds == fold) & has_more[authors])):
+        if (held := (known.folds == fold) & has_more[authors]).any():
             scores = ridge.held_out(held)
-            held_out[held], own[held] = scores[:, : known.candidates], scores[np.arange(len(held)), authors[held]]
-    # Without one of two authors there is nothing left to tell apart.
+            held_out[held], own[held] = scores[:, : known.candidates], scores[np.arange(len(scores)), authors[held]]
+    # Without one of two people there is nothing left to tell apart.
     for author in range(authors.max() + 1 if authors.max() > 1 else 0):
-        held = np.flatnonzero(authors == author)
+        held = authors == author
         as_stranger[held] = ridge.held_out(held)[:, : known.candidates]
         as_stranger[held, author : author + 1] = np.nan
     return Trials(held_out, as_stranger, own)
 
 
-def author_scales(trials: Trials, known: KnownPassages) -> np.ndarray:
-    """Returns a factor for each candidate's scores. One whose own passages score high must earn a high score."""
-    leads, folds = (values[: known.candidates] for values in _leads(trials, known))
-    if not folds.any() or (common := np.average(leads, weights=folds)) < _LEAST_LEAD:
-        return np.ones(known.candidates)
-    return 1 / (1 + _OWN_LEAD * folds / FOLDS * (np.clip(leads / common, 0.3, 3) - 1))
-
-
-def calibrate(trials: Trials, known: KnownPassages, given: int) -> Calibration | None:
-    """Returns None if no passage could be held out.
-
-    People beyond the first `given` were picked as impostors for their low scores. So they may show that strangers
-    spread more widely, but never that they spread less.
-    """
+def calibrate(trials: Trials, known: KnownPassages) -> Calibration | None:
+    """Returns None if no passage could be held out. Every person counts the same, however much they wrote."""
+    count, people = known.candidates, int(known.authors.max()) + 1
     leads, folds = _leads(trials, known)
     if not folds.any():
         return None
-    if folds[: known.candidates].any():
-        folds[known.candidates :] = 0
-    # A fit without one of two folds has half the text, and a lead grows about as the root of the text.
-    lead = float(np.average(leads / np.sqrt(1 - 1 / np.maximum(folds, 2)), weights=folds))
-    ends = np.cumsum(np.bincount(known.authors))[:-1]
-    if len(leads) == 2:
-        lead, within = max(lead, _LEAST_LEAD), _within(_tried(np.split(trials.held_out, ends)))
-        found = Calibration(lead, 0.0, (_STRANGER_SPREAD * lead) ** 2 / 2, within)
-    else:
-        strangers = np.split(trials.as_stranger, ends)
-        ways = (_with_strangers(strangers[:count], lead, folds.sum()) for count in {max(given, 3), len(leads)})
-        found = max(ways, key=lambda way: way.between + way.within / 2)
-    return replace(found, lead=found.lead * _KEPT_WITHIN_A_TEXT) if known.one_text_each else found
+    if folds[:count].any():
+        folds[count:] = 0
+
+    def by_candidate(scores: np.ndarray, statistic: str) -> np.ndarray:
+        return pd.DataFrame(scores).groupby(known.authors).agg(statistic).mean().fillna(0).to_numpy()
+
+    centres = _OWN_MEAN * by_candidate(trials.as_stranger, "mean")
+    spreads = np.sqrt(by_candidate(trials.as_stranger**2, "mean") + 1e-12)
+    noise = by_candidate(trials.as_stranger if people > 2 else trials.held_out, "var")
+    leads[:count] -= centres
+    relative = np.clip(leads[:count] / max(np.average(leads, weights=folds), _LEAST_LEAD), 0.3, 3)
+    scales = 1 / (1 + _OWN_LEAD * folds[:count] / FOLDS * (relative - 1))
+    scales /= 1 + _OWN_SPREAD * (spreads / np.sqrt(np.mean(spreads**2)) - 1)
+    leads[:count] *= scales
+
+    within = float(np.mean(noise * scales**2))
+    # A fit without one person has fewer to tell apart, and so spreads strangers more widely than the full fit.
+    seen = max(float(np.mean((spreads * scales) ** 2)) - within, 0) * (people - 1) / people
+    usual = _USUAL_LEAD * np.sqrt(seen + within / 2)
+    lead = max(float(np.average([*leads, usual], weights=[*folds, _PRIOR_FOLDS])), _LEAST_LEAD)
+    between = ((people - 2) * seen + (_STRANGER_SPREAD * lead) ** 2 / people) / (people - 1)
+    return Calibration(centres, scales, lead, between, within, people - count)
 
 
 def probabilities(log_ratios: np.ndarray, prior: float) -> np.ndarray:
@@ -129,48 +130,11 @@ def probabilities(log_ratios: np.ndarray, prior: float) -> np.ndarray:
 
 
 def _leads(trials: Trials, known: KnownPassages) -> tuple[np.ndarray, np.ndarray]:
-    """Returns each person's mean held-out score, and the number of folds behind it."""
-    tried, people = ~np.isnan(trials.own), known.authors.max() + 1
-    authors = known.authors[tried]
-    means = np.bincount(authors, trials.own[tried], people) / np.maximum(np.bincount(authors, minlength=people), 1)
-    return means, np.bincount(np.unique(authors * FOLDS + known.folds[tried]) // FOLDS, minlength=people)
-
-
-def _with_strangers(by_person: Sequence[np.ndarray], own_score: float, folds: int) -> Calibration:
-    """Takes each left-out person's scores, (passages, candidates). Every person counts the same."""
-    people, blocks = len(by_person), _tried(by_person)
-    mean, within = float(np.mean([block.mean() for block in blocks])), _within(blocks)
-    seen = max(float(np.mean([np.mean((block - mean) ** 2) for block in blocks])) - within, 0)
-    usual = _USUAL_LEAD * np.sqrt(seen + within / 2)
-    lead = max(float(np.average([own_score - mean, usual], weights=[folds, _PRIOR_FOLDS])), _LEAST_LEAD)
-    between = ((people - 2) * seen + (_STRANGER_SPREAD * lead) ** 2 / people) / (people - 1)
-    spread = max(np.sqrt(seen + within), 1e-6)
-    tail = _tail_factor([(block - mean) / spread for block in blocks], by_person[0].shape[1])
-    return Calibration(lead, mean, between * tail**2, within * tail**2)
-
-
-def _tried(by_person: Sequence[np.ndarray]) -> list[np.ndarray]:
-    blocks = (block[:, ~np.isnan(block[0])] for block in by_person)
-    return [block for block in blocks if block.size]
-
-
-def _within(blocks: Sequence[np.ndarray]) -> float:
-    variances = [block.var(axis=0, ddof=1).mean() for block in blocks if len(block) > 1]
-    return float(np.mean(variances)) if variances else 0.0
-
-
-def _tail_factor(strangers: Sequence[np.ndarray], candidates: int) -> float:
-    """Returns how much further the standardised scores reach than assumed, at least 1.
-
-    The more candidates there are, the further out lies the part of the tail that decides.
-    """
-    scores = np.concatenate([block.ravel() for block in strangers])
-    weights = np.concatenate([np.full(block.size, 1 / block.size) for block in strangers])
-    level = 1 - max(_TAIL_SHARE / candidates, _TAIL_SCORES / len(scores))
-    if level < 1 - _TAIL_SHARE:
-        return 1.0
-    reached = np.quantile(scores, level, weights=weights, method="inverted_cdf")
-    return max(float(reached / (_SPREAD_FACTOR * stdtrit(_FREEDOM, level))), 1.0)
+    """Returns the score that each person can expect for a text of their own, and the number of folds behind it."""
+    by_person = pd.DataFrame({"score": trials.own, "fold": np.where(np.isnan(trials.own), np.nan, known.folds)})
+    means, folds = by_person.groupby(known.authors).agg({"score": "mean", "fold": "nunique"}).fillna(0).to_numpy().T
+    # A fit without one of two folds has half the text, and a lead grows about as the root of the text.
+    return means / np.sqrt(1 - 1 / np.maximum(folds, 2)), folds.copy()
 
 
 def _as_normal(t: np.ndarray) -> np.ndarray:

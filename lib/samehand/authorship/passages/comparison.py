@@ -1,18 +1,27 @@
 """The default method: scores and likelihood ratios for unknown texts, from their passages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
+from scipy.special import expit
 
 from samehand.authorship.kernels.passage_kernel import PassageKernel
 from samehand.authorship.kernels.representations import Kernels
-from samehand.authorship.passages.batch import likely_strangers, supported_share, undue_lift
-from samehand.authorship.passages.calibration import Calibration, Trials, author_scales, calibrate, cross_validate
-from samehand.authorship.passages.cutting import IMPOSTOR_PASSAGES, MOST_IMPOSTORS, KnownPassages, evenly
+from samehand.authorship.passages.calibration import Calibration, Trials, calibrate, cross_validate
+from samehand.authorship.passages.cutting import KnownPassages, unknown_passages
 from samehand.authorship.passages.ridge import Ridge
 
-_FEWEST_IMPOSTORS = 3
+OTHER_KIND = 0.2
+"""Above this probability of another kind, the reader is told."""
+# The probability of another kind rises toward this bound. It is halfway there when a text is this many standard
+# deviations more marked than the known passages.
+_MOST_DOUBT, _HALF_DOUBT, _STEEPNESS = 0.25, 1.35, 3
+_LEAST_DEVIATION = 0.1
+# Fewer known texts than this cannot show what is usual, so no text escapes this much doubt.
+_FEWEST_WORKS, _LEAST_DOUBT = 15, 0.06
+_CELLS_AT_ONCE = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -25,10 +34,10 @@ class Comparison:
     """(all unknown passages, candidates)."""
     impostors_ahead: np.ndarray
     """For each text, how many impostors score above its best candidate."""
+    other_kind: np.ndarray
+    """For each text, the probability that its scores follow its genre or subject, and not its author."""
     trials: Trials
     calibration: Calibration | None
-    batch_share: float = 0.0
-    batch_impostors: int = 0
 
     @property
     def sizes(self) -> np.ndarray:
@@ -43,61 +52,52 @@ class Comparison:
     @property
     def log_ratios(self) -> np.ndarray:
         """(texts, candidates), in natural logarithms; NaN without a calibration."""
-        scores = self.scores
-        return self.calibration.log_ratios(scores, self.sizes) if self.calibration else np.full(scores.shape, np.nan)
+        if self.calibration is None:
+            return np.full(self.scores.shape, np.nan)
+        return self.calibration.log_ratios(self.scores, self.sizes, self.other_kind)
 
 
-def compare(
-    known: KnownPassages, unknown: Sequence[Sequence[str]], kernels: Kernels, impostors: Sequence[int] = ()
-) -> Comparison:
-    """The unknown texts numbered in `impostors` also serve as impostors, each for all texts but itself."""
-    first = known.authors.max() + 1
-    if impostors:
-        known = known.with_impostors([[unknown[number]] for number in impostors])
-    passages = [passage for text in unknown for passage in text]
-    kernel = kernels(PassageKernel(known.texts, known.authors, known.works), known.texts, passages)
-    ridge = Ridge(kernel[: len(known.texts)], known.authors)
-    scores, trials = ridge.scores(kernel[len(known.texts) :]), cross_validate(ridge, known)
-    starts = _starts(unknown)
-    for author, number in enumerate(impostors, first):
-        scores[starts[number] : starts[number + 1]] = ridge.held_out(np.flatnonzero(known.authors == author))
-    candidates, others = np.hsplit(_by_text(scores[:, :first], unknown), [known.candidates])
-    ahead = np.sum(others > candidates.max(axis=1, keepdims=True), axis=1)
-    scales = author_scales(trials, known)
-    own_scales = np.pad(scales, (0, known.authors.max() + 1 - len(scales)), constant_values=1)[known.authors]
-    trials = Trials(trials.held_out * scales, trials.as_stranger * scales, trials.own * own_scales)
-    return Comparison(
-        known, unknown, scores[:, : known.candidates] * scales, ahead, trials, calibrate(trials, known, first)
-    )
+def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> Comparison:
+    """Judges each of the texts by the known passages alone."""
+    unknown = [unknown_passages(text, known.length) for text in texts]
+    asked, parts = [passage for text in unknown for passage in text], [part for own in known.parts for part in own]
+    sizes = np.array([len(own) for own in known.parts])
+    passage_of = np.repeat(np.arange(len(sizes)), sizes)
+    authors, count = known.authors[passage_of], len(parts)
+    representation, step = PassageKernel(known.texts, known.authors, known.works), _CELLS_AT_ONCE // count
+
+    # A passage of one part needs no row of its own.
+    joined = [*compress(known.texts, sizes > 1)]
+    kernel = kernels(representation, parts, [*joined, *asked[:step]])
+    own_rows = kernel[np.where(sizes > 1, count + np.cumsum(sizes > 1), np.cumsum(sizes)) - 1]
+    ridge = Ridge(kernel[:count], own_rows, passage_of, authors)
+    found = []
+    for start in range(0, len(asked), step):
+        rows = kernels(representation, parts, asked[start : start + step]) if start else kernel[len(joined) :]
+        scores = ridge.scores(rows[count:])
+        found.append(np.column_stack([scores, _markedness(rows[count:], scores.argmax(axis=1), authors)]))
+    scores, impostors, marked = np.hsplit(np.vstack(found), [known.candidates, -1])
+
+    ahead = np.sum(_by_text(impostors, unknown) > _by_text(scores, unknown).max(axis=1, keepdims=True), axis=1)
+    usual = _markedness(own_rows, known.authors, authors)
+    excess = (_by_text(marked, unknown)[:, 0] - usual.mean()) / max(usual.std(), _LEAST_DEVIATION)
+    other_kind = _MOST_DOUBT * expit(_STEEPNESS * (excess - _HALF_DOUBT))
+    if known.works.max() + 1 < _FEWEST_WORKS:
+        other_kind = np.maximum(other_kind, _LEAST_DOUBT)
+    trials = cross_validate(ridge, known)
+    calibration = calibrate(trials, known)
+    scores = calibration.levelled(scores) if calibration else scores
+    return Comparison(known, unknown, scores, ahead, other_kind, trials, calibration)
 
 
-def with_batch_impostors(alone: Comparison, kernels: Kernels) -> Comparison:
-    """Compares again, with the unknown texts that seem to be strangers' as impostors for the others."""
-    if alone.calibration is None:
-        return alone
-    scores = alone.scores
-    strangers = likely_strangers(alone.calibration.log_ratios(scores - undue_lift(scores), alone.sizes)).tolist()
-    if len(strangers) < _FEWEST_IMPOSTORS:
-        return alone
-    passages = sum(len(alone.unknown[number]) for number in strangers)
-    chosen = evenly(strangers, min(MOST_IMPOSTORS, IMPOSTOR_PASSAGES * len(strangers) // passages))
-    return replace(compare(alone.known, alone.unknown, kernels, chosen), batch_impostors=len(chosen))
+def _markedness(kernel: np.ndarray, writers: np.ndarray, authors: np.ndarray) -> np.ndarray:
+    """Returns the log of how unevenly each passage resembles the parts that are not by its presumed writer.
+
+    A writer's habits leave the others' texts all about as unlike. A genre or subject makes some alike and some not.
+    """
+    return np.log(kernel.std(axis=1, where=authors != writers[:, None]) + 1e-6)
 
 
-def without_batch_bias(alone: Comparison, *, whole: bool) -> Comparison:
-    """Removes the unknown texts' mean score: all of it, or as much as the scores support."""
-    if len(alone.unknown) < 2:
-        return alone
-    scores = alone.scores
-    shift = scores.mean(axis=0) - scores.mean()
-    share = 1.0 if whole else supported_share(scores, shift)
-    return replace(alone, passage_scores=alone.passage_scores - share * shift, batch_share=share)
-
-
-def _starts(unknown: Sequence[Sequence[str]]) -> np.ndarray:
-    return np.cumsum([0, *map(len, unknown)])
-
-
-def _by_text(passage_scores: np.ndarray, unknown: Sequence[Sequence[str]]) -> np.ndarray:
-    starts = _starts(unknown)
-    return np.add.reduceat(passage_scores, starts[:-1]) / np.diff(starts)[:, None]
+def _by_text(by_passage: np.ndarray, unknown: Sequence[Sequence[str]]) -> np.ndarray:
+    sizes = np.array([len(passages) for passages in unknown])
+    return np.add.reduceat(by_passage, np.cumsum(sizes) - sizes) / sizes[:, None]

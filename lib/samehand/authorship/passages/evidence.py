@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +59,9 @@ class Explainer:
     """Its habits are plain counts, which a reader can check. They illustrate a score, and do not add up to it."""
 
     def __init__(self, comparison: Comparison) -> None:
-        known = comparison.known
         self._comparison, self._starts = comparison, np.cumsum([0, *map(len, comparison.unknown)])
-        given = known.authors <= known.authors.max() - comparison.batch_impostors
-        self._everyone = _Tally(known.texts[: given.sum()])
+        self._known = comparison.known.texts
+        self._everyone = _Tally(self._known)
         self._candidates: dict[int, _Tally] = {}
 
     def explain(self, number: int, candidate: int) -> Evidence:
@@ -72,17 +71,17 @@ class Explainer:
         passages: list[Passage] = []
         if comparison.calibration:
             texts = comparison.unknown[number]
-            scores = comparison.passage_scores[self._starts[number] : self._starts[number + 1], [candidate]]
+            scores = comparison.passage_scores[self._starts[number] : self._starts[number + 1]]
             sizes = np.array([len(text) for text in texts]) / comparison.known.length
-            ratios = comparison.calibration.log_ratios(scores, sizes)[:, 0] / np.log(10)
+            ratios = comparison.calibration.log_ratios(scores, sizes, comparison.other_kind[number])
+            ratios = ratios[:, candidate] / np.log(10)
             passages = [Passage(texts[place], float(ratios[place])) for place in np.argsort(-ratios, kind="stable")]
         ahead = sum((passage.log10_likelihood_ratio or 0) > 0 for passage in passages)
         return Evidence(Side(pro, passages[:ahead][:_PASSAGES]), Side(contra, passages[ahead:][::-1][:_PASSAGES]))
 
     def _tally(self, candidate: int) -> _Tally:
         if candidate not in self._candidates:
-            known = self._comparison.known
-            self._candidates[candidate] = _Tally([known.texts[i] for i in np.flatnonzero(known.authors == candidate)])
+            self._candidates[candidate] = _Tally([*compress(self._known, self._comparison.known.authors == candidate)])
         return self._candidates[candidate]
 
     def _habits(self, text: _Tally, candidate: _Tally) -> tuple[list[Habit], list[Habit]]:

@@ -1,4 +1,4 @@
-"""Kernel ridge regression of each author against all others, with exact scores for passages that are held out."""
+"""Kernel ridge regression of each author against all others, with exact scores from fits that leave passages out."""
 
 import numpy as np
 from scipy import linalg
@@ -7,30 +7,38 @@ _RIDGE = 0.05
 
 
 class Ridge:
-    """Takes the passages' kernel (n, n) and their authors' numbers (n). Scores are on the scale of ±1 targets.
+    """Learns from the passages' parts. Scores are on the scale of ±1 targets.
 
-    The intercept is fitted, and then left out of every score. A new passage earns only a part of the score that a
+    The intercept is fitted, and then left out of every score. A new passage earns only a share of the score that a
     training passage does, so a whole intercept would drown it in favour of authors with many passages.
     """
 
-    def __init__(self, kernel: np.ndarray, authors: np.ndarray) -> None:
-        inverse = linalg.inv(kernel + _RIDGE * np.eye(len(kernel)), overwrite_a=True)
+    def __init__(self, parts: np.ndarray, passages: np.ndarray, passage_of: np.ndarray, authors: np.ndarray) -> None:
+        """Takes the kernels of the parts and of the passages against the parts, each part's passage and its author."""
+        inverse = linalg.inv(parts + _RIDGE * np.eye(len(parts)), overwrite_a=True)
         sums = inverse.sum(axis=0)
         self._inverse = inverse - np.outer(sums, sums / sums.sum())
-        self._targets = 2 * (authors[:, None] == np.arange(authors.max() + 1)).astype(float)
-        self._weights = self._inverse @ self._targets
-        self._offsets = kernel.mean(axis=0) @ self._weights
+        self._parts, self._passages, self._passage_of = parts, passages, passage_of
+        self._totals = parts.sum(axis=0), passages.sum(axis=0)
+        targets = 2.0 * (authors[:, None] == np.arange(authors.max() + 1))
+        self._weights = self._inverse @ targets
         # An author with little text has short weights and low scores. Undoing half of that did best.
-        lengths = np.sqrt(np.sum(self._weights * self._targets, axis=0))
+        lengths = np.sqrt(np.sum(self._weights * targets, axis=0))
         self.scales = np.sqrt(np.exp(np.log(lengths).mean()) / lengths)
 
     def scores(self, kernel: np.ndarray) -> np.ndarray:
-        """From (m, n) to (m, authors)."""
-        return (kernel @ self._weights - self._offsets) * self.scales
+        """Returns (texts, authors), from the texts' kernel against the parts."""
+        offsets = self._centre(np.zeros(len(self._passages), bool)) @ self._weights
+        return (kernel @ self._weights - offsets) * self.scales
 
-    def held_out(self, passages: np.ndarray) -> np.ndarray:
-        """Returns the scores that these passages would get from a fit without them, at the cost of a small solve."""
-        targets = self._targets[passages]
-        residuals = linalg.solve(self._inverse[np.ix_(passages, passages)], self._weights[passages], assume_a="sym")
-        intercept = (self._targets.sum(axis=0) - targets.sum(axis=0)) / (len(self._targets) - len(passages))
-        return (targets - residuals - intercept) * self.scales
+    def held_out(self, is_held: np.ndarray) -> np.ndarray:
+        """Returns the scores that the marked passages get from a fit without them, at the cost of a small solve."""
+        parts = np.flatnonzero(is_held[self._passage_of])
+        undone = linalg.solve(self._inverse[np.ix_(parts, parts)], self._weights[parts], assume_a="sym")
+        weights = self._weights - self._inverse[:, parts] @ undone
+        return (self._passages[is_held] - self._centre(is_held)) @ weights * self.scales
+
+    def _centre(self, is_held: np.ndarray) -> np.ndarray:
+        """Returns the kernel of a text that scores zero: halfway between the mean part and the mean passage."""
+        kernels = zip(self._totals, (self._parts, self._passages), (is_held[self._passage_of], is_held), strict=True)
+        return np.mean([(total - rows[held].sum(axis=0)) / np.sum(~held) for total, rows, held in kernels], axis=0)

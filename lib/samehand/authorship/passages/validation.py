@@ -40,7 +40,7 @@ def validate(
     sizes, authors = np.diff(starts, append=len(fold)), known.authors[starts]
 
     def judged(passage_scores: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = np.add.reduceat(passage_scores, starts) / sizes[:, None]
+        scores = np.add.reduceat(calibration.levelled(passage_scores), starts) / sizes[:, None]
         tried = wanted & ~np.isnan(scores).all(axis=1)
         scores, absent = scores[tried], np.isnan(scores[tried])
         # An author who was left out must neither win nor move the margin.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from samehand.authorship.kernels.representations import Kernels, Spectrum, StyleProfile
-from samehand.authorship.passages.batch import supported_share
 from samehand.authorship.settings import AttributeSettings
 from samehand.authorship.whole_texts import learners
+from samehand.authorship.whole_texts.batch import supported_share
 
 _LEARNERS = {
     "profile": learners.even_least_squares,
@@ -20,7 +20,7 @@ _LEARNERS = {
 def score_whole_texts(
     known: Sequence[str], authors: np.ndarray, unknown: Sequence[str], settings: AttributeSettings, kernels: Kernels
 ) -> tuple[np.ndarray, float]:
-    """(unknown, authors), NaN for a text that shares no gram with the known; and the share of their mean removed."""
+    """Returns (unknown, authors) scores, NaN for a text without a known gram, and the share of the mean removed."""
     representation = StyleProfile(known) if settings.method == "profile" else Spectrum()
     count, centre = len(known), settings.centring
     is_joint = centre == "joint" and len(unknown) > 1

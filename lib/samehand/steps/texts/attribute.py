@@ -6,9 +6,11 @@ from typing import TypedDict
 import numpy as np
 
 from samehand.authorship.attribution import Attribution, attribute
+from samehand.authorship.inputs.background import read_background
 from samehand.authorship.inputs.collection import Collection, is_table, read_collection, read_files
 from samehand.authorship.inputs.problems import is_usable
 from samehand.authorship.kernels.representations import Representation, local_kernels
+from samehand.authorship.passages.comparison import OTHER_KIND
 from samehand.authorship.passages.validation import Validation
 from samehand.authorship.settings import AttributeSettings
 from samehand.errors import InputError
@@ -29,7 +31,6 @@ class AttributeFacts(TypedDict):
     attributed: int
     threshold: float | None
     batch_share: float
-    batch_impostors: int
     calibrated: bool
     validation: Validation | None
     on_spark: bool
@@ -43,7 +44,8 @@ def attributed(
     settings = run.settings.attribute
     run.outputs.protect(*map(run.place, filter(None, [*sources, background])))
     known, unknown, remarks = _read(run, sources, encoding)
-    others = read_collection(run.place(background), encoding) if background else Collection()
+    in_question = (entry.text for entry in known.entries + unknown.entries)
+    others = read_background(run.place(background), encoding, in_question) if background else Collection()
     by_author, documents, people = known.by_author(), unknown.by_name(), others.by_person()
     on_spark = len(known.entries) + len(documents) >= settings.spark_from
 
@@ -81,7 +83,6 @@ def attributed(
             "attributed": int((table["author"] != "").sum()),
             "threshold": result.threshold,
             "batch_share": result.batch_share,
-            "batch_impostors": result.comparison.batch_impostors if result.comparison else 0,
             "calibrated": result.validation is not None and not result.notes,
             "validation": result.validation,
             "on_spark": on_spark,
@@ -89,7 +90,7 @@ def attributed(
         }
 
     inputs = [settings, settings.sets_margin, remarks, *(given.digest() for given in (known, unknown, others))]
-    return run.store.stage("attribute", 3, build, inputs=inputs)
+    return run.store.stage("attribute", 4, build, inputs=inputs)
 
 
 def _read(run: Run, sources: Sequence[str], encoding: str | None) -> tuple[Collection, Collection, list[str]]:
@@ -119,13 +120,17 @@ def _read(run: Run, sources: Sequence[str], encoding: str | None) -> tuple[Colle
 
 
 def _advice(result: Attribution, settings: AttributeSettings) -> list[str]:
-    notes, alone = [], "To judge each text alone, --set attribute.centre=known."
+    notes = []
     if result.batch_share:
         notes.append(
-            f"{result.batch_share:.0%} of the unknown texts' mean score was removed as a bias that they share. {alone}"
+            f"{result.batch_share:.0%} of the unknown texts' mean score was removed as a bias that they share. "
+            "To judge each text alone, --set attribute.centre=known."
         )
-    if result.comparison and (count := result.comparison.batch_impostors):
-        notes.append(f"{count:,} unknown texts that seem to be by strangers served as impostors for the rest. {alone}")
+    if unlike := int((result.table["probability_other_kind"] > OTHER_KIND).sum()):
+        notes.append(
+            f"Texts that may be of another genre or subject than most known ones: {unlike:,}. "
+            "Their probabilities are held down. Known texts of their kind, by every author, would tell more."
+        )
     if not settings.open and (weak := int((result.table["log10_likelihood_ratio"] < 0).sum())):
         notes.append(
             f"Texts that fit a stranger better than the author named: {weak:,}. "

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 import pandas as pd
 
+from samehand.authorship.inputs.background import read_background
 from samehand.authorship.inputs.collection import Collection, is_table, read_collection
 from samehand.authorship.passages.validation import Validation
 from samehand.authorship.verification import verify
@@ -33,7 +34,8 @@ def verified(run: Run, sources: Sequence[str], encoding: str | None, background:
     settings = run.settings.verify
     run.outputs.protect(*map(run.place, filter(None, [*sources, background])))
     a, b = (_side(run.place(source), encoding) for source in sources)
-    others = read_collection(run.place(background), encoding) if background else Collection()
+    in_question = (entry.text for entry in a.entries + b.entries)
+    others = read_background(run.place(background), encoding, in_question) if background else Collection()
 
     def build(stage: Stage) -> VerifyFacts:
         texts = ([entry.text for entry in side.entries] for side in (a, b))
@@ -55,7 +57,7 @@ def verified(run: Run, sources: Sequence[str], encoding: str | None, background:
             "left_out": left_out,
         }
 
-    return run.store.stage("verify", 2, build, inputs=[settings, sources, a.digest(), b.digest(), others.digest()])
+    return run.store.stage("verify", 3, build, inputs=[settings, sources, a.digest(), b.digest(), others.digest()])
 
 
 def _side(source: Place, encoding: str | None) -> Collection:

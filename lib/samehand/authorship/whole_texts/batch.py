@@ -1,11 +1,11 @@
-"""What a batch of unknown texts says about its own bias, and about its strangers.
+"""What a batch of unknown texts says about its own bias.
 
 Unknown texts often differ from the known ones in topic or genre, which lifts the same authors' scores for all of
 them. Removing the batch's mean score undoes that when authors are evenly spread, and ruins a batch by one author.
 """
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, softmax
+from scipy.special import gammaln, logsumexp
 
 _SHARES = np.arange(11) / 10
 # The model's unknowns, summed out on a grid: the true author's lead; and, relative to it, the noise and the bias.
@@ -14,13 +14,10 @@ _NOISE = np.geomspace(0.07, 0.5, 6)[:, None]
 _BIAS = np.geomspace(0.05, 0.6, 5)
 # The Dirichlet prior on the authors' shares of the batch.
 _EVENNESS = 4
-_ROUNDS = 50
-# A lift is drawn toward zero as by this many texts.
-_PRIOR_TEXTS = 3
 
 
 def supported_share(scores: np.ndarray, shift: np.ndarray) -> float:
-    """How much of `shift` (authors) to take from `scores` (texts, authors), from 0 to 1.
+    """Returns how much of `shift` (authors) to take from `scores` (texts, authors), from 0 to 1.
 
     Each share gives a labelling. The likeliest wins, under the model: scores = a lead for the true author + a bias
     common to the batch + noise. Ties go to the smaller share.
@@ -28,30 +25,6 @@ def supported_share(scores: np.ndarray, shift: np.ndarray) -> float:
     level = scores - scores.mean(axis=1, keepdims=True)
     evidence = [_log_evidence(level, (scores - share * shift).argmax(axis=1)) for share in _SHARES]
     return float(_SHARES[np.argmax(evidence)])
-
-
-def undue_lift(scores: np.ndarray) -> np.ndarray:
-    """Returns how far above zero each candidate scores, on average, in the texts where another one is ahead.
-
-    A subject that the whole batch shares with one candidate lifts those too. Being the author of many texts does not.
-    """
-    is_behind = scores < scores.max(axis=1, keepdims=True)
-    # Those texts are the low end of a candidate's scores, and show about half of a lift.
-    return 2 * np.maximum(np.sum(scores * is_behind, axis=0) / (is_behind.sum(axis=0) + _PRIOR_TEXTS), 0)
-
-
-def likely_strangers(log_ratios: np.ndarray) -> np.ndarray:
-    """Returns the numbers of the texts that are more likely by a stranger than not, from (texts, candidates).
-
-    Each candidate's share of the batch is estimated too, by expectation-maximisation. So the weaker texts of one who
-    wrote many are not taken for strangers', and then held against each other.
-    """
-    ratios, count = np.pad(log_ratios, ((0, 0), (0, 1))), log_ratios.shape[1]
-    shares = prior = np.array([*[1 / count] * count, 1])
-    for _ in range(_ROUNDS):
-        posterior = softmax(ratios + np.log(shares), axis=1)
-        shares = prior + posterior.sum(axis=0)
-    return np.flatnonzero(posterior[:, -1] > 0.5)
 
 
 def _log_evidence(scores: np.ndarray, labels: np.ndarray) -> float:
