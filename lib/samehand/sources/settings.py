@@ -54,7 +54,7 @@ class IngestSettings(Section):
 
     @field_serializer("spark_options", when_used="json")
     def _without_secrets(self, options: dict[str, str]) -> dict[str, str]:
-        """Settings are written to run.json, and any option, even a URL, may hold a password."""
+        """Hides the options from run.json, since any of them, even a URL, may hold a password."""
         return {key: value if key == "format" else "(hidden)" for key, value in options.items()}
 
     @field_validator("format", mode="before")

@@ -95,7 +95,7 @@ def _run(lines: list[str], start: int, certain: bool) -> tuple[int, bool]:
 
 
 def _is_detail(line: str, opening: str) -> bool:
-    """Programs print sentences too, but one under source code is its writer's, however it is indented."""
+    """Tells whether a line is detail that a program printed. A sentence under source code is its writer's."""
     return _DETAIL.match(line) is not None and not ((is_code(opening) or may_be_code(opening)) and is_sentence(line))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
+from samehand.text.as_seen import SeenText, as_seen
 from samehand.text.mentions import handles
-from samehand.text.views import View, views
 from samehand.text.words import PIECE, words
 
 # 64 bits: among ten million accounts, the chance that two share a pseudonym is 3 in a million.
@@ -29,10 +29,10 @@ def folded(name: str) -> str:
 
 
 def spellings(name: str) -> set[str]:
-    """How a name is typed, `folded`: also without Discord's four digits, and with its accents apart or left off."""
+    """Returns how a name may be typed, `folded`: also without Discord's digits, and with accents apart or gone."""
     forms = {name.strip().removeprefix("@") or name, _DECORATION.sub("", name.strip())}
     forms |= {form.replace("@", " at ") for form in forms if _ADDRESS.fullmatch(form)}  # As list archives hide it.
-    forms |= {view.text.strip() for form in forms for view in views(form)[1:2]} - {""}
+    forms |= {seen.text.strip() for form in forms for seen in as_seen(form)[1:2]} - {""}
     if not name.isascii():
         forms = {unicodedata.normalize(form, spelt) for spelt in forms for form in ("NFC", "NFD")}
         bare = {_LATIN_ACCENTS.sub("", form) for form in forms}
@@ -42,13 +42,13 @@ def spellings(name: str) -> set[str]:
 
 def possible_names(text: str) -> set[str]:
     """Returns all that could be a name without a space: the words, and what stands between spaces and punctuation."""
-    seen = "\n".join(view.text for view in views(text))
-    return {*words(seen), *(run.rstrip(".") for run in _BETWEEN_SPACES.findall(seen))} - {""}
+    forms = "\n".join(seen.text for seen in as_seen(text))
+    return {*words(forms), *(run.rstrip(".") for run in _BETWEEN_SPACES.findall(forms))} - {""}
 
 
 def called(text: str) -> set[str]:
     """Returns the name of each `@name` in a text, also where it is escaped."""
-    return {name for view in views(text) for name in handles(view.text)}
+    return {name for seen in as_seen(text) for name in handles(seen.text)}
 
 
 def replaced(text: str, candidates: Callable[[str], Iterable[int]], stand_in: Callable[[str], str | None]) -> str:
@@ -57,7 +57,7 @@ def replaced(text: str, candidates: Callable[[str], Iterable[int]], stand_in: Ca
     `candidates` gives the lengths of the names that open with an atom. `stand_in` gives what takes the place of a
     stretch of text: None if that is no name, and the stretch itself if it is to stay.
     """
-    found = [name for view in views(text) for name in _names(view, candidates, stand_in)]
+    found = [name for seen in as_seen(text) for name in _names(seen, candidates, stand_in)]
     pieces, done = [], 0
     for start, end, new in sorted(found, key=lambda name: (name[0], -name[1])):
         if start >= done:
@@ -67,16 +67,16 @@ def replaced(text: str, candidates: Callable[[str], Iterable[int]], stand_in: Ca
 
 
 def _names(
-    view: View, candidates: Callable[[str], Iterable[int]], stand_in: Callable[[str], str | None]
+    seen: SeenText, candidates: Callable[[str], Iterable[int]], stand_in: Callable[[str], str | None]
 ) -> Iterator[tuple[int, int, str | None]]:
     """Yields where each name stands in the original text, and what replaces it, if anything."""
-    atoms = list(ATOM.finditer(view.text))
+    atoms = list(ATOM.finditer(seen.text))
     ends, done = {atom.end() for atom in atoms}, 0
     for atom in atoms:
         if (start := atom.start()) < done:
             continue
         for length in sorted(candidates(atom[0]), reverse=True):
-            if start + length in ends and (new := stand_in(name := view.text[start : start + length])) is not None:
+            if start + length in ends and (new := stand_in(name := seen.text[start : start + length])) is not None:
                 done = start + length
-                yield view.starts[start], view.ends[done - 1], None if new == name else new
+                yield seen.starts[start], seen.ends[done - 1], None if new == name else new
                 break

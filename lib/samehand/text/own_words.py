@@ -55,7 +55,7 @@ def own_words(text: str, addressed: Collection[str]) -> OwnWords:
 
 
 def _without_blocks(text: str) -> str:
-    """Even the mark of a block would make two strangers alike who both paste tracebacks."""
+    """Drops the marks of code blocks, which would make two strangers alike who both paste tracebacks."""
     return "\n".join(filter(None, map(str.strip, text.split(CODE)))) if CODE in text else text
 
 

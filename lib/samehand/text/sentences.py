@@ -46,7 +46,7 @@ _BY_SENTENCE = r"""filter(split(array_join(transform(_tokens, (token, i) -> conc
 
 
 def prose() -> Column:
-    """A post's text without links and names, which say whom it addresses and not how it is written."""
+    """Returns a post's text without links and names, which say whom it addresses and not how it is written."""
     addressed = F.lower(F.regexp_extract("text", _ADDRESS, 1))
     is_addressed = F.array_contains(F.transform("mentions", lambda name: F.lower(name)), addressed)
     text = F.when(is_addressed, F.regexp_replace("text", _ADDRESS, "")).otherwise(F.col("text"))
@@ -54,7 +54,7 @@ def prose() -> Column:
 
 
 def plain_text() -> Column:
-    """A post's text without numbers, mentions and links, as the linkage paper prepares it for both similarities."""
+    """Returns a post's text without numbers, mentions and links, as the linkage paper's similarities take it."""
     # Chat addresses people by their bare name, so a mention is also any token that the post's `mentions` lists.
     named = F.transform("mentions", lambda name: F.lower(name))
     tokens = F.filter(

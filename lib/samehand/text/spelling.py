@@ -22,7 +22,7 @@ def entry_tokens(entry: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 17)
 def fold(token: str) -> str:
-    """Lower case, in one spelling. Empty if the token is not a word, as numbers and emoji are not."""
+    """Returns a token in lower case and one spelling, or "" if it is no word, as numbers and emoji are not."""
     if not any(map(str.isalpha, token)):
         return ""
     return unicodedata.normalize("NFKC", token).lower().translate(_PLAIN).strip()

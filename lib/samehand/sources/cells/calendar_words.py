@@ -51,7 +51,7 @@ def _locales() -> Iterator[Any]:
 
 @lru_cache(maxsize=1024)
 def _named(kind: str, word: str) -> frozenset[int]:
-    """Each system shortens names in its own way, so a word that is no name may be the start of one."""
+    """Returns the numbers of the months or days of this name, or else of those whose names start so."""
     exact = {number for name, number in _names(kind) if name == word}
     return frozenset(exact or {number for name, number in _names(kind) if len(word) > 1 and name.startswith(word)})
 

@@ -25,7 +25,7 @@ class DamagedIdError(ValueError):
 
 
 def identifier(cell: object, *, typed: bool = False) -> str | None:
-    """The cell as an id, or None if it is blank. `null` and `NA` are names like any other."""
+    """Returns a cell as an id, or None if it is blank. `null` and `NA` are names like any other."""
     if isinstance(cell, str):
         name = cell.strip()
         if ROUNDED.fullmatch(name):
@@ -53,7 +53,7 @@ def identifier(cell: object, *, typed: bool = False) -> str | None:
 
 
 def _whole_number(spelt: str) -> str:
-    """`1.207E+03` has all the digits of 1207, and `1.2E+03` has not."""
+    """Returns the digits of a number such as `1.207E+03`, and raises if some are lost, as in `1.2E+03`."""
     number = Decimal(spelt.replace(",", "."))
     if number.as_tuple().exponent != 0 or number >= 10**EXACT_DIGITS:
         raise DamagedIdError(spelt)
@@ -61,7 +61,7 @@ def _whole_number(spelt: str) -> str:
 
 
 def post_identifier(cell: object, *, typed: bool = False) -> str | None:
-    """As `identifier`, but a spreadsheet's 1,200 is 1200, and its error value is no id."""
+    """Returns a cell as a post's id, as `identifier` does. A spreadsheet's 1,200 is 1200, and its error no id."""
     name = identifier(cell, typed=typed)
     if not name or name.isalnum():
         return unicodedata.normalize("NFKC", name) if name and not typed and name.isdecimal() else name
@@ -76,12 +76,12 @@ def is_error_value(cell: str) -> bool:
 
 
 def digest(name: str) -> str:
-    """SHA-256 of a name, the form in which forgotten accounts are listed."""
+    """Returns the SHA-256 of a name, the form in which forgotten accounts are listed."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()
 
 
 def content_id(*parts: object) -> str:
-    """96 bits: among a billion posts, the chance that two different ones share an id is below 1e-11."""
+    """Returns a 96-bit id of `parts`. Among a billion posts, the chance that two share one is below 1e-11."""
     return digest("\x1f".join("" if part is None else str(part) for part in parts))[:24]
 
 

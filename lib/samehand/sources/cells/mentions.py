@@ -11,12 +11,12 @@ QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
 def written(text: str) -> tuple[list[str], str | None]:
-    """The `@name`s of a text, and its leading `nick:`, which is a mention only if such an account exists."""
+    """Returns a text's `@name`s, and its leading `nick:`, which is a mention only if such an account exists."""
     return _distinct(handles(text)), leading_nick(text)
 
 
 def listed(cell: object, *, typed: bool = False) -> list[str]:
-    """The names in a mentions cell: a list, a list as JSON or Python prints it, or names between separators."""
+    """Returns the names in a cell of mentions: a list, one printed by JSON or Python, or names between separators."""
     if isinstance(cell, list | tuple):
         return _distinct([_name_of(item) for item in cell], typed)
     if not isinstance(cell, str):
@@ -45,7 +45,7 @@ def _distinct(cells: list, typed: bool = False) -> list[str]:
 
 
 def _name(cell: object, typed: bool) -> str | None:
-    """A rounded id names nobody for sure, but the post is still its author's."""
+    """Returns a mentioned name, or None for a rounded id, which must not cost the whole post."""
     try:
         return identifier(cell, typed=typed)
     except DamagedIdError:

@@ -34,7 +34,7 @@ class RoundedTimeError(ValueError):
 
 
 class TimeReader:
-    """Callable: a cell to an aware UTC time, or None if blank. Raises ValueError if it is no time.
+    """Turns a cell into an aware UTC time, or None if it is blank. Raises ValueError if it is no time.
 
     `survey` returns the orders of day, month and year that fit all dates of the file. It is called only if needed.
     """

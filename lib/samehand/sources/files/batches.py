@@ -40,7 +40,7 @@ BATCH_CHARACTERS = 1 << 23
 def file_rows(
     export: Export, rules: Rules, named: bool, read: Callable[[Export, Rules], Iterator[Any]] = formats.rows
 ) -> Iterator[Any]:
-    """A fault comes back as a row: raised, it would have Spark try the file again and again."""
+    """Yields a file's rows. A fault becomes a row too, since Spark would answer an error by trying again."""
     try:
         yield from read(export, rules)
     except InputError as error:
@@ -77,7 +77,7 @@ def _batch(rows: list[Row]) -> pa.RecordBatch:
 
 
 def encodable(cell: Any) -> Any:
-    """JSON can spell half an emoji, as where a platform cut a text short; UTF-8 cannot."""
+    """Replaces any half of an emoji in a cell, which JSON can spell and UTF-8 cannot."""
     if isinstance(cell, str):
         return cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(cell, dict):

@@ -23,7 +23,7 @@ class InputFile:
 
 
 def discover(inputs: Sequence[str], place: Callable[[str], Place], out: Place | None = None) -> list[InputFile]:
-    """Sorted, each file once, however often it is named. The output folder `out` is never searched."""
+    """Returns the files that `inputs` name, sorted and each once. The output folder `out` is never searched."""
     files: dict[str, InputFile] = {}
     for given in inputs:
         try:
@@ -38,7 +38,7 @@ def discover(inputs: Sequence[str], place: Callable[[str], Place], out: Place | 
 
 
 def versions(files: Sequence[InputFile]) -> list[tuple[str, int, float | str]]:
-    """What changes when a file does: its digest, or where that would be slow to take, its size and time."""
+    """Returns what changes when a file does: its digest, or where that would be slow, its size and time."""
     hashed = sum(file.size for file in files) <= HASHED_BYTES
     return [(str(file.place), file.size, _version(file.place, hashed)) for file in files]
 
@@ -73,7 +73,7 @@ def _files(given: str, place: Callable[[str], Place], out: Place | None) -> Iter
 
 
 def fixed_part(pattern: str) -> str:
-    """The folder in which a glob starts; any other name as it is."""
+    """Returns the folder in which a glob starts, and any other name as it is."""
     wildcard = WILDCARD.search(pattern)
     return pattern[: pattern.rfind("/", 0, wildcard.start()) + 1] or "./" if wildcard else pattern
 
@@ -101,7 +101,7 @@ def _folders(folder: Place) -> Iterator[Place]:
 
 
 def _visible(folder: Place) -> list[Place]:
-    """As in Hadoop, names that start with a dot or an underscore are bookkeeping, but for Slack's and WhatsApp's."""
+    """Lists a folder without the names that start with `.` or `_`, as Hadoop does, but for Slack's and WhatsApp's."""
     children = folder.children()
     slack = {"users.json", "channels.json"} <= {child.name for child in children}
     hidden = (".", "__MACOSX") if slack else (".", "_")

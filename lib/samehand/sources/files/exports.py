@@ -105,7 +105,7 @@ class Export:
             yield line
 
     def lines_maybe_cut(self) -> Iterator[str]:
-        """As `lines`, but one that ends in the middle of a character comes with its `UNDECODED` bytes."""
+        """Yields the lines as `lines` does, but one that ends amid a character keeps its `UNDECODED` bytes."""
         for number, line in enumerate(self.lines("surrogateescape"), 1):
             if not line.isascii() and (odd := UNDECODED.search(line)) and not CUT_CHARACTER.match(line, odd.start()):
                 raise self.wrong_encoding(self.where(number))

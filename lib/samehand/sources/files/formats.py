@@ -154,11 +154,11 @@ def _text_format(name: str, opening: str, suffixes: set[str]) -> str:
 
 
 def divisible(export: Export) -> bool:
-    """Whether ranges of the file can be read on their own. In CSV they cannot: a line break may be quoted."""
+    """Tells whether ranges of a file can be read on their own. Those of CSV cannot, as a line break may be quoted."""
     return format_of(export) == "parquet" or (is_json_lines(export) and not export.is_packed)
 
 
 def is_json_lines(export: Export) -> bool:
-    """In UTF-8, where a byte tells the end of a line."""
+    """Tells whether a file is JSON Lines in UTF-8, where a single byte marks the end of a line."""
     is_json = READERS[format_of(export)] is json_records.read
     return is_json and export.encoding == "utf-8" and one_a_line(export.opening)

@@ -53,7 +53,7 @@ def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> l
 
 
 def sightings(rows: Iterable[Row]) -> list[Sighting]:
-    """As `naming.sightings`."""
+    """Returns each name under which each user posts, as `naming.sightings` does on Spark."""
     seconds = defaultdict(list)
     for row in (row for row in rows if row.kind == "post" and row.account):
         user = row.user_id if (row.user_id or "").startswith(STABLE_IDS) else None
@@ -64,7 +64,7 @@ def sightings(rows: Iterable[Row]) -> list[Sighting]:
 
 
 def _on_platform(row: Row, platform: str) -> Row:
-    """Names become the platform's own. Ids are held against one account's alone, and so stay as they are."""
+    """Puts the platform before a row's names. Ids are compared only within an account, and so stay."""
     if not platform:
         return row
     own = partial(qualified, platform=platform)
@@ -94,7 +94,7 @@ def _within_limits(rows: Iterable[Row], label: str) -> Iterator[Row]:
 
 
 def _without_repeats(rows: Iterable[Row]) -> Iterator[Row]:
-    """Of the rows that share an id, the earliest is kept. A copy that may have been cut short gives way."""
+    """Rejects all but the earliest of the rows that share an id. A whole copy wins over one that may be cut."""
     first: dict[tuple, Row] = {}
     for row in sorted(rows, key=lambda row: (row.maybe_cut, row.time is None, row.time or 0, row.text or "")):
         has_id = row.kind == "post" and not row.reason and not row.derived_id

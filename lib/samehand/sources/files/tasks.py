@@ -72,7 +72,7 @@ def readings(spark: SparkSession, files: Sequence[InputFile], rules: Rules, scra
 
 
 def export_of(file: InputFile, rules: Rules) -> Export:
-    """For a local file, or an empty one."""
+    """Returns the `Export` of a local file, or of an empty one."""
     return Export(str(file.place), file.place.path if isinstance(file.place, LocalPlace) else b"", rules.settings)
 
 
@@ -84,7 +84,7 @@ def _is_packed_lines(export: Export) -> bool:
 
 
 def _unpacked_then_shared(spark: SparkSession, export: Export, rules: Rules) -> Mapped:
-    """Only one task can unpack such a file, but parsing is most of the work, and all can do that."""
+    """Plans that one task unpacks a file, and all tasks parse its lines, which is most of the work."""
     lines = spark.range(0, 1, 1, 1).mapInArrow(partial(_unpack, export), "value binary, block long")
     shared = lines.repartition(max(spark.sparkContext.defaultParallelism, export.size // LARGEST_RANGE), "block")
     return Mapped(shared, partial(_read_lines, export.name, rules))
@@ -98,7 +98,7 @@ def _unpack(export: Export, _: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBa
 
 
 def _shares(files: Sequence[InputFile], rules: Rules, cores: int) -> list[list[Piece]]:
-    """Files and ranges of files, dealt out so that the tasks get about as many bytes each."""
+    """Deals out files and ranges of files, so that the tasks get about as many bytes each."""
     total = sum(file.size for file in files)
     width = min(max(-(-total // cores), SMALLEST_RANGE), LARGEST_RANGE)
     pieces = [(size, (export, file.named)) for file in files for size, export in _ranges(file, rules, width)]
@@ -151,7 +151,7 @@ def _read_lines(name: str, rules: Rules, lines: Iterable[pa.RecordBatch]) -> Ite
 
 
 def _cut(spark: SparkSession, file: InputFile, folder: Place) -> Place:
-    """Spark hands Python a file only whole, so a large one is copied in parts, named by their offsets."""
+    """Copies a large file to `folder` in parts named by their offsets, as Spark hands Python only whole files."""
     session: Any = spark
     hadoop, conf = session._jvm.org.apache.hadoop, session._jsc.hadoopConfiguration()
     path = hadoop.fs.Path(file.place.uri)

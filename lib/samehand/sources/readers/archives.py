@@ -43,7 +43,7 @@ def opened(export: Export) -> Iterator[Archive]:
 
 
 def _path(member: zipfile.ZipInfo) -> PurePosixPath:
-    """Slack and macOS write names in UTF-8 without the flag that says so, and zipfile then reads them as cp437."""
+    """Returns a member's path. Slack and macOS write UTF-8 without saying so, which zipfile reads as cp437."""
     name = member.filename
     if not member.flag_bits & _UTF8_FLAG:
         with suppress(UnicodeError):

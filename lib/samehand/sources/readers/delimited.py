@@ -33,7 +33,7 @@ class Header:
     lines: int  # How many lines precede the data.
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     number: int
     cells: list[str] | str  # Its text, if it does not fit the header.
     ended: bool
@@ -53,7 +53,7 @@ def posts(
     export: Export,
     layout: Layout,
     header: Header,
-    rows: Iterable[Line],
+    rows: Iterable[TableRow],
     where: Callable[[int], str],
     user_column: int | None = None,
 ) -> Iterator[Record]:
@@ -77,7 +77,7 @@ def posts(
                 yield Remark("a table's last line has no line end; if the file was cut short, that post is damaged")
 
 
-def table(export: Export, layout: Layout) -> tuple[Header, Iterator[Line]]:
+def table(export: Export, layout: Layout) -> tuple[Header, Iterator[TableRow]]:
     csv.field_size_limit(LONGEST_FIELD)
     lines = export.lines_maybe_cut()
     top = list(islice(lines, ROWS_ABOVE_HEADER))
@@ -93,7 +93,7 @@ def table(export: Export, layout: Layout) -> tuple[Header, Iterator[Line]]:
 
 
 def _header(top: list[str], layout: Layout) -> Header:
-    """The first line that names the needed columns; failing that, the best attempt, for the error to show."""
+    """Returns the first line that names the needed columns, or else the best attempt, for the error to show."""
     attempts = [
         Header(separator, _padded(line, separator), [name.strip() for name in cells], number)
         for number, line in enumerate(top, 1)
@@ -104,7 +104,7 @@ def _header(top: list[str], layout: Layout) -> Header:
 
 
 def header_among(top: list[list[str]], layout: Layout) -> Header:
-    """As `_header`, for rows that are already cut into cells."""
+    """Returns the header as `_header` does, among rows that are already cut into cells."""
     attempts = [Header(",", False, [name.strip() for name in cells], number) for number, cells in enumerate(top, 1)]
     if not (named := _named(attempts, layout)) and _numbered(layout):
         number, first = next(((number, cells) for number, cells in enumerate(top, 1) if any(cells)), (0, top[0]))
@@ -126,7 +126,7 @@ def _best(attempts: list[Header], layout: Layout) -> Header:
 
 
 def _by_position(top: list[str], layout: Layout) -> Header:
-    """For columns given by number: the separator that yields the most rows of one sufficient width."""
+    """Returns a header for columns given by number, with the separator that gives most rows one sufficient width."""
     needed = 1 + max(position(name) or 0 for name in layout.chosen.values())
     trials = []
     for separator in SEPARATORS:
@@ -139,7 +139,7 @@ def _by_position(top: list[str], layout: Layout) -> Header:
 
 
 def _unless_headed(separator: str, width: int, first: list[str], line: int, layout: Layout) -> Header:
-    """Numbers may also be given for a file that has a header, which must not become a post."""
+    """Returns numbered columns, unless the `first` row is a header after all, which must not become a post."""
     numbered = Header(separator, False, [f"column {number + 1}" for number in range(width)], 0)
     known = {fold(name) for field, synonyms in layout.synonyms.items() for name in (field, *synonyms.split())}
     named = sum(fold(cell) in known for cell in first) >= 2 and len(first) == width
@@ -174,7 +174,7 @@ class _Lines:
         del self.taken[keeping:]
 
 
-def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[Line]:
+def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[TableRow]:
     lines, number, backslashes = _Lines(source), header.lines + 1, False
     plain, escaped = (
         csv.reader(text, delimiter=header.separator, skipinitialspace=header.padded, strict=True)
@@ -201,7 +201,7 @@ def _rows(source: Iterable[str], header: Header, name: str) -> Iterator[Line]:
             cells = None
         if cells is None or any(map(str.strip, cells)):
             fitted = _fitted(cells, header) or "".join(lines.taken).rstrip("\r\n")
-            yield Line(number, fitted, lines.taken[-1].endswith(("\n", "\r")))
+            yield TableRow(number, fitted, lines.taken[-1].endswith(("\n", "\r")))
         number += len(lines.taken)
 
 
@@ -213,7 +213,7 @@ def _record(reader: Iterator[list[str]]) -> list[str] | None:
 
 
 def _quotes_doubled(line: str) -> str:
-    """Spark and MySQL escape a quote, and a backslash, with a backslash."""
+    """Turns the backslash escapes of Spark and MySQL into the doubled quotes of RFC 4180."""
     return BACKSLASHED.sub(lambda found: '""' if found[1] == '"' else found[1], line)
 
 
@@ -226,13 +226,13 @@ def _fitted(cells: list[str] | None, header: Header) -> list[str] | None:
 
 
 def _unquoted_tsv(lines: list[str], header: Header) -> bool:
-    """Whether a quoted field in truth spans whole rows of a TSV in which quotes mean nothing."""
+    """Tells whether a quoted field in truth spans whole rows of a TSV in which quotes mean nothing."""
     tabs = len(header.names) - 1
     return len(lines) > 1 and header.separator == "\t" and all(line.count("\t") == tabs for line in lines)
 
 
 def _literal_tsv(line: str, header: Header) -> list[str] | None:
-    """A TSV line whose quotes mean nothing. One without an end may be a quoted field that was cut short."""
+    """Splits a TSV line whose quotes mean nothing. Returns None for what may be a quoted field cut short."""
     cells = line.rstrip("\r\n").split("\t")
     cut = not line.endswith(("\n", "\r")) and cells[-1].startswith('"') and cells[-1].count('"') % 2
     return cells if header.separator == "\t" and not cut else None

@@ -59,7 +59,7 @@ def _records(server: Any, channel: Any, message: dict[str, Any]) -> Iterator[Rec
 
 
 def _name(user: dict[str, Any]) -> str | None:
-    """The user name, which is unique; before 2023 it was so only with its four digits."""
+    """Returns a user's unique name, which before 2023 took four digits, or None for a deleted user."""
     if user.get("id") == DELETED_USER or user.get("name") == "Deleted User":
         return None
     name, digits = user.get("name") or user["id"], user.get("discriminator") or ""

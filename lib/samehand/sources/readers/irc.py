@@ -148,7 +148,7 @@ def _date_of(name: str) -> date:
 
 
 def _channel_of(name: str) -> str:
-    """The file's name without its date, or the `#channel` folder that holds it."""
+    """Returns the file's name without its date, or the `#channel` folder that holds it."""
     path = PurePosixPath(name)
     stem = DATE_IN_PATH.sub("", EXTENSIONS.sub("", path.name)).strip("-_. ")
     if any(map(str.isalpha, stem)):

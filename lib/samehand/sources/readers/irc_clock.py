@@ -32,7 +32,7 @@ class Clock:
         self.hour, self.full_clock = 0, False
 
     def open_day(self, spelt: str) -> None:
-        """A later day that cannot be read leaves the lines below it undated, and not under the day before."""
+        """Starts a new day. If a later day cannot be read, its lines are undated, and not under the day before."""
         self._start(self._day(spelt) or self._first_day)
         self._first_day = UNDATED
 
@@ -48,7 +48,7 @@ class Clock:
         return None
 
     def advance(self, stamp: re.Match[str]) -> datetime:
-        """Raises ValueError if the stamp names no day of the calendar."""
+        """Moves the clock to a line's stamp, and returns that time. Raises ValueError if it names no real day."""
         hour, shown = _time_of_day(stamp)
         self.full_clock |= not 1 <= hour <= 12
         if stamp["zone"]:

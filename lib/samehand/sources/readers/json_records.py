@@ -93,7 +93,7 @@ class _Table:
 
 
 def _flat(value: dict[str, Any], depth: int = NESTING) -> dict[str, Any]:
-    """Nested objects under dotted keys, such as `author.name`."""
+    """Returns nested objects under dotted keys, such as `author.name`."""
     flat: dict[str, Any] = {}
     for key, inner in value.items():
         if isinstance(inner, dict) and depth:

@@ -43,7 +43,7 @@ def values(export: Export) -> Iterator[tuple[str, Any]]:
 
 
 def _query_rows(result: dict[str, Any]) -> list[Any] | None:
-    """Discourse's Data Explorer, Datasette and pandas name the columns once, and give each row as an array."""
+    """Returns as objects the rows of a query's result, as Data Explorer, Datasette and pandas write it; else None."""
     names, rows = result["columns"], result.get("rows", result.get("data"))
     if not (isinstance(names, list) and isinstance(rows, list)):
         return None
@@ -62,7 +62,7 @@ def events(export: Export) -> Iterator[tuple[str, str, Any]]:
 
 
 def _streamed(export: Export, errors: str, parse: Callable[..., Iterator[Any]], *prefix: str) -> Iterator[Any]:
-    """A broken document has no next line to go on from, so it is fatal."""
+    """Yields what ijson parses. A broken document is fatal, since it has no next line to go on from."""
     try:
         pieces = map(JsonDepth(export.name).checked, map(str.encode, filter(None, repaired(export.blocks(errors)))))
         yield from parse(ijson.from_iter(pieces), *prefix, multiple_values=True)

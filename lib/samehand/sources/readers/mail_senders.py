@@ -29,7 +29,7 @@ LIST_HEADERS = ("To", "List-Post", "X-BeenThere", "X-Mailing-List")
 ORIGINAL_HEADERS = ("X-Original-From", "X-Original-Sender", "X-MailFrom")
 
 
-class Person(NamedTuple):
+class Mailbox(NamedTuple):
     name: str
     address: str
 
@@ -45,10 +45,10 @@ class Headers:
         raw = self._values.get(name.lower(), "")[:100_000].encode("ascii", "surrogateescape")
         return " ".join(raw.decode(self._encoding, "backslashreplace").split())  # Two unreadable names stay two.
 
-    def people(self, *names: str) -> list[Person]:
+    def people(self, *names: str) -> list[Mailbox]:
         """Returns everyone in these headers who has a whole address."""
         values = (_unhidden(self[name][:2000].replace("mailto:", "")) for name in names if self[name])
-        found = (Person(_name(name), _address(address)) for value in values for name, address in getaddresses([value]))
+        found = (Mailbox(_name(name), _address(address)) for value in values for name, address in getaddresses([value]))
         return [person for person in found if is_whole(person.address)]
 
 
@@ -84,7 +84,7 @@ def sender_of(headers: Headers) -> Sender:
     replies = [person for person in headers.people("Reply-To") if "+" not in person.address]  # Or it is a ticket's.
     found = [
         *headers.people(*ORIGINAL_HEADERS),
-        *(Person("", _address(own)) for own in ADDRESS.findall(_unhidden(writer)) if writer != name),
+        *(Mailbox("", _address(own)) for own in ADDRESS.findall(_unhidden(writer)) if writer != name),
         *(person for person in [*replies, *headers.people("Cc")] if writer and person.name == writer),
         *(person for person in replies if writer != name and not person.name),
     ]
@@ -111,7 +111,7 @@ def _holds_other(name: str, address: str) -> bool:
     return bool(TAG.search(name)) and any(_address(other) != address for other in ADDRESS.findall(_unhidden(name)))
 
 
-def _mailbox(header: str) -> Person:
+def _mailbox(header: str) -> Mailbox:
     """Splits a From header by its brackets, since the standard's parser cuts a scrambled address down to its domain."""
     if found := re.fullmatch(r"(.*)<([^<>]*)>(?: ?\((.*)\))?", header):
         name, address = found[1].strip() or found[3] or "", found[2]
@@ -120,8 +120,8 @@ def _mailbox(header: str) -> Person:
     else:
         name, address = "", header
     if not name and not re.search(r"[@\[]", _unhidden(address)):
-        return Person(_name(address), "")
-    return Person(_name(name), _address(_unhidden(address.strip())))
+        return Mailbox(_name(address), "")
+    return Mailbox(_name(name), _address(_unhidden(address.strip())))
 
 
 def _unhidden(text: str) -> str:

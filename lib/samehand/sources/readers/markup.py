@@ -23,7 +23,7 @@ def root_tag(opening: str) -> str:
 
 
 def elements(export: Export, tag: str) -> Iterator[Element]:
-    """Each `tag` element, which is dropped once used, so that memory does not grow with the file."""
+    """Yields each `tag` element, and drops it once used, so that memory does not grow with the file."""
     with export.unpacked() as stream:
         try:
             text = _Mended(stream, export.encoding)

@@ -92,7 +92,7 @@ def _split(export: Export) -> Iterator[tuple[int, list[str]]]:
 
 
 class _ShallowMessage(Message):
-    """The parser holds each line against the boundary of every part around it, so depth must be limited."""
+    """A mail of limited depth, since the parser compares each line with the boundary of every part around it."""
 
     depth = 0
 
@@ -152,7 +152,7 @@ class _Archive:
 
 
 def _time(*spellings: str) -> datetime | str:
-    """The sender's own, or else the time of arrival."""
+    """Returns the first of these times that can be read: the sender's own, or else that of arrival."""
     for spelt in spellings:
         with suppress(ValueError, OverflowError):
             moment = parsedate_to_datetime(spelt)

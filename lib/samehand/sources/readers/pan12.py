@@ -8,7 +8,7 @@ from samehand.sources.rows.records import Post, Reason, Record
 
 
 def read(export: Export) -> Iterator[Record]:
-    """The format's times have no date, so posts get none, and their ids carry the order."""
+    """Yields the posts. The format's times have no date, so posts get none, and their ids carry the order."""
     for conversation in elements(export, "conversation"):
         thread = conversation.get("id", "").strip()
         for message in conversation.iter("message"):

@@ -21,7 +21,7 @@ def recognises(value: dict[str, Any]) -> bool:
 
 
 def records(value: dict[str, Any]) -> Iterator[Record]:
-    """Ids are Reddit's full names (`t1_` a comment, `t3_` a submission), which is how `parent_id` refers to them."""
+    """Yields a comment's or a submission's post. Its id starts with `t1_` or `t3_`, as in `parent_id`."""
     comment = "body" in value
     parts = [value["body"]] if comment else [value["title"], value.get("selftext")]
     text = unescape("\n\n".join(part for part in parts if part and part not in DELETED))
@@ -59,12 +59,12 @@ def _built_address(thread: str | None, post_id: str | None) -> str | None:
 
 
 def _parent(given: Any, thread: str | None) -> str | None:
-    """The dumps that give a parent as a number give none for an answer to the submission itself."""
+    """Returns the id of what a comment answers. Some dumps give none for an answer to the submission itself."""
     return thread if _full_name("t3_", given) in (None, thread) else _full_name("t1_", given)
 
 
 def _full_name(kind: str, given: Any) -> str | None:
-    """An id is a number in base 36. Some dumps leave out its kind, and some give the number in decimal."""
+    """Returns an id in base 36 after its `kind`. Some dumps leave out the kind, and some write it in decimal."""
     if given is None or given == "":
         return None
     name = np.base_repr(given, 36).lower() if isinstance(given, int) else given

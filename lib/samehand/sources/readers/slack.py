@@ -116,7 +116,7 @@ def _day(messages: list[Any], path: PurePosixPath, names: dict[str, str], channe
 
 
 def _message(channel: str, channel_id: str | None, names: dict[str, str], message: Json) -> Iterator[Record]:
-    """`ts` is both a message's time and, within its channel, its id."""
+    """Yields the records of one message, whose `ts` is both its time and, within its channel, its id."""
     marked, user, root = message.get("text") or "", message.get("user", ""), message.get("thread_ts")
     if comment := message.get("comment") or (message.get("file") or {}).get("initial_comment"):
         marked, user = comment["comment"], comment.get("user", user)  # Older exports wrap it in a sentence of Slack's.

@@ -21,7 +21,7 @@ def read(export: Export) -> Iterator[Record]:
 
 
 def check_one_site(files: Iterable[str]) -> None:
-    """Each site numbers its users from 1, so two dumps together would merge strangers."""
+    """Refuses the dumps of two sites together: each numbers its users from 1, so strangers would merge."""
     folders = sorted({found[1] for found in map(DUMP_FILE.fullmatch, files) if found})
     if len(folders) > 1:
         raise InputError(
@@ -49,7 +49,7 @@ def _post(row: Mapping[str, str]) -> Record:
 
 
 def _comment(row: Mapping[str, str]) -> Record:
-    """Comments are numbered apart from posts, hence the prefix. Their `@name`s are display names, not accounts."""
+    """Returns a comment as a post. Its id gets a prefix, and its `@name`s are display names and so no mentions."""
     return Post(
         account=row.get("UserId"),
         text=row.get("Text"),
@@ -77,7 +77,7 @@ def _profile(row: Mapping[str, str]) -> Record:
 
 
 def _objection(user: str | None) -> Reason | None:
-    """A deleted user leaves no id, and -1 is the site's own Community account."""
+    """Returns why a user's posts are rejected: a deleted user has no id, and -1 is the site's Community account."""
     return Reason.DELETED if not user else Reason.NOT_A_POST if user == "-1" else None
 
 

@@ -79,7 +79,7 @@ def read_parquet(export: Export) -> Iterator[Record]:
 
 
 def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
-    """The row groups that start within the export's range, with the columns that Hive-style folders stand for."""
+    """Yields the row groups that start within the export's range, with the columns of Hive-style folders."""
     layout = POST_COLUMNS.choosing(export.settings.columns)
     with export.stored() as stream:
         try:
@@ -115,7 +115,7 @@ def _partitions(name: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _row_groups(file: pq.ParquetFile, export: Export) -> Iterator[tuple[int, int]]:
-    """Each row group goes to the range in which it would start if all were of one size."""
+    """Yields (row group, its first row) for those that would start in the export's range if all were of one size."""
     first_row = 1
     for group in range(file.num_row_groups):
         start = group * export.size // file.num_row_groups

@@ -68,7 +68,7 @@ def _messages(export: Export) -> Iterator[tuple[int, Json, Any]]:
 
 
 def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Record]:
-    """`topics` holds the topic of each message so far, in a group that is split into such."""
+    """Yields the records of one message. `topics` has the topic of each earlier one, in a group that has topics."""
     room, number, parent = chat.get("id", ""), message["id"], message.get("reply_to_message_id")
     elsewhere = message.get("reply_to_peer_id")
     # A message in a topic answers the topic's opening notice, or another message in it.
@@ -145,7 +145,7 @@ def _mention(part: Json) -> Named | str | None:
 
 
 def _text(parts: list[Any]) -> str:
-    """Quotations and code get the marks that they are typed with, so that they do not count as own words."""
+    """Joins a message's parts. Quotations and code get their typed marks, so that they are not taken as own words."""
     text, block_ended = "", False
     for part in parts:
         kind, words = (part.get("type"), part["text"]) if isinstance(part, dict) else (None, part)

@@ -143,5 +143,5 @@ def _v2(tweet: Json, users: dict[str, Json], tweets: dict[str, Json]) -> Iterato
 
 
 def _avatar(address: str | None) -> str | None:
-    """The default picture is shared by millions, so it is no sign of one owner."""
+    """Returns an avatar's address, or None for the default picture, which millions share."""
     return None if not address or "default_profile" in address else address

@@ -44,7 +44,7 @@ class Message(NamedTuple):
 
 
 def recognises(opening: str) -> bool:
-    """A large group's chat may open with thousands of notices, which have no sender."""
+    """Tells whether a text opens as a chat does. A large group's may open with thousands of notices."""
     stamps = [STAMP.match(line) for line in opening.splitlines() if line.strip()]
     found = [stamp for stamp in stamps if stamp] if any(stamps[:3]) else []
     return len(found) >= NOTICES_ENOUGH or any(SENDER.match(stamp.string, stamp.end()) for stamp in found)
@@ -183,11 +183,11 @@ def _sender(body: str) -> tuple[str, str]:
 
 
 def _name(shown: str) -> str:
-    """A tilde marks someone who is not among the phone's contacts, and so tells `~Sam` from the contact `Sam`."""
+    """Returns a sender's plain name. It keeps the tilde that tells a stranger `~Sam` from the contact `Sam`."""
     return re.sub(r"^~\s+", "~", shown.translate(_PLAIN).strip())
 
 
 def _chat_name(name: str) -> str:
-    """iOS calls every chat `_chat.txt`, and names the zip after it."""
+    """Returns a chat's name: that of its file, or of the zip where iOS has called the file `_chat.txt`."""
     path = PurePosixPath(name)
     return (path.parent.name.removesuffix(".zip") if path.name.startswith("_chat") else path.stem) or path.stem

@@ -11,7 +11,7 @@ from samehand.errors import InputError
 from samehand.sources.cells.identifiers import EXACT_DIGITS
 from samehand.sources.files.exports import Export
 from samehand.sources.readers import archives, delimited
-from samehand.sources.readers.delimited import ROWS_ABOVE_HEADER, Header, Line
+from samehand.sources.readers.delimited import ROWS_ABOVE_HEADER, Header, TableRow
 from samehand.sources.rows.columns import POST_COLUMNS, Layout
 from samehand.sources.rows.records import Record, Remark
 
@@ -19,7 +19,7 @@ MOST_CELLS = 50_000_000
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d{1,10})["'][^<>]*(?<!/)>""")
 BLOCK = 1 << 22
 
-Table = tuple[str, Header, Iterator[Line]]
+Table = tuple[str, Header, Iterator[TableRow]]
 
 
 def is_workbook(archive: archives.Archive) -> bool:
@@ -66,7 +66,7 @@ def sheets(export: Export) -> tuple[list[tuple[str, Iterator[list[str]]]], int]:
 
 
 def _check_size(export: Export) -> None:
-    """The library holds a sheet as a full grid, so a small file with two far-apart cells would exhaust the memory."""
+    """Refuses a workbook of too many cells. The library holds full grids, so two far-apart cells can fill memory."""
     cells = 0
     with archives.opened(export) as archive:
         if not is_workbook(archive):
@@ -88,7 +88,7 @@ def _column(letters: bytes) -> int:
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
-    """The library gives the empty rows above a table, but not the empty columns to its left."""
+    """Returns a sheet's rows as text, with the empty columns to the left of its table, which the library omits."""
     margin = [""] * sheet.start[1]
     return ([*margin, *map(_text, row)] for row in sheet.iter_rows())
 
@@ -105,4 +105,4 @@ def _table(name: str, rows: Iterator[list[str]], layout: Layout) -> Table:
     top = list(islice(rows, ROWS_ABOVE_HEADER))
     header = delimited.header_among(top, layout)
     numbered = enumerate(chain(top[header.lines :], rows), header.lines + 1)
-    return name, header, (Line(number, cells, True) for number, cells in numbered if any(map(str.strip, cells)))
+    return name, header, (TableRow(number, cells, True) for number, cells in numbered if any(map(str.strip, cells)))

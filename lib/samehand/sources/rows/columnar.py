@@ -1,4 +1,4 @@
-"""The rules for a typed table, a column at a time. Only rows that would pass as they stand are taken this way.
+"""The rules for a typed table, a column at a time. They take only the rows that would pass as they stand.
 
 Any other row goes through `Rules`, which alone decides what is rejected or rewritten.
 """
@@ -33,7 +33,7 @@ _MAYBE_ADDRESSED = r"[@＠]|^[\pZ\pC]*[^ :,]+ ?[:,،，：]"
 
 
 def export_rows(export: Export, rules: Rules) -> Iterator[Row | pa.RecordBatch]:
-    """As `formats.rows`, in another order."""
+    """Yields the rows of `formats.rows` in another order, and most of a Parquet file's as whole batches."""
     if formats.format_of(export) != "parquet":
         yield from formats.rows(export, rules)
         return

@@ -15,7 +15,7 @@ POSITION = re.compile(r"(_c)?(\d{1,4})")
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """`Post ID`, `post_id` and `postId` are one name."""
+    """Returns a column's name without case and signs, so that `Post ID`, `post_id` and `postId` are one."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -32,7 +32,7 @@ class Layout:
         return replace(self, chosen=chosen)
 
     def match(self, names: Sequence[str], *, positions: bool = True) -> dict[str, int]:
-        """Field to column index, for the fields that `names` hold. The user's choices come first."""
+        """Returns by field the index of its column among `names`. The user's choices come first."""
         folded = [fold(name) for name in names]
         found = {}
         for wanted, name in self.chosen.items():
@@ -55,7 +55,7 @@ class Layout:
         return [name for name in wanted if name not in found]
 
     def require(self, names: Sequence[str], source: str, *, positions: bool = True) -> dict[str, int]:
-        """As `match`, but a missing or doubled column is an error."""
+        """Returns what `match` does, but raises if a needed column is missing or doubled."""
         found = self.match(names, positions=positions)
         if lacking := self.lacking(found):
             shown = ", ".join(ascii(name[:30])[1:-1] if not name.isprintable() else name[:30] for name in names[:25])
@@ -101,13 +101,13 @@ def ignored_words(names: Iterable[str]) -> str:
 
 
 def unheeded(chosen: Mapping[str, str]) -> Iterator[Remark]:
-    """For a platform's export, whose fields are fixed."""
+    """Yields a remark if `--column` was given for a platform's export, whose fields are fixed."""
     if named := sorted(wanted for wanted, name in chosen.items() if name):
         yield Remark(f"--column {', '.join(named)} applies to tables, and was passed over in a platform's own export")
 
 
 def position(name: str) -> int | None:
-    """The index that `3` (counted from 1) or Spark's `_c2` stands for."""
+    """Returns the index that `3` (counted from 1) or Spark's `_c2` stands for."""
     found = POSITION.fullmatch(name)
     return None if not found else int(found[2]) - (0 if found[1] else 1)
 
@@ -128,7 +128,7 @@ WRITER_FIELDS = {
 
 class _PostLayout(Layout):
     def match(self, names: Sequence[str], *, positions: bool = True) -> dict[str, int]:
-        """A table from Discourse has further fields, unless the user says which columns hold the ids."""
+        """Matches the columns, and Discourse's further fields too, unless the user chose the columns of ids."""
         found = super().match(names, positions=positions)
         folded = [fold(name) for name in names]
         if {"topicid", "postnumber"} <= set(folded) and not any(

@@ -27,7 +27,7 @@ _MOST_DOUBTFUL = 1000
 
 
 def posts_from_frame(table: DataFrame, settings: IngestSettings | None = None) -> DataFrame:
-    """Any DataFrame of posts in the posts schema, under the rules of `ingest`. Unusable rows are left out."""
+    """Returns any DataFrame of posts in the posts schema, by the rules of `ingest`, and without unusable rows."""
     rules = Rules(settings or IngestSettings())
     rows = frame_rows(table, rules, "The DataFrame")
     return posts_of(with_unique_ids(rows), rows, resolve="mentions" not in post_columns(table, rules, "The DataFrame"))
@@ -76,7 +76,7 @@ def _read_batches(rules: Rules, source: str, table: Iterable[pa.RecordBatch]) ->
 
 
 def stable_id() -> Column:
-    """A row's `user_id`, if it is one of the `STABLE_IDS`."""
+    """Returns a row's `user_id`, if it is one of the `STABLE_IDS`."""
     return F.when(F.col("user_id").rlike(f"^({'|'.join(STABLE_IDS)})"), F.col("user_id"))
 
 
@@ -85,7 +85,7 @@ def usable_of(rows: DataFrame) -> DataFrame:
 
 
 def with_unique_ids(rows: DataFrame) -> DataFrame:
-    """The usable rows, in which all but the earliest of those that share an id have been given a reason.
+    """Returns the usable rows, in which all but the earliest of those that share an id have been given a reason.
 
     Rows without an id of their own may be alike in everything, as when someone says "ok" twice: those are numbered.
     A copy that may have been cut short gives way to any other.
@@ -103,7 +103,7 @@ def with_unique_ids(rows: DataFrame) -> DataFrame:
 
 
 def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool, few: bool = False) -> DataFrame:
-    """`resolve` may be false if no row has `written_mentions`. If `few` names are written, no post is shuffled."""
+    """Returns the posts table. Written mentions become accounts if `resolve`, and without a shuffle if `few`."""
     posts = unique.where(F.col("reason").isNull())
     if resolve:
         written, names = F.col("written_mentions"), F.concat(F.array("leading_nick"), "mentions")
@@ -117,7 +117,7 @@ def posts_of(unique: DataFrame, rows: DataFrame, *, resolve: bool, few: bool = F
 
 
 def _resolved(lists: DataFrame, accounts: DataFrame) -> DataFrame:
-    """(names, resolved): as their accounts spell them. The first, a leading nick, counts only if it is an account."""
+    """Returns (names, resolved), spelt as the accounts are. The first, a leading nick, stays only if it is one."""
     key = F.lower(F.regexp_replace("account", r"^([^:@]+:)?@", "$1")).alias("key")
     spellings = F.count("*").over(Window.partitionBy("key"))
     known = accounts.dropna().distinct().select("account", key).withColumn("sole", spellings == 1)
@@ -164,7 +164,7 @@ def bearers_of(rows: DataFrame) -> list[Bearers]:
 
 
 def rejected_of(rows: DataFrame) -> DataFrame:
-    """Where each rejected row stood, why it was rejected, and what could be read of it."""
+    """Returns where each rejected row stood, why it was rejected, and what could be read of it."""
     place = [F.col("source"), F.col("where").alias("position")]
     return rows.where(F.col("reason").isNotNull()).select(
         *place, "reason", "detail", "post_id", "account", "time", "text"
@@ -172,7 +172,7 @@ def rejected_of(rows: DataFrame) -> DataFrame:
 
 
 def profiles_of(rows: DataFrame, posts: DataFrame) -> DataFrame:
-    """The latest profile of each account that has posts."""
+    """Returns the latest profile of each account that has posts."""
     latest = F.max(F.struct("time", "profile"))["profile"].alias("profile")
     profiles = rows.where(F.col("kind") == "profile").groupBy("account").agg(latest)
     return profiles.join(posts, "account", "left_semi").select("account", "profile.*")

@@ -48,7 +48,7 @@ def _posts(rows: DataFrame) -> DataFrame:
 
 
 def _bearers_by_file(rows: DataFrame, names: Collection[str], renaming: Renaming) -> dict[tuple[str, str], str]:
-    """A name that several users bear means, within a file, the one who posts there under it."""
+    """Returns by (file, name) the account that a shared name means there: the only user who posts under it."""
     bearing = _posts(rows).where(F.col("account").isin(sorted(names))).groupBy("source", "account", "platform")
     sole = bearing.agg(F.collect_set("user").alias("users")).where(F.size("users") == 1)
     return {(row.source, row.account): renaming.of_user[row.platform, row.users[0]] for row in sole.collect()}

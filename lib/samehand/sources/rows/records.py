@@ -108,12 +108,12 @@ def user_id(platform: str, given: object) -> str | None:
 
 
 def unusable(reason: Reason, content: object, where: str = "") -> Post:
-    """A row that could not be taken apart, kept as it stood."""
+    """Returns a rejected post that keeps, as it stood, a row that could not be taken apart."""
     return Post(text=str(content), where=where, reason=reason)
 
 
 def taken_apart(records: Callable[[Any], Iterable[Record]], value: Any, where: str) -> list[Record]:
-    """The records of one JSON value; if it lacks the shape that its platform documents, one malformed row."""
+    """Returns the records of one JSON value, or one malformed row if it lacks its platform's shape."""
     try:
         found = list(records(value))
     except (AttributeError, LookupError, TypeError):

@@ -186,7 +186,7 @@ class Rules:
 
 
 def profile_fields(profile: Profile, read_time: TimeReader) -> dict[str, Any]:
-    """A profile's cells in their declared types. Raises ValueError for one that cannot be."""
+    """Returns a profile's cells in their declared types. Raises ValueError for a cell that does not fit."""
     words = {name: _text(getattr(profile, name)).strip() or None for name in ("name", "bio", "location", "avatar")}
     counts = {name: _count(getattr(profile, name)) for name in ("followers", "friends")}
     return {**words, **counts, "created": _created(profile.created, read_time)}

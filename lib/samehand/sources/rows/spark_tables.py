@@ -27,7 +27,7 @@ def open_table(spark: SparkSession, name: str, settings: IngestSettings) -> Data
 
 
 def version(table: DataFrame, rules: Rules, name: str) -> list[str]:
-    """A checksum of the columns in use, whatever their order of rows: a table need not have files to look at."""
+    """Returns a checksum of the columns in use, whatever the order of rows, since a table need not have files."""
     columns = post_columns(table, rules, name)
     row = F.to_json(F.struct([column.alias(field) for field, column in columns.items()]))
     return [str(cell) for cell in table.agg(F.count("*"), F.sum(F.xxhash64(row).cast("decimal(38,0)"))).collect()[0]]

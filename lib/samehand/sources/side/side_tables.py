@@ -67,7 +67,7 @@ Cells = dict[str, Any]
 
 
 def read_labels(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
-    """(account, label), sorted. A list of one account a line, as PAN gives, names the positives only."""
+    """Returns (account, label), sorted. A list of one account a line, as PAN gives, names the positives only."""
     listed = _plain_list(place, settings, may_have_header=False)
     labels = dict.fromkeys(listed or (), 1)
     for where, cells in _noted(place, LABELS, "labels", settings) if listed is None else ():
@@ -111,7 +111,7 @@ def read_judgements(place: Place, settings: IngestSettings = DEFAULTS) -> Iterat
 
 
 def read_pairs(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
-    """(account_a < account_b, same, kind), sorted. The pairs whose verdict is `open` are in `attrs["reopened"]`."""
+    """Returns (account_a < account_b, same, kind), sorted, and the `open` pairs in `attrs["reopened"]`."""
     pairs: dict[tuple[str, ...], tuple[bool, str]] = {}
     reopened = []
     for where, pair, same, kind, *_ in read_judgements(place, settings):
@@ -152,7 +152,7 @@ def read_key(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
 
 
 def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str]:
-    """One account a line, or a table's account column; sorted, each once."""
+    """Returns the accounts of a list with one a line, or of a table's account column; sorted, each once."""
     accounts = _plain_list(place, settings, may_have_header=True)
     if accounts is None:
         accounts = []
@@ -163,7 +163,7 @@ def read_accounts(place: Place, settings: IngestSettings = DEFAULTS) -> list[str
 
 
 def read_profiles(place: Place, settings: IngestSettings = DEFAULTS) -> pd.DataFrame:
-    """All profile columns as Python objects, None where absent. Avatars' paths count from the table's folder."""
+    """Returns the profiles table as Python objects, None where absent. Avatars' paths start at its folder."""
     read_time = time_reader(place, PROFILES, "created", settings)
     profiles: dict[str, Cells] = {}
     for where, cells in _noted(place, PROFILES, "profiles", settings, partial(filter, signal_kind)):
@@ -253,7 +253,7 @@ def _export(place: Place, settings: IngestSettings) -> Export:
 
 
 def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool) -> list[str] | None:
-    """The accounts of a file that has one a line; None for any other file."""
+    """Returns the accounts of a file that has one a line, and None for any other file."""
     if place.is_folder() or (export := _export(place, settings)).head.startswith(b"PAR1"):
         return None
     lines = [line.strip() for line in _lines(export) if line.strip()]
@@ -270,15 +270,15 @@ def _plain_list(place: Place, settings: IngestSettings, *, may_have_header: bool
 
 
 def _lines(export: Export) -> Iterable[str]:
-    """A sheet's rows count as lines with tabs between the cells. Several sheets are no plain list."""
+    """Returns a text's lines, or a sheet's rows with tabs between the cells. Several sheets give none."""
     if not export.head.startswith(archives.MAGIC):
         return export.lines()
     sheets, _ = workbook.sheets(export)
     return ("\t".join(filter(None, cells)) for cells in sheets[0][1]) if len(sheets) == 1 else ()
 
 
-def _table(export: Export, layout: Layout) -> tuple[str, delimited.Header, Iterator[delimited.Line]]:
-    """The header and the rows, after the word for a row."""
+def _table(export: Export, layout: Layout) -> tuple[str, delimited.Header, Iterator[delimited.TableRow]]:
+    """Returns what a message calls a row ("line" or "row"), the header, and the rows."""
     if not export.head.startswith(archives.MAGIC):
         return "line", *delimited.table(export, layout)
     (first, *others), _ = workbook.tables(export, layout)
@@ -288,7 +288,7 @@ def _table(export: Export, layout: Layout) -> tuple[str, delimited.Header, Itera
 
 
 def _rows(place: Place | Export, layout: Layout, settings: IngestSettings) -> Iterator[tuple[str, Cells]]:
-    """Each row's cells by field, after the words that say where it stands."""
+    """Yields where each row stands, and its cells by field."""
     if isinstance(place, Place) and place.is_folder():
         for part in place.children():
             if not part.name.startswith((".", "_")):
@@ -316,7 +316,7 @@ def _noted(
     settings: IngestSettings,
     heeded: Callable[[list[str]], Iterable[str]] | None = None,
 ) -> Iterator[tuple[str, Cells]]:
-    """As `_rows`, and then names in a note the other columns, but for those that are `heeded`."""
+    """Yields what `_rows` does, and then names in a note the other columns that are not `heeded`."""
     others: dict[str, None] = {}
     for where, cells in _rows(place, layout, settings):
         others |= dict.fromkeys(cells[OTHERS])

@@ -46,7 +46,7 @@ def compared_forms(kind: str, cell: object) -> list[tuple[str, str]]:
 
 
 def _as_text(kind: str, text: str) -> list[tuple[str, str]]:
-    """A platform may hand out its own hash of an address."""
+    """Returns a value that is no IP address as plain text, since a platform may hand out its own hash of one."""
     return [] if text.lower() in _NO_VALUE else [(kind, text.casefold())]
 
 
@@ -66,7 +66,7 @@ def _parsed(value: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def _address(value: str) -> list[tuple[str, str]]:
-    """An IPv6 device changes its last 64 bits daily (RFC 8981), so the first 64 are the address."""
+    """Returns an IP address and its network. Of IPv6 only 64 bits count, as the rest change daily (RFC 8981)."""
     address = _parsed(value)
     if address is None or address.is_loopback or address.is_unspecified:
         return []

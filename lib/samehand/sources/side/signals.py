@@ -79,7 +79,7 @@ def _signal_columns(cells: dict[str, object]) -> dict[str, str]:
 
 
 def _kind(where: str, cell: object, seen: set[str]) -> str:
-    """A kind is stored and shown, so a value that stands in its column must not pass for one."""
+    """Returns the kind that a cell names. Kinds are shown, so a signal's value in this column is refused."""
     written = " ".join(str(cell or "").split())
     seen.add(kind := signal_kind(written) or written.lower().replace("_", " "))
     if not _KIND.fullmatch(written):

@@ -1,4 +1,4 @@
-"""A text as a reader would see it, with the way back to where each character stood."""
+"""A text as a reader would see it, with where each character stood in the original."""
 
 import html
 import re
@@ -25,29 +25,29 @@ _CODED = regex.compile(
 _PLAIN_ASCII = re.compile(r"[ !-$'-*,-\[\]-~]*")
 
 
-class View(NamedTuple):
+class SeenText(NamedTuple):
     text: str
     starts: Sequence[int]
     """Where each character starts in the original text."""
     ends: Sequence[int]
 
 
-def views(text: str) -> list[View]:
+def as_seen(text: str) -> list[SeenText]:
     """Returns the text as it stands, and then without escapes, colour codes and unusual forms of letters or spaces.
 
-    What cannot be seen may lie within a word or between two, so it is left out of one view and is a space in another.
+    What cannot be seen may lie within a word or between two, so it is left out of one form and is a space in another.
     """
-    found = [View(text, range(len(text)), range(1, len(text) + 1))]
+    found = [SeenText(text, range(len(text)), range(1, len(text) + 1))]
     if _PLAIN_ASCII.fullmatch(text) and "  " not in text:
         return found
     coded = list(_CODED.finditer(text))
     for gap in ("", " ") if coded else ():
-        view = _view(text, coded, gap)
-        found += [view] * all(view.text != other.text for other in found)
+        seen = _decoded(text, coded, gap)
+        found += [seen] * all(seen.text != other.text for other in found)
     return found
 
 
-def _view(text: str, coded: list[regex.Match[str]], gap: str) -> View:
+def _decoded(text: str, coded: list[regex.Match[str]], gap: str) -> SeenText:
     pieces, starts, ends, done, spaced = [], list[int](), list[int](), 0, False
     for part in coded:
         start, end = part.span()
@@ -62,7 +62,7 @@ def _view(text: str, coded: list[regex.Match[str]], gap: str) -> View:
         ends += [*range(done + 1, start + 1), *[end] * len(seen)]
         done = end
     rest = range(done, len(text))
-    return View("".join([*pieces, text[done:]]), [*starts, *rest], [*ends, *(at + 1 for at in rest)])
+    return SeenText("".join([*pieces, text[done:]]), [*starts, *rest], [*ends, *(at + 1 for at in rest)])
 
 
 def _seen(part: regex.Match[str], gap: str) -> str:
