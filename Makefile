@@ -46,6 +46,7 @@ dist: $(INSTALLED)
 docs settings: $(INSTALLED)
 	$(BIN)/python scripts/settings_page.py > docs/settings.md
 	$(BIN)/python scripts/measures_page.py > docs/measures.md
+	$(BIN)/python scripts/results_page.py > docs/results.md
 
 clean:
 	rm -rf .venv build dist
