@@ -14,7 +14,7 @@ _MOST_NUMBERED = 50
 
 
 def draw(clustering: Clustering) -> Figure:
-    """A lane for each author along the text and, below it, the likeness of every two paragraphs, sorted by author."""
+    """Draws a lane per author along the text and, below it, the likeness of every two paragraphs, by author."""
     clusters, likeness = clustering.clusters, clustering.likeness
     heights = [0.7 + 0.22 * clusters.max(), *([] if likeness is None else [5.4])]
     figure = Figure(figsize=(5.6, sum(heights)), layout="constrained")

@@ -64,7 +64,7 @@ class KernelPLSClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def class_scores(self, X: np.ndarray) -> np.ndarray:
-        """(m, classes), also for two classes."""
+        """Returns (m, classes) scores, also for two classes."""
         check_is_fitted(self)
         return self.regression_.predict(validate_data(self, X, reset=False))
 
@@ -83,7 +83,7 @@ class KernelPLSClassifier(ClassifierMixin, BaseEstimator):
 
 
 def signs(labels: np.ndarray) -> np.ndarray:
-    """(n, classes) of ±1, with the classes in sorted order."""
+    """Returns (n, classes) targets of ±1, with the classes in sorted order."""
     return np.where(labels[:, None] == np.unique(labels), 1.0, -1.0)
 
 

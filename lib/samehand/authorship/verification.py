@@ -40,9 +40,9 @@ class Verification:
     """How many of the background's people B resembles more than it does A."""
     validation: Validation | None = None
     comparison: Comparison | None = None
-    """B against A and the background. It is private."""
+    """B against A and the background. No part of the public API."""
     passages: tuple[Sequence[str], Sequence[str]] = ((), ())
-    """Without a background: A's passages, and B's from the most like A to the least. They are private."""
+    """Without a background: A's passages, and B's from the most like A to the least. No part of the public API."""
 
 
 def verify(
@@ -51,7 +51,7 @@ def verify(
     background: Writings | None = None,
     settings: VerifySettings | None = None,
 ) -> Verification:
-    """Takes a text or a list of texts for each side, and optionally the texts of other people, by person.
+    """Weighs whether one person wrote `a` and `b`, each a text or a list. `background` is other people's texts.
 
     The probability is the same with the sides swapped.
     """
@@ -69,17 +69,17 @@ def verify(
         )
     if not any(in_script([" ".join(texts) for texts in people], sides[0])):
         raise InputError("The background is in another script than A and B. Give texts of their language and kind.")
-    # Each way is an open set with one candidate.
+    # Each side in turn is the only candidate of an open set.
     forth, back = (
         compare(known_passages([known], people), [" ".join(asked)], local_kernels)
         for known, asked in (sides, sides[::-1])
     )
-    log_ratios = [way.log_ratios.item() for way in (forth, back) if way.calibration]
+    log_ratios = [direction.log_ratios.item() for direction in (forth, back) if direction.calibration]
     if not log_ratios:
         raise InputError("The texts and the background are too short to calibrate on. Give more text by each person.")
     log_ratio = float(np.mean(log_ratios))
     # The side with more text says how well the calibration is founded.
-    fuller = max((forth, back), key=lambda way: np.sum(way.known.authors == 0))
+    fuller = max((forth, back), key=lambda direction: np.sum(direction.known.authors == 0))
     notes = cautions(fuller, is_open=True)
     return Verification(
         float(expit(log_ratio + logit(prior))),

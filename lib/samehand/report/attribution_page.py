@@ -9,7 +9,7 @@ import pandas as pd
 
 from samehand.authorship.attribution import Attribution
 from samehand.authorship.passages.comparison import OTHER_KIND
-from samehand.authorship.passages.evidence import Explainer, Habit, pair_evidence, trait_spans
+from samehand.authorship.passages.evidence import Explainer, TraitUse, pair_evidence, trait_spans
 from samehand.authorship.settings import AttributeSettings
 from samehand.authorship.verification import Verification
 from samehand.report.page import render_page
@@ -66,7 +66,7 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _marked(passage: str, habits: Iterable[Habit]) -> list[tuple[str, bool]]:
+def _marked(passage: str, habits: Iterable[TraitUse]) -> list[tuple[str, bool]]:
     """Returns the start of a passage in stretches, and for each whether it is one of the habits."""
     shown, wanted = passage[:_SHOWN_CHARACTERS], {habit.trait for habit in habits}
     is_marked = np.zeros(len(shown), bool)

@@ -34,15 +34,15 @@ class Collection:
     """The files that are not text by their extension."""
 
     def by_author(self) -> dict[str, list[str]]:
-        """Leaves out the texts that have no author."""
+        """Returns the texts of each author, without those that have none."""
         return _grouped((entry.author, entry.text) for entry in self.entries if entry.author)
 
     def by_person(self) -> dict[str, list[str]]:
-        """Takes a text without an author for the only one of some person."""
+        """Returns the texts of each author. A text without one counts as the only text of some other person."""
         return _grouped((entry.author or entry.name, entry.text) for entry in self.entries)
 
     def by_name(self) -> dict[str, str]:
-        """Joins the rows that name one document."""
+        """Returns the text of each document, with the rows that name one document joined."""
         return {name: "\n\n".join(texts) for name, texts in _grouped((e.name, e.text) for e in self.entries).items()}
 
     def unusable(self) -> list[str]:
@@ -95,7 +95,7 @@ def _table_settings(encoding: str | None) -> IngestSettings:
 
 
 def _clean(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which no output file can."""
+    """Returns the text in NFC, with "?" for each lone surrogate, which JSON can hold and no output file can."""
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
 
 

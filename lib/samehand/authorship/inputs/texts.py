@@ -16,7 +16,7 @@ _TEXT_SUFFIXES = {"", "txt", "text", "md"}
 
 
 @dataclass
-class Texts:
+class TextFiles:
     """A folder's text files, by their paths within it, and the paths of its other files."""
 
     by_name: dict[str, str] = field(default_factory=dict)
@@ -48,13 +48,13 @@ def read_text(file: Place, encoding: str | None = None) -> str:
         raise InputError(f"{file} is not in {encoding} ({error}). Name the right one with --encoding.") from None
 
 
-def read_texts(source: Place, encoding: str | None = None) -> Texts:
+def read_texts(source: Place, encoding: str | None = None) -> TextFiles:
     """Reads every text file under a folder, at any depth; or one file, whatever its name."""
     if not source.exists():
         raise InputError(f"{source} is not there. Check the path.")
     if not source.is_folder():
-        return Texts({source.name: read_text(source, encoding)})
-    texts = Texts()
+        return TextFiles({source.name: read_text(source, encoding)})
+    texts = TextFiles()
     for name, file in _files(source, ""):
         _, dot, suffix = file.name.rpartition(".")
         if (suffix.lower() if dot else "") in _TEXT_SUFFIXES:

@@ -25,7 +25,7 @@ Symbols = tuple[np.ndarray, np.ndarray]
 
 
 class Spellings:
-    """Some passages, in each of the spellings that a kind reads."""
+    """Some passages, in each of the forms that a kind of gram is counted in."""
 
     def __init__(self, texts: Sequence[str], function_words: np.ndarray | None = None) -> None:
         self._texts = texts
@@ -50,18 +50,18 @@ class Spellings:
         return self._folded[self._is_function], self._owners[self._is_function]
 
     def masked(self) -> Symbols:
-        """Function words and punctuation as written, and of any other word only its shape."""
+        """Returns function words and punctuation as written, and of any other word only its shape."""
         return np.where(self._is_function, self._written, self._shapes), self._owners
 
     def outline(self) -> Symbols:
-        """Punctuation, spaces and capitals: "It's 12, Tom!" is "Aa'a 00, Aa!"."""
+        """Returns the punctuation, spaces and capitals: "It's 12, Tom!" is "Aa'a 00, Aa!"."""
         texts = self._texts
         for pattern, stand_in in _OUTLINE:
             texts = [pattern.sub(stand_in, text) for text in texts]
         return code_points(texts)
 
     def starred(self) -> Symbols:
-        """The lengths of words, with their accents and the signs between them: "It's 12!" is "**'* 12!"."""
+        """Returns the words' lengths and accents, and the signs between them: "It's 12!" is "**'* 12!"."""
         return code_points([_LETTER.sub("*", unicodedata.normalize("NFD", text)) for text in self._texts])
 
 

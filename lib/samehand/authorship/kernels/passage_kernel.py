@@ -32,7 +32,7 @@ class _Norm(NamedTuple):
 
 
 class _Departures(NamedTuple):
-    """One kind of some passages. A unit vector is `common` and `rare` side by side, less `pull` times the norm."""
+    """Some passages' unit vectors for one kind of gram: `common` and `rare` side by side, less `pull` × the norm."""
 
     common: sparse.csr_array
     rare: sparse.csr_array
@@ -42,7 +42,7 @@ class _Departures(NamedTuple):
 
 
 class PassageKernel:
-    """Frequencies enter by their square roots, whose counting noise is the same for common and rare grams."""
+    """Compares passages by the roots of gram frequencies, which are equally noisy for common and rare grams."""
 
     def __init__(
         self, passages: Sequence[str], authors: np.ndarray, works: np.ndarray, kinds: Sequence[GramKind] = GRAM_KINDS
@@ -84,10 +84,11 @@ def _root_frequencies(
 
 
 def _norm(roots: sparse.csc_array, keys: np.ndarray, totals: np.ndarray, works: np.ndarray) -> _Norm:
-    """A gram's spread is that of the works' means, so that one which comes and goes with the subject counts little.
+    """Returns the mean and spread of each gram in the known passages.
 
-    A long work repeats its names and terms in passage after passage, which would pass for its author's habits. So the
-    longer the works, the more of them must have a gram before it counts in full.
+    The spread is that of the works' means, so that a gram which comes and goes with the subject counts little. A long
+    work repeats its names and terms in passage after passage, which would pass for its author's habits. So the longer
+    the works, the more of them must have a gram before it counts in full.
     """
     _, works, sizes = np.unique(works, return_inverse=True, return_counts=True)
     means = sparse.csr_array((1 / sizes[works], (works, np.arange(len(works))))) @ roots
@@ -99,7 +100,7 @@ def _norm(roots: sparse.csc_array, keys: np.ndarray, totals: np.ndarray, works: 
 
 
 def _departures(roots: sparse.csc_array, keys: np.ndarray, norm: _Norm) -> _Departures:
-    """A gram that no known passage has matches nothing, but lengthens the vector, and so weakens every likeness."""
+    """Returns each passage's departure from the norm, as a unit vector. Unseen grams only add to its length."""
     count, sizes = roots.shape[0], np.diff(roots.indptr)
     places = np.searchsorted(norm.keys, keys)
     is_known = np.r_[norm.keys, np.uint64(1 << 63)][places] == keys

@@ -31,7 +31,7 @@ Kernels = Callable[[Representation, Sequence[str], Sequence[str]], np.ndarray]
 
 
 class Spectrum:
-    """The paper's: the cosine of 5-gram counts of the folded text."""
+    """The paper's kernel: the cosine of 5-gram counts of the folded text."""
 
     def embed(self, texts: Sequence[str]) -> GramTable:
         return count_grams([normalise(text) for text in texts], 5)

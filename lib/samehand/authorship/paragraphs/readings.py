@@ -1,4 +1,4 @@
-"""The ways to read a text as more than one author's (an intrusion, a mixture), and the measures of each."""
+"""Proposes and measures readings of a text as more than one author's: an intrusion, or a mixture."""
 
 from collections.abc import Iterator, Sequence
 

@@ -40,7 +40,7 @@ class Separation:
         return self._t(across, 2 * (stops - starts) * (self._count - (stops - starts)))
 
     def _t(self, across: Callable[[np.ndarray], np.ndarray], cells: np.ndarray) -> np.ndarray:
-        """`across` sums a matrix over the cells that part two groups, of which there are `cells`."""
+        """Returns the t statistic. `across` sums a matrix over the `cells` pairs that are in different groups."""
         leverage = np.sqrt(np.maximum(cells - sum(across(unit) ** 2 for unit in self._allowed), 1e-6))
         correlation = np.clip(-across(self._unexplained) / leverage, -0.999, 0.999)
         freedom = self._count * (self._count - 1) / 2 - len(self._allowed) - 1

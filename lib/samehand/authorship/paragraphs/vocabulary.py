@@ -50,7 +50,7 @@ class Vocabulary:
         ]
 
     def _by_word(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Dirichlet-multinomial against multinomial, given each word's total; and (groups, words) above expectation."""
+        """Returns each word's log ratio of Dirichlet-multinomial to multinomial, and its excess in each group."""
         members = np.eye(labels.max() + 1)[labels]
         held = (self.presence.T @ members).T
         share = (self._sizes @ members / self._sizes.sum())[:, None]

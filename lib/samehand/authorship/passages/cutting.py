@@ -178,5 +178,5 @@ def _share_in(scripts: set[str], text: str) -> float:
 
 
 def _script(character: str) -> str:
-    """A letter's name in Unicode begins with its script."""
+    """Returns a letter's script, which is the first word of its name in Unicode."""
     return unicodedata.name(character, "").partition(" ")[0]

@@ -23,22 +23,22 @@ class Use(NamedTuple):
     passages: int
 
 
-class Habit(NamedTuple):
+class TraitUse(NamedTuple):
     trait: str
     text: Use
     candidate: Use
     others: Use | None
 
 
-class Passage(NamedTuple):
+class WeighedPassage(NamedTuple):
     text: str
     log10_likelihood_ratio: float | None
     """As if this passage were the whole text."""
 
 
 class Side(NamedTuple):
-    habits: list[Habit]
-    passages: list[Passage]
+    habits: list[TraitUse]
+    passages: list[WeighedPassage]
 
 
 class Evidence(NamedTuple):
@@ -56,7 +56,7 @@ class _Tally:
 
 
 class Explainer:
-    """Its habits are plain counts, which a reader can check. They illustrate a score, and do not add up to it."""
+    """Lists the habits and passages for and against a candidate. They illustrate a score, and do not add up to it."""
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._starts = comparison, np.cumsum([0, *map(len, comparison.unknown)])
@@ -65,17 +65,19 @@ class Explainer:
         self._candidates: dict[int, _Tally] = {}
 
     def explain(self, number: int, candidate: int) -> Evidence:
-        """Takes the number of an unknown text, and of a candidate."""
+        """Returns what speaks for and against the candidate as the author of the unknown text of that `number`."""
         comparison = self._comparison
         pro, contra = self._habits(_Tally(comparison.unknown[number]), self._tally(candidate))
-        passages: list[Passage] = []
+        passages: list[WeighedPassage] = []
         if comparison.calibration:
             texts = comparison.unknown[number]
             scores = comparison.passage_scores[self._starts[number] : self._starts[number + 1]]
             sizes = np.array([len(text) for text in texts]) / comparison.known.length
             ratios = comparison.calibration.log_ratios(scores, sizes, comparison.other_kind[number])
             ratios = ratios[:, candidate] / np.log(10)
-            passages = [Passage(texts[place], float(ratios[place])) for place in np.argsort(-ratios, kind="stable")]
+            passages = [
+                WeighedPassage(texts[place], float(ratios[place])) for place in np.argsort(-ratios, kind="stable")
+            ]
         ahead = sum((passage.log10_likelihood_ratio or 0) > 0 for passage in passages)
         return Evidence(Side(pro, passages[:ahead][:_PASSAGES]), Side(contra, passages[ahead:][::-1][:_PASSAGES]))
 
@@ -84,7 +86,7 @@ class Explainer:
             self._candidates[candidate] = _Tally([*compress(self._known, self._comparison.known.authors == candidate)])
         return self._candidates[candidate]
 
-    def _habits(self, text: _Tally, candidate: _Tally) -> tuple[list[Habit], list[Habit]]:
+    def _habits(self, text: _Tally, candidate: _Tally) -> tuple[list[TraitUse], list[TraitUse]]:
         """Weighs each trait by the likelihood of the text's use of it, at the candidate's rate and at the others'."""
         everyone = self._everyone
         listed = sorted(trait for trait in text.having.keys() | candidate.having.keys() if everyone.having[trait] > 1)
@@ -94,10 +96,10 @@ class Explainer:
         other = (all_ - own + _PRIOR_PASSAGES * usual) / (rest + _PRIOR_PASSAGES)
         weights = seen * np.log(rate / other) + (text.passages - seen) * np.log((1 - rate) / (1 - other))
 
-        def habits(signed: np.ndarray) -> list[Habit]:
+        def habits(signed: np.ndarray) -> list[TraitUse]:
             order = np.argsort(-signed, kind="stable")[: np.sum(signed > _LEAST_WEIGHT)]
             return [
-                Habit(
+                TraitUse(
                     trait,
                     text.use(trait),
                     candidate.use(trait),
@@ -116,14 +118,14 @@ def pair_evidence(first: Sequence[str], second: Sequence[str]) -> Evidence:
     def shares(trait: str) -> list[float]:
         return sorted(tally.having[trait] / (tally.passages + _PRIOR_PASSAGES) for tally in (candidate, text))
 
-    def habits(listed: Iterable[str]) -> list[Habit]:
-        return [Habit(trait, text.use(trait), candidate.use(trait), None) for trait in _distinct(listed)]
+    def habits(listed: Iterable[str]) -> list[TraitUse]:
+        return [TraitUse(trait, text.use(trait), candidate.use(trait), None) for trait in _distinct(listed)]
 
     repeated = sorted(trait for trait, count in (candidate.having + text.having).items() if count > 2)
     # Everyone has the short words in common, so a shared trait counts by its length.
     shared = sorted((trait for trait in repeated if shares(trait)[0]), key=lambda t: -shares(t)[0] * len(t) ** 2)
     apart = sorted((t for t in repeated if shares(t)[1] > 3 * shares(t)[0]), key=lambda t: shares(t)[0] - shares(t)[1])
-    likest, unlikest = ([Passage(second[place], None)] for place in (0, -1))
+    likest, unlikest = ([WeighedPassage(second[place], None)] for place in (0, -1))
     return Evidence(Side(habits(shared), likest), Side(habits(apart), unlikest))
 
 

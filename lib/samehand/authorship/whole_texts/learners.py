@@ -29,9 +29,10 @@ def partial_least_squares(known: np.ndarray, authors: np.ndarray, unknown: np.nd
 
 
 def jointly_centred_pls(kernel: np.ndarray, authors: np.ndarray) -> np.ndarray:
-    """PLS after centring the kernel of all texts, the known first. The paper omits this step, but its figures need it.
+    """Returns the scores of PLS after centring the kernel of all texts, the known first.
 
-    The unknown texts' scores then average to the targets' mean, so one text alone would learn nothing.
+    The paper omits this step, but its figures need it. The unknown texts' scores then average to the targets' mean, so
+    one text alone would learn nothing.
     """
     count = len(authors)
     centred = KernelCenterer().fit_transform(kernel)[:, :count]
@@ -46,7 +47,7 @@ def svm_one_vs_all(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) 
 
 
 def svm_one_vs_one(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) -> Scores:
-    """A score is the number of duels won, with ties broken by their margins."""
+    """Scores each author by the one-against-one SVMs that favour them, with ties broken by the margins."""
     rows = np.vstack([unknown, known.mean(axis=0)])
     values = SVC(kernel="precomputed", C=_HARD_MARGIN).fit(known, authors).decision_function(rows)
     if values.ndim == 1:
@@ -55,7 +56,7 @@ def svm_one_vs_one(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) 
 
 
 def even_least_squares(known: np.ndarray, authors: np.ndarray, unknown: np.ndarray) -> Scores:
-    """Least squares on ±1 targets, as full-rank PLS is, but without its lean toward authors with many texts.
+    """Fits least squares to ±1 targets, like full-rank PLS but without its lean toward authors with many texts.
 
     A new text earns only a part of the score that a training text does, while the intercept stays whole and can
     drown it. So the intercept is cut to the part that known texts earn when they are left out, one at a time.

@@ -40,7 +40,7 @@ class AttributeFacts(TypedDict):
 def attributed(
     run: Run, sources: Sequence[str], encoding: str | None, background: str | None = None
 ) -> Stage[AttributeFacts]:
-    """`sources` hold the known and the unknown texts, or are one table of both. Unset, `encoding` is detected."""
+    """Runs `attribute` on `sources`: the known and the unknown texts, or one table of both."""
     settings = run.settings.attribute
     run.outputs.protect(*map(run.place, filter(None, [*sources, background])))
     known, unknown, remarks = _read(run, sources, encoding)

@@ -30,7 +30,7 @@ class VerifyFacts(TypedDict):
 
 
 def verified(run: Run, sources: Sequence[str], encoding: str | None, background: str | None) -> Stage[VerifyFacts]:
-    """Each of the two `sources` is a file, a folder or a table of one person's texts."""
+    """Runs `verify` on two `sources`, each a file, a folder or a table of one person's texts."""
     settings = run.settings.verify
     run.outputs.protect(*map(run.place, filter(None, [*sources, background])))
     a, b = (_side(run.place(source), encoding) for source in sources)
