@@ -48,7 +48,7 @@ def check(page, text, name=""):
 
 def test_from_a_check_and_an_alert_through_link(samehand, team, visit, receiver, community, out, tmp_path):
     """On a phone. No run has read the returners when the verdicts are given."""
-    desk, (checked, pushed) = team.desk, list(team.later)[:2]
+    desk, (checked, pushed, unseen) = team.desk, list(team.later)[:3]
     assert samehand("settings", out, "--set", f"webhook.url={receiver.url}").status == 0
     page = visit(f"{desk.address}?token={team.record.reviewers.add('kim')}", 390)
     assert check(page, "\n".join(lines(team.later[checked])), f"@{NEW} ").startswith(f"{NEW} is probably {checked}")
@@ -80,6 +80,21 @@ def test_from_a_check_and_an_alert_through_link(samehand, team, visit, receiver,
     expect(page.locator("#pair:not([aria-busy]) .posts h4")).to_have_text([f"Posts by {pushed}", "Posts by pushed"])
     page.keyboard.press("s")
     expect(page.locator("#standing-words")).to_contain_text("next run")
+    first, second = (row["accounts"] for row in desk.client.get("/api/queue").json["pairs"][:2])
+    desk.client.post("/api/decide-all", json={"pairs": [first, second], "verdict": "different"})
+    colleague.request.post(f"{desk.address}api/decide", data={"a": second[0], "b": second[1], "verdict": "same"})
+
+    names = {checked: NEW.title(), pushed: "pushed", unseen: "unseen"}
+    returned = [team.later[earlier].assign(account=name) for earlier, name in names.items()]
+    pd.concat([community[0], *returned]).to_parquet(tmp_path / "posts.parquet")
+    desk.stop()  # So that `link` is the one to send.
+    assert samehand("link", tmp_path / "posts.parquet", "--out", out, "--update").status == 0
+    statuses = pd.read_parquet(out / "links.parquet").set_index(ENDS).status
+    pairs = [(NEW.title(), checked), (pushed, "pushed"), tuple(first), tuple(second)]
+    assert statuses[pairs].tolist() == ["confirmed", "confirmed", "ruled out", "disputed"]
+    assert [body["account"] for body in receiver.taken] == ["pushed", "unseen"]
+    assert [alert.account for alert in team.record.alerts.open()] == ["unseen"]
+    assert receiver.url not in (out / "run.json").read_text()
 
 
 def test_posts_get_one_answer_however_they_are_pasted_and_named(team, visit, out, community):
@@ -100,7 +115,7 @@ def test_posts_get_one_answer_however_they_are_pasted_and_named(team, visit, out
     assert check(page, "\n".join(chat)).startswith(f"{NEW} {answer}")
     expect(page.locator(".answer")).to_contain_text("Bo Ek 1 post")
     check(page, "\n".join(chat), "somebody_else")
-    expect(page.locator(".answer .note")).to_contain_text("No writer of these posts has the name")
+    expect(page.locator(".answer > .note")).to_contain_text("No writer of these posts has the name")
     assert not re.search(r"[÷×]|--[a-z]", page.inner_text(".finding"))
     page.get_by_role("link", name="Check new posts").click()
     page.fill("textarea", "\n".join(chat))
@@ -116,9 +131,9 @@ def test_posts_get_one_answer_however_they_are_pasted_and_named(team, visit, out
         check(page, read, name)
         answers.append(page.inner_text(".finding"))
     assert len(set(answers)) == 1
-    expect(page.locator(".answer .note").first).to_contain_text(f"These are {returner}’s posts")
+    expect(page.locator(".answer > .note").first).to_contain_text(f"These are {returner}’s posts")
     assert check(page, read, "copycat").startswith(f"These are {returner}’s posts")
-    expect(page.locator(".answer .note")).to_have_text(
+    expect(page.locator(".answer > .note")).to_have_text(
         ["Watched, but with too few posts to compare before the next run: passer-by."]
     )
     page.goto(f"{team.desk.address}person?{urlencode({'account': returner})}")
@@ -127,6 +142,19 @@ def test_posts_get_one_answer_however_they_are_pasted_and_named(team, visit, out
     expect(page.locator(".finding .candidates")).to_contain_text(banned)
     page.get_by_role("link", name="Watch list").click()
     expect(page.locator("#live li", has_text="too few posts").locator(".name")).to_have_text("passer-by")
+
+
+def test_a_check_tells_of_changed_habits(team, command, out, tmp_path):
+    earlier, posts = next(iter(team.later.items()))
+    shouted = posts.assign(account=NEW, text=posts.text.str.upper().str.replace(r"[.,!?']", "", regex=True))
+    shouted.to_parquet(file := tmp_path / "new.parquet")
+    (tmp_path / "watch.txt").write_text(earlier)
+    asked, form = ["check", out, file, "--watch", tmp_path / "watch.txt", "--prior", 0.5], {"watch": "true"}
+    assert command(*asked, "--out", tmp_path / "answer").status == 0
+    team.desk.client.post("/check", data=form | {"file": (file.open("rb"), file.name)})
+    parts = team.desk.client.get("/api/parts", query_string={"a": NEW, "b": earlier, "check": 1}).json["html"]
+    for shown in (command(*asked).out, (tmp_path / "answer/report.html").read_text(), parts["evidence"]):
+        assert re.search("changed some habits .* what differs is .*(capitals|apostrophes)", " ".join(shown.split()))
 
 
 def test_a_pushed_account_is_checked_once_it_has_written_enough(team):
@@ -139,7 +167,8 @@ def test_a_pushed_account_is_checked_once_it_has_written_enough(team):
         ("waiting", 12),
     ]
     assert [(alert.account, alert.candidate) for alert in team.record.alerts.open()] == [("back", earlier)]
-    assert (team.push(earlier, posts)["state"], team.record.pushed.of(earlier)) == ("not new", [])
+    for known in (earlier, "finn1"):  # One is watched, and the other began long ago.
+        assert (team.push(known, posts)["state"], team.record.pushed.of(known)) == ("not new", [])
 
 
 def test_checks_lapse_unless_kept_and_forget_covers_them(team, out, forget):

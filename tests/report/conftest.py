@@ -15,7 +15,7 @@ import regex
 from samehand.demo.community import generate
 from samehand.demo.conversations import BOT
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.tables import EVIDENCE, MATCH_EVIDENCE
+from samehand.linkage.tables import DISGUISE_COLUMNS, EVIDENCE, MATCH_EVIDENCE
 from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
 from samehand.report.style_or_subject import StyleTest
@@ -27,6 +27,7 @@ from samehand.runtime.folder.stages import PUBLISHED, STAGES, Stage, write_json
 PRIOR = 0.002
 RUN = {"id": "fixture", "version": "0.1.0", "time": "2024-06-01T02:30:00+00:00"}
 SCRIPT = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
+DISGUISED = {"probability_disguised": 0.875, "habits_changed": "capitals; commas and spaces", "habits_lasted": "words"}
 AWKWARD = SimpleNamespace(
     formula='=HYPERLINK("x"),1',
     markup="<b>[red]__proto__</b>",
@@ -110,10 +111,11 @@ def _links(names, truth):
             ratio = sum(weights.values())
             probability = 1 / (1 + 10**-ratio * (1 - PRIOR) / PRIOR)
             link = {"account_a": pair[0], "account_b": pair[1], "probability": probability}
-            rest = {"status": "lead", "caution": "", "change": "same"}
+            rest = {"status": "lead", "caution": "", "change": "same", **dict.fromkeys(DISGUISE_COLUMNS)}
             links.append({**link, "log10_likelihood_ratio": ratio, **rest, **weights})
     links.sort(key=lambda link: -link["probability"])
     links[1].update(caution="they talk to each other; both write Arabic", change="new")
+    links[2].update(DISGUISED)
     for link, status in zip(links[-3:], ("confirmed", "not enough evidence", "ruled out"), strict=True):
         link["status"] = status
     seen = Counter()

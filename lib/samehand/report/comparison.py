@@ -58,6 +58,16 @@ def identity_evidence(link: Row) -> dict[str, Any] | None:
     }
 
 
+def disguise(link: Row) -> str | None:
+    """Returns a sentence on the habits that changed and those that lasted, if a link or a match names a changed one."""
+    if not link.get("habits_changed") or link.get("status") == TOO_LITTLE:
+        return None
+    kinds = {"what differs is": link["habits_changed"], "what is still alike is": link["habits_lasted"]}
+    told = [f"{words} “{habits.replace('; ', '”, “')}”" for words, habits in kinds.items() if habits]
+    chance = percent(link["probability_disguised"])
+    return f"If this is one person, they probably changed some habits ({chance}): {'; '.join(told)}."
+
+
 def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
     """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
     shared = _shared(a, b, everyone)

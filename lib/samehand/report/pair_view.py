@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from samehand.linkage.tables import COMPARED, CONFIRMED, DISPUTED, LEAD, MATCH_EVIDENCE, RULED_OUT, TOO_LITTLE
-from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
+from samehand.report.comparison import accounts_sampled, active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import Row, label, percent, weight_of_evidence
 
@@ -74,6 +74,7 @@ def pair_view(
         "weight": weight_of_evidence(link),
         "evidence": evidence(link),
         "identity": identity_evidence(link),
+        "disguise": disguise(link),
         "cautions": _cautions(link),
         "alert": None,
         "common": compare(a, b, everyone) | _side_by_side(a, b, typing) | {"among": everyone} if a and b else None,
@@ -88,6 +89,7 @@ def alert_view(match: Row) -> dict[str, Any]:
         "weight": weight_of_evidence(match),
         "evidence": evidence(match, MATCH_EVIDENCE),
         "identity": identity_evidence(match),
+        "disguise": disguise(match),
         "cautions": _cautions(match),
     }
 

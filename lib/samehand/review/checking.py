@@ -104,7 +104,9 @@ class Checker:
         posts: Posts = {}
         for post in published_posts(LocalPlace(self._run.folder), [account]):
             second = post["time"] and int(datetime.fromisoformat(post["time"]).timestamp())
-            own = NewPost("" if post.get("repost_of") else post["text"], second, post["mentions"] or ())
+            own = NewPost(
+                "" if post.get("repost_of") else post["text"], second, post["mentions"] or (), post.get("thread")
+            )
             posts.setdefault((account, post.get("platform") or ""), []).append(own)
         if not posts:
             raise InputError(f"The posts of {account!r} are not at hand. Paste some, or try again after the next run.")

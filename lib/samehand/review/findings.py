@@ -10,7 +10,7 @@ from typing import Any
 from samehand.linkage.index import FEWEST_POSTS
 from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
 from samehand.record.checks import Checked
-from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
+from samehand.report.comparison import accounts_sampled, active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.habits import count_habits
 from samehand.report.wording import Row, counted, factor, percent, times_likelier, weight_of_evidence
 from samehand.review.checking import Answer
@@ -150,5 +150,6 @@ def _candidate(match: Row) -> dict[str, Any]:
         "odds": times_likelier(match["log10_likelihood_ratio"]),
         "evidence": evidence(match, MATCH_EVIDENCE),
         "identity": identity_evidence(match),
+        "disguise": disguise(match),
         "caution": match["caution"] or "",
     }

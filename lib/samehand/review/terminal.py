@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from samehand.linkage.tables import COMPARED, LEAD
-from samehand.report.comparison import accounts_sampled, active_span, compare, evidence, identity_evidence
+from samehand.report.comparison import accounts_sampled, active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.pair_view import why_not_compared
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
@@ -50,6 +50,8 @@ def check_view(findings: Sequence[Row], notes: Sequence[str]) -> View:
                 yield _plain(f"  Shared with {match['name']}: {'; '.join(identity['shared'])}. {identity['alone']}")
         for caution in filter(None, cautioned):
             yield _plain(f"  Caution for {', '.join(cautioned[caution])}: {caution}.", "yellow")
+        if finding["common"] and (changed := finding["candidates"][0]["disguise"]):
+            yield _plain(f"  {changed}")
         if finding["common"] and (habits := finding["common"]["habits"]):
             shared = "  ".join(f"“{habit['habit']}”" for habit in habits)
             yield _plain(f"  Rare habits shared with {finding['candidates'][0]['name']}: {shared}")
@@ -92,6 +94,7 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
         link = link_between(run, *names)
     if link is not None:
         yield from _evidence(link, run.facts["prior"])
+        yield from map(_plain, filter(None, [disguise(link)]))
     if len(samples) == 2:
         yield from _comparison(samples[names[0]], samples[names[1]], accounts_sampled(run.facts))
     runners_up = _table("for", "partner", ">one person?")

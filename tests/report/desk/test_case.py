@@ -6,6 +6,7 @@ import re
 import pandas as pd
 import pytest
 
+from samehand.linkage.tables import DISGUISE_COLUMNS
 from samehand.privacy.local_names import LocalNames
 from samehand.record.decisions import Decision
 from samehand.record.store import Record
@@ -60,3 +61,13 @@ def test_the_one_error_rate_allows_for_a_self_check_that_was_too_sure(probabilit
     reliability = [{"predicted": given, "observed": right} for given, right in bands]
     assert wrong_in_a_hundred({"reliability": reliability}, probability) == wrong
     assert wrong_in_a_hundred(None, 0.93) == 7
+
+
+def test_changed_habits_are_told_wherever_a_pair_or_a_match_is_shown(serve, command, out, scored, leads, alert):
+    said = "changed some habits (87%): what differs is “capitals”, “commas and spaces”; what is still alike is “words”."
+    disguised = {column: scored.links[2][column] for column in DISGUISE_COLUMNS}
+    Record(out).alerts.add([alert(leads[3], 0.9) | disguised, alert(leads[4], 0.9)])  # The second is an older one.
+    client = serve(out).client
+    for page in ("/pair", "/case"):
+        assert [said in client.get(page, query_string=pair).text for pair in leads[1:5]] == [False, True, True, False]
+    assert said in " ".join(command("explain", out, *leads[2].values()).out.split())

@@ -1,6 +1,7 @@
 """Checks a new account against the watch list as a bot pushes its posts, and raises the alert."""
 
 import time
+from datetime import UTC
 from typing import Any
 
 from samehand.errors import InputError
@@ -29,9 +30,8 @@ def take(
             accounts.append({"account": name, "state": "not new", "posts": 0, "alert": None})
             continue
         with desk.storing(terms):
-            desk.record.pushed.add(
-                name, [post[:3] for post in posts[: max(MOST_POSTS - len(desk.record.pushed.of(name)), 0)]]
-            )
+            room = max(MOST_POSTS - len(desk.record.pushed.of(name)), 0)
+            desk.record.pushed.add(name, [post[:3] for post in posts[:room]])
             held, before = [NewPost(*post) for post in desk.record.pushed.of(name)], desk.record.pushed.checked(name)
         words = sum(len(post.text.split()) for post in held)
         is_due = (len(held) >= ENOUGH_POSTS or words >= ENOUGH_WORDS) and len(held) >= 2 * before
@@ -42,10 +42,11 @@ def take(
 
 def _is_new(desk: OpenRun, name: str, settings: Settings) -> bool:
     """An account is new as it is for the alerts of `link`, but by today's date."""
-    set_apart = any(row["status"] in (BOT, EXCLUDED) for row in desk.run.tables["accounts"].rows("account", name))
-    first = [day["day"] for sample in desk.run.samples(name).values() for day in sample["days"][:1]]
-    is_old = any(day < time.time() / 86400 - settings.check.alert_days for day in first)
-    return not (set_apart or is_old or name in desk.pairs.standing().watched)
+    since = time.time() - settings.check.alert_days * 86400
+    for row in desk.run.tables["accounts"].rows("account", name):
+        if row["status"] in (BOT, EXCLUDED) or (row["first"] and row["first"].replace(tzinfo=UTC).timestamp() < since):
+            return False
+    return name not in desk.pairs.standing().watched
 
 
 def _checked(
