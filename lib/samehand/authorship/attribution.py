@@ -41,7 +41,7 @@ class Attribution:
     validation: Validation | None = None
     notes: Sequence[str] = ()
     comparison: Comparison | None = None
-    """The default method's passages and their scores, for the documents that have a score. No part of the public API."""
+    """The default method's passages and their scores, for documents that have a score. No part of the public API."""
 
 
 def attribute(
