@@ -54,7 +54,7 @@ def stages(folder):
 
 
 def stored(folder):
-    return FinishedRun.open(folder).stored.accounts
+    return FinishedRun.open(folder).index
 
 
 def test_only_what_new_posts_touch_is_scored_again(night, finished):

@@ -15,7 +15,7 @@ _MARGIN = 0.4
 
 
 def waterfall(evidence: Sequence[Row], prior: float | None, probability: float | None) -> dict[str, Any]:
-    """Each kind of evidence moves a pair right (for) or left (against): from the prior, or else from even odds."""
+    """Lays out a bar per kind of evidence, right if for and left if against, from the prior or even odds."""
     ends = [_log_odds(prior), _log_odds(probability)] if prior and probability is not None else []
     reached = list(accumulate((item["weight"] for item in evidence), initial=ends[0] if ends else 0))
     points = [*reached, *ends, *([2] if ends else [])]
@@ -46,7 +46,7 @@ def bar_path(counts: Sequence[int], side: int) -> str:
 
 
 def on_root_scale(share: float) -> float:
-    """The square root leaves room for the ways of typing that are rare in everyone's posts."""
+    """Returns a share's place on a square-root axis, which leaves room for habits that are rare in all posts."""
     return round(100 * math.sqrt(share), 1)
 
 

@@ -18,7 +18,7 @@ EXCERPT_LENGTH = 260
 
 
 def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, Any]]:
-    """What spoke for and against, in log10 units. Nothing, where the link has no number to explain."""
+    """Returns what spoke for and against a link, in log10 units; nothing where it has no number to explain."""
     if link.get("status") == TOO_LITTLE:
         return []
     kinds = {
@@ -37,7 +37,7 @@ def evidence(link: Row, kinds: Mapping[str, str] = EVIDENCE) -> list[dict[str, A
 
 
 def identity_evidence(link: Row) -> dict[str, Any] | None:
-    """What signals, profiles and names added to the writing. None where they added nothing."""
+    """Returns what signals, profiles and names added to the writing, or None where they added nothing."""
     weights = {words: link.get(f"evidence_{key}") or 0 for key, words in IDENTITY_EVIDENCE.items()}
     if not link.get("shared") and not any(weights.values()):
         return None
@@ -69,7 +69,7 @@ def disguise(link: Row) -> str | None:
 
 
 def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
-    """What the accounts have in common among `everyone` compared. A list of two holds a's value, then b's."""
+    """Returns what two accounts have in common among `everyone` compared. A list of two is a's value, then b's."""
     shared = _shared(a, b, everyone)
     of_style = set(filter(a["is_style"], shared))
     habits = _distinct([shared[habit] for habit in shared if habit in of_style], HABITS_SHOWN)
@@ -85,18 +85,13 @@ def compare(a: Row, b: Row, everyone: int) -> dict[str, Any]:
     }
 
 
-def accounts_sampled(facts: Row) -> int:
-    """Returns among how many accounts habits were counted, by the `facts` of a score stage."""
-    return facts["accounts_indexed"]
-
-
 def active_span(sample: Row) -> str:
     days = sample["days"]
     return f"{_date(days[0]['day'])} to {_date(days[-1]['day'])}" if days else ""
 
 
 def _shared(a: Row, b: Row, everyone: int) -> dict[str, dict[str, Any]]:
-    """By habit, the most telling first: how often each account has it, and how many accounts do."""
+    """Returns the shared habits, the most telling first, with each account's uses and how many accounts have it."""
     of_b = {habit["habit"]: habit for habit in b["habits"]}
 
     def most_telling_first(habit: Row) -> tuple[float, int, str]:
@@ -131,7 +126,7 @@ def _distinct(habits: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
 
 
 def _marked_posts(sample: Row, wanted: list[str]) -> list[dict[str, Any]]:
-    """Posts that show the wanted habits, the most telling first; then any, so that there is something to read."""
+    """Returns posts that show the wanted habits, the most telling first, and then any others to fill the page."""
     excerpts = {excerpt["place"]: excerpt for excerpt in sample["excerpts"]}
     examples = {habit["habit"]: habit["example"] for habit in sample["habits"]}
     # A habit is marked only in a post whose own words hold it, and not where it is merely quoted.
@@ -154,7 +149,7 @@ def _marked_posts(sample: Row, wanted: list[str]) -> list[dict[str, Any]]:
 
 
 def marked(text: str, habits: Collection[str]) -> list[tuple[str, str | None]]:
-    """The text as (piece, its habit or None); of a long text, the stretch around the first habit."""
+    """Splits a text into (piece, its habit or None). Of a long text, keeps the stretch around the first habit."""
     spans = sorted((start, -end, habit) for habit, start, end, _ in occurrences(text) if habit in habits)
     reached = max(0, min(spans[0][0] - EXCERPT_LENGTH // 3, len(text) - EXCERPT_LENGTH)) if spans else 0
     limit = reached + EXCERPT_LENGTH

@@ -21,12 +21,12 @@ _LONGEST_TOKEN = 24
 class Habit(NamedTuple):
     habit: str
     uses: int  # in how many posts
-    occasions: int
+    occasions: int  # on how many days; without times, in how many threads or posts
     example: int  # the index of a post
 
 
 def occurrences(text: str) -> Iterator[tuple[str, int, int, int]]:
-    """(habit, start, end, length in tokens) of each word, run of punctuation, and phrase of two or three words."""
+    """Yields (habit, start, end, tokens) for each word, run of punctuation, and phrase of two or three words."""
     starts: list[int] = []  # of the last words, while nothing but a space has come between them
     reached = 0
     for token in _TOKEN.finditer(text):
@@ -52,23 +52,23 @@ def habits_in(text: str) -> frozenset[str]:
     return frozenset(habit for habit, *_ in occurrences(text))
 
 
-def count_habits(texts: Sequence[str], occasions: Sequence[object]) -> list[Habit]:
-    """One account's habits. A phrase counts from its second post, since nearly every phrase is used just once.
+def count_habits(texts: Sequence[str], days: Sequence[object]) -> list[Habit]:
+    """Counts one account's habits. A phrase counts from its second post, since nearly every phrase is used once.
 
-    Posts of one occasion, such as a day, share a topic, so a habit is more telling the more occasions it spans.
-    The example is the first post that holds the habit.
+    `days` has each post's day, or else its thread. Posts of one day share a topic, so a habit tells more the more days
+    it spans. The example is the first post that holds the habit.
     """
     uses: Counter[str] = Counter()
-    by_occasion: dict[object, set[str]] = defaultdict(set)
+    by_day: dict[object, set[str]] = defaultdict(set)
     examples: dict[str, int] = {}
     single_tokens: set[str] = set()
     for index in reversed(range(len(texts))):
         lengths = {habit: length for habit, _, _, length in occurrences(texts[index])}
         uses.update(lengths.keys())
-        by_occasion[occasions[index]].update(lengths)
+        by_day[days[index]].update(lengths)
         examples.update(dict.fromkeys(lengths, index))
         single_tokens.update(habit for habit, length in lengths.items() if length == 1)
-    spread = Counter(habit for habits in by_occasion.values() for habit in habits)
+    spread = Counter(habit for habits in by_day.values() for habit in habits)
     return [
         Habit(habit, count, spread[habit], examples[habit])
         for habit, count in uses.items()

@@ -42,7 +42,7 @@ class Selection(Overview):
 
 
 def links_page(selection: Selection, facts: Row, notes: Sequence[str], run: Row) -> str:
-    """`run` has the run's `id`, `version` and `time`."""
+    """Renders the report.html of `link`. `run` has the run's `id`, `version` and `time`."""
     links = sorted(selection.links, key=in_reading_order)
     ends = [(link["account_a"], link["account_b"]) for link in links]
     accounts = _accounts(selection, {name for pair in ends for name in pair})
@@ -103,7 +103,7 @@ def _accounts(selection: Selection, names: set[str]) -> dict[str, Row]:
 
 
 def _leads_at_least(tallies: Sequence[Row]) -> list[tuple[int, float]]:
-    """For each whole percentage, the leads of the whole run that reach it, and how many of them should be false."""
+    """Returns, for each whole percentage, how many leads of the run reach it and how many should be false."""
     leads = [tally for tally in tallies if tally["status"] == LEAD]
     reaching = ([tally for tally in leads if tally["level"] >= level] for level in range(100))
     return [(sum(t["links"] for t in found), round(math.fsum(t["false"] for t in found), 1)) for found in reaching]

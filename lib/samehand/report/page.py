@@ -15,7 +15,7 @@ from samehand.report.wording import REMINDER, counted, for_moderators, one_in, p
 
 
 def render_page(template_name: str, **context: Any) -> str:
-    """Render a template of ``report/templates`` that extends ``base.html``.
+    """Renders a template of ``report/templates`` that extends ``base.html``.
 
     A template fills the blocks ``title`` and ``content``, and may fill ``subtitle``. To inline further files of
     that folder it sets ``styles`` or ``scripts`` to a list of their names; the page's content security policy
@@ -50,7 +50,7 @@ def _environment() -> Environment:
 
 
 def _minute(time: str) -> str:
-    """Of an ISO 8601 time in UTC."""
+    """Formats an ISO 8601 time in UTC to the minute."""
     return f"{time[:10]} {time[11:16]} UTC"
 
 

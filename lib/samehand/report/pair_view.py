@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from samehand.linkage.tables import COMPARED, CONFIRMED, DISPUTED, LEAD, MATCH_EVIDENCE, RULED_OUT, TOO_LITTLE
-from samehand.report.comparison import accounts_sampled, active_span, compare, disguise, evidence, identity_evidence
+from samehand.report.comparison import active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import Row, label, percent, weight_of_evidence
 
@@ -47,7 +47,7 @@ def why_not_compared(account: Row) -> str | None:
 
 
 def account_view(name: str, sample: Row | None, partners: Iterable[Row], group: int | None) -> dict[str, Any]:
-    """`partners` are the account's links, likeliest first, each with the `partner`."""
+    """Returns what a page shows of an account. `partners` are its links, likeliest first, each with `partner`."""
     return {
         "name": name,
         "posts": sample["posts"] if sample else None,
@@ -61,9 +61,12 @@ def account_view(name: str, sample: Row | None, partners: Iterable[Row], group: 
 def pair_view(
     link: Row, accounts: Sequence[Row], samples: Sequence[Row | None], facts: Row, typing: Sequence[float | None]
 ) -> dict[str, Any]:
-    """`accounts` and `samples` are in the link's order. `facts` are the run's, and `typing` the average account's."""
+    """Returns what a page shows of a pair. `accounts` and `samples` are in the link's order.
+
+    `facts` are the run's, and `typing` is the average account's.
+    """
     a, b = samples
-    everyone = accounts_sampled(facts)
+    everyone = facts["accounts_indexed"]
     return {
         "accounts": list(accounts),
         "status": link["status"],
@@ -95,7 +98,7 @@ def alert_view(match: Row) -> dict[str, Any]:
 
 
 def models_probability(link: Row, prior: float) -> float | None:
-    """A verdict sets a link's probability to 1 or 0, and leaves its likelihood ratio."""
+    """Returns the probability that the model gave a link, also where a verdict has since set it to 1 or 0."""
     if link["status"] == TOO_LITTLE or link["log10_likelihood_ratio"] is None:
         return None
     if link["status"] in (CONFIRMED, RULED_OUT):

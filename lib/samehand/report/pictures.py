@@ -10,7 +10,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from samehand.linkage.tables import LEAD
+from samehand.linkage.tables import CONFIRMED, LEAD
 from samehand.report.plots import svg
 from samehand.report.wording import Row, label
 
@@ -18,7 +18,7 @@ _LABELLED_UP_TO = 5
 
 
 def group_pictures(members: Sequence[Row], links: Sequence[Row], threshold: float) -> list[dict[str, Any]]:
-    """Each group's accounts on a circle around the origin, and the links among them."""
+    """Lays out each group's accounts on a circle around the origin, with the links among them."""
     by_group = defaultdict(list)
     for member in sorted(members, key=lambda member: (member["group"], member["account"])):
         by_group[member["group"]].append(member)
@@ -56,4 +56,4 @@ def reliability_plot(bins: Sequence[Row]) -> Markup:
 
 
 def _counts(link: Row, threshold: float) -> bool:
-    return link["status"] == "confirmed" or (link["status"] == LEAD and link["probability"] >= threshold)
+    return link["status"] == CONFIRMED or (link["status"] == LEAD and link["probability"] >= threshold)

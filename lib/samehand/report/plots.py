@@ -15,7 +15,7 @@ _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
 def svg(figure: Figure) -> Markup:
-    """The figure as an ``<svg>`` element for a template. Labels stay text, whatever they hold."""
+    """Returns the figure as an ``<svg>`` element for a template. Labels stay text, whatever they hold."""
     _switch_off_maths(figure)
     document = io.StringIO()
     with matplotlib.rc_context(_SVG), warnings.catch_warnings():  # type: ignore[arg-type]
@@ -26,7 +26,7 @@ def svg(figure: Figure) -> Markup:
 
 
 def _switch_off_maths(figure: Figure) -> None:
-    """A name such as ``$a_$`` is no formula. The ticks of a logarithmic axis are."""
+    """Keeps Matplotlib from reading a name such as ``$a_$`` as a formula, except in a logarithmic axis's ticks."""
     for text in figure.findobj(Text):
         text.set_parse_math(False)
     for axes in figure.axes:

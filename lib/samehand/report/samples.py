@@ -79,9 +79,9 @@ class Samples:
         }
 
     def _rare_habits(self, excerpts: list[dict[str, Any]]) -> list[Row]:
-        """Nobody can share a habit of one account, and a habit of many says nothing."""
-        occasions = [(post["time"] or "")[:10] or post["thread"] or post["place"] for post in excerpts]
-        habits = count_habits([post["own_text"] for post in excerpts], occasions)
+        """Returns the posts' habits that a few accounts have: more than one, and at most a fifth."""
+        days = [(post["time"] or "")[:10] or post["thread"] or post["place"] for post in excerpts]
+        habits = count_habits([post["own_text"] for post in excerpts], days)
         counts = self._index.accounts_with(HABITS, habit_codes([habit.habit for habit in habits])).tolist()
         most = max(len(self._index.accounts) / 5, 3)
         return [

@@ -17,7 +17,7 @@ LINES_SHOWN, CASE_LINES_SHOWN, CHARACTERS_SHOWN = 5, 1, 400
 
 
 def shown(flagged: DataFrame, cases: DataFrame, lines: DataFrame, count: int) -> list[pd.DataFrame]:
-    """The three tables that `page` takes, cut down to the first `count` of the flagged."""
+    """Returns the three tables that `page` takes, cut down to the first `count` of the flagged."""
     first = flagged.orderBy(F.desc("score"), "account").limit(count).toPandas()
     nearest = cases.where(F.col("account").isin(first["account"].tolist())).toPandas()
     named = F.col("account").isin([*first["account"], *set(nearest["neighbour"])])
@@ -34,7 +34,7 @@ def page(
     cases: pd.DataFrame,
     lines: pd.DataFrame,
 ) -> str:
-    """`flagged` holds the participants to show, in order; `lines` their best lines, and those of their `cases`."""
+    """Renders the page of `screen`. `lines` are the best lines of the `flagged` and of their nearest `cases`."""
     said, nearest = _by_account(lines), _by_account(cases)
     return render_page(
         "screen.html",

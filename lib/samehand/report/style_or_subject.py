@@ -49,7 +49,7 @@ def _listed() -> frozenset[str]:
 
 
 def _respellings(word: str) -> Iterator[str]:
-    """The words that a usual slip turns into `word`. The last letter stays, or each plural would be one."""
+    """Yields the words that a usual slip turns into `word`. The last letter stays, or each plural would be a slip."""
     for at in range(1, len(word)):
         before, letter, after = word[:at], word[at], word[at + 1 :]
         yield before + letter + letter + after

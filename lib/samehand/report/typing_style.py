@@ -1,4 +1,4 @@
-"""Everyday ways of typing. Unlike shared habits, they are fixed beforehand, so they show differences too."""
+"""Everyday typing habits. Unlike shared habits, they are fixed beforehand, so they show differences too."""
 
 _NO_LETTER = r"[^\p{L}\p{M}\p{N}_]"  # For RE2's own \b, a word would end at any letter beyond ASCII.
 # The words a moderator reads, and an RE2 pattern that finds it in a post.

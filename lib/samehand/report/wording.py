@@ -15,12 +15,12 @@ _FOR_OPERATORS = re.compile(r"(?<![\w'-])--[a-z]|`(samehand|link|check)\b|\b(ing
 
 
 def label(link: Row) -> str:
-    """The probability of a lead; of any other link, its status."""
+    """Returns a lead's probability as a percentage, and any other link's status."""
     return percent(link["probability"]) if link["status"] == LEAD else link["status"]
 
 
 def percent(probability: float) -> str:
-    """Rounded down, and never 0 or 100: no amount of text makes a link certain."""
+    """Formats a probability, rounded down and never as 0 or 100: no amount of text makes a link certain."""
     whole = math.floor(probability * 100)
     return ">99%" if probability > 0.99 else f"{whole}%" if whole else "<1%"
 
@@ -30,7 +30,7 @@ def one_in(probability: float) -> str:
 
 
 def factor(log10_ratio: float) -> str:
-    """What a piece of evidence does to the odds."""
+    """Formats what a piece of evidence does to the odds, such as "×3" or "÷20"."""
     size = _two_digits(10 ** min(abs(log10_ratio), 12))
     return "no effect" if size == "1" else f"×{size}" if log10_ratio > 0 else f"÷{size}"
 
@@ -77,3 +77,8 @@ def _two_digits(number: float) -> str:
         if rounded >= size:
             return f"{rounded / size:g} {word}"
     return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"
+
+
+def run_stamp(fingerprint: str, facts: Row) -> dict[str, Any]:
+    """Returns what names a run on a page, from the fingerprint and the facts of its score stage."""
+    return {"id": fingerprint, "version": facts["version"], "time": facts["time"]}

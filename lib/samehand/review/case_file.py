@@ -84,7 +84,7 @@ def wrong_in_a_hundred(self_check: Row | None, probability: float | None) -> int
 
 
 def _sources(names: LocalNames, samples: dict[str, Row]) -> Sources:
-    """An excerpt has no id, so its post is found by its writer, minute and text."""
+    """Finds the post behind each excerpt by its writer, minute and text, since an excerpt has no id."""
     wanted: dict[tuple, list[Row]] = {}
     for account, sample in samples.items():
         for excerpt in sample["excerpts"]:
@@ -118,7 +118,7 @@ def _without_named_habits(sample: Row, third: ThirdParties) -> Row:
 
 
 def _excerpt(shown: Row, sample: Row, sources: Sources, third: ThirdParties) -> dict[str, Any]:
-    """Names are hidden in the whole post before it is cut, as half a name would not be found."""
+    """Returns an excerpt without third parties. They are hidden before the cut, as half a name would be missed."""
     excerpt = next(excerpt for excerpt in sample["excerpts"] if excerpt["place"] == shown["place"])
     post = sources.get((sample["account"], shown["place"]), excerpt)
     text = third.hidden(readable(post["text"]), post.get("mentions") or ())
@@ -133,7 +133,7 @@ def _excerpt(shown: Row, sample: Row, sources: Sources, third: ThirdParties) -> 
 
 
 def _without_names(decisions: Sequence[Row], third: ThirdParties) -> list[Row]:
-    """A reviewer may well go by the name of their own account."""
+    """Returns the decisions without third parties' names, also where a reviewer goes by an account's name."""
     named = dict.fromkeys(decision["reviewer"] for decision in decisions)
     shown = {name: f"reviewer {number}" if third.are_in(name) else name for number, name in enumerate(named, 1)}
     return [{**row, "reviewer": shown[row["reviewer"]], "note": third.hidden(row["note"])} for row in decisions]

@@ -56,7 +56,7 @@ class Answer:
 
 class Checker:
     def __init__(self, run: FinishedRun) -> None:
-        self._run, self._stored, self.terms = run, run.stored.accounts, Terms(run.folder)
+        self._run, self._stored, self.terms = run, run.index, Terms(run.folder)
         self._last_reader: NewAccounts | None = None
 
     def answer(
@@ -67,7 +67,7 @@ class Checker:
         signals: Place | Export | None = None,
         platform: str = "",
     ) -> Answer:
-        """`source` is the inputs' paths, or an export in memory from `platform`. The rest is as in `Index.check`."""
+        """Checks new posts: the paths in `source`, or an export from `platform`. The rest is as in `Index.check`."""
         self.terms.check()
         notes = list[str]()
         watched = self._watched(watch, notes)
@@ -209,5 +209,5 @@ def _without_forgotten(found: pa.RecordBatch, run: FinishedRun) -> pa.RecordBatc
 
 
 def _is_carried(found: pa.RecordBatch) -> bool:
-    """Whether what an account shares with a candidate makes up for its lack of text."""
+    """Tells whether what an account shares with a candidate makes up for its lack of text."""
     return any((caution or "").startswith(LITTLE_TEXT) for caution in found["caution"].to_pylist())

@@ -10,7 +10,7 @@ from typing import Any
 from samehand.linkage.index import FEWEST_POSTS
 from samehand.linkage.tables import MATCH_EVIDENCE, TOO_LITTLE_TO_TELL
 from samehand.record.checks import Checked
-from samehand.report.comparison import accounts_sampled, active_span, compare, disguise, evidence, identity_evidence
+from samehand.report.comparison import active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.habits import count_habits
 from samehand.report.wording import Row, counted, factor, percent, times_likelier, weight_of_evidence
 from samehand.review.checking import Answer
@@ -73,7 +73,7 @@ def findings(answer: Answer, run: FinishedRun, most_detailed: int) -> list[dict[
     for checked in accounts:
         found.append(finding(checked) | {"common": None})
         if sample := samples.get(best.get(checked.account, "")):
-            found[-1]["common"] = compare(sample, sample_of(checked), accounts_sampled(run.facts))
+            found[-1]["common"] = compare(sample, sample_of(checked), run.facts["accounts_indexed"])
             found[-1]["known"] = ", ".join(filter(None, [counted(sample["posts"], "post"), active_span(sample)]))
     return found
 
@@ -104,13 +104,13 @@ def sample_of(checked: Checked) -> Row:
         post | {"place": place, "time": time and f"{time:%Y-%m-%d %H:%M}", "thread": None}
         for place, (time, post) in enumerate(zip(times, checked.excerpts, strict=True))
     ]
-    occasions = [time.date() if time else place for place, time in enumerate(times)]
+    post_days = [time.date() if time else place for place, time in enumerate(times)]
     days = Counter(second // 86400 for second in seconds if second is not None)
     hours = Counter(time.hour for time in times if time)
     return {
         "account": checked.account,
         "posts": checked.posts,
-        "habits": [habit._asdict() for habit in count_habits([post["own_text"] for post in excerpts], occasions)],
+        "habits": [habit._asdict() for habit in count_habits([post["own_text"] for post in excerpts], post_days)],
         "excerpts": [post for post in excerpts if post["own_text"]] or excerpts,
         "days": [{"day": day, "posts": posts} for day, posts in sorted(days.items())],
         "hours": [hours[hour] for hour in range(24)],

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from samehand.errors import InputError
 from samehand.linkage.index import StoredIndex
 from samehand.linkage.model import Model
 from samehand.record.store import Record
-from samehand.report.stamp import run_stamp
-from samehand.report.wording import Row
+from samehand.report.wording import Row, run_stamp
 from samehand.review.mapped_table import MappedTable
 from samehand.runtime.folder.places import LocalPlace, local_place
 from samehand.runtime.folder.stages import ASKED, MARKER, STAGES, published_stages, read_json
@@ -36,14 +35,6 @@ class UnknownAccountError(InputError):
     """The run has no account of that name."""
 
 
-class Scoring(NamedTuple):
-    """What it takes to score accounts that the run did not list."""
-
-    accounts: StoredIndex
-    settings: Row
-    """The `link` settings that the run was scored under."""
-
-
 class FinishedRun:
     """One run's results. All files are mapped or read at once, so a later run neither changes nor removes them."""
 
@@ -54,7 +45,7 @@ class FinishedRun:
         marker = read_json(scored / MARKER)
         self.facts: Row = marker["facts"]
         self.notes: list[str] = marker["notes"]
-        self.stamp = run_stamp(scored, self.facts)
+        self.stamp = run_stamp(scored.name, self.facts)
         self.tables = {name: MappedTable(scored.path / f"{name}.parquet") for name in _TABLES}
         self.ingested = LocalPlace(folder / STAGES / "ingest" / stages["ingest"] if "ingest" in stages else folder)
         """Where the posts lie. Unlike all else, they are not held open."""
@@ -68,8 +59,9 @@ class FinishedRun:
             for name, key in (("pairs", "pairs"), ("encode", "encoded"))
         )
         model = Model.model_validate_json((scored / "model.json").read_bytes())
-        index = StoredIndex.open(TaskFolder(str(features)), TaskFolder(str(paired)), model)
-        self.stored = Scoring(index, read_json(scored / ASKED)["link"])
+        self.index = StoredIndex.open(TaskFolder(str(features)), TaskFolder(str(paired)), model)
+        self.settings: Row = read_json(scored / ASKED)["link"]
+        """The `link` settings that the run was scored under."""
 
     @classmethod
     def open(cls, location: str | Path) -> FinishedRun:
@@ -84,13 +76,13 @@ class FinishedRun:
         raise InputError(f"{folder} holds no finished `score` stage. Run `samehand link INPUT --out {folder}` first.")
 
     def is_indexed(self, name: str) -> bool:
-        return name in self.stored.accounts.numbers
+        return name in self.index.numbers
 
     @cached_property
     def sampler(self) -> Samples:
         from samehand.report.samples import Samples  # Slow to import, and `check` seldom needs it.
 
-        return Samples(self.stored.accounts)
+        return Samples(self.index)
 
     @cached_property
     def identity(self) -> Stored | None:
@@ -103,7 +95,7 @@ class FinishedRun:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of all accounts with posts."""
+        """The names of all accounts with posts."""
         return self.tables["accounts"].read("account")["account"].to_pylist()
 
     def forgotten(self, names: Iterable[str]) -> set[str]:
@@ -112,7 +104,7 @@ class FinishedRun:
         return {name for name in names if digest(name) in listed} if listed else set()
 
     def account(self, name: str) -> Row:
-        """The account that has or had that name or pseudonym; else the only one that differs by case or a leading @."""
+        """Returns the account of that name, former name or pseudonym; else the only one that differs by case or @."""
         table = self.tables["accounts"]
         if found := table.rows("account", name) or table.rows("account", self._stored_name(name)):
             if self.forgotten([found[0]["account"]]):
@@ -124,7 +116,7 @@ class FinishedRun:
         raise UnknownAccountError(f"{self.folder} has no account {name!r}. {_suggestion(name, self.names)}")
 
     def links(self, name: str) -> list[Row]:
-        """The account's links, likeliest first, each with the `partner` and the partner's `rank`."""
+        """Returns the account's links, likeliest first, each with the `partner` and the partner's `rank`."""
         links = [*self.tables["links"].rows("account_a", name), *self.tables["links"].rows("account_b", name)]
         for link in links:
             own, other = ("a", "b") if link["account_a"] == name else ("b", "a")
@@ -137,7 +129,7 @@ class FinishedRun:
         return self.sampler.of(names)
 
     def group(self, name: str) -> list[str]:
-        """The other accounts of the account's group."""
+        """Returns the other accounts of the account's group."""
         found = self.tables["groups"].rows("account", name)
         members = self.tables["groups"].rows("group", found[0]["group"]) if found else []
         return sorted(member["account"] for member in members if member["account"] != name)

@@ -109,7 +109,7 @@ class NewAccounts:
 
     def _is_everyday(self, word: str) -> bool:
         """Returns whether the folder's posts use a word often, which a name that was replaced cannot be."""
-        everyday, code = self.run.stored.accounts.space.community.everyday, code_of(word.lower())
+        everyday, code = self.run.index.space.community.everyday, code_of(word.lower())
         return code in everyday[np.searchsorted(everyday, code) :][:1]
 
     @cached_property

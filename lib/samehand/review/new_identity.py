@@ -62,4 +62,4 @@ def _profiles(reader: NewAccounts, rows: Sequence[Row], new: Collection[str]) ->
             for field in profile.keys() & {"bio", "location", "avatar"}:
                 typed = str(profile[field])
                 profile[field] = hidden.avatar(typed) if field == "avatar" else hidden.text(typed)
-    return comparable(pd.DataFrame.from_dict(told, "index"), names=bool(reader.run.stored.settings.get("use_names")))
+    return comparable(pd.DataFrame.from_dict(told, "index"), names=bool(reader.run.settings.get("use_names")))

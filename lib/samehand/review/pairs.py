@@ -7,7 +7,7 @@ from samehand.errors import InputError
 from samehand.linkage.tables import ENDS
 from samehand.record.checks import UNNAMED, Check
 from samehand.record.decisions import Pair
-from samehand.report.comparison import accounts_sampled, compare
+from samehand.report.comparison import compare
 from samehand.report.pair_view import NOT_SCORED, account_view, alert_view, pair_view, why_not_compared
 from samehand.report.wording import Row, for_moderators, label
 from samehand.review.any_pair import link_between
@@ -80,12 +80,12 @@ class Pairs:
         return view | {"label": label(standing.now(link))}
 
     def _against_new(self, link: Row, earlier: str, new: str, samples: dict[str, Row]) -> dict[str, Any]:
-        """The earlier account comes first, since only its sample tells how rare a habit is."""
+        """Returns the view of a checked pair, the earlier account first: only its sample tells how rare a habit is."""
         a, b = samples.get(earlier), samples[new]
         accounts = [account_view(earlier, a, (), None), account_view(new, b, (), None) | {"unnamed": new == UNNAMED}]
         view = pair_view(link, accounts, [None, None], self._run.facts, ())
         if a:
-            everyone, uncounted = accounts_sampled(self._run.facts), not self._run.is_indexed(new)
+            everyone, uncounted = self._run.facts["accounts_indexed"], not self._run.is_indexed(new)
             common = compare(a, b, everyone) | {"typing": [], "hours": [a["hours"], b["hours"]]}
             for habit in (*common["habits"], *common["subjects"]):
                 habit["accounts"] += uncounted

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from samehand.linkage.tables import COMPARED, LEAD
-from samehand.report.comparison import accounts_sampled, active_span, compare, disguise, evidence, identity_evidence
+from samehand.report.comparison import active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.pair_view import why_not_compared
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
@@ -22,17 +22,17 @@ _BAR_WIDTH = 10
 # Control characters could rewrite the screen, and direction overrides the rest of a line.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
-View = Iterator[RenderableType]
+Printout = Iterator[RenderableType]
 
 
-def show(view: View) -> None:
+def show(view: Printout) -> None:
     # Nothing that users wrote may be read as markup or as an emoji code.
     console = Console(markup=False, emoji=False, highlight=False)
     for block in view:
         console.print(block)
 
 
-def check_view(findings: Sequence[Row], notes: Sequence[str]) -> View:
+def check_view(findings: Sequence[Row], notes: Sequence[str]) -> Printout:
     for finding in findings:
         yield Text.assemble(_plain(finding["account"], "bold"), "  ", _plain(finding["about"]))
         yield finding["outcome"]
@@ -59,7 +59,7 @@ def check_view(findings: Sequence[Row], notes: Sequence[str]) -> View:
     yield from (_plain(words, "dim") for words in [*notes, REMINDER])
 
 
-def account_view(run: FinishedRun, account: Row) -> View:
+def account_view(run: FinishedRun, account: Row) -> Printout:
     name = account["account"]
     yield _heading(account, run.samples(name).get(name), "bold")
     links = run.links(name)
@@ -81,7 +81,7 @@ def account_view(run: FinishedRun, account: Row) -> View:
     yield Text(f"\n{REMINDER} Add a partner's name to see the evidence.", "dim")
 
 
-def pair_view(run: FinishedRun, *accounts: Row) -> View:
+def pair_view(run: FinishedRun, *accounts: Row) -> Printout:
     names = [account["account"] for account in accounts]
     samples = run.samples(*names)
     for letter, account, colour in zip("AB", accounts, _COLOURS, strict=True):
@@ -96,7 +96,7 @@ def pair_view(run: FinishedRun, *accounts: Row) -> View:
         yield from _evidence(link, run.facts["prior"])
         yield from map(_plain, filter(None, [disguise(link)]))
     if len(samples) == 2:
-        yield from _comparison(samples[names[0]], samples[names[1]], accounts_sampled(run.facts))
+        yield from _comparison(samples[names[0]], samples[names[1]], run.facts["accounts_indexed"])
     runners_up = _table("for", "partner", ">one person?")
     for letter, own in zip("AB", links, strict=True):
         for other in [other for other in own if other["partner"] not in names][:3]:
@@ -121,7 +121,7 @@ def _heading(account: Row, sample: Row | None, style: str) -> Text:
     return Text.assemble(_plain(account["account"], style), "  ", _plain(", ".join(filter(None, about))))
 
 
-def _evidence(link: Row, prior: float) -> View:
+def _evidence(link: Row, prior: float) -> Printout:
     yield Text.assemble("\n", (f"One person? {label(link)}.", "bold"), f" {weight_of_evidence(link)}")
     if identity := identity_evidence(link):
         yield identity["alone"]
@@ -142,7 +142,7 @@ def _evidence(link: Row, prior: float) -> View:
         yield from _section("Besides the writing", *map(_plain, [*added, *(f"- {own}" for own in identity["shared"])]))
 
 
-def _comparison(a: Row, b: Row, everyone: int) -> View:
+def _comparison(a: Row, b: Row, everyone: int) -> Printout:
     common = compare(a, b, everyone)
     titles = {
         "habits": "Rare habits they share (strangers share a few by chance)",
@@ -185,13 +185,13 @@ def _comparison(a: Row, b: Row, everyone: int) -> View:
             yield f"  {direction} in {counted(count, 'post')}."
 
 
-def _section(title: str, *content: RenderableType) -> View:
+def _section(title: str, *content: RenderableType) -> Printout:
     yield Text(f"\n{title}", "bold")
     yield from (Padding(block, (0, 0, 0, 2), expand=False) for block in content)
 
 
 def _table(*headings: str, header: bool = True) -> Table:
-    """A heading that starts with > is aligned right."""
+    """Returns an empty table. A heading that starts with > is aligned right."""
     table = Table(box=None, pad_edge=False, header_style="dim", show_header=header)
     for heading in headings:
         table.add_column(heading.lstrip(">"), justify="right" if heading[:1] == ">" else "left", overflow="fold")

@@ -44,9 +44,9 @@ class ThirdParties:
         return PSEUDONYM.sub(lambda found: self._key.pseudonym(found[0]), self._disguise.text(text, mentions))
 
     def label(self, label: str) -> str:
-        """For a thread, which in a mailing list is named by the id of somebody's mail."""
+        """Returns a thread's label without third parties: in a mailing list, it is the id of somebody's mail."""
         return self.hidden(self._disguise.label(label))
 
     def are_in(self, text: str) -> bool:
-        """Whether a text or a web address names any."""
+        """Tells whether a text or a web address names a third party."""
         return STAND_IN in self.hidden(unquote(text))

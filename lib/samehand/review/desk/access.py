@@ -48,12 +48,12 @@ class Access:
         return None
 
     def _check_host(self) -> None:
-        """A foreign name that resolves to this machine would let that site's scripts read the answers."""
+        """Refuses a foreign host name: one that resolves to this machine would let its site read the answers."""
         if _host_name(f"//{request.host}") not in (*LOOPBACK, *self.hosts):
             raise Forbidden("The desk is not served under this host name. Whoever runs it can allow the name.")
 
     def _check_site(self) -> None:
-        """A link from elsewhere may open a page, since that changes nothing and the other site cannot read it."""
+        """Refuses requests from other sites, except links to pages, which change nothing and cannot be read there."""
         origin, headers = request.origin, request.headers
         is_link = request.method in _READING and headers.get("Sec-Fetch-Dest") == "document"
         site = headers.get("Sec-Fetch-Site")

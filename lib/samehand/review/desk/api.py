@@ -74,7 +74,7 @@ def compare() -> Json:
 
 @api.get("/parts")
 def parts() -> Json:
-    """The same pair in HTML, for the page."""
+    """Returns the asked pair as pieces of HTML, for the desk's page."""
     desk, (pair, check) = opened(), asked_pair()
     standing = opened_standing()
     rendered, alert = desk.rendered(pair, standing, check), standing.alerts.get(pair)

@@ -41,7 +41,7 @@ def take(
 
 
 def _is_new(desk: OpenRun, name: str, settings: Settings) -> bool:
-    """An account is new as it is for the alerts of `link`, but by today's date."""
+    """Tells whether an account is new, by the rule of `link`'s alerts but by today's date."""
     since = time.time() - settings.check.alert_days * 86400
     for row in desk.run.tables["accounts"].rows("account", name):
         if row["status"] in (BOT, EXCLUDED) or (row["first"] and row["first"].replace(tzinfo=UTC).timestamp() < since):

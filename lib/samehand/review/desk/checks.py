@@ -154,7 +154,7 @@ def _uploaded(field: str) -> Export | None:
 
 
 def _pasted(text: str, account: str, platform: str) -> Export:
-    """A chat shows display names, so where only one person speaks, the typed user name takes the place of theirs."""
+    """Turns pasted text into an export. If only one person speaks, `account` replaces their display name."""
     if is_table(text):
         ingest = served_settings().ingest.model_copy(update={"encoding": "utf-8"})
         return Export("The pasted text", f"{text.strip()}\n".encode(errors="replace"), ingest)

@@ -90,7 +90,7 @@ def _header(text: str) -> tuple[str, dict[str, int]]:
 
 
 def _with_whole_headings(text: str) -> Iterator[str]:
-    """Slack puts a name and its time on two lines, and a further post's time alone on a line too."""
+    """Yields the lines, joining a name and its time, which Slack puts on two. A later post's time stays alone."""
     lines = [line.rstrip() for line in text.split("\n") if line.strip() and not re.fullmatch(r":[\w+-]+:", line)]
     stamps = [bool(_LONE_STAMP.fullmatch(line)) for line in lines] + [False]
     indented = any(stamp and line[0] == " " for stamp, line in zip(stamps, lines, strict=False))
@@ -103,7 +103,7 @@ def _with_whole_headings(text: str) -> Iterator[str]:
 
 
 def _bare_names(lines: list[str], account: str) -> list[regex.Match | None]:
-    """`ana: hello` may also be said to ana, so such names count only if they open the text and nearly every post."""
+    """Finds each line's `ana:`, if such names open the text and nearly every post. Else they may address ana."""
     found = [_BARE_NAME.fullmatch(line) for line in lines]
     fewest = 0.8 * len(lines)
     if found and found[0] and not found[0]["text"]:  # Each name has a line to itself.

@@ -122,7 +122,7 @@ class CheckingForm(Checking, Pasted):
     earlier_name: str = ""
 
 
-Model = TypeVar("Model", bound=Asked)
+AnyAsked = TypeVar("AnyAsked", bound=Asked)
 
 
 def revision() -> int:
@@ -147,17 +147,17 @@ def served_settings() -> Settings:
     return with_remembered(current_app.config["SETTINGS"], opened().record, sections=["check"])
 
 
-def from_address(model: type[Model]) -> Model:
+def from_address(model: type[AnyAsked]) -> AnyAsked:
     """Reads the query. Chat programs add to a link's address, so only the API refuses what it does not know."""
     is_strict = request.blueprint == "api" and model is not TwoAccounts
     return _read(model, {key: cell for key, cell in request.args.items() if is_strict or key in model.model_fields})
 
 
-def from_form(model: type[Model]) -> Model:
+def from_form(model: type[AnyAsked]) -> AnyAsked:
     return _read(model, {name: value for name, value in request.form.items() if value.strip()})
 
 
-def from_json(model: type[Model]) -> Model:
+def from_json(model: type[AnyAsked]) -> AnyAsked:
     if not request.is_json:
         raise UnsupportedMediaType("Send JSON, with the header Content-Type: application/json.")
     return _read(model, request.get_data())
@@ -179,7 +179,7 @@ def asked_pair(asked: TwoAccounts | None = None) -> tuple[Pair, Check | None]:
     return pair, check
 
 
-def _read(model: type[Model], given: dict[str, str] | bytes) -> Model:
+def _read(model: type[AnyAsked], given: dict[str, str] | bytes) -> AnyAsked:
     try:
         return model.model_validate_json(given) if isinstance(given, bytes) else model.model_validate(given)
     except ValidationError as error:

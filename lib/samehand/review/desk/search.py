@@ -37,7 +37,7 @@ class Search:
         self._accounts = accounts.append_column("folded", folded)
 
     def __call__(self, text: str, *, exact: bool) -> Found:
-        """An account whose whole name is given comes first, and then the busiest."""
+        """Finds the accounts whose name holds `text`, and their pairs: exact matches first, then the busiest."""
         fits = pc.field("account") == text if exact else pc.match_substring(pc.field("folded"), _folded(text))
         found = self._accounts.filter(fits)
         whole = pc.equal(found["folded"], _folded(text))
