@@ -10,7 +10,7 @@ from samehand.privacy.spellings import HashedSpellings
 from samehand.privacy.terms import SPELLINGS, Privacy
 from samehand.record.store import Record
 from samehand.review.new_accounts import NewAccounts
-from samehand.sources.rows.rules import Row
+from samehand.sources.rows.rules import ReadRow
 
 KEY = Key("a key for these tests")
 WYNNE, TOM, ZORRO = map(KEY.pseudonym, ["McWynne", "Old Tom", "zorro"])
@@ -31,7 +31,7 @@ def record(tmp_path, monkeypatch):
 
 def as_checked(record, text):
     reader = NewAccounts(SimpleNamespace(names=[WYNNE, TOM, ZORRO]), Privacy(record))
-    (posts,) = reader.posts([Row(kind="post", source="new.csv", account="newcomer", text=text)]).values()
+    (posts,) = reader.posts([ReadRow(kind="post", source="new.csv", account="newcomer", text=text)]).values()
     return posts[0].text
 
 

@@ -6,7 +6,7 @@ import pytest
 from samehand.sources.files import formats
 from samehand.sources.files.batches import batches
 from samehand.sources.files.exports import Export
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.rules import ReadRow, Rules
 from samehand.sources.settings import IngestSettings
 
 
@@ -14,7 +14,7 @@ class Read(list):
     """The post rows of a file, as Spark would receive them."""
 
     def __init__(self, rows):
-        rows = [Row(**row) for batch in batches(rows) for row in batch.to_pylist()]
+        rows = [ReadRow(**row) for batch in batches(rows) for row in batch.to_pylist()]
         super().__init__(row for row in rows if row.kind == "post")
         self.profiles = {row.account: row.profile for row in rows if row.kind == "profile"}
         self.remarks = [row.detail for row in rows if row.kind == "remark"]

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.sources.files.batches import batches
-from samehand.sources.readers.tabular import Columns
+from samehand.sources.readers.tabular import ArrowRows
 from samehand.sources.rows.columnar import table_rows
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.rules import ReadRow, Rules
 from samehand.sources.settings import IngestSettings
 
 IDS = st.sampled_from(
@@ -43,7 +43,7 @@ def tables(draw):
 
 
 def both_ways(arrays, **settings):
-    table, rules = Columns(arrays, 1), Rules(IngestSettings(**settings))
+    table, rules = ArrowRows(arrays, 1), Rules(IngestSettings(**settings))
     ways = table_rows(table, rules, "f"), rules.apply(table.posts(), "f")
     return [pa.Table.from_batches(batches(rows)).sort_by("where").to_pylist() for rows in ways]
 
@@ -57,10 +57,10 @@ def test_any_table_gives_the_same_rows(arrays, settings):
 
 def test_plain_rows_are_taken_whole():
     arrays = {"post_id": [1, 2], "account": ["a", None], "text": ["bo: hi"] * 2, "time": [datetime.now(UTC)] * 2}
-    table = Columns({field: pa.array(cells) for field, cells in arrays.items()})
+    table = ArrowRows({field: pa.array(cells) for field, cells in arrays.items()})
     whole, odd = table_rows(table, Rules(IngestSettings()), "f")
     assert whole["leading_nick"].to_pylist() == ["bo"]
-    assert isinstance(odd, Row)
+    assert isinstance(odd, ReadRow)
 
 
 def test_white_space_is_the_same_to_arrow_and_python():
@@ -80,13 +80,13 @@ def test_a_broken_text_costs_one_row():
 
 def test_long_texts_come_in_batches_of_bounded_size():
     arrays = {"post_id": list(range(1000)), "account": ["a"] * 1000, "text": ["x" * 50_000] * 1000}
-    table = Columns({field: pa.array(cells) for field, cells in arrays.items()})
+    table = ArrowRows({field: pa.array(cells) for field, cells in arrays.items()})
     made = list(batches(table_rows(table, Rules(IngestSettings()), "f")))
     assert sum(map(len, made)) == 1000
     assert max(batch.nbytes for batch in made) < 10_000_000
 
 
 def test_a_file_name_need_not_be_utf_8():
-    table = Columns({field: pa.array(["a"]) for field in ("post_id", "account", "text")})
+    table = ArrowRows({field: pa.array(["a"]) for field in ("post_id", "account", "text")})
     (batch,) = table_rows(table, Rules(IngestSettings()), "caf\udce9.parquet")
     assert batch["source"].to_pylist() == ["caf\ufffd.parquet"]

@@ -10,7 +10,7 @@ import pandas as pd
 from samehand.authorship.inputs.problems import Writings, check_problem, is_usable, usable_writings
 from samehand.authorship.kernels.representations import Kernels, local_kernels
 from samehand.authorship.passages.calibration import probabilities
-from samehand.authorship.passages.comparison import Comparison, compare
+from samehand.authorship.passages.comparison import PassageComparison, compare
 from samehand.authorship.passages.cutting import FOLDS, in_script, known_passages, other_people, own_text
 from samehand.authorship.passages.validation import Validation, cautions, validate
 from samehand.authorship.settings import AttributeSettings
@@ -40,7 +40,7 @@ class Attribution:
     """document, rank, candidate ("" for none of them), score, probability, log10_likelihood_ratio."""
     validation: Validation | None = None
     notes: Sequence[str] = ()
-    comparison: Comparison | None = None
+    comparison: PassageComparison | None = None
     """The default method's passages and their scores, for documents that have a score. No part of the public API."""
 
 
@@ -113,7 +113,7 @@ def held_out_scores(
 
 def _compared(
     known: Writings, unknown: Sequence[str], background: Writings, settings: AttributeSettings, kernels: Kernels
-) -> tuple[np.ndarray, float, Comparison | None]:
+) -> tuple[np.ndarray, float, PassageComparison | None]:
     """Returns (unknown, authors) scores, NaN for a text that cannot be compared, and the share of the mean removed."""
     scores = np.full((len(unknown), len(known)), np.nan)
     usable = [number for number, text in enumerate(unknown) if is_usable(text)]

@@ -10,7 +10,7 @@ from samehand.authorship.inputs.problems import Writings, is_usable, usable_writ
 from samehand.authorship.kernels.gram_kinds import GRAM_KINDS
 from samehand.authorship.kernels.passage_kernel import PassageKernel
 from samehand.authorship.kernels.representations import local_kernels
-from samehand.authorship.passages.comparison import Comparison, compare
+from samehand.authorship.passages.comparison import PassageComparison, compare
 from samehand.authorship.passages.cutting import cut, evenly, in_script, known_passages, other_people, own_text
 from samehand.authorship.passages.validation import Validation, cautions, validate
 from samehand.authorship.settings import VerifySettings
@@ -39,7 +39,7 @@ class Verification:
     impostors_ahead: int | None = None
     """How many of the background's people B resembles more than it does A."""
     validation: Validation | None = None
-    comparison: Comparison | None = None
+    comparison: PassageComparison | None = None
     """B against A and the background. No part of the public API."""
     passages: tuple[Sequence[str], Sequence[str]] = ((), ())
     """Without a background: A's passages, and B's from the most like A to the least. No part of the public API."""

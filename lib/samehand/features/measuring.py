@@ -88,7 +88,7 @@ class Measurement:
 def measure_account(
     posts: Iterable[tuple[CountedPost, Sequence[str]]], recipe: Recipe
 ) -> tuple[str | None, dict[str, float | None]]:
-    """The language and features of one account, from each post with its sentences as written."""
+    """Returns the language and features of one account, from each post with its sentences as written."""
     measurement = Measurement(recipe)
     for post, written in posts:
         measurement.add(post, written)

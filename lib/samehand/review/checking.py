@@ -25,7 +25,7 @@ from samehand.sources.files.exports import Export
 from samehand.sources.files.local import read_rows
 from samehand.sources.files.platforms import check_apart, inputs_by_platform
 from samehand.sources.rows.row_counts import RowCounts
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.rules import ReadRow, Rules
 from samehand.steps.remembering import with_remembered
 from samehand.steps.watching import published_posts
 
@@ -114,7 +114,7 @@ class Checker:
 
     def _read(
         self, source: Sequence[str] | Export, settings: Settings, platform: str
-    ) -> tuple[NewAccounts, list[Row], RowCounts, str]:
+    ) -> tuple[NewAccounts, list[ReadRow], RowCounts, str]:
         """Returns a reader that knows the input's accounts, the rows with their counts, and what to call the input."""
         reader = self._reader
         if settings.ingest.format in ("table", "spark"):
@@ -154,7 +154,7 @@ class Checker:
     def _identity(
         self,
         reader: NewAccounts,
-        rows: list[Row],
+        rows: list[ReadRow],
         new: Collection[str],
         signals: Place | Export | None,
         settings: Settings,

@@ -22,7 +22,7 @@ from samehand.review.finished_run import FinishedRun
 from samehand.sources.cells.identifiers import digest
 from samehand.sources.files.local import resolved_mentions, sightings
 from samehand.sources.rows.records import Reason
-from samehand.sources.rows.rules import Row
+from samehand.sources.rows.rules import ReadRow
 from samehand.text.names import possible_names
 from samehand.text.platforms import platform_of, unqualified
 from samehand.text.words import code_of
@@ -33,7 +33,7 @@ class NewAccounts:
     run: FinishedRun
     privacy: Privacy
 
-    def identified(self, rows: list[Row]) -> tuple[NewAccounts, list[Row]]:
+    def identified(self, rows: list[ReadRow]) -> tuple[NewAccounts, list[ReadRow]]:
         """Returns the `rows` with one account for each user id, and a reader that knows who they are."""
         seen, privacy = sightings(rows), copy(self.privacy)
         if not (privacy.forgotten.traces or any(own.user or own.platform for own in seen)):
@@ -49,7 +49,7 @@ class NewAccounts:
         ]
         return replace(self, privacy=privacy), named
 
-    def posts(self, rows: Iterable[Row]) -> dict[tuple[str, str], list[NewPost]]:
+    def posts(self, rows: Iterable[ReadRow]) -> dict[tuple[str, str], list[NewPost]]:
         """Returns the usable `rows` by stored name and platform. No account's posts depend on another's."""
         by_account = defaultdict(list)
         for row in rows:
@@ -58,7 +58,7 @@ class NewAccounts:
                     by_account[name, row.platform or ""].append(self._post(row))
         return dict(sorted(by_account.items()))
 
-    def rejected(self, rows: Iterable[Row]) -> Iterator[dict[str, object]]:
+    def rejected(self, rows: Iterable[ReadRow]) -> Iterator[dict[str, object]]:
         """Yields the rows of rejected.parquet. Where names must not be kept, one holds only its position and reason."""
         for row in (row for row in rows if row.kind == "post"):
             if row.account and not self.privacy.stored_names([row.account]):
@@ -71,12 +71,12 @@ class NewAccounts:
             elif row.reason:
                 yield {**row._asdict(), "position": row.where, "reason": str(row.reason)}
 
-    def shown(self, rows: Sequence[Row]) -> Redaction | None:
+    def shown(self, rows: Sequence[ReadRow]) -> Redaction | None:
         """Returns what hides the names and display names of all new accounts, in a post that is to be shown."""
         shown_as = [(row.profile["name"], str(row.account)) for row in rows if row.profile and row.profile["name"]]
         return self.privacy.disguise({row.account for row in rows if row.account}, shown_as)
 
-    def _post(self, row: Row) -> NewPost:
+    def _post(self, row: ReadRow) -> NewPost:
         text, mentions = "" if row.repost_of else row.text or "", resolved_mentions(row, self._account_named)
         redactions: list[Redaction] = []
         identities = self.privacy.identities

@@ -11,13 +11,17 @@ from samehand.linkage.identity.profiles import comparable, has_evidence
 from samehand.privacy.pseudonyms import VARIABLE, Key, find_key, key_file
 from samehand.privacy.signals import hashed_signals
 from samehand.review.new_accounts import NewAccounts
-from samehand.sources.rows.rules import Row
+from samehand.sources.rows.rules import ReadRow
 from samehand.sources.side.signals import Signal
 from samehand.text.platforms import unqualified
 
 
 def with_new_accounts(
-    reader: NewAccounts, rows: Sequence[Row], new: Collection[str], signals: Iterable[Signal] | None, notes: list[str]
+    reader: NewAccounts,
+    rows: Sequence[ReadRow],
+    new: Collection[str],
+    signals: Iterable[Signal] | None,
+    notes: list[str],
 ) -> Identity | None:
     """Returns what weighs the `new` accounts of `rows` against the earlier ones, or None if only their writing can."""
     run, stored = reader.run, reader.run.identity
@@ -46,7 +50,7 @@ def _key(reader: NewAccounts) -> Key:
     )
 
 
-def _profiles(reader: NewAccounts, rows: Sequence[Row], new: Collection[str]) -> pd.DataFrame:
+def _profiles(reader: NewAccounts, rows: Sequence[ReadRow], new: Collection[str]) -> pd.DataFrame:
     platforms = reader.privacy.identities.platforms
     told: dict[str, dict[str, object]] = {name: {"user_name": unqualified(name, platforms)} for name in new}
     hidden = reader.shown(rows)

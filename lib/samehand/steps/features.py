@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from samehand.features.accounts import NEEDS_COLUMN, completed, counted_features
 from samehand.features.measuring import Recipe
 from samehand.runtime.folder.stages import Stage
-from samehand.steps.ingesting.ingest import Ingested
+from samehand.steps.ingesting.facts import PROFILES, Ingested
 from samehand.steps.run import Run
 
 VERSION = 2
@@ -38,7 +38,7 @@ def features(run: Run, ingested: Ingested) -> Stage[FeaturesFacts]:
             stage.write_table(_DIGESTS, posts.groupBy("account").agg(*_digest()))
             counted = counted_features(posts, recipe).withColumn("fresh", F.lit(True))
         counted = stage.write_table(_COUNTED, counted)
-        profiles = ingested.table("profiles.parquet") if ingested.has("profiles.parquet") else None
+        profiles = ingested.table(PROFILES) if ingested.has(PROFILES) else None
         stage.write_table("features.parquet", completed(counted.drop("fresh"), posts, profiles))
         facts = _summary(counted, method)
         _note_what_is_missing(stage, facts, recipe, ingested.facts["columns"])

@@ -25,7 +25,7 @@ _CELLS_AT_ONCE = 50_000_000
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PassageComparison:
     """Some unknown texts, each a list of passages, against the known passages."""
 
     known: KnownPassages
@@ -57,7 +57,7 @@ class Comparison:
         return self.calibration.log_ratios(self.scores, self.sizes, self.other_kind)
 
 
-def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> Comparison:
+def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> PassageComparison:
     """Judges each of the texts by the known passages alone."""
     unknown = [unknown_passages(text, known.length) for text in texts]
     asked, parts = [passage for text in unknown for passage in text], [part for own in known.parts for part in own]
@@ -87,7 +87,7 @@ def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> Com
     trials = cross_validate(ridge, known)
     calibration = calibrate(trials, known)
     scores = calibration.levelled(scores) if calibration else scores
-    return Comparison(known, unknown, scores, ahead, other_kind, trials, calibration)
+    return PassageComparison(known, unknown, scores, ahead, other_kind, trials, calibration)
 
 
 def _markedness(kernel: np.ndarray, writers: np.ndarray, authors: np.ndarray) -> np.ndarray:

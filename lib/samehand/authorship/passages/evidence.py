@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.authorship.passages.comparison import Comparison
+from samehand.authorship.passages.comparison import PassageComparison
 from samehand.text.words import tokens
 
 _HABITS, _PASSAGES = 8, 2
@@ -58,7 +58,7 @@ class _Tally:
 class Explainer:
     """Lists the habits and passages for and against a candidate. They illustrate a score, and do not add up to it."""
 
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: PassageComparison) -> None:
         self._comparison, self._starts = comparison, np.cumsum([0, *map(len, comparison.unknown)])
         self._known = comparison.known.texts
         self._everyone = _Tally(self._known)

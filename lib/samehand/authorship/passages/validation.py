@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from samehand.authorship.passages.calibration import probabilities
-from samehand.authorship.passages.comparison import Comparison
+from samehand.authorship.passages.comparison import PassageComparison
 from samehand.authorship.passages.cutting import FOLDS
 
 _FEWEST_PEOPLE, _FEWEST_TRIALS = 5, 10
@@ -28,7 +28,7 @@ class Validation(TypedDict):
 
 
 def validate(
-    comparison: Comparison, prior: float, is_named: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    comparison: PassageComparison, prior: float, is_named: Callable[[np.ndarray, np.ndarray], np.ndarray]
 ) -> Validation | None:
     """Judges the trials by this run's rule, which takes scores and probabilities. Returns None without any trial."""
     known, trials, calibration = comparison.known, comparison.trials, comparison.calibration
@@ -61,7 +61,7 @@ def validate(
     )
 
 
-def cautions(comparison: Comparison, *, is_open: bool) -> list[str]:
+def cautions(comparison: PassageComparison, *, is_open: bool) -> list[str]:
     """Returns a sentence for each way in which the known texts are too few to calibrate on."""
     known = comparison.known
     if comparison.calibration is None:

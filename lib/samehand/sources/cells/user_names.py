@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from samehand.sources.cells.times import EPOCH, TimeReader
-from samehand.sources.rows.records import Post, Profile, Record, Remark
+from samehand.sources.rows.records import Parsed, Post, Profile, Remark
 from samehand.text.platforms import unqualified
 
 STABLE_IDS = ("discord:", "slack:", "telegram:", "twitter:")
@@ -58,7 +58,7 @@ def with_id(name: str, user: str) -> str:
     return f"{name} ({user.partition(':')[2]})"
 
 
-def under_one_name(records: Callable[[], Iterator[Record]]) -> Iterator[Record]:
+def under_one_name(records: Callable[[], Iterator[Parsed]]) -> Iterator[Parsed]:
     """Yields the records with each user under their latest name; users who share a name get their id beside it.
 
     `records` is read twice. A profile in it follows a post of its account.
@@ -82,7 +82,7 @@ def under_one_name(records: Callable[[], Iterator[Record]]) -> Iterator[Record]:
         yield Remark("some users changed their name within an export, and are listed under the latest one")
 
 
-def _names(records: Iterator[Record]) -> tuple[dict[str, str], dict[str, str]]:
+def _names(records: Iterator[Parsed]) -> tuple[dict[str, str], dict[str, str]]:
     """Returns the account of each user id, and that of each name that one user gave up and nobody took."""
     read_time = TimeReader()
     latest: dict[str, tuple[datetime, str]] = {}

@@ -9,7 +9,7 @@ from samehand.errors import InputError
 from samehand.sources.files import formats
 from samehand.sources.files.exports import Export
 from samehand.sources.rows.records import NoPostsError
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.rules import ReadRow, Rules
 
 TIME = pa.timestamp("us", "UTC")
 PROFILE = pa.struct(
@@ -23,7 +23,7 @@ PROFILE = pa.struct(
 )
 ROWS = pa.schema(
     {
-        **dict.fromkeys(Row._fields, pa.string()),
+        **dict.fromkeys(ReadRow._fields, pa.string()),
         "time": TIME,
         "mentions": pa.list_(pa.string()),
         "derived_id": pa.bool_(),
@@ -47,14 +47,14 @@ def file_rows(
         companion = bool(formats.COMPANION.search(export.name))  # A shell's `*.xml` names these too.
         passable = isinstance(error, NoPostsError) and (companion or not named)
         size = 0 if companion or formats.is_media(export.name) else export.size
-        yield Row("skipped" if passable else "fatal", export.name, detail=str(error), size=size if passable else 0)
+        yield ReadRow("skipped" if passable else "fatal", export.name, detail=str(error), size=size if passable else 0)
 
 
-def batches(rows: Iterable[Row | pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    held: list[Row] = []
+def batches(rows: Iterable[ReadRow | pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    held: list[ReadRow] = []
     characters = 0
     for row in rows:
-        if not isinstance(row, Row):
+        if not isinstance(row, ReadRow):
             yield row
             continue
         held.append(row)
@@ -66,7 +66,7 @@ def batches(rows: Iterable[Row | pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield _batch(held)
 
 
-def _batch(rows: list[Row]) -> pa.RecordBatch:
+def _batch(rows: list[ReadRow]) -> pa.RecordBatch:
     columns = []
     for cells, kind in zip(zip(*rows, strict=True), ROWS.types, strict=True):
         try:

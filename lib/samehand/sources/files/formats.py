@@ -28,10 +28,10 @@ from samehand.sources.readers import (
 from samehand.sources.readers.json_values import one_a_line
 from samehand.sources.readers.markup import root_tag
 from samehand.sources.rows.columns import unheeded
-from samehand.sources.rows.records import TABLE, NoPostsError, Post, Record
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.records import TABLE, NoPostsError, Parsed, Post
+from samehand.sources.rows.rules import ReadRow, Rules
 
-READERS: dict[str, Callable[[Export], Iterator[Record]]] = {
+READERS: dict[str, Callable[[Export], Iterator[Parsed]]] = {
     "parquet": tabular.read_parquet,
     "csv": delimited.read,
     "tsv": delimited.read,
@@ -67,7 +67,7 @@ UNSUPPORTED = {
 }
 
 
-def rows(export: Export, rules: Rules) -> Iterator[Row]:
+def rows(export: Export, rules: Rules) -> Iterator[ReadRow]:
     kind = format_of(export)
     remarks = unheeded(export.settings.columns if kind in WITHOUT_COLUMNS else {})
     service = kind if kind in (*WITHOUT_COLUMNS, "gitter") else TABLE

@@ -12,7 +12,7 @@ from samehand.sources.files.formats import is_media
 from samehand.sources.rows.merging import bearers_of, check_unmerged
 from samehand.sources.rows.records import Reason
 from samehand.sources.rows.row_counts import Group, RowCounts
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.rules import ReadRow, Rules
 from samehand.text.platforms import qualified
 
 MOST_ROWS, MOST_CHARACTERS = 1_000_000, 500_000_000
@@ -20,7 +20,7 @@ MOST_ROWS, MOST_CHARACTERS = 1_000_000, 500_000_000
 
 def read_rows(
     exports: Iterable[tuple[Export, bool, str]], rules: Rules, label: str, *, discreet: bool
-) -> tuple[list[Row], RowCounts]:
+) -> tuple[list[ReadRow], RowCounts]:
     """Returns the profiles and posts of `exports`, usable or not, and their counts.
 
     With each export goes whether the user named it, and its platform. `label` names them all in a message, and
@@ -41,7 +41,7 @@ def read_rows(
     return [row for row in rows if row.kind in ("post", "profile")], counts
 
 
-def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> list[str]:
+def resolved_mentions(row: ReadRow, account_named: Callable[[str], str | None]) -> list[str]:
     """Returns whom a post addresses. `account_named` gives the account that a written name stands for, if any."""
     if not row.written_mentions:
         return list(row.mentions or ())
@@ -52,7 +52,7 @@ def resolved_mentions(row: Row, account_named: Callable[[str], str | None]) -> l
     return list(dict.fromkeys(filter(None, named)))
 
 
-def sightings(rows: Iterable[Row]) -> list[Sighting]:
+def sightings(rows: Iterable[ReadRow]) -> list[Sighting]:
     """Returns each name under which each user posts, as `naming.sightings` does on Spark."""
     seconds = defaultdict(list)
     for row in (row for row in rows if row.kind == "post" and row.account):
@@ -63,7 +63,7 @@ def sightings(rows: Iterable[Row]) -> list[Sighting]:
     return [Sighting(*key, min(own), max(own)) for key, own in seconds.items()]
 
 
-def _on_platform(row: Row, platform: str) -> Row:
+def _on_platform(row: ReadRow, platform: str) -> ReadRow:
     """Puts the platform before a row's names. Ids are compared only within an account, and so stay."""
     if not platform:
         return row
@@ -76,12 +76,12 @@ def _on_platform(row: Row, platform: str) -> Row:
     )
 
 
-def _example(rows: list[Row]) -> tuple[int, str, int, str | None, str | None]:
+def _example(rows: list[ReadRow]) -> tuple[int, str, int, str | None, str | None]:
     row = max(rows, key=lambda row: row.size)
     return -row.size, row.source, 0, row.where, row.detail
 
 
-def _within_limits(rows: Iterable[Row], label: str) -> Iterator[Row]:
+def _within_limits(rows: Iterable[ReadRow], label: str) -> Iterator[ReadRow]:
     characters = 0
     for number, row in enumerate(rows, 1):
         characters += len(row.text or "")
@@ -90,12 +90,12 @@ def _within_limits(rows: Iterable[Row], label: str) -> Iterator[Row]:
                 f"{label} has over {MOST_ROWS:,} rows or {MOST_CHARACTERS:,} characters, which is more than one "
                 "process reads. Give only the new accounts' posts, or give all to `samehand link --update --watch`."
             )
-        yield Row(*map(encodable, row))
+        yield ReadRow(*map(encodable, row))
 
 
-def _without_repeats(rows: Iterable[Row]) -> Iterator[Row]:
+def _without_repeats(rows: Iterable[ReadRow]) -> Iterator[ReadRow]:
     """Rejects all but the earliest of the rows that share an id. A whole copy wins over one that may be cut."""
-    first: dict[tuple, Row] = {}
+    first: dict[tuple, ReadRow] = {}
     for row in sorted(rows, key=lambda row: (row.maybe_cut, row.time is None, row.time or 0, row.text or "")):
         has_id = row.kind == "post" and not row.reason and not row.derived_id
         kept = first.setdefault((row.account, row.post_id), row) if has_id else row

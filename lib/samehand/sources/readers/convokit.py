@@ -5,7 +5,7 @@ from typing import Any
 from xml.sax.saxutils import unescape
 
 from samehand.sources.readers import reddit
-from samehand.sources.rows.records import Post, Reason, Record
+from samehand.sources.rows.records import Parsed, Post, Reason
 
 REDDIT_METADATA = {"subreddit", "top_level_comment", "permalink", "author_flair_text"}
 
@@ -16,7 +16,7 @@ def recognises(value: dict[str, Any]) -> bool:
     return utterance and ({"speaker", "conversation_id"} <= keys or {"user", "root"} <= keys)
 
 
-def records(value: dict[str, Any]) -> Iterator[Record]:
+def records(value: dict[str, Any]) -> Iterator[Parsed]:
     post = Post(
         account=value.get("speaker", value.get("user")),
         text=value["text"],

@@ -12,7 +12,7 @@ from samehand.errors import InputError
 from samehand.sources.files.exports import UNDECODED, Export
 from samehand.sources.readers.tabular import to_post
 from samehand.sources.rows.columns import POST_COLUMNS, Layout, fold, position
-from samehand.sources.rows.records import NoPostsError, Reason, Record, Remark, unusable, user_id
+from samehand.sources.rows.records import NoPostsError, Parsed, Reason, Remark, unusable, user_id
 
 SEPARATORS = ",\t;|"
 ROWS_ABOVE_HEADER = 50
@@ -39,12 +39,12 @@ class TableRow(NamedTuple):
     ended: bool
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     layout = POST_COLUMNS.choosing(export.settings.columns)
     yield from posts(export, layout, *table(export, layout), export.where)
 
 
-def read_gitter(export: Export) -> Iterator[Record]:
+def read_gitter(export: Export) -> Iterator[Parsed]:
     layout = POST_COLUMNS.choosing(GITTER_COLUMNS | export.settings.columns)
     yield from posts(export, layout, *table(export, layout), export.where, GITTER_USER_ID)
 
@@ -56,7 +56,7 @@ def posts(
     rows: Iterable[TableRow],
     where: Callable[[int], str],
     user_column: int | None = None,
-) -> Iterator[Record]:
+) -> Iterator[Parsed]:
     """Yields the records of a table's rows. `where` names a row by its number, and `user_column` is Gitter's."""
     found = layout.require(header.names, export.name)
     yield from layout.guesses(header.names, found, fixed=user_column is not None)

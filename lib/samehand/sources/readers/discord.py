@@ -9,7 +9,7 @@ from samehand.sources.cells.user_names import Named, under_one_name
 from samehand.sources.files.exports import Export
 from samehand.sources.readers.json_repair import unless_damaged
 from samehand.sources.readers.json_values import items
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, user_id
+from samehand.sources.rows.records import NoPostsError, Parsed, Post, Profile, Reason, user_id
 
 OPENING = re.compile(r'\s*\{(?=.*?"channel"\s*:\s*\{)(?=.*?"messages"\s*:\s*\[)', re.DOTALL)
 WRITTEN_TYPES = ("Default", "Reply", 0, 19, "0", "19")  # The others are joins, pins, calls and the like.
@@ -21,21 +21,21 @@ def recognises(opening: str) -> bool:
     return bool(OPENING.match(opening))
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     channel, guild = (next(items(export, key), None) for key in ("channel", "guild"))
     if not isinstance(channel, dict):
         raise NoPostsError(f"{export.name} has no `channel`, so it is not DiscordChatExporter's JSON. Check --format.")
     server = guild.get("id") if isinstance(guild, dict) else None
     records = partial(_records, "@me" if server == DIRECT_MESSAGES else server, channel.get("id"))
 
-    def messages() -> Iterator[Record]:
+    def messages() -> Iterator[Parsed]:
         for number, message in enumerate(items(export, "messages.item"), 1):
             yield from unless_damaged(records, message, f"message {number}")
 
     return under_one_name(messages)
 
 
-def _records(server: Any, channel: Any, message: dict[str, Any]) -> Iterator[Record]:
+def _records(server: Any, channel: Any, message: dict[str, Any]) -> Iterator[Parsed]:
     author, text = message["author"], message.get("content") or ""
     post = Post(
         account=_name(author),

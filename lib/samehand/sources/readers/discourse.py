@@ -5,7 +5,7 @@ from typing import Any
 
 from samehand.sources.cells.identifiers import DamagedIdError, post_identifier
 from samehand.sources.rows.columns import DISCOURSE_FIELDS
-from samehand.sources.rows.records import Post, Profile, Reason, Record, Remark, taken_apart, user_id
+from samehand.sources.rows.records import Parsed, Post, Profile, Reason, Remark, taken_apart, user_id
 from samehand.sources.side.verdicts import answer
 
 Json = dict[str, Any]
@@ -18,7 +18,7 @@ def recognises(value: Json) -> bool:
     return bool(_listed(value)) or {"topic_id", "post_number", "username", "cooked", "avatar_template"} <= value.keys()
 
 
-def records(value: Json) -> Iterator[Record]:
+def records(value: Json) -> Iterator[Parsed]:
     listed = _listed(value)
     for post in listed or [value]:
         yield from taken_apart(lambda own: _post(own, value.get("id")), post, "")
@@ -32,7 +32,7 @@ def _listed(value: Json) -> list[Any]:
     return posts if isinstance(posts, list) else []
 
 
-def _post(given: Json, topic: object) -> Iterator[Record]:
+def _post(given: Json, topic: object) -> Iterator[Parsed]:
     post = Post(given["username"], given.get("raw") or given["cooked"], time=given.get("created_at"))
     post.thread = given.get("topic_id", topic)
     yield in_topic(post, {field: given.get(field) for field in DISCOURSE_FIELDS})

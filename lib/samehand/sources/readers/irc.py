@@ -11,7 +11,7 @@ from samehand.sources.cells.calendar_words import is_english_month
 from samehand.sources.cells.identifiers import LogIds
 from samehand.sources.files.exports import UNDECODED, Export
 from samehand.sources.readers.irc_clock import NEW_DAY, STAMP, UNDATED, Clock
-from samehand.sources.rows.records import Post, Reason, Record, Remark, unusable
+from samehand.sources.rows.records import Parsed, Post, Reason, Remark, unusable
 from samehand.text.formatting import unformatted
 
 MESSAGE = re.compile(r"\s*<[ ~&@%+]?([^\s<>]+) ?>(?:[ \t](.*))?$", re.DOTALL)
@@ -50,7 +50,7 @@ def recognises(opening: str) -> bool:
     return (spoken > 0 or events > 1) and not headed and spoken + events > len(lines) / 2
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     clock, channel, log = Clock(_date_of(export.name)), _channel_of(export.name), _Log(export)
     ids, undated, playing_back = LogIds(), False, False
     for number, line, stamp in log.lines():

@@ -10,14 +10,14 @@ from samehand.sources.readers import convokit, discourse, reddit, twitter
 from samehand.sources.readers.json_values import Unparsed, values
 from samehand.sources.readers.tabular import to_post
 from samehand.sources.rows.columns import POST_COLUMNS, unheeded
-from samehand.sources.rows.records import NoPostsError, Post, Reason, Record, Remark, taken_apart, unusable
+from samehand.sources.rows.records import NoPostsError, Parsed, Post, Reason, Remark, taken_apart, unusable
 
 PLATFORMS = {"twitter": twitter, "reddit": reddit, "convokit": convokit, "discourse": discourse}
 SAMPLE = 200
 NESTING = 3
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     table, stream = _Table(export), values(export)
     sample = list(islice(stream, SAMPLE))
     objects = [value for _, value in sample if isinstance(value, dict)]
@@ -65,7 +65,7 @@ class _Table:
         self.name, self.layout = export.name, POST_COLUMNS.choosing(export.settings.columns)
         self.matches: dict[tuple[str, ...], dict[str, str]] = {}
 
-    def require(self, objects: list[dict[str, Any]]) -> Iterator[Record]:
+    def require(self, objects: list[dict[str, Any]]) -> Iterator[Parsed]:
         names = list(dict.fromkeys(key for value in objects for key in _flat(value)))
         found = self.layout.match(names, positions=False)
         if any(field not in found for field in self.layout.required):
@@ -77,7 +77,7 @@ class _Table:
         # A row without its name must not pass under its id, as a second account.
         self.layout = self.layout.choosing({**self.layout.chosen, "account": names[found["account"]]})
 
-    def records(self, value: dict[str, Any]) -> Iterator[Record]:
+    def records(self, value: dict[str, Any]) -> Iterator[Parsed]:
         flat = _flat(value)
         keys = tuple(flat)
         if keys not in self.matches:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from samehand.sources.files.exports import UNDECODED
-from samehand.sources.rows.records import Reason, Record, taken_apart, unusable
+from samehand.sources.rows.records import Parsed, Reason, taken_apart, unusable
 
 LOST = "\ufdd2"
 """A noncharacter that stands where a byte could not be decoded."""
@@ -70,7 +70,7 @@ def _quoted(pair: re.Match[str]) -> str:
     return pair[0].removesuffix(bare) + json.dumps(value, ensure_ascii=False)
 
 
-def unless_damaged(records: Callable[[Any], Iterable[Record]], message: Any, where: str) -> list[Record]:
+def unless_damaged(records: Callable[[Any], Iterable[Parsed]], message: Any, where: str) -> list[Parsed]:
     """Returns the records of a `repaired` message, or one rejected row if it lost a byte, which may be of a name."""
     if LOST in (spelt := json.dumps(message, default=str, ensure_ascii=False)):
         return [unusable(Reason.BAD_ENCODING, spelt.replace(LOST, "\ufffd"), where)]

@@ -14,7 +14,7 @@ from typing import Any
 from samehand.sources.cells.nesting import DEEPEST
 from samehand.sources.files.exports import Export
 from samehand.sources.readers.mail_senders import Headers, Sender, decoded, sender_of, shared_addresses
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, unusable, user_id
+from samehand.sources.rows.records import NoPostsError, Parsed, Post, Profile, Reason, unusable, user_id
 from samehand.text.boilerplate import Boilerplate
 from samehand.text.html_text import BLOCK, QUOTATION, html_text
 from samehand.text.mail import own_mail
@@ -38,7 +38,7 @@ def recognises(opening: str) -> bool:
     return bool(SEPARATOR.fullmatch(first + "\n")) and _opens_mail([line + "\n" for line in rest])
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     """Yields the records a batch at a time, since other mails tell what is boilerplate and which address is shared."""
     if not recognises(export.opening):
         raise NoPostsError(f"{export.name} does not open with a `From ` line, as an mbox file does. Check --format.")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from samehand.sources.files.exports import Export
 from samehand.sources.readers.markup import elements
-from samehand.sources.rows.records import Post, Reason, Record
+from samehand.sources.rows.records import Parsed, Post, Reason
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     """Yields the posts. The format's times have no date, so posts get none, and their ids carry the order."""
     for conversation in elements(export, "conversation"):
         thread = conversation.get("id", "").strip()

@@ -7,7 +7,7 @@ from xml.sax.saxutils import unescape
 import numpy as np
 import regex
 
-from samehand.sources.rows.records import DELETED, Post, Reason, Record, user_id
+from samehand.sources.rows.records import DELETED, Parsed, Post, Reason, user_id
 
 SITE = "https://www.reddit.com"
 # Reddit's editor escapes an underscore or a hyphen for Markdown.
@@ -20,7 +20,7 @@ def recognises(value: dict[str, Any]) -> bool:
     return "title" in value or ("body" in value and not value.keys().isdisjoint(("link_id", "parent_id", "subreddit")))
 
 
-def records(value: dict[str, Any]) -> Iterator[Record]:
+def records(value: dict[str, Any]) -> Iterator[Parsed]:
     """Yields a comment's or a submission's post. Its id starts with `t1_` or `t3_`, as in `parent_id`."""
     comment = "body" in value
     parts = [value["body"]] if comment else [value["title"], value.get("selftext")]

@@ -14,7 +14,7 @@ from samehand.sources.cells.nesting import shallow
 from samehand.sources.files.exports import Export
 from samehand.sources.readers import archives
 from samehand.sources.readers.json_repair import repaired, unless_damaged
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, user_id
+from samehand.sources.rows.records import NoPostsError, Parsed, Post, Profile, Reason, user_id
 from samehand.sources.settings import IngestSettings
 
 Json = dict[str, Any]
@@ -34,7 +34,7 @@ def recognises(name: str, opening: str) -> bool:
     return bool(DAY_FILE.fullmatch(file)) and opening.lstrip().startswith("[") and '"ts"' in opening
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     if export.head.startswith(b"PK"):
         return _zip(export)
     path = PurePosixPath(export.name)
@@ -47,7 +47,7 @@ def read(export: Export) -> Iterator[Record]:
     return _day(messages, path, _listed(root, USER_LISTS), _listed(root, CHANNEL_LISTS))
 
 
-def _zip(export: Export) -> Iterator[Record]:
+def _zip(export: Export) -> Iterator[Parsed]:
     with archives.opened(export) as archive:
         days = [path for path in archive.members if is_day(path)]
         if not days:
@@ -96,7 +96,7 @@ def _names(users: list[Any]) -> dict[str, str]:
     return {user["id"]: user.get("name") or user["id"] for user in listed}
 
 
-def _profiles(users: list[Any]) -> Iterator[Record]:
+def _profiles(users: list[Any]) -> Iterator[Parsed]:
     for user in users:
         if isinstance(user, dict) and isinstance(profile := user.get("profile"), dict):
             yield Profile(
@@ -108,14 +108,14 @@ def _profiles(users: list[Any]) -> Iterator[Record]:
             )
 
 
-def _day(messages: list[Any], path: PurePosixPath, names: dict[str, str], channels: dict[str, str]) -> Iterator[Record]:
+def _day(messages: list[Any], path: PurePosixPath, names: dict[str, str], channels: dict[str, str]) -> Iterator[Parsed]:
     channel = unicodedata.normalize("NFC", path.parent.name)
     records = partial(_message, channel, next((key for key, name in channels.items() if name == channel), None), names)
     for number, message in enumerate(messages, 1):
         yield from unless_damaged(records, message, f"{path.parent.name}/{path.name}, message {number}")
 
 
-def _message(channel: str, channel_id: str | None, names: dict[str, str], message: Json) -> Iterator[Record]:
+def _message(channel: str, channel_id: str | None, names: dict[str, str], message: Json) -> Iterator[Parsed]:
     """Yields the records of one message, whose `ts` is both its time and, within its channel, its id."""
     marked, user, root = message.get("text") or "", message.get("user", ""), message.get("thread_ts")
     if comment := message.get("comment") or (message.get("file") or {}).get("initial_comment"):

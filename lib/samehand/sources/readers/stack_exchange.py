@@ -7,13 +7,13 @@ from html.parser import HTMLParser
 from samehand.errors import InputError
 from samehand.sources.files.exports import Export
 from samehand.sources.readers.markup import elements, root_tag
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, user_id
+from samehand.sources.rows.records import NoPostsError, Parsed, Post, Profile, Reason, user_id
 
 QUESTION, ANSWER = "1", "2"
 DUMP_FILE = re.compile(r"(.*)/(?:Posts|Comments|Users)\.xml(?:\.\w+)?")
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     record = {"posts": _post, "comments": _comment, "users": _profile}.get(root_tag(export.opening))
     if record is None:
         raise NoPostsError(f"{export.name} is neither PAN's chat XML nor Stack Exchange's posts, comments or users.")
@@ -30,7 +30,7 @@ def check_one_site(files: Iterable[str]) -> None:
         )
 
 
-def _post(row: Mapping[str, str]) -> Record:
+def _post(row: Mapping[str, str]) -> Parsed:
     text = "\n\n".join(filter(None, [row.get("Title"), _prose(row.get("Body", ""))]))
     written = row.get("PostTypeId", QUESTION) in (QUESTION, ANSWER) and text  # The other types are wiki pages.
     return Post(
@@ -48,7 +48,7 @@ def _post(row: Mapping[str, str]) -> Record:
     )
 
 
-def _comment(row: Mapping[str, str]) -> Record:
+def _comment(row: Mapping[str, str]) -> Parsed:
     """Returns a comment as a post. Its id gets a prefix, and its `@name`s are display names and so no mentions."""
     return Post(
         account=row.get("UserId"),
@@ -65,7 +65,7 @@ def _comment(row: Mapping[str, str]) -> Record:
     )
 
 
-def _profile(row: Mapping[str, str]) -> Record:
+def _profile(row: Mapping[str, str]) -> Parsed:
     return Profile(
         account=row.get("Id"),
         name=row.get("DisplayName"),

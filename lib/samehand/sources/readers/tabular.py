@@ -17,7 +17,7 @@ from samehand.sources.cells.times import EPOCH
 from samehand.sources.files.exports import Export
 from samehand.sources.readers import discourse
 from samehand.sources.rows.columns import DISCOURSE_FIELDS, POST_COLUMNS
-from samehand.sources.rows.records import Post, Record, Remark
+from samehand.sources.rows.records import Parsed, Post, Remark
 
 BATCH = 8192
 _BUFFER_BYTES = 1 << 20
@@ -38,7 +38,7 @@ def to_post(cells: dict[str, Any], where: str, *, typed: bool = False) -> Post:
     return discourse.in_topic(post, own) if "post_number" in own else post
 
 
-class Columns(NamedTuple):
+class ArrowRows(NamedTuple):
     """Some rows of a typed table, as Arrow arrays named by field."""
 
     arrays: Mapping[str, pa.Array]
@@ -73,12 +73,12 @@ def _values(column: pa.Array) -> list[Any]:
     ]
 
 
-def read_parquet(export: Export) -> Iterator[Record]:
+def read_parquet(export: Export) -> Iterator[Parsed]:
     for read in parquet_columns(export):
         yield from [read] if isinstance(read, Remark) else read.posts()
 
 
-def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
+def parquet_columns(export: Export) -> Iterator[ArrowRows | Remark]:
     """Yields the row groups that start within the export's range, with the columns of Hive-style folders."""
     layout = POST_COLUMNS.choosing(export.settings.columns)
     with export.stored() as stream:
@@ -101,7 +101,7 @@ def parquet_columns(export: Export) -> Iterator[Columns | Remark]:
                     arrays = {field: rows[names[at]].combine_chunks() for field, at in found.items()}
                     if "time" in found and names[found["time"]] in instants:
                         arrays["time"] = arrays["time"].cast(pa.timestamp("us", "UTC"))
-                    yield Columns(arrays, first_row)
+                    yield ArrowRows(arrays, first_row)
                     first_row += len(rows)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{export.name} is not a whole Parquet file ({error}). Export it again.") from None

@@ -11,7 +11,7 @@ from samehand.sources.cells.user_names import Named, under_one_name
 from samehand.sources.files.exports import Export
 from samehand.sources.readers.json_repair import unless_damaged
 from samehand.sources.readers.json_values import events
-from samehand.sources.rows.records import UNKNOWN_POST, NoPostsError, Post, Profile, Reason, Record, user_id
+from samehand.sources.rows.records import UNKNOWN_POST, NoPostsError, Parsed, Post, Profile, Reason, user_id
 
 Json = dict[str, Any]
 ONE_CHAT = re.compile(
@@ -31,11 +31,11 @@ def recognises(opening: str) -> bool:
     return bool(ONE_CHAT.match(opening) or (opening.startswith("{") and ALL_CHATS.search(opening)))
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     return under_one_name(partial(_records, export))
 
 
-def _records(export: Export) -> Iterator[Record]:
+def _records(export: Export) -> Iterator[Parsed]:
     chats: dict[int, Json] = {}
     number, topics, last = 0, {}, None
     for number, (place, fields, message) in enumerate(_messages(export), 1):
@@ -67,7 +67,7 @@ def _messages(export: Export) -> Iterator[tuple[int, Json, Any]]:
             place, chat = place + 1, dict[str, Any]()
 
 
-def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Record]:
+def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Parsed]:
     """Yields the records of one message. `topics` has the topic of each earlier one, in a group that has topics."""
     room, number, parent = chat.get("id", ""), message["id"], message.get("reply_to_message_id")
     elsewhere = message.get("reply_to_peer_id")

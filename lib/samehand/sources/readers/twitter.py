@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 from xml.sax.saxutils import unescape
 
-from samehand.sources.rows.records import UNKNOWN_POST, Post, Profile, Reason, Record, taken_apart, unusable, user_id
+from samehand.sources.rows.records import UNKNOWN_POST, Parsed, Post, Profile, Reason, taken_apart, unusable, user_id
 
 Json = dict[str, Any]
 STREAM_NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
@@ -22,7 +22,7 @@ def recognises(value: Json) -> bool:
     return _is_v1(value) or _is_v2(value) or bool(_page(value)) or _is_notice(value)
 
 
-def records(value: Json) -> Iterator[Record]:
+def records(value: Json) -> Iterator[Parsed]:
     if _is_notice(value):
         yield unusable(Reason.NOT_A_POST, json.dumps(value, default=str))
     elif page := _page(value):
@@ -35,7 +35,7 @@ def records(value: Json) -> Iterator[Record]:
         yield from _tweet({}, {}, value)
 
 
-def _tweet(users: dict[str, Json], tweets: dict[str, Json], tweet: Json) -> Iterator[Record]:
+def _tweet(users: dict[str, Json], tweets: dict[str, Json], tweet: Json) -> Iterator[Parsed]:
     return _v1(tweet) if "user" in tweet else _v2(tweet, users, tweets)
 
 
@@ -62,7 +62,7 @@ def _page(value: Json) -> list[Json]:
     return tweets if isinstance(first, dict) and "id" in first and ("text" in first or "full_text" in first) else []
 
 
-def _v1(tweet: Json) -> Iterator[Record]:
+def _v1(tweet: Json) -> Iterator[Parsed]:
     user, original = tweet["user"], tweet.get("retweeted_status")
     whole = tweet.get("extended_tweet") or tweet
     post = Post(
@@ -101,7 +101,7 @@ def _v1_name(user: Json | None) -> Any:
     return user and (user.get("screen_name") or user.get("id_str") or user.get("id"))
 
 
-def _v2(tweet: Json, users: dict[str, Json], tweets: dict[str, Json]) -> Iterator[Record]:
+def _v2(tweet: Json, users: dict[str, Json], tweets: dict[str, Json]) -> Iterator[Parsed]:
     def author(of: Json) -> Json:
         return of.get("author") or users.get(of.get("author_id", "")) or {}
 

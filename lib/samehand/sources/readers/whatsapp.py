@@ -24,7 +24,7 @@ from samehand.sources.readers.whatsapp_clock import (
     numbers,
 )
 from samehand.sources.readers.whatsapp_notices import APP_TEXT, DELETED, bracketed, typed_part
-from samehand.sources.rows.records import NoPostsError, Post, Profile, Reason, Record, unusable
+from samehand.sources.rows.records import NoPostsError, Parsed, Post, Profile, Reason, unusable
 from samehand.text.boilerplate import FEWEST_ACCOUNTS, Boilerplate
 
 SENDER = re.compile(r"([^\n]{1,100}?):(?: |\n|$)")
@@ -58,7 +58,7 @@ def chats_in(archive: archives.Archive, export: Export) -> Iterator[PurePosixPat
                     yield path
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     if not export.head.startswith(archives.MAGIC):
         yield from _Chat(export).records()
         return
@@ -92,7 +92,7 @@ class _Chat:
         self._orders = {own: date_orders(days[own], own[1], export.settings.time_format) for own in days}
         self._app_brackets = {words for words, own in brackets.items() if len(own) >= FEWEST_ACCOUNTS - 1}
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[Parsed]:
         meant = {re.sub(r"\D", "", name): name for name in self._senders if PHONE.fullmatch(name)}
         meant |= {name[1:]: name for name in self._senders if name[0] == "~" and name[1:] not in self._senders}
         yield from (Profile(name, name=name[1:]) for name in sorted(self._senders) if name[0] == "~")

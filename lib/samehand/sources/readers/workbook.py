@@ -13,7 +13,7 @@ from samehand.sources.files.exports import Export
 from samehand.sources.readers import archives, delimited
 from samehand.sources.readers.delimited import ROWS_ABOVE_HEADER, Header, TableRow
 from samehand.sources.rows.columns import POST_COLUMNS, Layout
-from samehand.sources.rows.records import Record, Remark
+from samehand.sources.rows.records import Parsed, Remark
 
 MOST_CELLS = 50_000_000
 FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d{1,10})["'][^<>]*(?<!/)>""")
@@ -26,7 +26,7 @@ def is_workbook(archive: archives.Archive) -> bool:
     return any(str(path).lower() == "xl/workbook.xml" for path in archive.members)
 
 
-def read(export: Export) -> Iterator[Record]:
+def read(export: Export) -> Iterator[Parsed]:
     layout = POST_COLUMNS.choosing(export.settings.columns)
     fitting, others = tables(export, layout)
     for sheet, header, rows in fitting:

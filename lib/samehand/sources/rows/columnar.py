@@ -18,10 +18,10 @@ from samehand.sources.cells.times import BLANKS
 from samehand.sources.files import formats
 from samehand.sources.files.batches import BATCH_CHARACTERS, ROWS, TIME, encodable
 from samehand.sources.files.exports import Export
-from samehand.sources.readers.tabular import EARLIEST, LATEST, Columns, parquet_columns
+from samehand.sources.readers.tabular import EARLIEST, LATEST, ArrowRows, parquet_columns
 from samehand.sources.rows.columns import WRITER_FIELDS
 from samehand.sources.rows.records import DELETED, Remark
-from samehand.sources.rows.rules import WEB_ADDRESS, Row, Rules
+from samehand.sources.rows.rules import WEB_ADDRESS, ReadRow, Rules
 
 _POST_IDS = ("post_id", "reply_to", "repost_of")
 _STRINGS = (*_POST_IDS, "account", "thread", "text", "url", *WRITER_FIELDS)
@@ -32,7 +32,7 @@ _MAYBE_NO_SIGN = rf"{_MAYBE_FORMATTED}|{_MAYBE_ROUNDED}|^[\pZ\pC]|[\pZ\pC]$|\pM|
 _MAYBE_ADDRESSED = r"[@＠]|^[\pZ\pC]*[^ :,]+ ?[:,،，：]"
 
 
-def export_rows(export: Export, rules: Rules) -> Iterator[Row | pa.RecordBatch]:
+def export_rows(export: Export, rules: Rules) -> Iterator[ReadRow | pa.RecordBatch]:
     """Yields the rows of `formats.rows` in another order, and most of a Parquet file's as whole batches."""
     if formats.format_of(export) != "parquet":
         yield from formats.rows(export, rules)
@@ -44,7 +44,7 @@ def export_rows(export: Export, rules: Rules) -> Iterator[Row | pa.RecordBatch]:
         )
 
 
-def table_rows(table: Columns, rules: Rules, source: str) -> Iterator[Row | pa.RecordBatch]:
+def table_rows(table: ArrowRows, rules: Rules, source: str) -> Iterator[ReadRow | pa.RecordBatch]:
     columns = _in_usual_types(table.arrays, rules)
     if columns is None:
         yield from rules.apply(table.posts(), source)
@@ -117,6 +117,6 @@ def _batch(columns: dict[str, pa.Array], source: str, places: pa.Array) -> pa.Re
             "leading_nick": [nick for _, nick in found],
             "written_mentions": [bool(names or nick) for names, nick in found],
         }
-    constant = Row("post", encodable(source))._asdict()
+    constant = ReadRow("post", encodable(source))._asdict()
     cells = {name: pa.repeat(pa.scalar(constant[name], ROWS.field(name).type), size) for name in constant}
     return pa.record_batch(cells | columns | addressed | {"where": places}, schema=ROWS)

@@ -13,7 +13,7 @@ from samehand.posts import POSTS
 from samehand.runtime.spark.task_tables import Mapped, computed
 from samehand.sources.cells.user_names import STABLE_IDS
 from samehand.sources.files.batches import ROWS, batches
-from samehand.sources.readers.tabular import Columns
+from samehand.sources.readers.tabular import ArrowRows
 from samehand.sources.rows.columnar import table_rows
 from samehand.sources.rows.columns import POST_COLUMNS, ignored
 from samehand.sources.rows.merging import MANY_NAMES, NAMES_COMPARED, Bearers
@@ -71,7 +71,7 @@ def _quoted(name: str) -> str:
 
 
 def _read_batches(rules: Rules, source: str, table: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    read = (Columns({name: batch[name] for name in batch.schema.names}) for batch in table)
+    read = (ArrowRows({name: batch[name] for name in batch.schema.names}) for batch in table)
     return batches(row for columns in read for row in table_rows(columns, rules, source))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, utils
 
 from samehand.errors import InputError
-from samehand.sources.rows.rules import Row
+from samehand.sources.rows.rules import ReadRow
 from samehand.sources.settings import IngestSettings
 
 MANY_NAMES = 5
@@ -25,7 +25,7 @@ class Bearers(NamedTuple):
     names: list[str]
 
 
-def bearers_of(rows: Iterable[Row]) -> list[Bearers]:
+def bearers_of(rows: Iterable[ReadRow]) -> list[Bearers]:
     """Returns the `Bearers` of each account, as `conform.bearers_of` does on Spark."""
     signs = defaultdict(set)
     for row in (row for row in rows if row.kind == "post" and not row.reason):

@@ -99,7 +99,7 @@ class Remark:
     text: str
 
 
-Record = Post | Profile | Remark
+Parsed = Post | Profile | Remark
 
 
 def user_id(platform: str, given: object) -> str | None:
@@ -112,7 +112,7 @@ def unusable(reason: Reason, content: object, where: str = "") -> Post:
     return Post(text=str(content), where=where, reason=reason)
 
 
-def taken_apart(records: Callable[[Any], Iterable[Record]], value: Any, where: str) -> list[Record]:
+def taken_apart(records: Callable[[Any], Iterable[Parsed]], value: Any, where: str) -> list[Parsed]:
     """Returns the records of one JSON value, or one malformed row if it lacks its platform's shape."""
     try:
         found = list(records(value))

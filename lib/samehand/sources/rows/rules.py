@@ -11,7 +11,7 @@ from samehand.errors import InputError
 from samehand.sources.cells import mentions
 from samehand.sources.cells.identifiers import DamagedIdError, content_id, identifier, is_error_value, post_identifier
 from samehand.sources.cells.times import BLANKS, SPREADSHEET_DAYS, CountError, RoundedTimeError, TimeReader
-from samehand.sources.rows.records import DELETED, TABLE, Post, Profile, Reason, Record, Remark
+from samehand.sources.rows.records import DELETED, TABLE, Parsed, Post, Profile, Reason, Remark
 from samehand.sources.settings import IngestSettings
 
 # Nothing else is safe to show as a link. Arrow reads this pattern too.
@@ -22,7 +22,7 @@ COUNTS_FOR_TIMES = (
 )
 
 
-class Row(NamedTuple):
+class ReadRow(NamedTuple):
     """What a task hands back. One shape carries posts, profiles and messages, so that a file is read only once."""
 
     kind: str  # post, profile, remark, skipped (a file without posts) or fatal; the last three speak in `detail`.
@@ -70,20 +70,20 @@ class Rules:
         rules.read_time = TimeReader(self.settings.time_format, self.settings.time_zone, survey)
         return rules
 
-    def apply(self, records: Iterable[Record], source: str, service: str = TABLE) -> Iterator[Row]:
+    def apply(self, records: Iterable[Parsed], source: str, service: str = TABLE) -> Iterator[ReadRow]:
         self._met_count = False
         for record in records:
             if isinstance(record, Post):
                 record.service = record.service or service
                 yield self._post(record, source)
             elif isinstance(record, Remark):
-                yield Row("remark", source, detail=record.text)
+                yield ReadRow("remark", source, detail=record.text)
             else:
                 yield from self._profile(record, source)
         if self._met_count:
-            yield Row("remark", source, detail=COUNTS_FOR_TIMES)
+            yield ReadRow("remark", source, detail=COUNTS_FOR_TIMES)
 
-    def _post(self, post: Post, source: str) -> Row:
+    def _post(self, post: Post, source: str) -> ReadRow:
         try:
             return self._checked(post, source)
         except InputError as error:
@@ -94,9 +94,9 @@ class Rules:
             reason, detail = Reason.MALFORMED, str(error)
         account = str(post.account).strip() if isinstance(post.account, str | int) else None
         text = self._clipped(str(post.text))
-        return Row("post", source, post.where, reason, detail, None, account, text, user_id=post.user_id)
+        return ReadRow("post", source, post.where, reason, detail, None, account, text, user_id=post.user_id)
 
-    def _checked(self, post: Post, source: str) -> Row:
+    def _checked(self, post: Post, source: str) -> ReadRow:
         for field in self.ignored:
             setattr(post, field, None)
         typed = post.typed
@@ -120,7 +120,7 @@ class Rules:
             detail = f"a spreadsheet put {lost} in the place of a cell"
         user_name = identifier(post.user_name)
         if reason:
-            return Row(
+            return ReadRow(
                 "post", source, post.where, reason, detail, post_id, account, self._clipped(text), time, thread,
                 user_id=post.user_id, user_name=user_name,
             )  # fmt: skip
@@ -133,7 +133,7 @@ class Rules:
         derived = post_id is None
         if derived:
             post_id = content_id(account, text, time, thread, reply_to, repost_of, *names)
-        return Row(
+        return ReadRow(
             "post", source, post.where, None, None, post_id, account, text, time, thread,
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
             names, derived, (written or post.loose_mentions) and bool(names or nick), nick, post.maybe_cut,
@@ -173,16 +173,16 @@ class Rules:
     def _clipped(self, text: str) -> str:
         return text[: self.settings.max_post_length]
 
-    def _profile(self, profile: Profile, source: str) -> Iterator[Row]:
+    def _profile(self, profile: Profile, source: str) -> Iterator[ReadRow]:
         try:
             account = identifier(profile.account)
             fields = profile_fields(profile, self.read_plain_time)
             seen = self.read_plain_time(profile.seen)
         except (ValueError, TypeError):
-            yield Row("remark", source, detail="some profiles in the export could not be read, and were left out")
+            yield ReadRow("remark", source, detail="some profiles in the export could not be read, and were left out")
             return
         if account:
-            yield Row("profile", source, account=account, time=seen, profile=fields, user_id=profile.user_id)
+            yield ReadRow("profile", source, account=account, time=seen, profile=fields, user_id=profile.user_id)
 
 
 def profile_fields(profile: Profile, read_time: TimeReader) -> dict[str, Any]:

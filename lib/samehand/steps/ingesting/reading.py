@@ -21,7 +21,7 @@ from samehand.sources.files.tasks import export_of, readings
 from samehand.sources.readers.stack_exchange import check_one_site
 from samehand.sources.rows import conform, spark_tables
 from samehand.sources.rows.naming import on_platform
-from samehand.sources.rows.rules import Row, Rules
+from samehand.sources.rows.rules import ReadRow, Rules
 from samehand.steps.ingesting.pending_rows import rows_folder
 from samehand.steps.run import Run
 
@@ -96,7 +96,7 @@ def _read_files(run: Run, found: dict[str, list[InputFile]], rules: Rules, stage
 def _probe(files: list[InputFile], rules: Rules) -> None:
     """Reads the top of some files here, so that the commonest faults are told before Spark starts."""
     local = [file for file in files[:: -(-len(files) // PROBED_FILES)] if isinstance(file.place, LocalPlace)]
-    rows: list[Row] = []
+    rows: list[ReadRow] = []
     for file in local:
         rows += islice(file_rows(export_of(file, rules), rules, file.named), PROBED_ROWS)
         pa.default_memory_pool().release_unused()  # Or the driver grows with every file.
