@@ -13,7 +13,7 @@ from samehand.evaluation.ranking import SURE
 
 
 def judged(index: Index, posts: pd.DataFrame, truth: pd.DataFrame, watch: list[str] | None) -> pd.DataFrame:
-    """For each newcomer: whether it `came_back`, the `rank` of its earlier account, and its best `probability`.
+    """Returns for each newcomer whether it `came_back`, its earlier account's `rank`, and its best `probability`.
 
     With a `watch` list, only those accounts count, and the prior is the share of newcomers who are one of them.
     """
@@ -23,7 +23,14 @@ def judged(index: Index, posts: pd.DataFrame, truth: pd.DataFrame, watch: list[s
     matches = index.check(posts, watch=watch, prior=prior)
     found = matches.merge(truth, left_on=["account", "candidate"], right_on=["account", "earlier"])
     best = matches[matches["rank"] == 1].set_index("account")[["probability"]]
-    return best.assign(came_back=best.index.isin(truth["account"]), rank=found.groupby("account")["rank"].min())
+    own = found.groupby("account").agg({"rank": "min", "log10_likelihood_ratio": "max"})
+    return best.join(own).assign(came_back=best.index.isin(truth["account"]))
+
+
+def caught(listed: pd.DataFrame) -> float:
+    """Returns the share of watched returners who are found at a threshold that 2% of the other newcomers pass."""
+    alarm = listed.loc[~listed["came_back"], "probability"].quantile(0.98)
+    return ((listed["rank"] == 1) & (listed["probability"] > alarm)).sum() / listed["came_back"].sum()
 
 
 def main(folder: Path, corpus: Path) -> None:
@@ -33,11 +40,10 @@ def main(folder: Path, corpus: Path) -> None:
         posts = pd.read_parquet(corpus / f"newcomers-{size}.parquet")
         everyone, listed = judged(index, posts, truth, None).query("came_back"), judged(index, posts, truth, watch)
         back, right = listed[listed["came_back"]], listed["rank"] == 1
-        alarm = listed.loc[~listed["came_back"], "probability"].quantile(0.98)
         figures[f"{size} posts"] = {
             "MRR among everyone": (1 / everyone["rank"]).fillna(0).mean(),
             "first among everyone": (everyone["rank"] == 1).mean(),
-            "caught at 2% false alarms": (right & (listed["probability"] > alarm)).sum() / len(back),
+            "caught at 2% false alarms": caught(listed),
             "recall at 90%": (right & (listed["probability"] >= SURE)).sum() / len(back),
             "precision at 90%": right[listed["probability"] >= SURE].mean(),
         }

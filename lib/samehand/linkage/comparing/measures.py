@@ -1,7 +1,7 @@
 """The measures: every number that a model can weigh. The pairs table and the manual follow from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from samehand.linkage.comparing.paper import PAPER_MEASURES
 from samehand.linkage.comparing.string_kernels import KERNELS
@@ -25,6 +25,8 @@ class Measure:
     """The habit that it shows, if a writer can change that at will."""
     bounds: tuple[float, float] = (-math.inf, math.inf)
     """A value beyond one of these weighs no more than the bound."""
+    level: float | None = None
+    """The value that weighs nothing. Unless set, it is the average false candidate's."""
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,10 @@ LINK_MEASURES = {own.name: own for own in (*MEASURED, *_AGAINST_COHORTS, *OPTION
 CHECK_MEASURES = {
     own.name: own
     for own in (
-        *(own for own in FITS if own.name not in ("company", "threads")),
-        *OVERALL,
+        *(replace(own, level=0) for own in (*FITS, *OVERALL) if own.name not in ("company", "threads")),
+        Measure(
+            "lasting_by_size", "words", "the fits that last, for more where the earlier account wrote much", level=0
+        ),
         Measure("absence", "timing", "days between their two nearest posts", bounds=_ABSENT),
         Measure("known_text", "baseline", "how much the earlier account wrote"),
         Measure("new_text", "baseline", "how much the new account wrote"),

@@ -16,13 +16,14 @@ ABOUT = ("account", "owner", "words", "platform")
 """The columns that a pair has for each of its accounts, with the endings _a and _b."""
 _EVEN_UP_TO = 4
 """A fit of more deviations than these counts less and less, so that no one view can carry a pair."""
-_SAME_DAY = np.log1p(1)
+_SAME_DAY, _USUAL_WORDS = np.log1p(1), 1000
 
 
 def one_way(asked: Writers, known: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
     """Returns the CHECK_MEASURES of how the posts of the rows `a` of `asked` fit the writers `b` of `known`."""
     found = _about(asked, known, a, b) | _overall({part: fits(part, asked, known, a, b)[0][0] for part in PARTS})
     amounts = {"new_text": np.log(30 + found["words_a"]), "known_text": np.log(30 + found["words_b"])}
+    found["lasting_by_size"] = found["lasting"] * np.log((30 + found["words_b"]) / _USUAL_WORDS)
     return found | amounts | {"absence": timing(asked, known, a, b)["silence"]}
 
 

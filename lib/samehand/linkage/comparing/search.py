@@ -11,8 +11,7 @@ from samehand.linkage.writers.space import Space
 from samehand.linkage.writers.writers import Writers
 from samehand.runtime.compiler import cached
 
-SEARCHED = [part for part in PARTS if part.share and part.view != views.LETTERS]
-"""Runs of letters would cost much, and find nobody whom the words miss."""
+SEARCHED = [part for part in PARTS if part.share]
 QUICK = [part for part in SEARCHED if part.view in (views.TOKENS, views.PHRASES, views.WORDS)]
 """The parts by which a large corpus is searched. Runs of characters cost several times as much."""
 ROW_BITS = 24

@@ -52,11 +52,6 @@ def vocabulary(texts: Texts) -> Features:
     return Features.of(codes[spelt], posts[spelt], len(texts))
 
 
-def letters(texts: Texts) -> Features:
-    """Returns the runs of 2 to 4 characters of the evened text."""
-    return Features.grams(*texts.once(_evened), len(texts), 2, 4)
-
-
 def words(texts: Texts) -> Features:
     """Returns the evened words."""
     return Features.of(*texts.once(_words), len(texts))
@@ -82,13 +77,9 @@ def _lowered_tokens(texts: Texts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return token_codes([text.lower() for text in texts.own])
 
 
-def _evened(texts: Texts) -> tuple[np.ndarray, np.ndarray]:
-    return evened(texts.own)
-
-
 def _words(texts: Texts) -> tuple[np.ndarray, np.ndarray]:
     """Returns each evened word's code and post. A mark stands before each post's first word, and after its last."""
-    codes, posts, _ = tokens_among(*texts.once(_evened))
+    codes, posts, _ = tokens_among(*evened(texts.own))
     written = np.unique(posts)
     places = np.column_stack([np.searchsorted(posts, written, side) for side in ("left", "right")]).ravel()
     marks = np.tile([code_of(_START), code_of(_END)], len(written))

@@ -28,7 +28,6 @@ HABITS = View("habits", text_features.habits, TYPING)
 """Not compared: it tells how many accounts have a habit that the report shows."""
 VOCABULARY = View("vocabulary", text_features.vocabulary)
 """Not compared: it tells whether an account writes a language that few others do."""
-LETTERS = View("letters", text_features.letters)
 WORDS = View("words", text_features.words)
 PHRASES = View("phrases", text_features.word_pairs)
 GRAMMAR = View("grammar", text_features.grammar)

@@ -86,7 +86,9 @@ def _hypothesis(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: floa
         return Hypothesis(curves=curves, intercept=round(_USUAL_INTERCEPT / _LN10, 6))
     # Where the examples were really disguised, they tell what is left of each habit. If not, the habit is left out.
     unweighed = None if "disguised" in pairs else changed
-    pairs = pairs[pairs["disguised"] == bool(changed)] if "disguised" in pairs else pairs
+    if "disguised" in pairs:  # Strangers are met both ways, so that two who type alike by chance are no match.
+        pairs = pairs[~pairs["same"] | (pairs["disguised"] == bool(changed))]
+        pairs = pairs.assign(weight=pairs["weight"].where(pairs["same"], pairs["weight"] / 2))
     fit = pairs["lasting" if changed else "overall"]
     easy = ~pairs["same"] & (fit < fit.quantile(_EASY_SHARE)) & (pairs["same"].sum() * 2 * _EASY_KEPT < len(pairs))
     kept = (pairs["weight"] > 0) & (~easy | (np.arange(len(pairs)) % _EASY_KEPT == 0))
@@ -99,6 +101,9 @@ def _hypothesis(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: floa
         inputs[name] = inputs[name].clip(lower=_ALIKE)  # A habit that may have changed counts only where it matches.
     inputs = inputs.loc[:, inputs.max() > inputs.min()]
     centre = inputs[~same].mul(weights[~same], axis=0).sum() / inputs[~same].notna().mul(weights[~same], axis=0).sum()
+    centre.update(
+        {name: max(level, inputs[name].min()) for name in inputs if (level := measures[name].level) is not None}
+    )
     slopes = np.array([usual.get(name, 0) for name in inputs])
     start = Line(slopes, _USUAL_INTERCEPT + slopes @ centre + math.log(odds))
     slopes, intercept = regress((inputs - centre).fillna(0).to_numpy(), same, weights, start)

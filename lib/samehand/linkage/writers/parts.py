@@ -37,7 +37,6 @@ PARTS = (
     Part(views.PUNCTUATION, Choices, 5000, "style", "apostrophes, commas and spaces", 0.4, portable=False),
     Part(views.SYNONYMS, Choices, 1000, "style", "choices such as thanks or thx", 0.4),
     Part(views.TOKENS, Rates, 6000, "style", "words and signs as they are typed", 0.6),
-    Part(views.LETTERS, Cosine, 8000, "words", "runs of letters", 0.5),
     Part(views.WORDS, Cosine, 3000, "words", "everyday words", 0.5),
     Part(views.PHRASES, Rates, 20_000, "words", "turns of phrase", 0.5),
     Part(views.GRAMMAR, Rates, 20_000, "words", "grammar and word order", 0.3),
