@@ -273,3 +273,10 @@ def test_a_chain_lifts_a_pair_unless_its_own_evidence_is_against_it(own, low, hi
     found = with_probability(with_chains(pairs, chains(pairs, 1001), 1001), pair_prior(0.1, 1001))
     assert low < found.probability[2] < high
     assert found.evidence_chain[[0, 1, 3]].tolist() == [0, 0, 0]
+
+
+def test_a_chain_follows_the_reviewers_verdicts():
+    rows = [("a", "b", 6.0), ("b", "c", 6.0), ("c", "d", -3.0)]
+    pairs = pd.DataFrame(rows, columns=["account_a", "account_b", "log10_likelihood_ratio"]).assign(status="lead")
+    found = chains(pairs, 1001, [("a", "b", False), ("c", "d", True), ("d", "nobody", True)])
+    assert found[["account_a", "account_b"]].values.tolist() == [["b", "d"]]

@@ -1,14 +1,21 @@
 """The tasks from posts to the index, and `check` on that index, without Spark."""
 
+import re
+import zlib
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from samehand.linkage.scoring.matches import matches
+from samehand.linkage.comparing.pairs import both_ways, one_way
+from samehand.linkage.index import FORMAT
+from samehand.linkage.scoring.matches import against_everyone, matches
 from samehand.linkage.scoring.newcomers import Newcomer, NewPost
 from samehand.linkage.scoring.probability import judge
 from samehand.linkage.scoring.unlisted import judged_from_index
 from samehand.linkage.settings import CheckSettings, LinkSettings
+from samehand.linkage.writers.parts import PARTS
+from samehand.linkage.writers.writers import Writers
 
 ENDS = ["account_a", "account_b"]
 
@@ -17,9 +24,9 @@ def by_pair(pairs):
     return pairs.set_index(ENDS).sort_index()
 
 
-def checked(index, posts, name="new"):
+def checked(index, posts, name="new", watched=None):
     new = Newcomer.read(name, [NewPost(post["text"], post.get("second"), post["contacts"]) for post in posts], index)
-    return matches(new, index, None, CheckSettings(candidates=100)).to_pandas().set_index("candidate")
+    return matches(new, index, watched, CheckSettings(candidates=100)).to_pandas().set_index("candidate")
 
 
 @pytest.fixture(scope="module")
@@ -116,3 +123,64 @@ def test_posts_that_were_there_first_are_no_copies(pair_up, posts):
     index = pair_up([*posts, *copies]).index
     assert index.writers([name])["words"] > 2 * index.writers(["copier"])["words"]
     assert not Newcomer.read(name, [NewPost(post["text"], post["second"], []) for post in own], index).copied_from
+
+
+def test_one_account_against_all_equals_each_pair_alone(returned):
+    index, later = returned
+    posts = [NewPost(post["text"], post["second"], post["contacts"]) for post in next(iter(later.values()))]
+    asked = Writers.of(Newcomer.read("new", posts, index).history, index.space)
+    known, every = index.writers(index.accounts), np.arange(len(index.accounts))
+    found, expected = (
+        pd.DataFrame(against_everyone(asked, index)),
+        pd.DataFrame(one_way(asked, known, 0 * every, every)),
+    )
+    pd.testing.assert_frame_equal(found, expected, atol=1e-3)
+    assert found.absence.tolist() == pytest.approx(both_ways(asked, known, 0 * every, every)["silence"])
+
+
+def test_a_new_account_is_admitted_by_its_words_and_a_repeated_line_counts_once(returned):
+    index, later = returned
+    text = " ".join(post["text"] for own in later.values() for post in own).split()[::-1]
+
+    def read(*texts):
+        return Newcomer.read("new", [NewPost(own, second, []) for second, own in enumerate(texts)], index)
+
+    assert not read(" ".join(text[:130]), " ".join(text[130:260])).has_too_little(CheckSettings())
+    assert read(" ".join(text[:20]), " ".join(text[20:40])).has_too_little(CheckSettings())
+    once, often = (read(*[" ".join(text[:20])] * times).history.posts.words.sum() for times in (1, 30))
+    assert once == often > 0
+
+
+def test_an_account_with_few_but_long_posts_is_compared(pair_up, posts):
+    text = " ".join(post["text"] for post in posts[:80]).split()[::-1]
+    further = [{"account": name, "text": " ".join(text[:size])} for name, size in {"long": 260, "short": 7}.items()]
+    statuses = pair_up([*posts, *further]).pairing.accounts.set_index("account").status
+    assert (statuses["long"], statuses["short"]) == ("compared", "too few posts")
+
+
+def test_a_stranger_who_copies_someone_s_typing_is_not_taken_for_them(returned, posts):
+    index, later = returned
+    table, names, chances = pd.DataFrame(posts), list(later), []
+    for name, victim in zip(names, np.roll(names, 1), strict=True):
+        theirs = table.text[table.account == victim]
+        words = theirs.str.split().explode().value_counts()
+        pets = (words**2 / table.text.str.split().explode().value_counts()).nlargest(4).index
+        case = str.capitalize if theirs.str.match("[A-Z]").mean() > 0.5 else str.lower
+        copied = [post | {"text": f"{case(post['text'])} {pets[n % 4]}"} for n, post in enumerate(later[name])]
+        chances.append(checked(index, copied, watched=[victim]).probability[victim])
+    assert (len(chances) >= 8, max(chances) < 0.9, np.median(chances) < 0.1) == (True, True, True), chances
+
+
+def test_strangers_who_all_type_carelessly_match_nobody(pair_up, posts, returned):
+    def careless(own):
+        return [post | {"text": re.sub(r"[^\w\s]", "", post["text"].lower())} for post in own]
+
+    later = returned[1]
+    index = pair_up(careless(post for post in posts if post["account"] not in later), training=True).index
+    assert max(checked(index, careless(own)).probability.max() for own in later.values()) < 0.5
+
+
+def test_a_post_s_features_change_only_with_the_format_of_the_index(written):
+    rows = written({"ann": [(10**9, "Thx, I've   tried THAT... it didn't work :) @bo")]}).posts.rows
+    codes = [rows[name].flatten().to_pylist() for name in rows.schema.names if name.startswith("in_")]
+    assert (FORMAT, zlib.crc32(repr([codes, [part.name for part in PARTS]]).encode())) == (2, 1762214251)

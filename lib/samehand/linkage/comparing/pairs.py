@@ -6,7 +6,7 @@ import numpy as np
 
 from samehand.linkage.comparing.measures import OVERALL, PLAIN
 from samehand.linkage.comparing.string_kernels import kernels
-from samehand.linkage.comparing.timing import addresses, timing
+from samehand.linkage.comparing.timing import addresses, silence, timing
 from samehand.linkage.writers.comparisons import DirichletMultinomial, RareCosine
 from samehand.linkage.writers.parts import PARTS, Part
 from samehand.linkage.writers.writers import Writers
@@ -21,10 +21,19 @@ _SAME_DAY, _USUAL_WORDS = np.log1p(1), 1000
 
 def one_way(asked: Writers, known: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
     """Returns the CHECK_MEASURES of how the posts of the rows `a` of `asked` fit the writers `b` of `known`."""
-    found = _about(asked, known, a, b) | _overall({part: fits(part, asked, known, a, b)[0][0] for part in PARTS})
-    amounts = {"new_text": np.log(30 + found["words_a"]), "known_text": np.log(30 + found["words_b"])}
-    found["lasting_by_size"] = found["lasting"] * np.log((30 + found["words_b"]) / _USUAL_WORDS)
-    return found | amounts | {"absence": timing(asked, known, a, b)["silence"]}
+    by_part = {part: fits(part, asked, known, a, b)[0][0] for part in PARTS}
+    return _checked(by_part, _about(asked, known, a, b), silence(asked, known, a, b))
+
+
+def against_all(asked: Writers, blocks: Sequence[Writers]) -> Columns:
+    """Returns what `one_way` does for one `asked` account and every writer of the `blocks`, several times faster."""
+    ends = [(own, np.zeros(len(own), int), np.arange(len(own))) for own in blocks]
+    about, by_part = joined([_about(asked, *own) for own in ends]), {}
+    for part in PARTS:
+        raw = asked.factors(part).fits_of_one([own.factors(part) for own in blocks])
+        raw[(about["platform_a"] != about["platform_b"]) & (not part.portable)] = np.nan
+        by_part[part] = _standardised(raw, *(own[0, about["platform_b"]] for own in asked.standards(part)))
+    return _checked(by_part, about, np.concatenate([silence(asked, *own) for own in ends]))
 
 
 def both_ways(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
@@ -51,11 +60,21 @@ def fits(part: Part, one: Writers, other: Writers, a: np.ndarray, b: np.ndarray)
         for own, theirs in zip(one.standards(part), other.standards(part), strict=True)
     )
     raw[:, np.isnan(usual).any(0) | ((platforms[0] != platforms[1]) & (not part.portable))] = np.nan
-    return _EVEN_UP_TO * np.arcsinh((raw - usual) / deviation / _EVEN_UP_TO), raw
+    return _standardised(raw, usual, deviation), raw
 
 
 def joined(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _standardised(raw: np.ndarray, usual: np.ndarray, deviation: np.ndarray) -> np.ndarray:
+    return _EVEN_UP_TO * np.arcsinh((raw - usual) / deviation / _EVEN_UP_TO)
+
+
+def _checked(by_part: dict[Part, np.ndarray], about: Columns, absence: np.ndarray) -> Columns:
+    found, (new, known) = _overall(by_part), (np.log(30 + about[f"words_{end}"]) for end in "ab")
+    found["lasting_by_size"] = found["lasting"] * (known - np.log(_USUAL_WORDS))
+    return about | found | {"new_text": new, "known_text": known, "absence": absence}
 
 
 def _about(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Columns:

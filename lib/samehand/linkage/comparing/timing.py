@@ -16,6 +16,11 @@ def timing(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> dict[s
     return dict(zip(BY_TIMES, _timing(*one.lists("seconds"), *other.lists("seconds"), a, b).T, strict=True))
 
 
+def silence(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Returns only that one of the `timing`, in a time that hardly grows with the posts of `other`."""
+    return np.log1p(_closest(*one.lists("seconds"), *other.lists("seconds"), a, b) / DAY).astype(np.float32)
+
+
 def addresses(speakers: Writers, hearers: Writers, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Tells whether each row `a` of `speakers` has addressed the owner of the row `b` of `hearers`."""
     (codes, starts), owners = speakers.lists("addressed"), np.array([*map(code_of, hearers["owner"])], np.int64)
@@ -53,6 +58,25 @@ def _timing(
         found[pair, 5] = np.log1p(x_turns + y_turns)
         found[pair, 7] = np.log1p((min(-shared, DAY) if shared <= 0 else DAY) / 60)
     return found
+
+
+@cached()
+def _closest(
+    seconds: np.ndarray,
+    starts: np.ndarray,
+    other_seconds: np.ndarray,
+    other_starts: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+) -> np.ndarray:
+    closest = np.full(len(a), np.inf)
+    for pair in range(len(a)):
+        others = other_seconds[other_starts[b[pair]] : other_starts[b[pair] + 1]]
+        for second in seconds[starts[a[pair]] : starts[a[pair] + 1]]:
+            after = np.searchsorted(others, second)
+            for near in others[max(after - 1, 0) : after + 1]:
+                closest[pair] = min(closest[pair], abs(near - second))
+    return np.where(np.isinf(closest), np.nan, closest)
 
 
 @cached()

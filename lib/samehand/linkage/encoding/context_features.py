@@ -16,9 +16,10 @@ _PARTS_OF_THE_DAY = [(hours, shift) for hours in (3, 8) for shift in range(0, ho
 
 
 def hours(texts: Texts) -> Features:
-    """Returns the parts of the day in which a post falls, and whether it is a weekend."""
+    """Returns the parts of the day in which a post falls, and whether it is a weekend. A bare date has no hour."""
     posts, seconds = _filled(texts.posts["second"])
     parts = [(seconds // HOUR + shift) % 24 // length for length, shift in _PARTS_OF_THE_DAY]
+    parts = [np.where(seconds % DAY, own, -1) for own in parts]
     return _choices([*parts, (seconds // DAY + 3) % 7 >= 5], posts, len(texts))
 
 

@@ -9,15 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from samehand.linkage.encoding.histories import PostTable
+from samehand.linkage.encoding.notices import ENDS, Notices
 from samehand.linkage.settings import WORDS_FOR_A_POST, LinkSettings
 from samehand.linkage.tables import BOT, COMPARED, EXCLUDED, TOO_FEW_POSTS
 
-_FEWEST_TEMPLATED = 5
 _FEWEST_REPEATS, _REPEATED_SHARE = 12, 1 / 3
 _FREE_SHARE, _MOST_TEMPLATES = 0.2, 25
 """A person who repeats that much has a few notices, and writes freely besides."""
 _FEWEST_RELAYED_NAMES, _RELAYED_SHARE = 5, 0.8
-_ENDS = ("opening", "ending")
 
 
 class Lists(NamedTuple):
@@ -34,12 +33,10 @@ def with_statuses(
 
     A post is not its writer's own if it is `pasted`, or repeats a notice: one of five that open or end alike.
     """
-    posts = rows.select(["account", "second", "words", "relays", *_ENDS]).to_pandas()
-    posts = posts.astype(dict.fromkeys(["second", *_ENDS], float))
-    alike = [posts.groupby(["account", end]) for end in _ENDS]
-    uses = [own[end].transform("size") >= _FEWEST_TEMPLATED for own, end in zip(alike, _ENDS, strict=True)]
-    repeated = (uses[0] & (alike[0].cumcount() > 0)) | (uses[1] & (alike[1].cumcount() > 0))
-    table, templated = PostTable(rows, ~pasted & ~repeated.to_numpy()), uses[0] | uses[1]
+    posts = rows.select(["account", "second", "words", "relays", *ENDS]).to_pandas()
+    posts = posts.astype(dict.fromkeys(["second", *ENDS], float))
+    templated, repeated = Notices.among(rows)
+    table = PostTable(rows, ~pasted & ~repeated)
     characters = pc.utf8_length(rows["own_text"]).to_numpy().astype(int) * table.own
     by_account = posts.assign(characters=characters, words=table.words.astype(int), free=~templated).groupby("account")
     accounts = by_account.agg(
@@ -50,8 +47,8 @@ def with_statuses(
         last=("second", "max"),
     )
     written, relayed, names = accounts["posts"], by_account["relays"].count(), by_account["relays"].nunique()
-    repeats = by_account["opening"].count() - by_account[[*_ENDS]].nunique().min(axis=1)
-    templates = posts[templated].groupby("account")[[*_ENDS]].nunique().min(axis=1).reindex(accounts.index)
+    repeats = by_account["opening"].count() - by_account[[*ENDS]].nunique().min(axis=1)
+    templates = posts[templated].groupby("account")[[*ENDS]].nunique().min(axis=1).reindex(accounts.index)
     writes_freely = by_account["free"].sum() >= np.maximum(settings.fewest_posts, _FREE_SHARE * written)
     is_person = writes_freely & ~(templates > _MOST_TEMPLATES)
     guarded = settings.find_bots & ~accounts.index.isin(lists.not_bots)

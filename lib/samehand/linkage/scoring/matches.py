@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from samehand.linkage.comparing.measures import CHECK_MEASURES
-from samehand.linkage.comparing.pairs import Columns, joined, one_way
+from samehand.linkage.comparing.pairs import Columns, against_all
 from samehand.linkage.encoding.histories import Histories
-from samehand.linkage.index import FEWEST_POSTS, StoredIndex
+from samehand.linkage.index import StoredIndex
 from samehand.linkage.scoring.disguise import disguise_columns
 from samehand.linkage.scoring.guards import capped, guarded
-from samehand.linkage.scoring.newcomers import Newcomer
+from samehand.linkage.scoring.newcomers import Newcomer, is_too_short
 from samehand.linkage.settings import CheckSettings
 from samehand.linkage.tables import (
     COPIED_PASSAGE,
@@ -128,7 +128,7 @@ def _scored(
     weighed = index.model.check.weigh(found, CHECK_MEASURES)
     scores, words = np.sum([*weighed.evidence.values()], axis=0), np.minimum(found["words_a"], found["words_b"])
     others = np.full(len(earlier), -_against_the_list(scores[~listed]))
-    too_little = (words < settings.fewest_words) | (len(history.posts.rows) < FEWEST_POSTS)
+    too_little = (words < settings.fewest_words) | is_too_short(history, settings)
     ratio, language = guarded(scores + others, words, found["oddness"], too_little, len(earlier), listed.sum())
     told = {"others": others, "ratio": ratio, "too_little": too_little, "language": language}
     return {name: own[listed] for name, own in (weighed.evidence | disguise_columns(found, weighed) | told).items()}
@@ -136,8 +136,7 @@ def _scored(
 
 def against_everyone(asked: Writers, index: StoredIndex) -> Columns:
     """Returns how the posts of one account fit each writer of the `index`."""
-    rows = [np.arange(len(block.writers)) for block in index.blocks]
-    return joined([one_way(asked, block.writers, 0 * own, own) for block, own in zip(index.blocks, rows, strict=True)])
+    return against_all(asked, [block.writers for block in index.blocks])
 
 
 def _against_the_list(unwatched: np.ndarray) -> float:

@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from samehand.linkage.encoding.histories import Histories, PostTable
+from samehand.linkage.encoding.notices import Notices
 from samehand.linkage.encoding.passages import UNDATED
 from samehand.linkage.encoding.post_features import IN_CONTEXT, in_histories, with_features, with_own_words
 from samehand.linkage.index import FEWEST_POSTS, StoredIndex
 from samehand.linkage.settings import CheckSettings
 from samehand.text.own_words import PASTED_SHARE, OwnWords
 
-_MOST_POSTS = 2000
+_MOST_POSTS, _WORDS_IN_FEW_POSTS = 2000, 200
 _FEW_WRITERS = 3
 _IMITATED_SHARE = 2 / 3
 
@@ -64,11 +65,18 @@ class Newcomer:
                 copied.update(set.union(*telling) if allowed[number] else ())
         traceable = np.count_nonzero(rows["shingles"].value_lengths().to_numpy() * allowed)
         imitated = frozenset(writer for writer, count in copied.items() if count >= max(_IMITATED_SHARE * traceable, 2))
-        plain, copying = (PostTable(rows, counted).histories() for counted in (own, allowed))
+        repeated = Notices.among(rows).repeated
+        plain, copying = (PostTable(rows, counted & ~repeated).histories() for counted in (own, allowed))
         return cls(account, [*zip(latest, read, strict=True)], frozenset(copied), imitated, plain, copying, platform)
 
     def has_too_little(self, settings: CheckSettings) -> bool:
-        return len(self.posts) < FEWEST_POSTS or self.with_copies.posts.words.sum() < settings.fewest_words
+        return is_too_short(self.with_copies, settings)
+
+
+def is_too_short(history: Histories, settings: CheckSettings) -> bool:
+    """Tells whether a new account has written too little for its writing to count."""
+    fewest = settings.fewest_words if len(history.posts.rows) >= FEWEST_POSTS else _WORDS_IN_FEW_POSTS
+    return bool(history.posts.words.sum() < max(fewest, settings.fewest_words))
 
 
 def _encoded(account: str, platform: str, posts: list[NewPost]) -> pa.RecordBatch:

@@ -1,4 +1,4 @@
-"""Factors: the form in which every comparison holds accounts, and the two loops that multiply them."""
+"""Factors: the form in which every comparison holds accounts, and the loops that multiply them."""
 
 from __future__ import annotations
 
@@ -44,6 +44,15 @@ class Factors(NamedTuple):
         own, theirs = ((*_arrays(one.values), _fixed(one.weights, np.float32)) for one in (self, others))
         terms = (self.terms[a] * others.offsets[b]).sum(1), (self.offsets[a] * others.terms[b]).sum(1)
         return _pair_products(*own, *theirs, self.values.shape[1], _fixed(a, np.int64), _fixed(b, np.int64)) + terms
+
+    def fits_of_one(self, blocks: Sequence[Factors]) -> np.ndarray:
+        """Returns how the posts of the only account here fit each writer of the `blocks`; NaN for a blank one."""
+        held = self.values.toarray()[0]
+        products = (
+            _row_products(*_arrays(own.values)[:2], _fixed(own.weights, np.float32), held) + own.offsets @ self.terms[0]
+            for own in blocks
+        )
+        return np.concatenate([*products])
 
 
 class Spread(NamedTuple):
@@ -129,6 +138,17 @@ def _times(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: n
             for column in range(len(total)):
                 total[column] += value * own[column]
     return product
+
+
+@cached(nogil=True, fastmath={"reassoc", "contract"})
+def _row_products(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, held: np.ndarray) -> np.ndarray:
+    products = np.full(len(starts) - 1, np.nan, np.float32)
+    for row in np.flatnonzero(starts[1:] > starts[:-1]):
+        total = np.float32(0)
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += held[np.uint32(columns[at])] * weights[at]
+        products[row] = total
+    return products
 
 
 @cached()

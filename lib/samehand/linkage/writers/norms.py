@@ -9,7 +9,8 @@ from collections.abc import Iterable
 import numpy as np
 
 _POWERS = 4
-_RIDGE = [1e-6, 0.1, 0.1, 0.1]
+_SIZE_RIDGE = [20.0] * (_POWERS - 1)
+"""Among few accounts, a free curve would take each one's own habits for those of its size."""
 _PLATFORM_RIDGE = 3.0
 """In accounts, how strongly a platform's norm is drawn to the common one. A lone account must not be its own norm."""
 
@@ -36,4 +37,4 @@ def norm_terms(characters: np.ndarray, bounds: np.ndarray, names: np.ndarray, pl
 
 def norm_ridge(platforms: np.ndarray) -> np.ndarray:
     """Returns the penalty of a least-squares fit to the `norm_terms`."""
-    return np.diag(_RIDGE + [_PLATFORM_RIDGE] * (_POWERS * len(platforms)))
+    return np.diag([1e-6, *_SIZE_RIDGE] + [_PLATFORM_RIDGE, *_SIZE_RIDGE] * len(platforms))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +22,7 @@ from samehand.text.words import code_of
 class Writers:
     rows: pa.RecordBatch
     _factors: dict[Part, Factors] = field(default_factory=dict)
+    _columns: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, histories: Histories, space: Space) -> Writers:
@@ -64,9 +64,11 @@ class Writers:
 
     def __getitem__(self, name: str) -> np.ndarray:
         """Returns a column with one plain value an account, such as `words`."""
-        return self.rows[name].to_numpy(zero_copy_only=False)
+        if name not in self._columns:
+            self._columns[name] = self.rows[name].to_numpy(zero_copy_only=False)
+        return self._columns[name]
 
-    @cached_property
+    @property
     def accounts(self) -> np.ndarray:
         return self["account"]
 

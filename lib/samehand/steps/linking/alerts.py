@@ -23,6 +23,7 @@ from samehand.steps.run import Run
 from samehand.steps.webhook import send_alerts
 
 _MATCHES = "matches.json"
+Pairs = set[tuple[str, str]]
 
 
 class AlertFacts(TypedDict):
@@ -35,29 +36,39 @@ def raise_alerts(run: Run, job: Linking, paired: Stage[PairsFacts], scored: Stag
     """Adds this run's alerts to the record. That comes before publishing, after which their posts are no longer new."""
     if not job.watched:
         return
-    stage = _alerts(job, paired, scored)
+    waiting = {(alert.account, alert.candidate) for alert in run.record.alerts.open()}
+    stage = _alerts(job, paired, scored, waiting)
+    rows = json.loads(stage.read_bytes(_MATCHES))
     with run.record.writing():
         run.record.facts.set(COLUMNS, stage.facts["columns"])
-        new = run.record.alerts.add(json.loads(stage.read_bytes(_MATCHES)))
+        new = run.record.alerts.add(row for row in rows if _is_alert(row, job, waiting))
     found, checked = counted(len(new), "new alert"), counted(stage.facts["checked"], "new account")
     say(f"{found} among {checked}, and {len(run.record.alerts.open()):,} open in all: {run.folder / ALERTS}")
     if failure := send_alerts(run.record, run.settings.webhook):
         say(f"The webhook did not take an alert, as {failure}. The desk or the next run will send it.")
 
 
-def _alerts(job: Linking, paired: Stage[PairsFacts], scored: Stage) -> Stage[AlertFacts]:
-    """Returns the stage in which each new account gets the answer that `check --watch` gives for its posts."""
-    settings = job.settings.check
+def _alerts(job: Linking, paired: Stage[PairsFacts], scored: Stage, waiting: Pairs) -> Stage[AlertFacts]:
+    """Returns the stage in which each new account gets the answer that `check --watch` gives for its posts.
+
+    An alert that is `waiting` gets its latest probability, however low that is.
+    """
 
     def build(stage: Stage) -> AlertFacts:
         index, stored = opened_index(job.store, paired.fingerprint, stored_model(scored)), stored_identity(scored)
         identity = stored.identity if stored else None
-        best = list(_best_matches(job, _new_accounts(job, paired), index, identity))
-        likely = [row for row in best if row["probability"] >= settings.alert_probability]
+        accounts = _new_accounts(job, paired)
+        likely = [row for row in _best_matches(job, accounts, waiting, index, identity) if _is_alert(row, job, waiting)]
         stage.write_text(_MATCHES, json.dumps(likely))
-        return {"checked": len(best), "alerts": len(likely), "columns": matches_schema(identity).names}
+        return {"checked": len(accounts), "alerts": len(likely), "columns": matches_schema(identity).names}
 
-    return job.store.stage("alerts", 3, build, inputs=[scored.facts["basis"], settings, job.watched, job.known])
+    return job.store.stage(
+        "alerts", 3, build, inputs=[scored.facts["basis"], job.settings.check, job.watched, job.known]
+    )
+
+
+def _is_alert(row: dict[str, Any], job: Linking, waiting: Pairs) -> bool:
+    return row["probability"] >= job.settings.check.alert_probability or (row["account"], row["candidate"]) in waiting
 
 
 def _new_accounts(job: Linking, paired: Stage[PairsFacts]) -> list[str]:
@@ -69,13 +80,19 @@ def _new_accounts(job: Linking, paired: Stage[PairsFacts]) -> list[str]:
 
 
 def _best_matches(
-    job: Linking, accounts: list[str], index: StoredIndex, identity: Identity | None
+    job: Linking, accounts: list[str], waiting: Pairs, index: StoredIndex, identity: Identity | None
 ) -> Iterator[dict[str, Any]]:
-    """Each account's best watched candidate, but for those that reviewers ruled out."""
+    """Yields each account's best match that reviewers have not ruled out, and its matches that are `waiting`."""
     ruled_out = {frozenset((a, b)) for a, b, same in job.known if not same}
     for account in accounts:
         history = index.history(account)
         rows = history.posts.rows.select(["text", "second", "contacts", "thread"]).take(history.accounts[0].rows)
         new = Newcomer.read(account, map(NewPost, *rows.to_pydict().values()), index, history.accounts[0].platform)
-        found = matches(new, index, job.watched, job.settings.check, identity).slice(0, len(ruled_out) + 1).to_pylist()
-        yield from [row for row in found if {account, row["candidate"]} not in ruled_out][:1]
+        found = matches(new, index, job.watched, job.settings.check, identity)
+        names = found["candidate"].to_pylist()
+        best = [name for name in names if {account, name} not in ruled_out][:1]
+        yield from (
+            found[at : at + 1].to_pylist()[0]
+            for at, name in enumerate(names)
+            if name in best or (account, name) in waiting
+        )

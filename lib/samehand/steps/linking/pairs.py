@@ -115,8 +115,10 @@ def _build(
     pairing = Pairing.of(tasks, folder, job.settings.seed, training=job.saved is None and not updating)
     kept = partial(pair_tables, updating) if updating else tuple
     if updating:
-        for name in (*index.SPACE_FILES, MATCHES, *(f"{PAIRS}/{own}" for own in _parts(updating, real=False))):
+        for name in index.SPACE_FILES:
             folder.put(name, updating.read_bytes(name))
+        for name in (MATCHES, *(f"{PAIRS}/{own}" for own in _parts(updating, real=False))):
+            stage.write_bytes(name, updating.read_bytes(name))
     pairing.model_writers()
     pairing.measure(kept)
     tables = pairing.pairs(kept)

@@ -130,7 +130,7 @@ def _build(
     used = Prior(share=settings.prior or estimate, source="given" if settings.prior else "estimated", estimate=estimate)
     index, prior = opened_index(job.store, paired.fingerprint, model), pair_prior(used["share"], compared)
     judged = pd.concat([judge(part, model, compared, settings) for part in pair_tables(paired)], ignore_index=True)
-    chained = chains(judged, compared)
+    chained = chains(judged, compared, [*job.known, *((a, b, False) for a, b in job.disputed)])
     if lacking := _pairs_in(chained) - _pairs_in(judged[judged["account_a"].isin(chained["account_a"])]):
         judged = pd.concat([judged, judged_from_index(index, lacking, compared, settings)], ignore_index=True)
     if identity := fitted_identity(job, ingested, paired, stage):

@@ -68,7 +68,8 @@ def stored_model(stage: Stage) -> Model:
 
 
 def examples(job: Linking, paired: Stage[PairsFacts]) -> Examples:
-    copies = pd.concat(pair_tables(paired, real=False), ignore_index=True)
+    none = next(pair_tables(paired))[:0]  # The copies of a tiny corpus may have no pair.
+    copies = pd.concat([none, *pair_tables(paired, real=False)], ignore_index=True)
     found = Examples.of(copies, paired.frame(MATCHES), pair_tables(paired), job.known)
     return without_likely_pairs(found, accounts_in_prior(paired))
 
