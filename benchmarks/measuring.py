@@ -89,7 +89,7 @@ def _sample(family: Sequence[psutil.Process], cpu: dict[int, float]) -> Counter[
             cpu[process.pid] = sum(process.cpu_times()[:2])
             if process is family[0]:
                 sizes["driver"] = size
-            elif any(word.endswith(".worker_daemon") for word in process.cmdline()):
+            elif process.cmdline()[-1].endswith(".worker_daemon"):
                 sizes["workers"] += size
             else:
                 # For an instant, a process that the JVM starts shows the JVM's own memory.

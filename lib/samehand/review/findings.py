@@ -127,7 +127,7 @@ def _outcome(checked: Checked) -> str:
     if best is None:
         return f"{itself}There is no other account to compare it with."
     if checked.too_little:
-        return f"{itself}There is too little to tell. It takes {FEWEST_POSTS} posts with a sentence or two in all, or a long one."
+        return f"{itself}There is too little to tell. It takes {FEWEST_POSTS} posts of a few words each, or a long one."
     nobody = (
         f"none of the {'other ' * checked.is_watched}watched accounts" if checked.watching else "no earlier account"
     )

@@ -18,8 +18,8 @@ FEWEST_SPLIT = 10
 """Accounts that must give true examples, for a scorer to be of writers at large and not of these few."""
 _USUAL_SLOPES = {None: {"overall": 3.5, "hours": 0.5}, TYPING: {"lasting": 2.5, "hours": 0.5}}
 _USUAL_INTERCEPT, _USUAL_RANGE = -3.5, [-3.0, 5.0]
-"""The built-in line, in natural logs, by the habit that has changed. An overall fit one deviation above the average
-stranger's says nothing. Learnt lines are drawn toward it, and a corpus that is too small to learn from gets it as it is."""
+"""The built-in line, in natural logs, by the habit that has changed. An overall fit of one deviation says nothing.
+Learnt lines are drawn toward it, and a corpus that is too small to learn from gets it as it is."""
 _EASY_SHARE, _EASY_KEPT = 0.8, 10
 """Of that share of the false examples that fit worst, one in so many stands for the rest."""
 _ROUNDS, _ENOUGH_WORDS = 2, 600
