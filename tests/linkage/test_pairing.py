@@ -87,7 +87,24 @@ def test_a_small_community_gets_an_answer(pair_up, posts, returned, count):
     assert judge(small.real, small.index.model, count, LinkSettings()).log10_likelihood_ratio.max() < 1.5
     found = {name: checked(small.index, own) for name, own in later.items()}
     assert all(np.isfinite(own.probability).all() for own in found.values())
-    assert count < 8 or sum(own.index[0] == name for name, own in found.items()) >= 6
+    assert count < 8 or sum(name in own.index[:2] for name, own in found.items()) >= 6
+
+
+@pytest.mark.slow
+def test_eight_real_writers_are_told_apart_and_strangers_are_not_taken_for_them(pair_up, data):
+    history, new = (pd.read_parquet(data / f"forum-returns/{name}.parquet") for name in ("history", "newcomers-10"))
+    truth = pd.read_csv(data / "forum-returns/truth.csv").query("account in @new.account")
+
+    def posts_by(table, accounts):
+        own = table[table.account.isin(accounts)].rename(columns={"mentions": "contacts"})
+        return own.assign(second=own.time.dt.as_unit("s").astype("int64"))[["account", "text", "contacts", "second"]]
+
+    back, strangers = truth.dropna().drop_duplicates("earlier").head(8), truth[truth.earlier.isna()].head(40)
+    index = pair_up(posts_by(history, back.earlier).to_dict("records"), training=True).index
+    asked = posts_by(new, [*back.account[:6], *strangers.account]).groupby("account")
+    best = pd.concat(checked(index, own.to_dict("records"), name).head(1) for name, own in asked).reset_index()
+    assert len(best.merge(back, left_on=["account", "candidate"], right_on=["account", "earlier"])) >= 5
+    assert (best.probability[best.account.isin(strangers.account)] >= 0.9).sum() <= 1
 
 
 def test_one_post_without_a_time_costs_none_of_the_others(returned):

@@ -7,7 +7,7 @@ import numpy as np
 
 from samehand.linkage.encoding.views import HOURS, TYPING
 from samehand.linkage.model import Weighed
-from samehand.linkage.writers.parts import PARTS
+from samehand.linkage.writers.parts import PARTS, Part
 
 _LIKELY = 0.5
 _UNLIKE, _ALIKE = 0.5, 1.5
@@ -29,7 +29,12 @@ def disguise_columns(pairs: Mapping[str, Any], weighed: Weighed) -> dict[str, np
     columns = {"probability_disguised": probability}
     for name, holds in kinds.items():
         columns[name] = np.full(len(probability), None)
-        columns[name][told] = [
-            "; ".join(part.words for part in holds if holds[part][at]) or None for at in range(len(told))
-        ]
+        columns[name][told] = _listed(holds)
     return columns
+
+
+def _listed(holds: Mapping[Part, np.ndarray]) -> np.ndarray:
+    """Returns for each pair the words of the parts that hold, or None. Each combination is put into words once."""
+    distinct, which = np.unique(sum(own.astype(int) << bit for bit, own in enumerate(holds.values())), False, True)
+    words = ["; ".join(part.words for bit, part in enumerate(holds) if code >> bit & 1) or None for code in distinct]
+    return np.array(words, object)[which]
