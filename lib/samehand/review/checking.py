@@ -183,7 +183,7 @@ class Checker:
         if not listed and watch is not True:
             raise InputError("The watch list names no account.")
         if not listed:
-            raise InputError(f"{self._run.folder} has no watch list. Name a file, or store one with `link --watch`.")
+            raise InputError(f"{self._run.folder} has no watch list. Start one at the desk, or give `--watch` a file.")
         held = [name for name in listed if name in self._stored.numbers]
         unknown = sorted(set(listed).difference(held, self._run.names if len(held) < len(listed) else ()))
         if thin := sorted(set(listed).difference(held, unknown)):
