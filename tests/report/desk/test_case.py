@@ -71,3 +71,10 @@ def test_changed_habits_are_told_wherever_a_pair_or_a_match_is_shown(serve, comm
     for page in ("/pair", "/case"):
         assert [said in client.get(page, query_string=pair).text for pair in leads[1:5]] == [False, True, True, False]
     assert said in " ".join(command("explain", out, *leads[2].values()).out.split())
+
+
+def test_a_pair_that_is_held_back_without_a_caution_is_not_said_to_have_written_too_little(serve, out, leads, alert):
+    Record(out).alerts.add([alert(leads[3], 0.9) | {"evidence_guard": -3.18}])
+    page = serve(out).client.get("/case", query_string=leads[3]).text
+    assert re.search(r"this much writing cannot make it surer.*÷1,500", page)
+    assert "too little" not in page.partition("<body")[2]
