@@ -64,7 +64,8 @@ def word_pairs(texts: Texts) -> Features:
 def grammar(texts: Texts) -> Features:
     """Returns the runs of 2 to 4 evened words, in which all but the function words are blanked."""
     codes, posts = texts.once(_words)
-    skeleton = np.where(np.isin(codes, _function_words()), codes, 1)
+    listed = _function_words()
+    skeleton = np.where(listed[np.searchsorted(listed[:-1], codes)] == codes, codes, 1)
     kept = (skeleton != 1) | (np.roll(skeleton, 1) != 1)
     return Features.grams(skeleton[kept], posts[kept], len(texts), 2, 4)
 

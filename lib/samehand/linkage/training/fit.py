@@ -22,7 +22,7 @@ _USUAL_INTERCEPT, _USUAL_RANGE = -3.5, [-3.0, 5.0]
 Learnt lines are drawn toward it, and a corpus that is too small to learn from gets it as it is."""
 _EASY_SHARE, _EASY_KEPT = 0.8, 10
 """Of that share of the false examples that fit worst, one in so many stands for the rest."""
-_ROUNDS, _ENOUGH_WORDS = 2, 600
+_ROUNDS, _ENOUGH_WORDS = 4, 600
 _ALIKE = 1.0
 _LN10 = math.log(10)
 

@@ -16,6 +16,7 @@ from samehand.linkage.writers.codebook import Codebook
 from samehand.linkage.writers.factors import Factors, row_sums, scaled, times, with_values
 from samehand.linkage.writers.norms import norm_ridge, norm_terms, platform_numbers, platforms_among
 from samehand.linkage.writers.sample import SampledView
+from samehand.runtime.compiler import cached
 
 _NEIGHBOURS, _PRIOR_ACCOUNTS = 100, 30
 _DRIFT_DIRECTIONS, _HALVES_FOR_A_DIRECTION = 60, 8
@@ -189,18 +190,18 @@ class DirichletMultinomial(_OverFeatures):
 
     def factors(self, counts: Counts, histories: Histories) -> Factors:
         """The contexts that an account met follow its variants, as further columns."""
-        table, (_, contexts) = self._table(counts), np.unique(self.codes >> VARIANT_BITS, return_inverse=True)
-        totals = table @ sparse.eye_array(len(contexts), dtype=np.float32, format="csr")[contexts]
-        totals.sort_indices()
-        met = totals[table.tocoo().row, contexts[table.indices]] if table.nnz else table.data
+        table, (contexts, shares) = self._table(counts), self._contexts
+        uses, met, columns, starts = _with_contexts(table.data, table.indices, table.indptr, contexts, len(shares))
         # The tenth time that a writer makes one choice says less than the first.
-        values = (table.data / (1 + met / _CHOICE_DAMPING), totals.data / (1 + totals.data / _CHOICE_DAMPING))
-        weights = (
-            np.log1p(table.data / _CHOICE_PRIOR / self.shares[table.indices]),
-            -np.log1p(totals.data / _CHOICE_PRIOR),
-        )
-        one, other = (sparse.hstack([*map(with_values, (table, totals), own)], "csr") for own in (values, weights))
-        return Factors.without_terms(one, other.data)
+        values = sparse.csr_array((uses / (1 + met / _CHOICE_DAMPING), columns, starts), (table.shape[0], len(shares)))
+        weights = np.log1p(uses / _CHOICE_PRIOR / shares[columns])
+        return Factors.without_terms(values, np.where(columns < len(contexts), weights, -weights))
+
+    @cached_property
+    def _contexts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The column of each variant's context, and the usual share for every column, which for a context is 1."""
+        distinct, contexts = np.unique(self.codes >> VARIANT_BITS, return_inverse=True)
+        return len(contexts) + contexts, np.append(self.shares, np.ones(len(distinct), np.float32))
 
 
 @dataclass(frozen=True)
@@ -238,6 +239,28 @@ Comparison = WhitenedCosine | GammaPoisson | DirichletMultinomial | RareCosine
 
 def _accounts(counts: sparse.csr_array) -> np.ndarray:
     return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+@cached()
+def _with_contexts(
+    counts: np.ndarray, columns: np.ndarray, starts: np.ndarray, contexts: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Adds to each row of a sparse table the totals of its `contexts`. Returns (counts, totals, columns, starts)."""
+    uses, met = np.empty(2 * len(counts), np.float32), np.empty(2 * len(counts), np.float32)
+    placed, ends = np.empty(2 * len(counts), np.int32), np.zeros(len(starts), np.int32)
+    totals, kept = np.zeros(width, np.float32), 0
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            totals[contexts[columns[at]]] += counts[at]
+        for at in range(starts[row], starts[row + 1]):
+            uses[kept], met[kept], placed[kept] = counts[at], totals[contexts[columns[at]]], columns[at]
+            kept += 1
+        for context in contexts[columns[starts[row] : starts[row + 1]]]:
+            if totals[context]:
+                uses[kept], met[kept], placed[kept] = totals[context], totals[context], context
+                totals[context], kept = 0, kept + 1
+        ends[row + 1] = kept
+    return uses[:kept], met[:kept], placed[:kept], ends
 
 
 def _dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
