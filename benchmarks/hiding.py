@@ -41,7 +41,7 @@ def _uses(texts: pd.Series) -> Counter[str]:
 
 
 def framing(index: Index, history: pd.DataFrame, strangers: pd.DataFrame, watch: list[str]) -> list[list[object]]:
-    """Gives each stranger a watched victim, and counts those whom `check` takes for it under the default prior."""
+    """Gives each stranger a watched victim, and counts those who get high odds of being it."""
     rng, usual = np.random.default_rng(0), _uses(history["text"])
     victims = pd.Series(rng.choice(watch, strangers["account"].nunique()), sorted(set(strangers["account"])))
     written = dict(iter(history[history["account"].isin(watch)].groupby("account")["text"]))
@@ -51,8 +51,8 @@ def framing(index: Index, history: pd.DataFrame, strangers: pd.DataFrame, watch:
     rows: list[list[object]] = []
     for words, posts in {"as they write": strangers, "imitating it": strangers.assign(text=imitated)}.items():
         matches = index.check(posts, watch=watch)
-        chances = matches["probability"][matches["candidate"] == matches["account"].map(victims)]
-        rows.append([words, len(victims), *(int((chances >= bar).sum()) for bar in (0.1, 0.5, 0.9))])
+        ratios = matches["log10_likelihood_ratio"][matches["candidate"] == matches["account"].map(victims)]
+        rows.append([words, len(victims), *(int((ratios >= power).sum()) for power in (1, 2, 3))])
     return rows
 
 
@@ -61,7 +61,8 @@ def main(folder: Path, corpus: Path, *rewritten: Path) -> None:
     watch, plain = (corpus / "watch.txt").read_text().split(), pd.read_parquet(corpus / "newcomers-10.parquet")
     rows = []
     for name, posts in ({"none": plain} | {file.stem: pd.read_parquet(file) for file in rewritten}).items():
-        everyone, listed = judged(index, posts, truth, None).query("came_back"), judged(index, posts, truth, watch)
+        everyone = judged(index, posts[posts["account"].isin(truth.dropna()["account"])], truth, None)
+        listed = judged(index, posts, truth, watch)
         kept = (listed["log10_likelihood_ratio"][listed["came_back"]] > -1).mean()
         alarms = (listed["probability"][~listed["came_back"]] >= 0.9).mean()
         mrr = (1 / everyone["rank"]).fillna(0).mean()
@@ -69,7 +70,7 @@ def main(folder: Path, corpus: Path, *rewritten: Path) -> None:
     print_table(["disguise", "returners", "MRR", "caught at 2%", "odds above 1 in 10", "others at 90%"], rows)
     strangers = plain[~plain["account"].isin(truth.dropna()["account"])]
     rows = framing(index, pd.read_parquet(corpus / "history.parquet"), strangers, watch)
-    print_table(["strangers against one watched account", "tried", "reach 10%", "50%", "90%"], rows)
+    print_table(["strangers against one watched account", "tried", "odds of ×10 or more", "×100", "×1,000"], rows)
 
 
 if __name__ == "__main__":
