@@ -27,7 +27,7 @@ _LN10 = math.log(10)
 
 
 class Curve(Section):
-    """Straight between its points and level beyond them, so that no extreme value can carry a pair."""
+    """A measure's weight of evidence. It is linear between its points and flat beyond, so no extreme carries a pair."""
 
     values: list[float] = Field(min_length=2)
     weights: list[float]
@@ -44,7 +44,7 @@ class Curve(Section):
 
 
 class Hypothesis(Section):
-    """One way in which two accounts may be one person, against their being two."""
+    """The curves for one hypothesis that two accounts are one person, against their being two people."""
 
     curves: dict[str, Curve]
     intercept: float
@@ -103,7 +103,7 @@ class Model(Section):
 
     @classmethod
     def read(cls, source: Place) -> Model | None:
-        """Returns None for a model of an earlier format, whose measures are no longer taken."""
+        """Reads a saved model.json. Returns None for an earlier format, whose measures are no longer taken."""
         if not source.exists() or source.is_folder() or source.size() > LARGEST_FILE:
             raise InputError(f"There is no model at {source}. --model takes the model.json of an earlier run.")
         try:

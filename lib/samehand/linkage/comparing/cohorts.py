@@ -1,4 +1,4 @@
-"""Sets each pair against its accounts' other candidates, which tames the accounts that resemble everyone."""
+"""Sets each pair against its accounts' other candidates, which discounts the accounts that resemble everyone."""
 
 from collections.abc import Mapping
 
@@ -28,7 +28,7 @@ def add_rivals(rivals: np.ndarray, pairs: Mapping[str, np.ndarray], a: np.ndarra
 
 
 def margins(rivals: np.ndarray, pairs: Mapping[str, np.ndarray], a: np.ndarray, b: np.ndarray) -> Columns:
-    """Returns the MARGINS of measured `pairs`. A pair is not its own rival, and one that is lacking counts as 0."""
+    """Returns the MARGINS of measured `pairs` over their accounts' other candidates. A missing one counts as 0."""
     values, found = _values(pairs), {}
     for number, name in enumerate(RIVALLED):
         best = np.stack([rivals[a, pairs["platform_b"], number], rivals[b, pairs["platform_a"], number]])

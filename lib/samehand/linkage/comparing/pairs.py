@@ -1,4 +1,4 @@
-"""Measures pairs of writers. `check` asks how one's posts fit the other, and `link` asks that both ways."""
+"""Measures pairs of writers. `check` asks how one's posts fit the other, and `link` asks it in both directions."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,7 @@ def both_ways(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Col
 
 
 def fits(part: Part, one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns (2, pairs) twice: how each account's posts fit the other in one part; standardised, and as it is."""
+    """Returns how each account's posts fit the other in one part, standardised and raw. Each is (2, pairs)."""
     raw, platforms = one.factors(part).fits(other.factors(part), a, b), (other["platform"][b], one["platform"][a])
     usual, deviation = (
         np.stack([own[a, platforms[0]], theirs[b, platforms[1]]])
@@ -92,7 +92,7 @@ def _overall(by_part: dict[Part, np.ndarray]) -> Columns:
 
 
 def _eased(part: Part, fits: np.ndarray) -> np.ndarray:
-    """Most rare cosines are near 0, and a writer's choices go together, so large values are drawn in."""
+    """Compresses the large values of a raw fit: most rare cosines are near 0, and a writer's choices go together."""
     if part.comparison is RareCosine:
         return np.sqrt(fits.clip(0))
     return np.arcsinh(fits / 3) if part.comparison is DirichletMultinomial else fits

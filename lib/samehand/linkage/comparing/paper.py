@@ -24,7 +24,7 @@ def _product(a: str, b: str) -> str:
 
 
 def _canberra(family: str) -> str:
-    """The mean of |a - b| / (|a| + |b|), over the features that both have and not both at 0."""
+    """Returns SQL for the mean of |a - b| / (|a| + |b|), over the features that both have and not both at 0."""
     terms = f"array_compact(zip_with(a.{family}, b.{family}, (x, y) -> try_divide(abs(x - y), abs(x) + abs(y))))"
     return f"try_divide({_sum(terms)}, size({terms}))"
 

@@ -1,4 +1,4 @@
-"""The choices in a post: wherever a thing can be written in several ways, which variant the writer took.
+"""The choices in a post: wherever a thing has several spellings or forms, which variant the writer took.
 
 A feature's code has the context in its upper bits, such as "after a name", and the variant in its lower bits, such as
 a colon or a comma. How often a context arises depends on the subject. What a writer then does hardly depends on it.
@@ -74,7 +74,7 @@ def _lowered(character: str) -> int:
 
 @cached()
 def _joined(first: int, second: int) -> Any:
-    """A hash of two numbers, below 2 ** 62."""
+    """Returns a hash of two numbers, below 2 ** 62."""
     mixed = (np.uint64(first) * GOLDEN_RATIO + np.uint64(second) + np.uint64(1)) * GOLDEN_RATIO
     return np.int64((mixed ^ mixed >> np.uint64(29)) >> np.uint64(2))
 
@@ -86,7 +86,7 @@ def _code(kind: int, context: int, variant: int) -> int:
 
 @cached()
 def _words(points: np.ndarray, lowered: np.ndarray, kinds: np.ndarray, posts: np.ndarray) -> np.ndarray:
-    """A row for each word, number, name, link and end of a post, with the gap of spaces and marks before it.
+    """Returns a row for each word, number, name, link and end of a post, with the spaces and marks before it.
 
     _SPELLING is a hash of its letters in lower case, and _CASE counts its first capital as 1 and any later ones as 2.
     _GAP is a hash of the gap's start, and _MARKS of that without its spaces and repeats.
@@ -175,7 +175,7 @@ def _punctuation(words: np.ndarray, contractions: np.ndarray, openers: np.ndarra
 
 @cached()
 def _alternatives(words: np.ndarray, keys: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two words go before the first of them alone: "thank you" is no use of "you"."""
+    """Returns the code and post of each alternative used. Two words go before one: "thank you" is no "you"."""
     codes, posts = np.empty(2 * len(words), np.int64), np.empty(2 * len(words), np.int32)
     count, taken, space = 0, -1, _joined(0, ord(" "))
     for at, word in enumerate(words):
@@ -195,7 +195,7 @@ def _alternatives(words: np.ndarray, keys: np.ndarray, chosen: np.ndarray) -> tu
 
 
 def _key(choice: str) -> int:
-    """Of one or two words, or of marks."""
+    """Returns the hash by which a choice is looked up: that of its one or two words, or of its marks."""
     rows = _words_of([choice])
     return reduce(_joined, rows[:-1, _SPELLING]) if len(rows) > 1 else rows[0, _MARKS]
 

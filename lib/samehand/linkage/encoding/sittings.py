@@ -9,12 +9,12 @@ _UNDATED_SITTING = 10
 
 
 def sitting_gap(span: float) -> float:
-    """For a corpus of `span` seconds. In the chat of one evening, nobody is silent for an hour."""
+    """Returns the silence that ends a sitting. It is under an hour where the corpus has a short `span` of seconds."""
     return min(SITTING_GAP, span / 100)
 
 
 def sittings(seconds: np.ndarray | None, threads: np.ndarray, gap: float = SITTING_GAP) -> np.ndarray:
-    """Each post's sitting, counted from 0. Without times, it is up to ten posts in one thread; thread -1 is none."""
+    """Numbers each post's sitting from 0. Without times, one is up to ten posts in a thread; thread -1 is none."""
     if seconds is not None and gap:
         return np.r_[0, np.cumsum(np.diff(seconds) > gap)]
     place = np.arange(len(threads))

@@ -35,7 +35,7 @@ def posts_in_copies(posts: DataFrame, tasks: Tasks, copies: Sequence[CorpusCopy]
 def paper_profiles(
     posts: DataFrame, in_copies: DataFrame, network: DataFrame, settings: FeaturesSettings, seed: int
 ) -> DataFrame:
-    """(account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
+    """Returns (account, a list of features for each family, its Word2Vec centre, a sample of its texts)."""
     in_copies = in_copies.drop("training_copy", "owner")
     usable = [feature for feature in COUNTED if feature.survives_split]
     families = {feature.name: "gaps" if feature.name.startswith("gap_") else feature.family for feature in usable}

@@ -12,7 +12,7 @@ from samehand.linkage.training.copies import CorpusCopy
 
 
 def edges_in_copies(in_copies: DataFrame, contacts: DataFrame) -> DataFrame:
-    """(training_copy, src, dst, weight). Whoever addresses a split account addresses the part that posted last.
+    """Returns (training_copy, src, dst, weight). An edge to a split account goes to the part that posted last.
 
     `contacts` (post_id, contacts) never names a post's own writer, so no edge joins two parts of one account.
     """
@@ -30,7 +30,7 @@ def edges_in_copies(in_copies: DataFrame, contacts: DataFrame) -> DataFrame:
 
 
 def network_features(arcs: DataFrame, copies: Sequence[CorpusCopy], settings: GraphSettings) -> DataFrame:
-    """(account, network): the list of MEASURES, for each account with an edge."""
+    """Returns (account, network), the list of MEASURES, for each account with an edge."""
 
     def measured(copy: CorpusCopy) -> DataFrame:
         own = arcs.where(F.col("training_copy") == copy.number).drop("training_copy")

@@ -55,7 +55,7 @@ class Pairing:
         return bool((self.accounts["status"] == COMPARED).sum() <= self.tasks.settings.exact_up_to)
 
     def model_writers(self) -> None:
-        """Stores the index but for its rivals: the space, unless this is an update, and every account's writer."""
+        """Stores every account's writer and, unless this is an update, the space. `pairs` adds the rivals later."""
         if not self.tasks.update:
             self.folder.fill(partial(self.tasks.space, self.copies[0].span), list(index.SPACE_FILES))
         self.folder.fill(partial(self.tasks.writers, self._parts), self._pieces)

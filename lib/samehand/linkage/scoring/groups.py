@@ -1,4 +1,4 @@
-"""Groups of three or more accounts that links tie to one hand."""
+"""Groups of three or more accounts that links tie to one person."""
 
 import networkx as nx
 import pandas as pd
@@ -39,11 +39,11 @@ def _ties_that_respect_rulings(pairs: pd.DataFrame) -> nx.Graph:
     ties = []
     kept_apart: dict[str, set[str]] = {}  # by the root of a set of accounts, the roots that it may not join
     for a, b, probability, status in pairs[["account_a", "account_b", "probability", "status"]].to_numpy():
-        if status == "ruled out":
+        if status == RULED_OUT:
             kept_apart.setdefault(a, set()).add(b)
             kept_apart.setdefault(b, set()).add(a)
         else:
-            ties.append((2.0 if status == "confirmed" else probability, a, b))
+            ties.append((2.0 if status == CONFIRMED else probability, a, b))
 
     graph, sets = nx.Graph(), UnionFind()
     for strength, a, b in sorted(ties, key=lambda tie: (-tie[0], *tie[1:])):

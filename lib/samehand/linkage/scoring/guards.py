@@ -48,5 +48,5 @@ def guarded(
 
 
 def capped(log10_ratio: np.ndarray, cap: np.ndarray | float) -> np.ndarray:
-    """Nears the cap without reaching it, so that the order of pairs is kept."""
+    """Returns the ratio under a soft cap, which it nears without reaching, so that the order of pairs is kept."""
     return cap - np.logaddexp(0, (cap - log10_ratio) * math.log(10)) / math.log(10)

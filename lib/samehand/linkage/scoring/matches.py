@@ -110,7 +110,7 @@ def matches(
 def _beyond_writing(
     account: str, names: np.ndarray, odds: np.ndarray, identity: Identity
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """IDENTITY_COLUMNS for the candidates `names`, which have these log10 `odds` against none; and what they add."""
+    """Returns IDENTITY_COLUMNS for the candidates `names`, and what those add to their log10 `odds` against none."""
     alone = 10 ** (odds - _log10_sum(np.append(odds, 0)))
     chance = np.clip(alone, 1e-300, 1 - 1e-12)
     weighed = identity.weigh(np.full(len(names), account, object), names, np.log10(chance / (1 - chance)))
@@ -121,7 +121,7 @@ def _beyond_writing(
 def _scored(
     history: Histories, index: StoredIndex, earlier: np.ndarray, listed: np.ndarray, settings: CheckSettings
 ) -> dict[str, np.ndarray]:
-    """For the `listed` among the account numbers `earlier`: each kind of evidence, the guarded `ratio`, and why."""
+    """Returns the evidence, the guarded `ratio` and its cautions, for the `listed` of the `earlier` accounts."""
     found = {
         name: values[earlier] for name, values in against_everyone(Writers.of(history, index.space), index).items()
     }
@@ -140,7 +140,7 @@ def against_everyone(asked: Writers, index: StoredIndex) -> Columns:
 
 
 def _against_the_list(unwatched: np.ndarray) -> float:
-    """An unwatched account that fits as well speaks against every watched one. Returns by how much, in log10 units."""
+    """Returns in log10 units how much the unwatched accounts that fit well speak against every watched one."""
     if not len(unwatched):
         return 0
     came_back = _log10_sum(unwatched) + math.log10(_UNWATCHED_SHARE / len(unwatched))

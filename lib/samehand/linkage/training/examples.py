@@ -32,7 +32,7 @@ class Examples:
     def of(
         cls, copies: pd.DataFrame, matches: pd.DataFrame, real: Iterable[pd.DataFrame], known: Sequence[Verdict] = ()
     ) -> Examples:
-        """Takes the pairs of the training `copies`, which have a bounded size, and the `real` ones part by part."""
+        """Labels the pairs of the training `copies`, and those `real` pairs that have a verdict."""
         verdicts = pd.Series({(a, b): same for a, b, same in known}, dtype=object)
         wanted = (
             _owners(copies)

@@ -1,4 +1,4 @@
-"""Splits one account's posts into pretend accounts, in as many ways as real second accounts come about.
+"""Splits one account's posts into pretend accounts, in each pattern in which real second accounts come about.
 
 A model learns whatever tells a split from a stranger, so no one size, gap or timing may be common to all splits.
 """
@@ -12,7 +12,7 @@ _TRIES = 4
 
 
 def split(sitting: np.ndarray, seconds: np.ndarray | None, fewest: int, rng: np.random.Generator) -> np.ndarray | None:
-    """Each post's part, or DROPPED; None if this account did not give parts of `fewest` posts."""
+    """Returns each post's part, or DROPPED; None if this account did not give parts of `fewest` posts."""
     if len(sitting) < 2 * fewest:
         return None
     kind = rng.choice(list(KINDS), p=list(KINDS.values()))
@@ -26,7 +26,7 @@ def split(sitting: np.ndarray, seconds: np.ndarray | None, fewest: int, rng: np.
 
 
 def _shares(names: int, least: float, rng: np.random.Generator) -> np.ndarray:
-    """Half of the time about even; else log-uniform, down to the smallest account that is compared."""
+    """Draws the parts' shares: half of the time about even, else log-uniform down to the smallest that is compared."""
     small = rng.uniform(0.35, 0.5) if rng.random() < 0.5 else np.exp(rng.uniform(np.log(least), np.log(0.5)))
     shares = [small, 1 - small] if names == 2 else [small, (1 - small) / 2, (1 - small) / 2]
     return rng.permutation(shares)

@@ -1,4 +1,4 @@
-"""The ways to model a writer in one view. Each is fitted to a sample without labels, and turns counts into factors."""
+"""The models of a writer in one view. Each is fitted to a sample without labels, and turns counts into factors."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ class GammaPoisson(_OverFeatures):
 
     @classmethod
     def fit(cls, sample: SampledView, features: int) -> GammaPoisson:
-        """Estimates by moments."""
+        """Estimates the usual rates, and how much they vary between and within writers, by the method of moments."""
         codebook = sample.commonest(features)
         whole, (first, second) = sample.whole(codebook), sample.halves(codebook)
         totals, accounts = whole.counts.sum(0, np.float64), _accounts(whole.counts)
@@ -145,7 +145,7 @@ class GammaPoisson(_OverFeatures):
         return cls(codebook.codes, norms.astype("f4"), 1.5 * within / between, weight.astype("f4"), platforms)
 
     def factors(self, counts: Counts, histories: Histories) -> Factors:
-        """The weight of a feature that a writer lacks follows from the writer's total, as a Chebyshev series."""
+        """Returns the factors. The features that a writer lacks weigh by a Chebyshev series in the total."""
         table, numbers = self._table(counts), platform_numbers(histories.platforms, self.platforms)
         (series, all_lacking), member = self._lacking, np.eye(len(self.usual), dtype=np.float32)[numbers]
         total, columns, sizes = row_sums(table, table.data), table.indices, np.diff(table.indptr)
@@ -181,7 +181,7 @@ class DirichletMultinomial(_OverFeatures):
 
     @classmethod
     def fit(cls, sample: SampledView, features: int) -> DirichletMultinomial:
-        """Keeps the contexts in which there is a choice."""
+        """Estimates the usual share of each variant, in the contexts that have more than one."""
         codebook = sample.commonest(features)
         _, contexts, variants = np.unique(codebook.codes >> VARIANT_BITS, return_inverse=True, return_counts=True)
         counts, kept = sample.whole(codebook).counts, variants[contexts] > 1
@@ -189,7 +189,7 @@ class DirichletMultinomial(_OverFeatures):
         return cls(codebook.codes[kept], (totals / np.bincount(contexts, totals)[contexts]).astype(np.float32)[kept])
 
     def factors(self, counts: Counts, histories: Histories) -> Factors:
-        """The contexts that an account met follow its variants, as further columns."""
+        """Returns the factors, with a column for each variant and then one for each context."""
         table, (contexts, shares) = self._table(counts), self._contexts
         uses, met, columns, starts = _with_contexts(table.data, table.indices, table.indptr, contexts, len(shares))
         # The tenth time that a writer makes one choice says less than the first.
@@ -215,14 +215,14 @@ class RareCosine(_OverFeatures):
 
     @classmethod
     def fit(cls, sample: SampledView, features: int) -> RareCosine:
-        """Leaves out so many of the commonest `features`."""
+        """Weighs each feature by its inverse document frequency, and so many of the commonest `features` by 0."""
         codes, accounts = sample.usage
         rarity = np.log((len(sample.sample) + 1) / np.append(accounts, 2)).clip(0).astype(np.float32)
         rarity[np.argsort(-accounts, kind="stable")[:features]] = 0
         return cls(codes, rarity)
 
     def factors(self, counts: Counts, histories: Histories) -> Factors:
-        """Of a large account, only the weightiest features are kept."""
+        """Returns the accounts as unit vectors. Of a large account, only the weightiest features are kept."""
         weights = np.log1p(counts.counts) * self.rarity[self.codebook.find(counts.codes)]
         for account in np.flatnonzero(np.diff(counts.starts) > _MOST_RARE_FEATURES):
             own = weights[counts.starts[account] : counts.starts[account + 1]]

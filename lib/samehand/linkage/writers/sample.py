@@ -116,7 +116,7 @@ def _counted(blocks: Sequence[Histories], counts: Counts, codebook: Codebook) ->
 
 
 def _halves(seconds: np.ndarray, gap: float) -> list[tuple[tuple[np.ndarray, np.ndarray], bool]]:
-    """Returns ways to halve posts, each with whether time parts the halves: early against late, and alternate bursts.
+    """Returns splits of posts into halves, early against late and alternate bursts, and whether time parts each.
 
     Halves that time does not part share their subject, and pass it off as a habit.
     """

@@ -99,15 +99,15 @@ def fitted_parts(sample: Sample, views: Iterable[View]) -> dict[str, dict[str, A
 
 
 def _impostors(sample: Sample) -> Sequence[Histories]:
-    """Those whose names have the lowest hashes."""
+    """Returns the sample's accounts whose names have the lowest hashes."""
     hashes = sorted(code_of(own.account) for block in sample.whole for own in block.accounts)[:IMPOSTORS]
     return [block.only(own for own in block.accounts if code_of(own.account) <= hashes[-1]) for block in sample.whole]
 
 
 def _standard(fits: np.ndarray) -> np.ndarray:
-    """Reads the deviation off the runners-up, since posts on a popular subject fit many writers well.
+    """Returns each row's mean fit and deviation, which is read off the runners-up.
 
-    The very best fit is left out, as it may be the same person's.
+    Posts on a popular subject fit many writers well. The very best fit is left out, as it may be the same person's.
     """
     accounts, absent = fits.shape[1], np.isnan(fits)
     if accounts < 4:  # There is nobody to stand out from.

@@ -25,7 +25,7 @@ class EncodeFacts(TypedDict):
 
 
 def encode(job: Linking, ingested: Ingested) -> Stage[EncodeFacts]:
-    """Returns the stage. Only the posts that the last run did not have are read."""
+    """Returns the `encode` stage. Only the posts that the last run did not have are read."""
     most_posts, seed, code = job.settings.link.most_posts, job.settings.seed, code_digest("text", "linkage.encoding")
 
     def build(stage: Stage) -> EncodeFacts:

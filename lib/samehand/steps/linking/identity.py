@@ -16,13 +16,12 @@ from samehand.linkage.scoring.unlisted import judged_from_index, unread
 from samehand.linkage.tables import BOT, ENDS, EXCLUDED
 from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
-from samehand.steps.ingesting.facts import Ingested
+from samehand.steps.ingesting.facts import PROFILES, Ingested
 from samehand.steps.ingesting.watching import all_posts
 from samehand.steps.linking.job import Linking
 from samehand.steps.linking.pairs import ACCOUNTS, PairsFacts, accounts_in_prior
 from samehand.text.platforms import unqualified
 
-PROFILES = "profiles.parquet"
 MOST_MEASURED = 10_000
 """The driver measures the writing of pairs that only a shared value brings together, for so many of the strongest."""
 

@@ -53,7 +53,7 @@ class PairsFacts(TypedDict):
 def pairs(
     job: Linking, ingested: Ingested, features: Stage[EncodeFacts], updating: Stage[PairsFacts] | None = None
 ) -> Stage[PairsFacts]:
-    """Returns the stage, which holds PAIRS, MATCHES, ACCOUNTS, ACTIVE and the index.
+    """Returns the `pairs` stage, which holds PAIRS, MATCHES, ACCOUNTS, ACTIVE and the index.
 
     An update gives the stage that it is `updating`, and only the accounts that have changed since are measured.
     """

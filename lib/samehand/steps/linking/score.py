@@ -86,7 +86,7 @@ class ScoreFacts(TypedDict):
 
 
 def score(job: Linking, ingested: Ingested, paired: Stage[PairsFacts], trained: Stage[TrainFacts]) -> Stage[ScoreFacts]:
-    """Returns the stage, which holds the OUTPUTS and a copy of the model."""
+    """Returns the `score` stage, which holds the OUTPUTS and a copy of the model."""
     if trained.facts["full_run"] != paired.facts["full_run"]["fingerprint"]:
         raise InputError("The folder's model is older than its pairs. Run `samehand train` on it first.")
     settings = job.settings.link

@@ -33,7 +33,7 @@ class ReadSignals(NamedTuple):
 
 
 def given_signals(run: Run) -> ReadSignals:
-    """Reads those of `--signals` and `--profiles`. It comes before the posts, so that a fault is told at once."""
+    """Reads the signals of `--signals` and `--profiles`, before the posts, so that a fault is told at once."""
     file, profiles = (run.file(source, has_copy=True) for source in SOURCES)
     found, notes, key = dict[str, Iterator[Signal]](), list[str](), None
     if file:
@@ -68,7 +68,7 @@ def under_latest_names(run: Run, read: ReadSignals) -> GivenSignals:
 
 
 def _avatars(run: Run, place: Place) -> dict[str, str]:
-    """By account, a digest of each avatar that is a file, since equal images seldom have equal paths."""
+    """Returns by account a digest of each avatar that is a file, since equal images seldom have equal paths."""
     digests, key = dict[str, str](), run.privacy.key
     with noting(lambda _: None):  # The ingest stage has the notes on this table.
         table = read_profiles(place, run.settings.ingest) if isinstance(place, LocalPlace) else None

@@ -31,7 +31,7 @@ class TrainFacts(TypedDict):
 
 
 def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
-    """Returns the stage, which holds MODEL: a copy of the saved one, or one fitted to the pairs."""
+    """Returns the `train` stage, which holds MODEL: a copy of the saved one, or one fitted to the pairs."""
     settings, accounts = job.settings.link, accounts_in_prior(paired)
     if job.saved is None and not paired.facts["split"]:
         raise InputError("The stored pairs were made for a saved model. Give --model, or run `pairs` again.")

@@ -11,7 +11,8 @@ from samehand.evaluation.profile_features import profile_features
 from samehand.features.profile import PROFILE as PAPER_PROFILE
 from samehand.linkage.tables import ENDS
 from samehand.runtime.folder.stages import Stage
-from samehand.steps.linking.identity import PROFILES, account_profiles
+from samehand.steps.ingesting.facts import PROFILES
+from samehand.steps.linking.identity import account_profiles
 from samehand.steps.study.experiments import Study, folds_on_spark
 
 FOLDS = "folds.parquet"
