@@ -52,7 +52,7 @@ def test_the_same_pseudonymised_links_after_a_kill_whatever_the_cluster_row_orde
     monkeypatch.setenv("SAMEHAND_KEY", key)  # The workers are already running, so they do not have it.
     job = [jobs / "link.py", scattered, "--pseudonymise", "--out", out]
     victim = cluster.submit(*job)
-    victim.until(lambda: list(out.glob("stages/pairs/*/scratch/own")))
+    victim.until(lambda: list(out.glob("stages/pairs/*/index/accounts-*")))
     victim.kill()
     assert not (out / "run.json").exists()
     submitted = cluster.submit(*job)
