@@ -19,7 +19,7 @@ from samehand.runtime.section import Section
 
 FORMAT = 3
 LARGEST_FILE = 2**20
-NEW_TYPING, RETURNERS_NEW_TYPING = 0.15, 0.5
+NEW_TYPING, RETURNERS_NEW_TYPING = 0.25, 0.5
 """The shares assumed to type differently: of all who take a second account, and of those whom `check` seeks."""
 NEW_HOURS = (0.12, 0.5)
 """The shares that post at other hours: of those who type as before, and of those who do not."""
