@@ -17,7 +17,7 @@ from samehand.classifiers.catalogue import make_classifier
 from samehand.classifiers.network import keras_is_installed
 from samehand.classifiers.settings import Classifier
 from samehand.evaluation.ranking import SURE, score_links, score_people
-from samehand.linkage.comparing.measures import LINK_MEASURES, MARGINS, OPTIONAL
+from samehand.linkage.comparing.measures import FITS, MARGINS, OPTIONAL, PLAIN, TIMING
 from samehand.linkage.model import Model
 from samehand.linkage.scoring.chains import chains, with_chains
 from samehand.linkage.scoring.prior import estimated_share
@@ -30,10 +30,10 @@ from samehand.runtime.folder.places import LocalPlace
 from samehand.sources.side.side_tables import read_key
 
 _OPTIONAL = [own.name for own in OPTIONAL]
-_KINDS = dict.fromkeys(own.evidence for own in LINK_MEASURES.values())
 _LEFT_OUT = {
     "the cohort": [own.name for own in MARGINS],
-    **{kind: [name for name, own in LINK_MEASURES.items() if own.evidence == kind] for kind in _KINDS},
+    "the parts' own weights": [own.name for own in (*FITS, *PLAIN)],
+    **{f"the {kind}": [own.name for own in TIMING if own.evidence == kind] for kind in ("timing", "conversation")},
 }
 _ADDED = {
     "the presence kernel": ["presence_kernel"],
@@ -59,8 +59,7 @@ class Trial:
 
     def links(self, examples: Examples, without: Sequence[str] = _OPTIONAL) -> pd.DataFrame:
         """Trains on the `examples` as if some measures had not been taken, and judges the real pairs."""
-        kept = [name for name in without if name not in ("overall", "lasting")]  # The trainer sorts by these two.
-        scorer = link_scorer(examples, examples.pairs.drop(columns=kept, errors="ignore"))
+        scorer = link_scorer(examples, examples.pairs.drop(columns=[*without], errors="ignore"))
         model = Model(link=scorer, check=scorer, accounts=examples.accounts_per_copy())
         judged = judge(self.real, model, self.accounts, LinkSettings())
         share = estimated_share(judged["log10_likelihood_ratio"].to_numpy(), self.accounts)
