@@ -51,3 +51,11 @@ def test_the_time_left_follows_the_pace_of_the_step_s_own_tasks():
     assert told(160, 4, 22) == " (this step has about 9 minutes left)"
     assert told(200, 20, 22) == " (this step has about 10 seconds left)"
     assert told(210, 1, 22) == ""
+
+
+def test_a_terminal_is_spared_the_lines_that_a_log_gets(monkeypatch):
+    for terminal, expected in ((True, ""), (False, "pairs: reused\n")):
+        monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
+        screen.isatty = lambda terminal=terminal: terminal
+        progress.log("pairs: reused")
+        assert screen.getvalue() == expected

@@ -24,7 +24,7 @@ def test_an_unchanged_rerun_builds_nothing_and_tells_the_same(job, tmp_path, cap
     capsys.readouterr()
     assert job(tmp_path, "tea") == []
     again = json.loads((tmp_path / "run.json").read_text())
-    assert capsys.readouterr().err == "first: reused\n  note: the word is tea\nsecond: reused\n"
+    assert capsys.readouterr().err == "first: reused\nnote: the word is tea\nsecond: reused\n"
     assert [stage["reused"] for record in (fresh, again) for stage in record["stages"].values()] == [0, 0, 1, 1]
     assert again["stages"]["first"]["facts"] == fresh["stages"]["first"]["facts"] == {"letters": 3}
     assert (again["notes"], again["outputs"], again["format"]) == (fresh["notes"], ["table.parquet", "word.txt"], 2)

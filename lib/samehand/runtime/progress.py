@@ -23,6 +23,12 @@ def say(words: str) -> None:
     print(words, file=sys.stderr, flush=True)
 
 
+def log(words: str) -> None:
+    """Says `words` only in a log. On a terminal the bars show the progress, and what was found stays in view."""
+    if not sys.stderr.isatty():
+        say(words)
+
+
 def note(words: str) -> None:
     """Tells the user of something in a file that was read, and keeps it wherever `noting` says."""
     _NOTES.get()(words)

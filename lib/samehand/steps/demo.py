@@ -7,6 +7,7 @@ from samehand.demo.returner import with_returner
 from samehand.evaluation.ranking import SURE, score_links
 from samehand.linkage.tables import ENDS
 from samehand.privacy.pseudonyms import stored_name
+from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
 from samehand.runtime.progress import say
 from samehand.runtime.spreadsheet import to_csv
@@ -39,6 +40,6 @@ def demo(run: Run, accounts: int) -> None:
     figures, sure = score_links(links, truth), int((links["probability"] >= SURE).sum())
     found = round(figures["recall_at_p90"] * len(truth))
     say(
-        f"Found {found} of the {len(truth)} planted pairs at 90% or more, with {sure - found} false. "
-        f"The true partner came first for {figures['recall_at_1']:.0%} of them."
+        f"Of {len(truth)} planted pairs, {found} reached 90%, as did {counted(sure - found, 'false pair')}. "
+        f"The true partner came first for {figures['recall_at_1']:.0%} of their accounts."
     )

@@ -77,9 +77,9 @@ class FolderStore(Store):
         self.timings[stage.fingerprint] = {"reused": seconds is None, "seconds": round(seconds or 0, 2)}
         earlier = [known for known in self._history(stage.name) if known != stage.fingerprint]
         write_json(self._folder / STAGES / stage.name / _HISTORY, {"fingerprints": [stage.fingerprint, *earlier][:50]})
-        progress.say(f"{stage.name}: reused" if seconds is None else f"{stage.name}: done in {seconds:.1f} s")
+        progress.log(f"{stage.name}: reused" if seconds is None else f"{stage.name}: done in {seconds:.1f} s")
         for note in stage.notes:
-            progress.say(f"  note: {note}")
+            progress.say(f"note: {note}")
         return stage
 
     def prune(self, keep: int) -> None:

@@ -43,7 +43,9 @@ def raise_alerts(run: Run, job: Linking, paired: Stage[PairsFacts], scored: Stag
         run.record.facts.set(COLUMNS, stage.facts["columns"])
         new = run.record.alerts.add(row for row in rows if _is_alert(row, job, waiting))
     found, checked = counted(len(new), "new alert"), counted(stage.facts["checked"], "new account")
-    say(f"{found} among {checked}, and {len(run.record.alerts.open()):,} open in all: {run.folder / ALERTS}")
+    still_open = len(run.record.alerts.open())
+    where = f" Open alerts: {still_open:,}, at the review desk and in {run.folder / ALERTS}." if still_open else ""
+    say(f"{checked} checked against the watch list: {found}.{where}")
     if failure := send_alerts(run.record, run.settings.webhook):
         say(f"The webhook did not take an alert, as {failure}. The desk or the next run will send it.")
 

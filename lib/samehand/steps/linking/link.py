@@ -103,10 +103,10 @@ def summary(scored: Stage[ScoreFacts]) -> str:
     facts = scored.facts
     sure = next(row for row in facts["expected_false_links"] if row["threshold"] == 0.9)
     found = f"{counted(sure['links'], 'lead')} of 90% or more" if sure["links"] else "no lead reaches 90%"
-    words = f"{facts['accounts_compared']:,} accounts compared: {found}. {facts['prior_words']}"
+    words = f"{facts['accounts_compared']:,} accounts compared: {found}."
     if changed := facts.get("changes"):
         words += f" Since the last run: {', '.join(f'{count:,} {change}' for change, count in changed.items())}."
-    return words
+    return f"{words}\n{facts['prior_words']}"
 
 
 def _is_paired(run: Run, inputs: Sequence[str]) -> bool:

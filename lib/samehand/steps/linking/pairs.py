@@ -197,7 +197,7 @@ def _brought_forward(updating: Stage[PairsFacts], pairing: Pairing, last_post: i
 def _notes(job: Linking, ingested: Ingested, facts: PairsFacts) -> Iterator[str]:
     settings = job.settings.link
     if bots := facts["accounts"].get(BOT):
-        yield f"accounts set apart as bots or relays: {bots:,}. accounts.parquet says why, and --not-bots overrules it."
+        yield f"accounts set apart as bots or relays: {bots:,}. The report lists them, and --not-bots overrules it."
     if unknown := len(job.excluded) - facts["accounts"].get(EXCLUDED, 0):
         yield f"of the accounts to exclude, {unknown:,} have no posts here. Check their spelling."
     if found := facts["search_recall"]:
