@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-spark test-plain quick long lint bench paper models dist docs settings clean
+.PHONY: demo test test-spark test-plain quick long lint bench paper models dist docs settings guide clean
 
 demo: $(INSTALLED)
 	$(BIN)/samehand demo --out out/demo
@@ -44,9 +44,15 @@ dist: $(INSTALLED)
 	$(BIN)/python scripts/dist.py
 
 docs settings: $(INSTALLED)
-	$(BIN)/python scripts/settings_page.py > docs/settings.md
-	$(BIN)/python scripts/measures_page.py > docs/measures.md
+	$(BIN)/python scripts/commands_page.py > docs/reference/commands.md
+	$(BIN)/python scripts/settings_page.py > docs/reference/settings.md
+	$(BIN)/python scripts/measures_page.py > docs/reference/measures.md
 	$(BIN)/python scripts/results_page.py > docs/results.md
+
+guide: $(INSTALLED)
+	$(BIN)/python scripts/guide.py
+	$(BIN)/samehand demo --out build/demo
+	$(BIN)/python scripts/screenshots.py build/demo
 
 clean:
 	rm -rf .venv build dist

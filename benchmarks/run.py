@@ -1,4 +1,4 @@
-"""Prints the speed and memory table of docs/performance.md. Exits 1 if a row misses its target."""
+"""Prints the speed and memory table of docs/results.md. Exits 1 if a row misses its target."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""Prints the table of docs/screening.md: `screen` on chat-100k, trained on one set of labels and scored on another."""
+"""Prints a table of docs/results.md: `screen` on chat-100k, trained on one set of labels and scored on another."""
 
 import argparse
 import json

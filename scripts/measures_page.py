@@ -1,34 +1,45 @@
-"""Prints docs/measures.md from the measures' own declarations."""
+"""Prints docs/reference/measures.md from the measures' own declarations."""
 
-from collections.abc import Iterable
-
-from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, MEASURED, OPTIONAL, Measure
+from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, MARGINS, OPTIONAL, PLAIN, Measure
 
 _OPENING = """\
 # Measures
 
-A measure is one number that describes a pair of accounts. Each counts toward one kind of evidence, which is a column
-`evidence_*` of the results. A measure with a *habit* shows something that a writer can change at will, so it can count
-only a little against a pair. The names are those in `pairs.parquet` and `model.json`. `make docs` writes this page from
-the code, and [the architecture](architecture.md#adding-a-measure) says how to add a measure.
+A measure is one number that describes a pair of accounts, and counts toward one column `evidence_*` of the results. One
+with a *habit* shows something that a writer can change at will. The names are those in `pairs.parquet` and
+`model.json`. `make docs` writes this page from the code.
 """
 
 
 def page() -> str:
-    sections = {
-        "What `link` measures": MEASURED,
-        "The same, set against both accounts' other candidates": [
-            own for own in LINK_MEASURES.values() if own not in (*MEASURED, *OPTIONAL)
-        ],
-        "With `link.paper_features`": OPTIONAL,
-        "What `check` measures": CHECK_MEASURES.values(),
-    }
-    return "\n".join([_OPENING, *(_section(title, entries) for title, entries in sections.items())]).rstrip()
+    variants = {"plain": ("not set against impostors", [own.name.removesuffix("_plain") for own in PLAIN])}
+    for margin in MARGINS:
+        ending = margin.name.removeprefix(f"{margin.of.name}_")
+        variants.setdefault(ending, (margin.words, []))[1].append(margin.of.name)
+    derived = {f"{name}_{ending}" for ending, (_, names) in variants.items() for name in names}
+    basic = [own for own in (LINK_MEASURES | CHECK_MEASURES).values() if own.name not in derived]
+    return "\n".join(
+        [
+            _OPENING,
+            "| measure | used by | evidence | habit | what it looks at |\n|---|---|---|---|---|",
+            *map(_row, basic),
+            "\n`link` also weighs these variants, most of which set a pair against both accounts' other candidates:\n",
+            "| variant | what it is | of |\n|---|---|---|",
+            *(f"| `*_{ending}` | {words} | {', '.join(names)} |" for ending, (words, names) in variants.items()),
+        ]
+    )
 
 
-def _section(title: str, measures: Iterable[Measure]) -> str:
-    rows = "".join(f"| `{own.name}` | {own.evidence} | {own.habit or ''} | {own.words} |\n" for own in measures)
-    return f"## {title}\n\n| measure | evidence | habit | what it looks at |\n|---|---|---|---|\n{rows}"
+def _row(measure: Measure) -> str:
+    return f"| `{measure.name}` | {_used_by(measure)} | {measure.evidence} | {measure.habit or ''} | {measure.words} |"
+
+
+def _used_by(measure: Measure) -> str:
+    if measure in OPTIONAL:
+        return "`link.paper_features`"
+    if measure.name not in CHECK_MEASURES:
+        return "`link`"
+    return "both" if measure.name in LINK_MEASURES else "`check`"
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Prints docs/settings.md from the settings' own declarations."""
+"""Prints docs/reference/settings.md from the settings' own declarations."""
 
 import json
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from samehand.settings import Settings
 _OPENING = """\
 # Settings
 
-A run starts from the defaults below. `--conf FILE` overrides them, `--set key=value` overrides the file, and a flag
-overrides both. An unknown key is an error. `run.json` records the settings that a run used.
+A run starts from the defaults below and [what its folder remembers](folder.md#remembered-settings). `--conf FILE`
+overrides those, `--set key=value` overrides the file, and a flag overrides both. An unknown key is an error.
 
 ```toml
 seed = 7

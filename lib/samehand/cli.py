@@ -14,32 +14,32 @@ from samehand.errors import InputError, raise_input_error_within
 from samehand.runtime.interrupts import interruptible, raise_if_interrupted
 
 COMMANDS = {
-    "link": "rank the pairs of accounts most likely written by one person",
-    "check": "tell which earlier or watched account a new one may be",
     "demo": "run link on a generated community with known second accounts",
+    "link": "rank the pairs of accounts most likely written by one person",
     "explain": "show an account's likeliest partners, or the evidence for one pair",
+    "check": "tell which earlier or watched account a new one may be",
+    "watch": "show and change an output folder's watch list",
     "serve": "open the review desk for a finished run",
-    "case": "write one printable file on one pair",
     "reviewers": "make, list and revoke the review desk's tokens",
-    "neighbours": "find every account's exact nearest neighbours under a string kernel",
-    "screen": "rank participants by likeness to a rare labelled class",
-    "attribute": "name the author of each unknown text",
-    "verify": "tell whether two texts, or sets of texts, are by one hand",
-    "cluster": "group a text's paragraphs by author",
-    "evaluate": "run the linkage study on your own corpus",
+    "case": "write one printable file on one pair",
+    "forget": "remove an account from an output folder, and keep it out",
+    "settings": "show, set and unset the settings that an output folder remembers",
+    "backup": "copy all that no run can rebuild from an output folder to a file",
+    "restore": "put a backup in the place of an output folder's record",
+    "pseudonyms": "show which pseudonym stands for which account",
     "ingest": "stage of link: read exports into posts",
     "pairs": "stage of link: find and compare candidate pairs",
     "train": "stage of link: fit and calibrate the model",
     "score": "stage of link: turn pairs into links and groups",
     "report": "stage of link: write report.html",
-    "graph": "stage of link: measure the conversation graph",
-    "features": "stage of link: measure each account's activity and language",
-    "forget": "remove an account from an output folder, and keep it out",
-    "watch": "show and change an output folder's watch list",
-    "settings": "show, set and unset the settings that an output folder remembers",
-    "backup": "copy all that no run can rebuild from an output folder to a file",
-    "restore": "put a backup in the place of an output folder's record",
-    "pseudonyms": "show which pseudonym stands for which account",
+    "attribute": "name the author of each unknown text",
+    "verify": "tell whether two texts, or sets of texts, are by one hand",
+    "cluster": "group a text's paragraphs by author",
+    "neighbours": "find every account's exact nearest neighbours under a string kernel",
+    "screen": "rank participants by likeness to a rare labelled class",
+    "evaluate": "run the linkage paper's study on your own corpus",
+    "graph": "measure the conversation graph, as the linkage paper does",
+    "features": "measure each account's activity and language, as the linkage paper does",
     "models": "build the English and Arabic parsers",
 }
 
@@ -68,20 +68,29 @@ def _dispatch(arguments: list[str], *, own_process: bool) -> int:
     parser = _Parser(prog="samehand", description="Which accounts are written by the same hand, and why.")
     parser.add_argument("--version", action="version", version=f"samehand {__version__}")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    parsers = {
-        name: choices.add_parser(name, help=words, description=words, allow_abbrev=False)
-        for name, words in COMMANDS.items()
-    }
+    for name, words in COMMANDS.items():
+        choices.add_parser(name, help=words)
     name = parser.parse_args(arguments[:1]).command
-    # Only the chosen command is imported, so that `explain` and `--help` never wait for Spark.
-    command = importlib.import_module(f"samehand.commands.{name}")
-    command.add_arguments(parsers[name])
+    command, args = _module_of(name), parser_of(name).parse_intermixed_args(arguments[1:])
     if not getattr(command, "WRITES_OUTPUT", True):
-        command.execute(parsers[name].parse_intermixed_args(arguments[1:]))
+        command.execute(args)
         return 0
-    _add_run_arguments(parsers[name], command)
-    early = own_process and getattr(command, "STARTS_SPARK_EARLY", False)
-    return _run(name, command, parsers[name].parse_intermixed_args(arguments[1:]), early=early)
+    return _run(name, command, args, early=own_process and getattr(command, "STARTS_SPARK_EARLY", False))
+
+
+def parser_of(name: str) -> argparse.ArgumentParser:
+    """Returns the parser of one command's arguments. The manual's page on commands is written from these."""
+    command = _module_of(name)
+    parser = _Parser(prog=f"samehand {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    if getattr(command, "WRITES_OUTPUT", True):
+        _add_run_arguments(parser, command)
+    return parser
+
+
+def _module_of(name: str) -> ModuleType:
+    # Only the chosen command is imported, so that `explain` and `--help` never wait for Spark.
+    return importlib.import_module(f"samehand.commands.{name}")
 
 
 def _add_run_arguments(parser: argparse.ArgumentParser, command: ModuleType) -> None:

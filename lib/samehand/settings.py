@@ -127,4 +127,5 @@ def _explain(fault: ErrorDetails) -> str:
     if isinstance(fault["input"], dict) and fault["input"]:
         key += f".{next(iter(fault['input']))}"
     close = difflib.get_close_matches(key.lower(), setting_names(), n=1)
-    return f"There is no setting {key}." + (f" Did you mean {close[0]}?" if close else " See docs/settings.md.")
+    advice = f"Did you mean {close[0]}?" if close else "See docs/reference/settings.md."
+    return f"There is no setting {key}. {advice}"

@@ -11,7 +11,7 @@ from samehand.steps.texts import cluster as step
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", metavar="TEXT_FILE", action="append", help="blank lines part its paragraphs")
-    parser.add_argument("--authors", dest="cluster.authors", metavar="N", type=int, help="(default: estimated)")
+    parser.add_argument("--authors", dest="cluster.authors", metavar="N", type=int, help="estimated unless given")
     parser.add_argument(
         "--mode", dest="cluster.mode", choices=get_args(ClusterMode), help="authors in any order, or one intruding run"
     )

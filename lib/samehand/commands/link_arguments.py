@@ -50,5 +50,5 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         "--prior",
         dest="link.prior",
         metavar="SHARE",
-        help="the share of accounts that you expect to have a second account (default: 0.1)",
+        help="the share of accounts that you expect to have a second account (default: estimated from the posts)",
     )

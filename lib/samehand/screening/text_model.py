@@ -11,7 +11,7 @@ from scipy import sparse
 from samehand.screening.svm import fit_svm
 from samehand.screening.terms import VIEWS, damped_counts
 
-# Chosen by cross-validation on training labels; see docs/screening.md.
+# Chosen by cross-validation on training labels; see docs/results.md.
 _COST = 0.3
 _PRIOR_DOCUMENTS = 20
 _NEUTRAL_WEIGHT = 0.3

@@ -26,7 +26,7 @@ class IngestSettings(Section):
         {}, description="For each posts field, the column that holds it: a name, a position from 1, or '' for none."
     )
     platforms: dict[str, list[str]] = Field(
-        {}, description="For each platform's name, its inputs, as `--platform` gives them; see docs/platforms.md."
+        {}, description="For each platform's name, its inputs, as `--platform` gives them."
     )
     trust_names: bool = Field(
         False, description="Take one name for one person even where its services, user ids or display names differ."
@@ -42,7 +42,7 @@ class IngestSettings(Section):
         description="The forum's address, from which each post's `url` is built where an export gives only its path.",
     )
     profiles: str | None = Field(None, description="A table of account profiles.")
-    pseudonymise: bool = Field(False, description="Put keyed hashes in the place of names; see docs/privacy.md.")
+    pseudonymise: bool = Field(False, description="Put keyed hashes in the place of names, as `--pseudonymise` asks.")
     spark_options: dict[str, str] = Field(
         {}, description="With format `spark`: the reader's options, and the source's name under `format`."
     )

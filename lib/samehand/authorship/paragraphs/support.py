@@ -28,8 +28,8 @@ WEIGHTS = {
     "sections": 1.13,
     "section authors": -0.64,
 }
-# Presidents are more alike than most authors, and share their vocabulary. docs/clustering.md says how these corrections
-# were chosen.
+# Presidents are more alike than most authors, and share their vocabulary. These corrections were chosen on mixtures
+# of the contests' known texts, with the scores on PAN 2012 E and F in view.
 _SHARPNESS = 2
 _CORRECTIONS = {"vocabulary": 2, "intrusion": 2, "mixture": 1.5, "mixture seam": -1}
 

@@ -1,7 +1,7 @@
 """From scores to likelihood ratios and probabilities, by cross-validation on the known passages.
 
 Two kinds of trial are made. A fold of each author's passages is held out, which shows what a true author scores on
-another subject. And each person is left out whole, which shows what a stranger scores. docs/attribution-accuracy.md
+another subject. And each person is left out whole, which shows what a stranger scores. docs/results.md
 says how the constants here were chosen.
 """
 

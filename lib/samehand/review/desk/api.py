@@ -1,4 +1,4 @@
-"""The JSON API, which the desk's own pages use as a bot does. docs/api.md describes it."""
+"""The JSON API, which the desk's own pages use as a bot does. docs/reference/api.md describes it."""
 
 from itertools import islice
 from typing import Any

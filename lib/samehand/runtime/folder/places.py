@@ -249,6 +249,6 @@ def _reached(uri: str, spark: SparkSession) -> HadoopPlace:
         cause = str(error.java_exception if isinstance(error, Py4JJavaError) else error).splitlines()[0]
         raise InputError(
             f"Cannot reach {uri}: {cause[:300]}. Check the address, the credentials, and that Spark has the store's "
-            "connector; for S3 that is s3a:// with hadoop-aws, as in docs/cluster.md."
+            "connector; for S3 that is s3a:// with hadoop-aws, as in docs/reference/cluster.md."
         ) from None
     return found

@@ -29,7 +29,7 @@ def check_executors(context: SparkContext, shared: Path | None) -> None:
         if version != __version__:
             raise InputError(
                 f"The executor on {host} has {f'samehand {version}' if version else 'no samehand'}, and the driver "
-                f"has {__version__}. Ship the environment that `make dist` builds; see docs/cluster.md."
+                f"has {__version__}. Ship the environment that `make dist` builds; see docs/reference/cluster.md."
             )
         if not sees:
             raise InputError(
