@@ -118,13 +118,14 @@ def forget():
 @pytest.fixture
 def receiver():
     """A webhook on 127.0.0.1. It first answers with each of its `statuses`, and from then on takes what it gets."""
-    statuses, taken, arrived = [], [], Queue()
+    statuses, taken, paths, arrived = [], [], [], Queue()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), (statuses or [204]).pop(0)
             if status == 204:
                 taken.append(body)
+                paths.append(self.path)
                 arrived.put(body)
             self.send_response_only(status)
             self.end_headers()
@@ -132,7 +133,9 @@ def receiver():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/hook"
-        yield SimpleNamespace(url=url, statuses=statuses, taken=taken, next=lambda: arrived.get(timeout=20))
+        yield SimpleNamespace(
+            url=url, statuses=statuses, taken=taken, paths=paths, next=lambda: arrived.get(timeout=20)
+        )
         server.shutdown()
 
 

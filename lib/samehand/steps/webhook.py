@@ -22,7 +22,9 @@ def send_alerts(record: Record, webhook: WebhookSettings) -> str | None:
     not_due = record.deliveries.not_due()
     for alert in record.alerts.open():
         if alert.id not in not_due and record.deliveries.claim(alert.id):
-            record.deliveries.report(alert.id, failure := _post(webhook.url, message(alert, webhook)))
+            # Unless it is asked to wait, Discord reports success for a message that it then fails to save.
+            query = {"wait": "true"} if _form(webhook) == "discord" else {}
+            record.deliveries.report(alert.id, failure := _post(webhook.url, query, message(alert, webhook)))
             if failure:
                 return failure
     return None
@@ -30,10 +32,7 @@ def send_alerts(record: Record, webhook: WebhookSettings) -> str | None:
 
 def message(alert: Alert, webhook: WebhookSettings) -> dict[str, Any]:
     """Returns the body of the request, in the webhook's form."""
-    address = urlsplit(webhook.url or "")
-    host = (address.hostname or "").removeprefix("canary.").removeprefix("ptb.")
-    form = webhook.form or ("slack" if host in _FORMS and address.path.endswith("/slack") else _FORMS.get(host))
-    query = urlencode({"a": alert.account, "b": alert.candidate})
+    form, query = _form(webhook), urlencode({"a": alert.account, "b": alert.candidate})
     link = webhook.desk and f"{webhook.desk.rstrip('/')}/pair?{query}"
     probability = alert.match["probability"]
 
@@ -56,13 +55,19 @@ def message(alert: Alert, webhook: WebhookSettings) -> dict[str, Any]:
     return named | {"probability": round(probability, 4), "url": link}
 
 
+def _form(webhook: WebhookSettings) -> str | None:
+    address = urlsplit(webhook.url or "")
+    host = (address.hostname or "").removeprefix("canary.").removeprefix("ptb.")
+    return webhook.form or ("slack" if host in _FORMS and address.path.endswith("/slack") else _FORMS.get(host))
+
+
 def _inert(name: str) -> str:
     """Returns a name that can neither end its quotation, begin a line, nor turn the text around."""
     shown = ("\ufffd" if unicodedata.category(sign) in ("Cc", "Cf", "Zl", "Zp") else sign for sign in name)
     return "".join(shown).replace("`", "ˋ")[:_LONGEST_NAME]
 
 
-def _post(url: str, body: dict[str, Any]) -> str | None:
+def _post(url: str, query: dict[str, str], body: dict[str, Any]) -> str | None:
     """Sends `body` to `url`. Returns None, or why it failed, without the address, which is a secret."""
     import requests  # Slow to import, and most folders have no webhook.
     from urllib3 import Retry
@@ -73,7 +78,9 @@ def _post(url: str, body: dict[str, Any]) -> str | None:
     with requests.Session() as session:
         session.mount(f"{urlsplit(url).scheme}://", requests.adapters.HTTPAdapter(max_retries=retry))
         try:
-            with session.post(url, json=body, timeout=_TIMEOUT_SECONDS, allow_redirects=False, stream=True) as answer:
+            with session.post(
+                url, params=query, json=body, timeout=_TIMEOUT_SECONDS, allow_redirects=False, stream=True
+            ) as answer:
                 return None if answer.status_code < 300 else f"it answered with status {answer.status_code}"
         except requests.RequestException:
             return "it could not be reached"

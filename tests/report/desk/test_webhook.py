@@ -68,6 +68,7 @@ def test_the_desk_sends_to_the_folder_s_webhook_and_says_when_it_fails(serve, co
     Record(out).alerts.add([alert(leads[1], 0.9), alert(leads[2], 0.8)])
     client = serve(out).client
     assert leads[2]["a"] in receiver.next()["content"]
+    assert receiver.paths == ["/hook?wait=true"]
     assert (
         client.get("/api/run").json["trouble"]
         == "The webhook has not taken 1 alert yet, as it answered with status 404."
