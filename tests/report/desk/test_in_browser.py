@@ -237,6 +237,13 @@ def test_a_person_is_decided_at_once_loses_an_account_and_is_watched(desk, enter
     expect(page.locator("#live")).to_contain_text("confirmed 2 other accounts")
 
 
+def test_a_lone_account_is_offered_no_verdict_on_a_group(enter, scored):
+    lone = next(account["account"] for account in scored.accounts if account["status"] == "bot")
+    page = enter("kim", f"person?{urlencode({'account': lone})}", 390)
+    expect(page.get_by_role("button", name="Watch the ticked")).to_be_visible()
+    expect(page.get_by_text("The ticked are one person")).to_be_hidden()
+
+
 def test_a_reader_sees_all_and_is_offered_no_change(desk, enter, record, leads):
     desk.client.post("/api/watch", json={"account": leads[1]["a"]})
     page = enter("auditor", role=READER)
