@@ -26,6 +26,9 @@ class StoredNames:
     def text(self, text: str, accounts: Sequence[str] = ()) -> str:
         return text
 
+    def label(self, label: str, accounts: Sequence[str] = ()) -> str:
+        return label
+
     def post(self, post: PostRow) -> PostRow:
         return post
 
@@ -44,6 +47,11 @@ class Clearing(StoredNames):
         if text and self._privacy.key:
             text = self._disguised(text, accounts, self._privacy.key)
         return Forgetting(self._privacy.forgotten).text(text) if self._privacy.forgotten.accounts else text
+
+    def label(self, label: str, accounts: Sequence[str] = ()) -> str:
+        for disguise in filter(None, (self._by_real_names, self._privacy.disguise(accounts))):
+            label = disguise.label(label)
+        return self._forgetting.label(label) if self._privacy.forgotten.accounts else label
 
     def post(self, post: PostRow) -> PostRow:
         """Returns a post without forgotten names. Only ingest, which sees all real names, can pseudonymise it."""

@@ -24,7 +24,7 @@ class Checked(NamedTuple):
     posts: int
     words: int
     excerpts: list[dict[str, Any]]
-    """Its latest posts, each with `text`, `own_text`, `second` and `mentions`."""
+    """Its latest posts, each with `text`, `own_text`, `second`, `mentions` and `thread`."""
     matches: list[dict[str, Any]]
     """Its first rows of `matches`, without the column `account`."""
     copied_from: list[str]
@@ -124,7 +124,9 @@ def _rewritten(checked: Checked, rewriting: Rewriting) -> Checked | None:
     if account is None or len(copied_from) < len(checked.copied_from):
         return None
     excerpts = [
-        post | {"text": text(post["text"]), "own_text": text(post["own_text"]), "mentions": names(post["mentions"])}
+        post
+        | {"text": text(post["text"]), "own_text": text(post["own_text"]), "mentions": names(post["mentions"])}
+        | ({"thread": rewriting.label(post["thread"], [checked.account])} if post.get("thread") else {})
         for post in checked.excerpts
     ]
     matches = [

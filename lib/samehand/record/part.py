@@ -22,6 +22,9 @@ class Rewriting(Protocol):
     def text(self, text: str, accounts: Sequence[str] = ()) -> str:
         """Returns a text about `accounts` with the names in it replaced."""
 
+    def label(self, label: str, accounts: Sequence[str] = ()) -> str:
+        """Returns the label of a thread in which `accounts` wrote, with the names in it replaced."""
+
     def post(self, post: PostRow) -> PostRow:
         """Returns a post without the names of forgotten accounts."""
 

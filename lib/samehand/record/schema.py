@@ -89,4 +89,5 @@ MIGRATIONS = (
     );
     CREATE TABLE deliveries (alert INTEGER PRIMARY KEY, sent INTEGER NOT NULL, due REAL NOT NULL, failure TEXT)
     """,
+    "ALTER TABLE pushed_posts ADD thread TEXT",
 )

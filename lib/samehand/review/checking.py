@@ -95,8 +95,8 @@ class Checker:
     ) -> tuple[Posts, list[dict[str, object]]]:
         """Returns an export's posts without the names that the folder must not hold, and its unusable rows."""
         reader, rows, *_ = self._read(export, settings, platform)
-        hidden = shown.text if (shown := reader.shown(rows)) else str
-        posts = {key: [own._replace(text=hidden(own.text)) for own in read] for key, read in reader.posts(rows).items()}
+        shown = reader.shown(rows)
+        posts = {key: [redacted(own, shown) for own in read] for key, read in reader.posts(rows).items()}
         return posts, list(reader.rejected(rows))
 
     def stored_posts(self, account: str) -> Posts:
@@ -201,6 +201,13 @@ class Checker:
         if self._last_reader is None or self._last_reader.privacy is not self.terms.privacy:
             self._last_reader = NewAccounts(self._run, self.terms.privacy)
         return self._last_reader
+
+
+def redacted(post: NewPost, redaction: Redaction | None) -> NewPost:
+    """Returns `post` without the names that `redaction` hides in its text and its thread."""
+    if redaction is None:
+        return post
+    return post._replace(text=redaction.text(post.text), thread=post.thread and redaction.label(post.thread))
 
 
 def _without_forgotten(found: pa.RecordBatch, run: FinishedRun) -> pa.RecordBatch:

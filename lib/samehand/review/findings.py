@@ -13,7 +13,7 @@ from samehand.record.checks import Checked
 from samehand.report.comparison import active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.habits import count_habits
 from samehand.report.wording import Row, counted, factor, percent, times_likelier, weight_of_evidence
-from samehand.review.checking import Answer
+from samehand.review.checking import Answer, redacted
 from samehand.review.finished_run import FinishedRun
 
 CANDIDATES_SHOWN = 5
@@ -34,8 +34,7 @@ def checked_accounts(answer: Answer, most_detailed: int) -> list[Checked]:
     for place, account in enumerate(sorted(answer.newcomers, key=lambda name: (-best.get(name, -1), name))):
         new = answer.newcomers[account]
         excerpts = [
-            {"text": hidden(post.text), "own_text": hidden(own.own_text)}
-            | {"second": post.second, "mentions": list(post.mentions)}
+            redacted(post, answer.shown)._asdict() | {"own_text": hidden(own.own_text), "mentions": list(post.mentions)}
             for post, own in (new.posts[-_EXCERPTS:] if place < most_detailed else ())
         ]
         checked = Checked(
@@ -101,7 +100,7 @@ def sample_of(checked: Checked) -> Row:
     seconds = [post["second"] for post in checked.excerpts]
     times = [None if second is None else _EPOCH + timedelta(seconds=second) for second in seconds]
     excerpts: list[Row] = [
-        post | {"place": place, "time": time and f"{time:%Y-%m-%d %H:%M}", "thread": None}
+        post | {"place": place, "time": time and f"{time:%Y-%m-%d %H:%M}", "thread": post.get("thread")}
         for place, (time, post) in enumerate(zip(times, checked.excerpts, strict=True))
     ]
     post_days = [time.date() if time else place for place, time in enumerate(times)]
@@ -131,7 +130,7 @@ def _outcome(checked: Checked) -> str:
     nobody = (
         f"none of the {'other ' * checked.is_watched}watched accounts" if checked.watching else "no earlier account"
     )
-    likely = ""
+    likely = f"No {'watched' if checked.watching else 'earlier'} account is a likely match. "
     if worth_a_look(checked):
         verb = "is probably" if best["probability"] >= _PROBABLE else "may be"
         likely = f"{account} {verb} {best['candidate']} ({percent(best['probability'])}). "

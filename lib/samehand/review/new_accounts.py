@@ -91,9 +91,11 @@ class NewAccounts:
             )
         if self.privacy.forgotten.accounts:
             redactions.append(Forgetting(self.privacy.forgotten, self._names, identities.platforms))
+        thread = row.thread
         for redaction in redactions:
             text, mentions = redaction.text(text, mentions), redaction.mentions(mentions)
-        return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions, row.thread)
+            thread = thread and redaction.label(thread)
+        return NewPost(text, math.floor(row.time.timestamp()) if row.time else None, mentions, thread)
 
     def _account_named(self, written: str, platforms: Sequence[str] = ()) -> str | None:
         """Returns the real name of the folder's account that is written so, with or without its platform."""

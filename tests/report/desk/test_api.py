@@ -176,6 +176,6 @@ def test_a_typed_name_takes_the_letter_case_of_the_exports(tmp_path):
         checked = Checked(name, "", 3, 30, [], [], [], [], too_little=False, watching=True, is_watched=False)
         record.checks.keep(record.checks.add([checked], 0.02, [], "kim"))
         record.decisions.append([Decision(name, "old", "same", "kim", time="2024-06-01T00:00:00+00:00")])
-    record.pushed.add("Pushed", [("hello", None, [])])
+    record.pushed.add("Pushed", [("hello", None, [], None)])
     assert [respell(record, Privacy(record), LocalNames(record.folder)) for _ in range(2)] == [True, False]
     assert [row.account_a for row in record.decisions.all()] == ["new_one", "Pushed", "Twin"]

@@ -30,12 +30,14 @@ def take(
             accounts.append({"account": name, "state": "not new", "posts": 0, "alert": None})
             continue
         with desk.storing(terms):
-            room = max(MOST_POSTS - len(desk.record.pushed.of(name)), 0)
-            desk.record.pushed.add(name, [post[:3] for post in posts[:room]])
+            room = max(MOST_POSTS - (had := len(desk.record.pushed.of(name))), 0)
+            desk.record.pushed.add(name, posts[:room])
             held, before = [NewPost(*post) for post in desk.record.pushed.of(name)], desk.record.pushed.checked(name)
         words = sum(len(post.text.split()) for post in held)
         is_due = (len(held) >= ENOUGH_POSTS or words >= ENOUGH_WORDS) and len(held) >= 2 * before
         outcome = _checked(desk, name, own_platform, held, settings, reviewer) if is_due else {}
+        if room and len(held) == had and not outcome:  # A bot repeats a request whose answer it never got.
+            outcome = {"alert": _open_alert(desk, name)}
         accounts.append({"account": name, "state": "waiting", "posts": len(held), "alert": None} | outcome)
     return accounts, rejected
 
@@ -47,6 +49,12 @@ def _is_new(desk: OpenRun, name: str, settings: Settings) -> bool:
         if row["status"] in (BOT, EXCLUDED) or (row["first"] and row["first"].replace(tzinfo=UTC).timestamp() < since):
             return False
     return name not in desk.pairs.standing().watched
+
+
+def _open_alert(desk: OpenRun, name: str) -> dict[str, Any] | None:
+    """Returns the row of `matches` behind the account's likeliest open alert, if it has one."""
+    alerts = (alert for alert in desk.record.alerts.open() if alert.account == name)
+    return next(({"account": name, "candidate": alert.candidate, **alert.match} for alert in alerts), None)
 
 
 def _checked(

@@ -13,7 +13,7 @@ from samehand.errors import InputError
 from samehand.linkage.scoring.newcomers import NewPost
 from samehand.record.checks import LAPSE_DAYS, UNNAMED, Check
 from samehand.report.wording import for_moderators
-from samehand.review.checking import Answer
+from samehand.review.checking import Answer, redacted
 from samehand.review.desk import requests
 from samehand.review.desk.pasted import is_table, who_said_what
 from samehand.review.desk.requests import UnknownCheckError, opened, served_settings
@@ -129,8 +129,9 @@ def _answer_again(form: requests.CheckingForm, check: Check) -> Answer:
     )
     if not (typed and names):
         raise InputError("Give the user name of an account that has not asked to be forgotten.")
-    hidden = disguise.text if (disguise := desk.terms.privacy.disguise([typed])) else str
-    posts = [NewPost(hidden(post["text"]), post["second"], post["mentions"]) for post in earlier.excerpts]
+    disguise = desk.terms.privacy.disguise([typed])
+    read = (NewPost(post["text"], post["second"], post["mentions"], post.get("thread")) for post in earlier.excerpts)
+    posts = [redacted(post, disguise) for post in read]
     settings = _settings(requests.Checking(prior=check.prior))
     return desk.checker.answer_for({(names[0], earlier.platform): posts}, earlier.watching, settings)
 
