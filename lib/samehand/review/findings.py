@@ -130,7 +130,9 @@ def _outcome(checked: Checked) -> str:
     nobody = (
         f"none of the {'other ' * checked.is_watched}watched accounts" if checked.watching else "no earlier account"
     )
-    likely = f"No {'watched' if checked.watching else 'earlier'} account is a likely match. "
+    likely = (
+        f"No {'other ' * checked.is_watched}{'watched' if checked.watching else 'earlier'} account is a likely match. "
+    )
     if worth_a_look(checked):
         verb = "is probably" if best["probability"] >= _PROBABLE else "may be"
         likely = f"{account} {verb} {best['candidate']} ({percent(best['probability'])}). "

@@ -67,3 +67,4 @@ def test_a_finding_opens_with_its_answer(alert, probability, opening):
     match = alert({"a": "new", "b": "old"}, probability) | {"probability_none": 1 - probability}
     checked = Checked("new", "", 10, 120, [], [match], [], [], too_little=False, watching=True, is_watched=False)
     assert finding(checked)["outcome"].startswith(opening)
+    assert "No watched account" not in finding(checked._replace(is_watched=True))["outcome"]
