@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from samehand import Index, InputError
@@ -71,6 +72,21 @@ def test_only_what_new_posts_touch_is_scored_again(night, finished):
     assert (both.probability != both.probability_before)[touched].all()
     assert night.left not in set(table(night.out, "links").reset_index()[ENDS].stack())
     assert night.left not in stored(night.out).numbers
+
+
+def test_a_deleted_post_is_nowhere_in_the_folder_after_an_update(night, community, finished):
+    texts = community[0].drop_duplicates("text", keep=False).query("account == @night.left").text
+    text = max(texts, key=len)
+
+    def holds(file):
+        if file.suffix == ".parquet":
+            return text in pq.read_table(file).to_pandas().get("text", pd.Series()).tolist()
+        return text.encode() in file.read_bytes()
+
+    before, after = (
+        [file for file in own.rglob("*") if file.is_file() and holds(file)] for own in (finished, night.out)
+    )
+    assert (len(before) >= 3, after) == (True, [])
 
 
 def test_the_new_account_meets_the_banned_one_whose_posts_are_gone(night, finished):

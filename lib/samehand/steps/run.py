@@ -44,6 +44,8 @@ class Run:
         self.outputs = Outputs(self.folder)
         self.copies: dict[str, Copy] = {}
         """By setting, what its file holds. The record keeps that for when the file is gone."""
+        self.drops_posts = False
+        """Whether earlier results may hold a post that has since been deleted, so that none of them may stay."""
         self._notes: list[str] = []
         self._command, self._inputs = command, inputs
         named = attrgetter(*remembering.FILES, "link.known", "link.watch")(settings)
@@ -100,7 +102,7 @@ class Run:
             publish(self.folder, self.outputs.stages, self.store.used, told, alone=self.store.is_disowned)
             if self.store.is_disowned:
                 self._purge()
-            self.store.prune(self.settings.keep_stages)
+            self.store.prune(1 if self.drops_posts else self.settings.keep_stages)
 
     def clear(self, kept: Stage | None) -> None:
         """Meets the privacy terms at once, by deleting all results. `kept` is the ingest stage to go on from."""

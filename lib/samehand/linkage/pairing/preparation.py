@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, SparkSession, Window
@@ -68,7 +69,7 @@ def in_context(posts: DataFrame) -> DataFrame:
 
 
 def block_files(most_posts: int, seed: int, earlier: Encoded | None, batches: Iterator[pa.RecordBatch]) -> Files:
-    """Yields the files of each `block` among rows IN_CONTEXT: its posts, their shingles, and how many were read."""
+    """Yields the files of each `block` among rows IN_CONTEXT: its posts, their shingles, and counts of the changes."""
     if not (given := list(batches)):
         return
     rows = pa.concat_batches(given)
@@ -76,9 +77,10 @@ def block_files(most_posts: int, seed: int, earlier: Encoded | None, batches: It
         own = rows.filter(pc.and_(pc.equal(rows["block"], block), rows["account"].is_valid()))
         before = earlier and mapped(earlier.folder.path(block_file(FEATURES, "posts", block % earlier.blocks)))
         posts, read = encoded(in_histories(own.select(IN_CONTEXT.names).cast(IN_CONTEXT), most_posts, seed), before)
+        gone = np.isin(before["content"], posts["content"], invert=True).sum() if before else 0
         yield block_file(FEATURES, "posts", block), file_of(posts)
         yield block_file(FEATURES, "shingles", block), file_of(shingle_table(posts))
-        yield block_file("scratch", "read", block), file_of(as_row({"posts": read}))
+        yield block_file("scratch", "read", block), file_of(as_row({"posts": read, "gone": gone}))
 
 
 def _task_keys(spark: SparkSession, blocks: int) -> list[int]:

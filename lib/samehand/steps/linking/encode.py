@@ -21,6 +21,8 @@ class EncodeFacts(TypedDict):
     blocks: int
     posts_read: int
     """The rest were taken over from the last run."""
+    drops_posts: bool
+    """Whether the last run may have had a post that this one lacks."""
     code: str
 
 
@@ -32,8 +34,9 @@ def encode(job: Linking, ingested: Ingested) -> Stage[EncodeFacts]:
         earlier = job.store.published("encode")
         reused = encoded(earlier) if earlier and earlier.facts["code"] == code else None
         folder, blocks = preparation.encode(all_posts(ingested), stage.shared, most_posts, seed, reused)
-        read = (tree_of(mapped(folder.path(block_file("scratch", "read", block)))) for block in range(blocks))
-        return {"blocks": blocks, "posts_read": sum(int(own["posts"]) for own in read), "code": code}
+        counts = [tree_of(mapped(folder.path(block_file("scratch", "read", block)))) for block in range(blocks)]
+        read, gone = (sum(int(own[key]) for own in counts) for key in ("posts", "gone"))
+        return {"blocks": blocks, "posts_read": read, "drops_posts": gone > 0 or not reused, "code": code}
 
     return job.store.stage("encode", 1, build, needs=[ingested], inputs=[most_posts, seed, code])
 

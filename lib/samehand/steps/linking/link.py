@@ -49,6 +49,8 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
     job, ingested = linking_with(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
     job = replace(job, signals=under_latest_names(run, signals))
     paired, trained, scored = link_posts(job, ingested)
+    features, last = encode(job, ingested), run.store.published("encode")
+    run.drops_posts = features.facts["drops_posts"] and not (last and last.fingerprint == features.fingerprint)
     remember(run, job)
     raise_alerts(run, job, paired, scored)
     run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
