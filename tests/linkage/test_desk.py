@@ -20,8 +20,9 @@ NEW = "a_returner_with_a_long_name_088"
 
 
 @pytest.fixture
-def team(serve, out, later_posts):
+def team(command, serve, out, later_posts):
     """A desk that watches six accounts, whose later posts stand for those of returners."""
+    assert command("settings", out, "--set", "check.prior=0.1").status == 0  # All six come back, which is not rare.
     desk, later = serve(out), dict(list(later_posts.groupby("account")))
     for name in later:
         desk.client.post("/api/watch", json={"account": name})
