@@ -71,6 +71,7 @@ def test_from_a_check_and_an_alert_through_link(samehand, team, visit, receiver,
     colleague.goto(page.url)
     expect(colleague.locator("#standing")).to_have_text("Same person")
     colleague.get_by_role("link", name="Watch list").click()
+    colleague.wait_for_url("**/watch*")
     colleague.go_back()
     expect(colleague.locator("#live")).to_contain_text("This check is kept")
 

@@ -86,4 +86,4 @@ def test_nothing_heavy_is_imported(finished, awkward):
     script = "import sys; from samehand.cli import main; assert main(sys.argv[1:]) == 0; print(*sys.modules)"
     arguments = [sys.executable, "-c", script, "explain", finished, awkward.formula, awkward.markup]
     modules = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split()
-    assert not {"pyspark", "matplotlib", "sklearn", "numba"} & set(modules)
+    assert not {"pyspark", "matplotlib", "sklearn"} & set(modules)

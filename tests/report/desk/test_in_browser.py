@@ -207,7 +207,7 @@ def test_withdrawing_all_and_unwatching_happen_once_and_can_be_undone(desk, ente
     expect(page.locator("#live .name")).to_have_text(names)
     slow_double_click(page, page.get_by_label(f"Stop watching {names[0]}"))
     page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("Stop watching")).to_have_count(3)
+    expect(page.get_by_role("button", name="Stop watching")).to_have_count(3)
     assert [(own.account, own.change) for own in record.watch.log()[3:]] == [(names[0], "removed"), (names[0], "added")]
 
 
