@@ -18,6 +18,7 @@ from samehand.linkage.writers.parts import PARTS
 from samehand.linkage.writers.writers import Writers
 
 ENDS = ["account_a", "account_b"]
+pytestmark = pytest.mark.slow
 
 
 def by_pair(pairs):
@@ -90,7 +91,6 @@ def test_a_small_community_gets_an_answer(pair_up, posts, returned, count):
     assert count < 8 or sum(name in own.index[:2] for name, own in found.items()) >= 6
 
 
-@pytest.mark.slow
 def test_eight_real_writers_are_told_apart_and_strangers_are_not_taken_for_them(pair_up, data):
     history, new = (pd.read_parquet(data / f"forum-returns/{name}.parquet") for name in ("history", "newcomers-10"))
     truth = pd.read_csv(data / "forum-returns/truth.csv").query("account in @new.account")

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from samehand.linkage.tables import EVIDENCE
+from samehand.record.store import Record
 from samehand.report.wording import factor, percent
 
 
@@ -32,6 +33,15 @@ def test_a_pair_shows_its_probability_and_each_kind_of_evidence(explain, scored)
     assert not any(EVIDENCE["chain"] in line for line in lines)  # This pair has none.
     for key, words in ((key, words) for key, words in EVIDENCE.items() if key != "chain"):
         assert any(words in line and line.rstrip().endswith(factor(link[f"evidence_{key}"])) for line in lines)
+
+
+def test_an_open_alert_is_told_beside_the_link(command, out, leads, alert, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    a, b = leads[-1].values()
+    Record(out).alerts.add([alert(leads[-1], 0.75)])
+    told = f"Open alert: {a} may be the watched account {b} (75%)."
+    asked = [(a,), (b, a), tuple(leads[1].values())]
+    assert [told in command("explain", out, *names).out for names in asked] == [True, True, False]
 
 
 def test_posts_cannot_drive_the_terminal(explain, awkward):

@@ -12,7 +12,7 @@ from samehand.linkage.tables import COMPARED, LEAD
 from samehand.report.comparison import active_span, compare, disguise, evidence, identity_evidence
 from samehand.report.pair_view import why_not_compared
 from samehand.report.typing_style import TYPING_STYLE
-from samehand.report.wording import REMINDER, Row, counted, label, one_in, weight_of_evidence
+from samehand.report.wording import REMINDER, Row, counted, label, one_in, percent, weight_of_evidence
 from samehand.review.finished_run import FinishedRun
 
 PARTNERS_SHOWN = 10
@@ -62,6 +62,7 @@ def check_view(findings: Sequence[Row], notes: Sequence[str]) -> Printout:
 def account_view(run: FinishedRun, account: Row) -> Printout:
     name = account["account"]
     yield _heading(account, run.samples(name).get(name), "bold")
+    yield from _alerts(run, name)
     links = run.links(name)
     if account["status"] != COMPARED and run.is_indexed(name):
         from samehand.review.any_pair import nearest_partners  # Slow to import, and most accounts are listed.
@@ -86,6 +87,7 @@ def pair_view(run: FinishedRun, *accounts: Row) -> Printout:
     samples = run.samples(*names)
     for letter, account, colour in zip("AB", accounts, _COLOURS, strict=True):
         yield Text(f"{letter}  ", colour) + _heading(account, samples.get(account["account"]), f"bold {colour}")
+    yield from _alerts(run, *names)
     links = [run.links(name) for name in names]
     link = next((link for link in links[0] if link["partner"] == names[1]), None)
     if link is None and all(map(run.is_indexed, names)):
@@ -104,6 +106,12 @@ def pair_view(run: FinishedRun, *accounts: Row) -> Printout:
     if runners_up.rows:
         yield from _section("Runners-up", runners_up)
     yield Text(f"\n{REMINDER}", "dim")
+
+
+def _alerts(run: FinishedRun, *names: str) -> Printout:
+    for alert in (alert for alert in run.record.alerts.open() if {*names} <= {*alert.pair}):
+        words = f"{alert.account} may be the watched account {alert.candidate} ({percent(alert.match['probability'])})"
+        yield _plain(f"Open alert: {words}. The figures below leave out that it is watched.", "bold")
 
 
 def _strongest(items: Sequence[Row], identity: Row | None) -> str:

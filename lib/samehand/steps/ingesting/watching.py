@@ -113,8 +113,8 @@ def keep_watched(
         stage.write_table(
             WATCHED, lost.withColumn("post_id", F.concat(F.lit("kept-"), F.hex("content"))).select(POSTS.names)
         )
-    if absent := len(set(accounts) - {post["account"] for post in held_posts}):
-        stage.note(f"of the {len(accounts):,} watched accounts, {absent:,} have no posts here. Check their spelling.")
+    if absent := set(accounts) - {post["account"] for post in held_posts}:
+        stage.note(f"watched accounts without posts here: {len(absent):,} of {len(accounts):,}. Check their spelling.")
     return Watched(listed=watch.listed, basis=watch.basis, posts=posts_digest(held_posts))
 
 
