@@ -8,9 +8,8 @@ import pytest
 from samehand import link
 from samehand.evaluation.ranking import score_links
 
-# Measured on this slice with the release: trained on it, and with the model of the stored folder.
-TRAINED = {"mrr": 0.857, "average_precision": 0.728}
-SAVED_MODEL_MRR = 0.811
+# On this slice, release be54337 has an MRR of 0.895 and an average precision of 0.800.
+MRR, AVERAGE_PRECISION = 0.885, 0.76
 
 
 @pytest.fixture
@@ -38,9 +37,9 @@ def scored(samehand, data, tmp_path):
 @pytest.mark.long
 def test_link_finds_planted_pairs_as_well_as_the_release(scored):
     figures = scored()
-    assert figures["mrr"] >= TRAINED["mrr"] - 0.02
-    assert figures["average_precision"] >= TRAINED["average_precision"] - 0.03
+    assert figures["mrr"] >= MRR
+    assert figures["average_precision"] >= AVERAGE_PRECISION
 
 
-def test_a_released_model_scores_as_it_did(scored, released):
-    assert scored("--model", released / "out/model.json")["mrr"] >= SAVED_MODEL_MRR - 0.02
+def test_a_released_model_gives_way_to_one_that_scores_as_well(scored, released):
+    assert scored("--model", released / "out/model.json")["mrr"] >= MRR - 0.01
