@@ -115,15 +115,16 @@ def test_a_verdict_that_the_run_took_in_can_be_overturned_or_withdrawn(desk, ent
 
 
 def test_a_key_judges_nothing_while_a_pair_loads_or_is_off_the_screen(enter, record, leads):
-    page, held = enter("kim", width=390), []
+    page = enter("kim", width=390)
     expect(page.locator("#list tr[aria-current]")).to_be_visible()
     page.wait_for_function("() => panel.pair")
     page.keyboard.press("s")
-    page.route("**/api/parts?*", lambda route: held.append(route))
+    # A route that is set on an open page can miss the very next request.
+    page.evaluate("() => { window.answering = source.pair; source.pair = () => new Promise(() => {}); }")
     for key in "jsdu":
         page.keyboard.press(key)
     expect(page.locator("#pair")).to_have_attribute("aria-busy", "true")
-    page.unroute_all(behavior="ignoreErrors")
+    page.evaluate("() => { source.pair = window.answering; }")
     page.keyboard.press("j")
     expect_open(page, leads[2])
     page.keyboard.press("d")
