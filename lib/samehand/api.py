@@ -19,7 +19,7 @@ from samehand.linkage.training.second_opinion import check_second_opinion
 from samehand.runtime.folder.memory_store import MemoryStore
 from samehand.runtime.folder.stages import Stage
 from samehand.runtime.progress import note
-from samehand.runtime.spark.session import SQL_RULES, start_session
+from samehand.runtime.spark.session import SQL_RULES, running_session, start_session
 from samehand.settings import Settings, load_settings
 from samehand.sources.rows.conform import posts_from_frame, unread
 from samehand.sources.rows.rules import Rules
@@ -77,7 +77,7 @@ def session(settings: dict[str, Any] | None = None) -> SparkSession:
 
 
 def _active_or_new(settings: Settings) -> SparkSession:
-    return SparkSession.getActiveSession() or start_session(settings.spark, None, print)
+    return running_session() or start_session(settings.spark, None, print)
 
 
 @contextmanager

@@ -49,10 +49,10 @@ class Engine:
 
     def session(self) -> SparkSession:
         if self._spark is None:
-            from pyspark.sql import SparkSession
+            from samehand.runtime.spark.session import running_session
 
             early = self._starting.result() if self._starting else None
-            self._spark = early or SparkSession.getActiveSession() or self._start()
+            self._spark = early or running_session() or self._start()
             self.description = {"version": self._spark.version, "master": str(self._spark.sparkContext.master)}
         # Spark builds an expression under the settings of the calling thread's own session.
         session: Any = self._spark

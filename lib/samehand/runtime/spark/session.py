@@ -12,6 +12,7 @@ from pathlib import Path
 import py4j
 import pyspark
 from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkRuntimeError
 from pyspark.find_spark_home import _find_spark_home
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
@@ -67,6 +68,14 @@ def is_local(master: str) -> bool:
 def task_count(spark: SparkSession) -> int:
     """Returns the tasks for a step whose work is far greater than its bytes, by which Spark would size it."""
     return int(spark.conf.get("spark.sql.shuffle.partitions") or 1)
+
+
+def running_session() -> SparkSession | None:
+    """Returns the session of this process, if it has one. Any thread may have started it."""
+    try:
+        return SparkSession.active()
+    except PySparkRuntimeError:
+        return None
 
 
 def start_session(
