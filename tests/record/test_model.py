@@ -564,6 +564,7 @@ def run_machine(examples, steps):
         run_state_machine_as_test(Folder, settings=settings(options, max_examples=examples, stateful_step_count=steps))
 
 
+@pytest.mark.slow
 def test_a_folder_holds_what_the_model_does():
     run_machine(examples=4, steps=20)
     assert STRUCK.total()

@@ -50,6 +50,7 @@ def test_a_released_folder_gets_a_new_index_when_it_is_first_opened(renewing, co
     assert command("check", out, released / "posts.parquet").status == 0
 
 
+@pytest.mark.slow
 def test_a_folder_whose_index_cannot_be_built_says_what_to_run(command, released):
     for posts in (released / "out").rglob("posts.parquet"):
         shutil.rmtree(posts) if posts.is_dir() else posts.unlink()

@@ -1,10 +1,10 @@
-import samehand
-
 """The local session's Python workers."""
 
 import os
 
 import pyarrow as pa
+
+import samehand
 
 
 def test_sql_forks_its_workers_from_the_daemon_that_an_rdd_job_started(spark):
