@@ -104,6 +104,30 @@ def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(
     assert json.loads((out / "model.json").read_text())["format"] == 3
 
 
+@pytest.mark.long
+def test_stage_by_stage_a_deleted_post_leaves_a_released_folder_with_its_graph_and_features(samehand, released):
+    def holding():
+        files = filter(Path.is_file, out.rglob("*"))
+        read = {
+            own: pd.read_parquet(own).to_json().encode() if own.suffix == ".parquet" else own.read_bytes()
+            for own in files
+        }
+        return {file.relative_to(out).parts[0] for file in read if b"zorblax" in read[file]}
+
+    out, posts = released / "out", pd.read_parquet(released / "posts.parquet")
+    assert samehand("link", "--out", out).status == 0
+    assert (out / "graph.parquet").exists()
+    extra = posts.head(40).assign(account="zorblax", text="zorblax " + posts.text, post_id="x" + posts.post_id)
+    pd.concat([posts, extra]).to_parquet(released / "more.parquet")
+    assert samehand("link", released / "more.parquet", "--out", out).status == 0
+    assert samehand("graph", "--out", out).status == 0
+    assert {"graph.parquet", "report.html", "stages"} <= holding()
+    for stage in (["ingest", released / "posts.parquet"], ["pairs"], ["train"], ["score"], ["report"]):
+        assert samehand(*stage, "--out", out).status == 0
+        assert samehand("explain", out, posts.account[0]).status == 0
+    assert (holding(), (out / "features.parquet").exists()) == (set(), False)
+
+
 def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, released):
     out = released / "out"
     account = pd.read_parquet(released / "posts.parquet").account[0]

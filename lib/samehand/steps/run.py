@@ -26,6 +26,7 @@ from samehand.runtime.progress import note, noting, say
 from samehand.runtime.spark.engine import LOG, Engine
 from samehand.settings import Settings
 from samehand.steps import remembering
+from samehand.steps.deleted_posts import withdraw_outdated
 from samehand.steps.erasing import clear_record, purge
 from samehand.steps.migration import migrate
 from samehand.steps.run_json import described
@@ -44,8 +45,6 @@ class Run:
         self.outputs = Outputs(self.folder)
         self.copies: dict[str, Copy] = {}
         """By setting, what its file holds. The record keeps that for when the file is gone."""
-        self.drops_posts = False
-        """Whether earlier results may hold a post that has since been deleted, so that none of them may stay."""
         self._notes: list[str] = []
         self._command, self._inputs = command, inputs
         named = attrgetter(*remembering.FILES, "link.known", "link.watch")(settings)
@@ -99,10 +98,13 @@ class Run:
             told["notes"] += self._notes
             told |= {"started": started.isoformat(timespec="seconds"), "seconds": round(time.monotonic() - clock, 2)}
             told["outputs"] = [ALERTS] * self.record.write_alerts()
+            outdated = [] if self.store.is_disowned else withdraw_outdated(self.folder, self.store)
             publish(self.folder, self.outputs.stages, self.store.used, told, alone=self.store.is_disowned)
             if self.store.is_disowned:
                 self._purge()
-            self.store.prune(1 if self.drops_posts else self.settings.keep_stages)
+            for name, known in outdated:
+                Stage(self.folder, name, known, self.engine.session).discard()
+            self.store.prune(self.settings.keep_stages)
 
     def clear(self, kept: Stage | None) -> None:
         """Meets the privacy terms at once, by deleting all results. `kept` is the ingest stage to go on from."""

@@ -1,6 +1,6 @@
 """The main job: all its stages in order, or any one of them alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from samehand.errors import InputError
@@ -45,14 +45,7 @@ def link(run: Run, inputs: Sequence[str], *, synthetic: bool = False) -> Stage[S
     """Runs and publishes every stage on the posts that `ingest` gives, and returns the score stage."""
     if run.settings.link.across_platforms and not run.settings.ingest.platforms:
         raise InputError(ONE_PLATFORM)
-    signals = given_signals(run)
-    job, ingested = linking_with(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
-    job = replace(job, signals=under_latest_names(run, signals))
-    paired, trained, scored = link_posts(job, ingested)
-    now, before = encode(job, ingested), run.store.published("encode")
-    run.drops_posts = now.facts["drops_posts"] and not (before and before.fingerprint == now.fingerprint)
-    remember(run, job)
-    raise_alerts(run, job, paired, scored)
+    ingested, (paired, trained, scored) = _linked(run, lambda: ingest.ingest(run, inputs, synthetic=synthetic))
     run.outputs.add(ingested, *filter(ingested.has, ingest.OUTPUTS))
     run.outputs.add(paired, PAIRS)
     run.outputs.add(trained, MODEL)
@@ -87,12 +80,7 @@ def trained_stage(run: Run, inputs: Sequence[str]) -> Stage[TrainFacts]:
 def scored_stage(run: Run, inputs: Sequence[str]) -> Stage[ScoreFacts]:
     """Returns the links of `inputs`, or without any, of the pairs and the model that the folder holds."""
     earlier = [earlier_stage(run, name) for name in ("pairs", "train") if _is_paired(run, inputs)]
-    signals = given_signals(run)
-    job, ingested = linking_with(run, lambda: ingested_stage(run, inputs))
-    job = replace(job, signals=under_latest_names(run, signals))
-    paired, _, scored = (*earlier, score(job, ingested, *earlier)) if earlier else link_posts(job, ingested)
-    remember(run, job)
-    raise_alerts(run, job, paired, scored)
+    _, (_, _, scored) = _linked(run, lambda: ingested_stage(run, inputs), earlier)
     return scored
 
 
@@ -109,6 +97,17 @@ def summary(scored: Stage[ScoreFacts]) -> str:
     if changed := facts.get("changes"):
         words += f" Since the last run: {', '.join(f'{count:,} {change}' for change, count in changed.items())}."
     return f"{words}\n{facts['prior_words']}"
+
+
+def _linked(run: Run, read: Callable[[], Ingested], earlier: Sequence[Stage] = ()) -> tuple[Ingested, Stages]:
+    """Scores the posts that `read` gives, and tells the record of it. `earlier` are the pairs and the model to use."""
+    signals = given_signals(run)
+    job, ingested = linking_with(run, read)
+    job = replace(job, signals=under_latest_names(run, signals))
+    paired, trained, scored = (*earlier, score(job, ingested, *earlier)) if earlier else link_posts(job, ingested)
+    remember(run, job)
+    raise_alerts(run, job, paired, scored)
+    return ingested, (paired, trained, scored)
 
 
 def _is_paired(run: Run, inputs: Sequence[str]) -> bool:
