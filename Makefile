@@ -20,7 +20,7 @@ test-plain: $(INSTALLED)
 	$(BIN)/python -m pytest -m "not spark and not long" --quiet -p no:cacheprovider
 
 quick: $(INSTALLED)
-	$(BIN)/python -m pytest -m "not spark and not slow"
+	$(BIN)/python -m pytest -m "not spark and not slow and not long"
 
 long: $(INSTALLED)
 	$(BIN)/python -m pytest -m long
