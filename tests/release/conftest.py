@@ -7,6 +7,10 @@ be54337.tar.xz holds the pseudonymised folder `out`, made from the first 50 post
 `generate(40, seed=5)`. One account was watched and one forgotten. Then `link` was given posts.parquet, in which
 `returner` has taken the watched account's place, with known.csv, signals.csv, `--prior 0.02` and
 `check.alert_probability=0.2`. Two reviewers then used the desk. told.json has the key, their tokens, and who is who.
+
+be54337-names.tar.xz holds `exports`, whose names are now spelt differently, and the folders `plain` and `pseudonymised`
+that `ingest --watch watch.txt` made of them. In each, the writers of "the secret of" something were forgotten, and
+verdicts.json was given four pairs.
 """
 
 import json
@@ -42,3 +46,10 @@ def team(be54337, tmp_path, monkeypatch):
     monkeypatch.setenv("SAMEHAND_KEY", told["key"])
     monkeypatch.chdir(folder)
     return SimpleNamespace(folder=folder, out=folder / "out", **told)
+
+
+@pytest.fixture
+def old_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := unpacked("be54337-names", tmp_path))
+    monkeypatch.setenv("SAMEHAND_KEY", "a key for these tests")
+    return folder

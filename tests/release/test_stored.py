@@ -117,15 +117,16 @@ def test_stage_by_stage_a_deleted_post_leaves_a_released_folder_with_its_graph_a
     out, posts = released / "out", pd.read_parquet(released / "posts.parquet")
     assert samehand("link", "--out", out).status == 0
     assert (out / "graph.parquet").exists()
-    extra = posts.head(40).assign(account="zorblax", text="zorblax " + posts.text, post_id="x" + posts.post_id)
+    extra = posts.head(40).assign(account="leaver", text="zorblax " + posts.text, post_id="x" + posts.post_id)
     pd.concat([posts, extra]).to_parquet(released / "more.parquet")
     assert samehand("link", released / "more.parquet", "--out", out).status == 0
     assert samehand("graph", "--out", out).status == 0
-    assert {"graph.parquet", "report.html", "stages"} <= holding()
+    assert {"posts.parquet", "stages"} <= holding()
+    assert "leaver" in set(pd.read_parquet(out / "graph.parquet").account)
     for stage in (["ingest", released / "posts.parquet"], ["pairs"], ["train"], ["score"], ["report"]):
         assert samehand(*stage, "--out", out).status == 0
         assert samehand("explain", out, posts.account[0]).status == 0
-    assert (holding(), (out / "features.parquet").exists()) == (set(), False)
+    assert (holding(), (out / "graph.parquet").exists(), (out / "features.parquet").exists()) == (set(), False, False)
 
 
 def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, released):

@@ -1,5 +1,6 @@
 """Takes the names of forgotten accounts out of what everyone else wrote."""
 
+import re
 from collections.abc import Container, Sequence
 
 from samehand.privacy.forgotten import Forgotten
@@ -53,7 +54,7 @@ class Forgetting(Redaction):
 
     def look_theirs(self, name: str) -> bool:
         """Tells whether a name is typed as a forgotten account's is."""
-        return any(map(self._is_spelt_so, spellings(name) | self._typed(name)))
+        return any(map(self._is_spelt_so, spellings(name) | self._typed(name) | _forms(name)))
 
     def _typed(self, name: str) -> set[str]:
         return spellings(unqualified(name, self._platforms))
@@ -66,7 +67,13 @@ class Forgetting(Redaction):
         return name in self._accounts and digest(name) not in self._forgotten.accounts
 
     def _is_theirs(self, name: str) -> bool:
-        return self._is_spelt_so(name.removeprefix("@") or name) and not self._is_another_s(name)
+        return any(map(self._is_spelt_so, _forms(name))) and not self._is_another_s(name)
 
     def _stands_out(self, name: str) -> bool:
         return self._is_spelt_so(name) and not self._is_another_s(name) and not FEATURELESS.fullmatch(name)
+
+
+def _forms(name: str) -> set[str]:
+    """Returns a mention without its @, also as a release listed it: `Sam` for `~Sam`, `12.0` for `12`."""
+    bare = name.removeprefix("@") or name
+    return {bare, re.sub(r"^([\w-]+:)?~(?=.)", r"\1", bare), re.sub(r"^([\w-]+:)?\d+$", r"\g<0>.0", bare)}

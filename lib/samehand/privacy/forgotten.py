@@ -24,6 +24,8 @@ class Forgotten:
     """Of the namesakes who are known to be other people."""
     identified: frozenset[str] = frozenset()
     """Of the names whose forgotten bearer's user id is known, so that a bearer with another id is someone else."""
+    inherited: frozenset[str] = frozenset()
+    """Those of `accounts` and `traces` that a release's readers spelt. They cover all that those read so."""
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Forgotten:
@@ -48,11 +50,20 @@ class Forgotten:
     def identifying(self, given: Iterable[str]) -> Forgotten:
         return replace(self, identified=self.identified.union(map(digest, given)))
 
+    def inheriting(self, since: Forgotten) -> Forgotten:
+        """Marks all that was listed `since` as a release's. Having traces, the list is then held against each input."""
+        added = (self.accounts - since.accounts) | (self.traces - since.traces)
+        return replace(self, traces=self.traces | added, inherited=self.inherited | added)
+
+    def as_inherited(self) -> Forgotten:
+        """Returns the part of the list that holds for the names which a release's readers gave."""
+        return replace(self, accounts=self.accounts & self.inherited, traces=self.inherited)
+
     def pseudonymised(self, key: Key) -> Forgotten:
         """Returns the list with digests of pseudonyms, since a plain digest confirms a guess at the name."""
         parts: dict[str, Any] = {
             part: frozenset(digest(key.pseudonym_of_digest(own)) for own in getattr(self, part))
-            for part in ("traces", "spared", "identified")
+            for part in ("traces", "spared", "identified", "inherited")
         }
         found = Forgotten(**parts)
         for account in self.accounts:

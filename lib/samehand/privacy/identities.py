@@ -6,8 +6,8 @@ A name that stood for one user in a folder never stands for another, or a verdic
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -67,25 +67,43 @@ class Identities:
     platforms: Sequence[str] = ()
     barred: frozenset[str] = frozenset()
     """Digests of the names and ids under which the forgotten are in the exports."""
+    respelt: Mapping[str, str] = field(default_factory=dict)
+    """By a name that a release's readers gave, the one that its account has had since."""
+    inherited: Sequence[str] | None = ()
+    """A release's names that no export has had since the upgrade. None stands for all, until one is read."""
 
     @classmethod
     def from_json(cls, content: dict[str, Any], key: Key | None) -> Identities:
-        read = cls([KnownAccount(*own) for own in content["known"]], content["platforms"], frozenset(content["barred"]))
+        known = [KnownAccount(*own) for own in content["known"]]
+        respelt, inherited = content.get("respelt", {}), content.get("inherited", [])
         if key and not content["key"]:
-            return cls([own.under(key.pseudonym) for own in read.known], read.platforms)
-        return read
+            hidden = key.pseudonym
+            known, respelt = [own.under(hidden) for own in known], {hidden(a): hidden(b) for a, b in respelt.items()}
+            return cls(known, content["platforms"], frozenset(), respelt, inherited and sorted(map(hidden, inherited)))
+        return cls(known, content["platforms"], frozenset(content["barred"]), respelt, inherited)
 
     def to_json(self, key: Key | None) -> dict[str, Any]:
         listed = {"platforms": self.platforms, "barred": sorted(self.barred), "known": self.known}
-        return {"key": key and key.identity, **listed}
+        return {"key": key and key.identity, **listed, "respelt": self.respelt, "inherited": self.inherited}
 
     @cached_property
     def aliases(self) -> dict[str, str]:
         """By each earlier name, the account that it stands for."""
-        return {name: own.account for own in self.known for name in own.names if name != own.account}
+        renamed = {name: own.account for own in self.known for name in own.names if name != own.account}
+        respelt = {old: renamed.get(new, new) for old, new in self.respelt.items()}
+        return {name: respelt.get(account, account) for name, account in renamed.items()} | respelt
+
+    def is_inherited(self, name: str) -> bool:
+        """Tells whether the folder may still know a name as a release's readers meant it."""
+        return self.inherited is None or name in self.inherited
 
     def without(self, forgotten: Forgotten) -> Identities:
-        return replace(self, known=[own for own in self.known if not own.is_forgotten(forgotten)])
+        return replace(
+            self,
+            known=[own for own in self.known if not own.is_forgotten(forgotten)],
+            respelt={old: new for old, new in self.respelt.items() if digest(old) not in forgotten.accounts},
+            inherited=self.inherited and [name for name in self.inherited if digest(name) not in forgotten.accounts],
+        )
 
     def forgetting(self, account: str, forgotten: Forgotten) -> Forgotten:
         """Returns `forgotten` with all by which `account` could come back. Its namesakes are spared."""
@@ -95,6 +113,8 @@ class Identities:
                 forgotten = forgotten.adding(name)
             forgotten = forgotten.tracing(own.typed, own.user, spared=[one.mark for one in others])
             forgotten = forgotten.identifying([account, *own.names, *own.typed] if own.user else ())
+        for name in (old for old in self.respelt if self.aliases[old] == account):
+            forgotten = forgotten.adding(name)
         return forgotten.adding(account)
 
 
@@ -112,8 +132,10 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
     """Makes one account of each user id, under its latest name. `before` is what the folder knew."""
     stored: Callable[[str], str] = key.pseudonym if key else str
     users: dict[User, list[Sighting]] = defaultdict(list)
-    without_id = {}
+    without_id, as_inherited, kept_out = {}, forgotten.as_inherited(), set()
     for seen in sorted(sightings, key=lambda seen: (seen.first, seen.typed, seen.account)):
+        if (old := seen.former) and _sighted(old).under(stored).is_forgotten(as_inherited):
+            kept_out.add((seen.platform, stored(seen.user or seen.account)))
         if seen.user:
             users[seen.platform, seen.user].append(seen)
         else:
@@ -141,13 +163,11 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
             stored
         )
         found.append(_joined(own, earlier.pop((user[0], stored(user[1])), None), keeps_account=bool(key)))
-    found += [
-        KnownAccount(name, seen.platform, None, [], [seen.typed]).under(stored) for name, seen in without_id.items()
-    ]
+    found += [_sighted(seen).under(stored) for seen in without_id.values()]
 
     known, barred, gone = [], set[str](), []
     for own in found:
-        if own.is_forgotten(forgotten):
+        if own.is_forgotten(forgotten) or (own.platform, own.mark) in kept_out:
             gone.append(own)
         elif own.user or own.platform:
             known.append(own)
@@ -157,7 +177,8 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
     platforms = sorted({own.platform for own in found}.union(before.platforms) - {""})
     taken = {*map(stored, without_id), *(own.account for own in known)}  # These are accounts in their own right.
     known = [own._replace(names=sorted(set(own.names) - taken)) for own in (*known, *earlier.values())]
-    identities = Identities(sorted(known, key=str), platforms, frozenset(barred))
+    respelt = {old: new for old, new in before.respelt.items() if old not in taken}
+    identities = Identities(sorted(known, key=str), platforms, frozenset(barred), respelt, before.inherited)
     if not key:
         of_name |= {old: new for old, new in identities.aliases.items() if old not in bearers}
     shown_as = sorted({(seen.typed, accounts[user]) for user, own in users.items() for seen in own})
@@ -167,6 +188,11 @@ def settle(sightings: Iterable[Sighting], before: Identities, key: Key | None, f
         {name for user, own in borne.items() for name in own if bearers[name] > 1 and name != accounts[user]},
     )
     return Settled(identities, renaming, shown_as, forgotten, [own.user for own in gone if own.user])
+
+
+def _sighted(seen: Sighting) -> KnownAccount:
+    """Returns the account of one sighting, without any other names."""
+    return KnownAccount(seen.account, seen.platform, seen.user, [], [seen.typed])
 
 
 def _accounts(users: dict[User, list[Sighting]], is_free: Callable[[str, User], bool]) -> dict[User, str]:

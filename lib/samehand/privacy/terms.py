@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -114,11 +115,13 @@ class Privacy:
     def forget(self, name: str, given: str = "") -> None:
         """Lists an account as forgotten. `name` is as the stored posts spell it, and `given` as the user did."""
         identities, typed = self.identities, unqualified(given, self.identities.platforms)
-        self.forgotten = identities.forgetting(name, self.forgotten)
+        before, self.forgotten = self.forgotten, identities.forgetting(name, self.forgotten)
         if platform_of(given, identities.platforms) and not any(own.account == name for own in identities.known):
             stored = self.key.pseudonym(typed) if self.key else typed
             namesakes = [own.mark for own in identities.known if stored in own.typed]
             self.forgotten = self.forgotten.tracing([stored], None, namesakes)
+        if identities.is_inherited(name):
+            self.forgotten = self.forgotten.inheriting(before)
         if self.spellings and given and not PSEUDONYM.fullmatch(given):
             unknown = (
                 spelling
@@ -130,7 +133,7 @@ class Privacy:
 
     def readmit(self) -> None:
         """Lets all forgotten accounts back into later runs."""
-        self.forgotten, self.identities = Forgotten(), Identities(self.identities.known, self.identities.platforms)
+        self.forgotten, self.identities = Forgotten(), replace(self.identities, barred=frozenset())
         with self._record.writing():
             self.save()
             self.mark_cleared()

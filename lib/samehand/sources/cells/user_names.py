@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from samehand.sources.cells.times import EPOCH, TimeReader
 from samehand.sources.rows.records import Parsed, Post, Profile, Remark
-from samehand.text.platforms import unqualified
+from samehand.text.platforms import qualified, unqualified
 
 STABLE_IDS = ("discord:", "slack:", "telegram:", "twitter:")
 """The user ids that are the same in every export, and outlive a change of name."""
@@ -31,6 +31,16 @@ class Sighting(NamedTuple):
     user_name: str | None
     first: float
     last: float
+    former_name: str | None = None
+    """The account that earlier releases gave these posts, without its platform, if that was another."""
+
+    @property
+    def former(self) -> "Sighting | None":
+        """What earlier releases saw in its place. They took all who sign a channel's posts for the channel."""
+        if not self.former_name:
+            return None
+        user = self.user and self.user.partition("/")[0]
+        return Sighting(self.platform, user, qualified(self.former_name, self.platform), None, self.first, self.last)
 
     @property
     def typed(self) -> str:

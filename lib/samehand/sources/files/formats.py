@@ -71,7 +71,18 @@ def rows(export: Export, rules: Rules) -> Iterator[ReadRow]:
     kind = format_of(export)
     remarks = unheeded(export.settings.columns if kind in WITHOUT_COLUMNS else {})
     service = kind if kind in (*WITHOUT_COLUMNS, "gitter") else TABLE
-    return rules_of(export, rules).apply(chain(READERS[kind](export), remarks), export.name, service)
+    records, stated = READERS[kind](export), export.settings.encoding
+    if not stated.startswith("utf") and export.encoding == "utf-8":
+        records = _as_misread(records, stated)
+    return rules_of(export, rules).apply(chain(records, remarks), export.name, service)
+
+
+def _as_misread(records: Iterator[Parsed], stated: str) -> Iterator[Parsed]:
+    """Notes the names that earlier releases gave, which held to the `stated` encoding against a byte-order mark."""
+    for record in records:
+        if isinstance(record, Post) and not (name := str(record.former_name or record.account)).isascii():
+            record.former_name = name.encode(errors="replace").decode(stated, "replace")
+        yield record
 
 
 def rules_of(export: Export, rules: Rules) -> Rules:

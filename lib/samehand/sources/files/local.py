@@ -57,10 +57,10 @@ def sightings(rows: Iterable[ReadRow]) -> list[Sighting]:
     seconds = defaultdict(list)
     for row in (row for row in rows if row.kind == "post" and row.account):
         user = row.user_id if (row.user_id or "").startswith(STABLE_IDS) else None
-        seconds[row.platform or "", user, str(row.account), row.user_name].append(
+        seconds[row.platform or "", user, str(row.account), row.user_name, row.former_name].append(
             row.time.timestamp() if row.time else 0
         )
-    return [Sighting(*key, min(own), max(own)) for key, own in seconds.items()]
+    return [Sighting(*key[:4], min(own), max(own), key[4]) for key, own in seconds.items()]
 
 
 def _on_platform(row: ReadRow, platform: str) -> ReadRow:

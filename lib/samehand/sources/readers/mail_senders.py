@@ -42,8 +42,11 @@ class Headers:
         self._values = {name.lower(): value for name, value in reversed(list(mail.raw_items()))}
 
     def __getitem__(self, name: str) -> str:
+        return self.read(name, "backslashreplace")  # Two unreadable names stay two.
+
+    def read(self, name: str, errors: str) -> str:
         raw = self._values.get(name.lower(), "")[:100_000].encode("ascii", "surrogateescape")
-        return " ".join(raw.decode(self._encoding, "backslashreplace").split())  # Two unreadable names stay two.
+        return " ".join(raw.decode(self._encoding, errors).split())
 
     def people(self, *names: str) -> list[Mailbox]:
         """Returns everyone in these headers who has a whole address."""

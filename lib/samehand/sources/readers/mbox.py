@@ -13,6 +13,7 @@ from typing import Any
 
 from samehand.sources.cells.nesting import DEEPEST
 from samehand.sources.files.exports import Export
+from samehand.sources.readers.former_senders import former_account
 from samehand.sources.readers.mail_senders import Headers, Sender, decoded, sender_of, shared_addresses
 from samehand.sources.rows.records import NoPostsError, Parsed, Post, Profile, Reason, unusable, user_id
 from samehand.text.boilerplate import Boilerplate
@@ -135,6 +136,7 @@ class _Archive:
             self._threads[own_id] = thread
         time = _time(headers["Date"], *ARRIVAL.findall(separator))
         post = Post(None, None, own_id, time, thread, parent, mentions=[], url=headers["Archived-At"].strip("<> "))
+        post.former_name = former_account(headers)
         try:
             body = "\n".join(_texts(mail, self._encoding))
         except UnicodeError:

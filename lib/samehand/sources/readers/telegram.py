@@ -77,7 +77,7 @@ def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Pars
         topics[number] = topic
     sender, parts = message.get("from_id"), message.get("text") or _rich_parts(message.get("rich_message"))
     parts = [parts] if isinstance(parts, str) else parts
-    name = message.get("from") or sender  # A deleted account keeps only its id.
+    name = unsigned = message.get("from") or sender  # A deleted account keeps only its id.
     # Several people write as one channel, or as one group's anonymous administrators, and may sign their posts.
     if signature := None if str(sender).startswith("user") else message.get("author"):
         name, sender = f"{signature} ({name})", f"{sender}/{signature}"
@@ -91,6 +91,7 @@ def _message(chat: Json, topics: dict[Any, Any], message: Json) -> Iterator[Pars
         mentions=[named for part in parts if isinstance(part, dict) and (named := _mention(part))],
         url=f"https://t.me/c/{room}/{number}" if str(chat.get("type")).endswith(("supergroup", "channel")) else None,
         user_id=_user(sender),
+        former_name=unsigned if signature else None,
         loose_mentions=True,
     )
     if message.get("type", "message") != "message" or "via_bot" in message:

@@ -60,11 +60,18 @@ def chats_in(archive: archives.Archive, export: Export) -> Iterator[PurePosixPat
 
 def read(export: Export) -> Iterator[Parsed]:
     if not export.head.startswith(archives.MAGIC):
-        yield from _Chat(export).records()
+        yield from _with_former_names(_Chat(export).records())
         return
     with archives.opened(export) as archive:
         for path in chats_in(archive, export):
-            yield from _Chat(archive.export(path)).records()
+            yield from _with_former_names(_Chat(archive.export(path)).records())
+
+
+def _with_former_names(records: Iterator[Parsed]) -> Iterator[Parsed]:
+    for record in records:
+        if isinstance(record, Post) and record.account and record.account[0] == "~":
+            record.former_name = record.account[1:]
+        yield record
 
 
 class _Chat:

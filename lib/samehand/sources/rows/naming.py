@@ -30,8 +30,9 @@ def on_platform(rows: DataFrame, platform: str) -> DataFrame:
 def sightings(rows: DataFrame) -> list[Sighting]:
     """Returns each name under which each user posts."""
     second = F.coalesce(F.unix_seconds("time"), F.lit(0))
-    named = _posts(rows).groupBy("platform", "user", "account", "user_name").agg(F.min(second), F.max(second))
-    return [Sighting(*row) for row in named.collect()]
+    named = _posts(rows).groupBy("platform", "user", "account", "user_name", "former_name")
+    seen = named.agg(F.min(second).alias("first"), F.max(second).alias("last")).select(*Sighting._fields)
+    return [Sighting(*row) for row in seen.collect()]
 
 
 def renamed(rows: DataFrame, renaming: Renaming) -> DataFrame:

@@ -66,6 +66,7 @@ class Post:
     url: Any = None
     user_id: str | None = None  # As `user_id` gives it, where a platform has ids that outlive a change of name.
     user_name: Any = None  # The name that the post bore, where `account` is another.
+    former_name: Any = None  # The account that earlier releases gave it, if that may be another.
     writer_id: Any = None  # With `writer_name` and `service`: what else tells who wrote it, for `merging`.
     writer_name: Any = None
     service: str | None = None  # Where the file's format does not tell it.

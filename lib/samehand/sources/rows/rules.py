@@ -1,7 +1,9 @@
 """The rules that every record passes, whatever its format: a record goes in, exactly one row comes out."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from copy import copy
 from datetime import datetime
 from decimal import Decimal
@@ -9,7 +11,14 @@ from typing import Any, NamedTuple
 
 from samehand.errors import InputError
 from samehand.sources.cells import mentions
-from samehand.sources.cells.identifiers import DamagedIdError, content_id, identifier, is_error_value, post_identifier
+from samehand.sources.cells.identifiers import (
+    WHOLE_WITH_POINT,
+    DamagedIdError,
+    content_id,
+    identifier,
+    is_error_value,
+    post_identifier,
+)
 from samehand.sources.cells.times import BLANKS, SPREADSHEET_DAYS, CountError, RoundedTimeError, TimeReader
 from samehand.sources.rows.records import DELETED, TABLE, Parsed, Post, Profile, Reason, Remark
 from samehand.sources.settings import IngestSettings
@@ -46,6 +55,7 @@ class ReadRow(NamedTuple):
     url: str | None = None
     user_id: str | None = None
     user_name: str | None = None
+    former_name: str | None = None
     platform: str | None = None
     service: str = TABLE
     writer_id: str | None = None
@@ -93,8 +103,12 @@ class Rules:
         except (TypeError, UnicodeError) as error:
             reason, detail = Reason.MALFORMED, str(error)
         account = str(post.account).strip() if isinstance(post.account, str | int) else None
-        text = self._clipped(str(post.text))
-        return ReadRow("post", source, post.where, reason, detail, None, account, text, user_id=post.user_id)
+        with suppress(DamagedIdError):
+            account = account and identifier(post.account, typed=post.typed)
+        return ReadRow(
+            "post", source, post.where, reason, detail, None, account, self._clipped(str(post.text)),
+            user_id=post.user_id, former_name=_former_name(post, account),
+        )  # fmt: skip
 
     def _checked(self, post: Post, source: str) -> ReadRow:
         for field in self.ignored:
@@ -118,11 +132,11 @@ class Rules:
         if not reason and account and post.free_time and (lost := next(filter(is_error_value, (account, text)), None)):
             reason = Reason.DAMAGED_ID if lost == account else Reason.NO_TEXT
             detail = f"a spreadsheet put {lost} in the place of a cell"
-        user_name = identifier(post.user_name)
+        user_name, former_name = identifier(post.user_name), _former_name(post, account)
         if reason:
             return ReadRow(
                 "post", source, post.where, reason, detail, post_id, account, self._clipped(text), time, thread,
-                user_id=post.user_id, user_name=user_name,
+                user_id=post.user_id, user_name=user_name, former_name=former_name,
             )  # fmt: skip
 
         written, nick = post.mentions is None, None
@@ -138,7 +152,7 @@ class Rules:
             None if reply_to == post_id else reply_to, None if repost_of == post_id else repost_of,
             names, derived, (written or post.loose_mentions) and bool(names or nick), nick, post.maybe_cut,
             url=self._url(post.url), user_id=post.user_id, user_name=user_name, service=post.service or TABLE,
-            writer_id=_sign(post.writer_id), writer_name=_sign(post.writer_name),
+            writer_id=_sign(post.writer_id), writer_name=_sign(post.writer_name), former_name=former_name,
         )  # fmt: skip
 
     def _time(self, post: Post) -> datetime | None:
@@ -197,6 +211,17 @@ def _created(cell: object, read_time: TimeReader) -> datetime | None:
         return read_time(cell)
     except CountError:
         return None
+
+
+def _former_name(post: Post, account: str | None) -> str | None:
+    """Returns the account that earlier releases gave a post, if that was another. They kept the point in `12.0`."""
+    if post.former_name is not None:
+        former = unicodedata.normalize("NFC", str(post.former_name).strip())
+        return former if former not in ("", account) else None
+    if post.account != account and isinstance(post.account, str | Decimal):
+        whole = WHOLE_WITH_POINT.fullmatch(str(post.account).strip())
+        return whole[0] if whole and whole[1] == account else None
+    return None
 
 
 def _sign(cell: object) -> str | None:

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from samehand.errors import InputError
 from samehand.privacy.forgotten import Forgotten
 from samehand.privacy.identities import Identities, Settled, settle
+from samehand.privacy.inheritance import Heirs, inherit
 from samehand.privacy.pseudonyms import Key
 from samehand.privacy.spellings import HashedSpellings
 from samehand.privacy.tables import Pseudonymised, WithoutForgotten, display_names, pseudonymised
@@ -22,6 +23,7 @@ from samehand.sources.rows.naming import renamed, sightings
 from samehand.sources.rows.row_counts import RowCounts
 from samehand.sources.side.side_tables import read_profiles
 from samehand.steps.ingesting.facts import (
+    HEIRS,
     LEARNT,
     POSTS_FILE,
     PROFILES,
@@ -35,6 +37,7 @@ from samehand.steps.ingesting.facts import (
 from samehand.steps.ingesting.pending_rows import ROWS_FOLDER, posts_from, unique_rows
 from samehand.steps.ingesting.reading import Inputs
 from samehand.steps.ingesting.watching import WatchedAccounts, keep_watched
+from samehand.steps.migration.heirs import named_accounts
 from samehand.steps.run import Run
 
 _RENAMED = "each user id is one account, under its latest name; where users share a name, the id follows it."
@@ -58,7 +61,8 @@ def build(
         if counts.may_merge and not settings.trust_names:
             check_unmerged(conform.bearers_of(rows), settings)
         forgotten, identities, disguise, forgetting = privacy.forgotten, privacy.identities, None, None
-        if settled := _settled(run, rows, counts):
+        settled, heirs = _settled(run, rows, counts)
+        if settled:
             rows, forgotten, identities = renamed(rows, settled.renaming), settled.forgotten, settled.identities
             asides += [_RENAMED] * settled.renaming.changes_any
             given = given and _under_present_names(given, settled, privacy.key)
@@ -74,7 +78,8 @@ def build(
             shown_as = display_names(forgotten.accounts, profiles, conform.usable_of(rows))
         if forgotten.accounts:
             forgetting = WithoutForgotten(forgotten.spelt(*shown_as), conform.usable_of(rows), identities.platforms)
-        write_json(stage.place / LEARNT, _learnt(privacy.key, settled, disguise, forgotten, identities, shown_as))
+        learnt = _learnt(privacy.key, settled, disguise, forgotten, identities, shown_as)
+        write_json(stage.place / LEARNT, learnt | {HEIRS: heirs})
 
         waits = may_wait and stage.has(ROWS_FOLDER) and not settled
         everyones = conform.posts_of(unique, rows, resolve=False) if waits else posts_from(unique, rows, pending)
@@ -123,7 +128,7 @@ def build(
         "synthetic": synthetic,
     }
     if watch.held:
-        facts["watched"] = keep_watched(run, stage, watch, disguise, forgetting, identities.aliases)
+        facts["watched"] = keep_watched(run, stage, watch.with_heirs(heirs), disguise, forgetting, identities.aliases)
     if waits:
         facts["pending"] = pending
     else:
@@ -131,12 +136,18 @@ def build(
     return facts
 
 
-def _settled(run: Run, rows: DataFrame, counts: RowCounts) -> Settled | None:
-    """Works out who is who. Returns None if a name is all that there is to an account."""
-    privacy = run.privacy
-    if not (counts.stable_ids or run.settings.ingest.platforms or privacy.identities.known or privacy.forgotten.traces):
-        return None
-    return settle(sightings(rows), privacy.identities, privacy.key, privacy.forgotten)
+def _settled(run: Run, rows: DataFrame, counts: RowCounts) -> tuple[Settled | None, Heirs]:
+    """Works out who is who. That is None if a name is all that there is to an account."""
+    privacy, before = run.privacy, run.privacy.identities
+    inherits = before.inherited is None or bool(before.inherited)
+    has_history = before.known or before.respelt or inherits or privacy.forgotten.traces
+    if not (counts.stable_ids or run.settings.ingest.platforms or has_history):
+        return None, {}
+    settled = settle(seen := sightings(rows), before, privacy.key, privacy.forgotten)
+    if not inherits:
+        return settled, {}
+    identities, heirs = inherit(seen, before, settled, privacy.key, privacy.stored_names(named_accounts(run.record)))
+    return settled._replace(identities=identities), heirs
 
 
 def _learnt(

@@ -13,6 +13,8 @@ POSTS_FILE, REJECTED, PROFILES = "posts.parquet", "rejected.parquet", "profiles.
 OUTPUTS = (POSTS_FILE, REJECTED, PROFILES, WATCHED)
 LEARNT = "learnt.json"
 """What the stage found out about who is who, for `Privacy.adopt`."""
+HEIRS = "heirs"
+"""The key of LEARNT that has the accounts which a release took for one."""
 OPTIONAL_COLUMNS = ("time", "thread", "reply_to", "repost_of", "mentions")
 
 

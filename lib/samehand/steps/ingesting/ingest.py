@@ -11,15 +11,16 @@ from samehand.runtime.folder.store import Build
 from samehand.sources.files.discovery import discover, versions
 from samehand.steps.erasing import clear_record
 from samehand.steps.ingesting.building import build
-from samehand.steps.ingesting.facts import LEARNT, OUTPUTS, Ingested, IngestFacts
+from samehand.steps.ingesting.facts import HEIRS, LEARNT, OUTPUTS, Ingested, IngestFacts
 from samehand.steps.ingesting.pending_rows import completed, serves_only_neighbours
 from samehand.steps.ingesting.reading import found_inputs
 from samehand.steps.ingesting.stored_posts import stored_posts
 from samehand.steps.ingesting.watching import WatchedAccounts, keep_watched, remember_watched, watch_list
 from samehand.steps.late_options import refuse_late_options
+from samehand.steps.migration.heirs import bequeath
 from samehand.steps.run import Run
 
-VERSION = 7
+VERSION = 8
 
 
 def ingest(run: Run, inputs: Sequence[str], *, synthetic: bool = False, texts_only: bool = False) -> Ingested:
@@ -81,12 +82,15 @@ def _stage(run: Run, watch: WatchedAccounts, asked: object, build: Build[IngestF
 def _take_in(run: Run, stage: Ingested, watch: WatchedAccounts) -> None:
     """Gives the record what the stage has learnt and the watched accounts' posts, in one transaction."""
     privacy, before = run.privacy, run.privacy.forgotten
-    privacy.adopt(read_json(stage.place / LEARNT) if stage.has(LEARNT) else {})
+    learnt = read_json(stage.place / LEARNT) if stage.has(LEARNT) else {}
+    heirs = {name: own for name, own in learnt.get(HEIRS, {}).items() if privacy.identities.is_inherited(name)}
+    privacy.adopt(learnt)
     with run.record.writing():
         if not privacy.is_met or privacy.forgotten != before:
             clear_record(run.record, privacy, stage)
         else:
             privacy.save()
-            if privacy.identities.aliases:
+            if privacy.identities.aliases or privacy.identities.barred:
                 run.record.rewrite(StoredNames(privacy))
-        remember_watched(run, stage, watch)
+        bequeath(run.record, heirs)
+        remember_watched(run, stage, watch.with_heirs(heirs))

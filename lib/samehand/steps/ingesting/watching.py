@@ -1,7 +1,8 @@
 """The watch list in the `ingest` stage, which gets from the record the posts that have left the exports."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -10,6 +11,7 @@ from pyspark.sql import functions as F
 
 from samehand.errors import InputError
 from samehand.posts import POSTS, content_hash
+from samehand.privacy.inheritance import Heirs
 from samehand.privacy.tables import Redacted
 from samehand.record.watch import posts_digest
 from samehand.runtime.folder.stages import Stage, fingerprint, published_stages
@@ -39,6 +41,12 @@ class WatchedAccounts:
     """The digest of the record's posts."""
     basis: str
     """The fingerprint of those and of the last run's, from which the posts of a newly listed account are taken."""
+    heirs: Sequence[str] = ()
+    """Those of `accounts` that a release took for a watched one."""
+
+    def with_heirs(self, heirs: Heirs) -> "WatchedAccounts":
+        new = sorted({heir for name in self.accounts for heir in heirs.get(name, ())})
+        return replace(self, accounts=sorted({*self.accounts, *new}), held=sorted({*self.held, *new}), heirs=new)
 
     @property
     def listed(self) -> str:
@@ -100,6 +108,8 @@ def keep_watched(
         is_disguised = account.rlike(f"^{PSEUDONYM.pattern}$")
         kept = kept.where(is_disguised).unionByName(disguise.posts(kept.where(~is_disguised)))
     kept = kept.replace(renames, subset=["account"]) if renames else kept
+    if watch.heirs:  # What is theirs is no longer kept under the name that they shared.
+        kept = kept.join(posts.where(account.isin(list(watch.heirs))), ["time", "text"], "anti").select(POSTS.names)
     kept = (forgetting.posts(kept) if forgetting else kept).unionByName(posts).where(account.isin(held))
     first = F.row_number().over(Window.partitionBy(content_hash()).orderBy(*POSTS.names))
     kept = stage.write_table(HELD, kept.withColumn("copy", first).where("copy = 1").select(POSTS.names))

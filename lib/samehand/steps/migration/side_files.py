@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from samehand.errors import InputError
+from samehand.privacy.forgotten import Forgotten
+from samehand.privacy.identities import Identities
 from samehand.privacy.terms import CLEARED, IDENTITIES, KEY, Cleared, keep_out
 from samehand.record.alerts import ALERTS
 from samehand.record.decisions import DESK, DIFFERENT, REMEMBERED, SAME, WITHDRAWN, Decision, time_after
@@ -60,10 +62,12 @@ def _take_privacy(record: Record) -> None:
     if (state := _read(folder / "privacy.json")) and facts.get(CLEARED) is None:
         facts.set(KEY, state["key"])
         facts.set(CLEARED, Cleared(state["cleared"], bool(state["key"]) and is_pseudonymised(folder) is not False))
-    if (identities := _read(folder / "identities.json")) and facts.get(IDENTITIES) is None:
-        facts.set(IDENTITIES, identities)
-    if forgotten := _read(folder / "forgotten.json"):
-        keep_out(record, forgotten)
+    # The readers spell some names differently now, and the next exports will show which.
+    if facts.get(IDENTITIES) is None and ((identities := _read(folder / "identities.json")) or _is_old(folder)):
+        facts.set(IDENTITIES, (identities or Identities().to_json(None)) | {"inherited": None})
+    if listed := _read(folder / "forgotten.json"):
+        forgotten = Forgotten.from_json(listed).inheriting(Forgotten())
+        keep_out(record, forgotten.to_json(None) | {"key": listed.get("key")})
 
 
 def _take_decisions(record: Record) -> None:
