@@ -16,6 +16,10 @@ from samehand.demo.community import generate
 from samehand.demo.conversations import BOT
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import DISGUISE_COLUMNS, EVIDENCE, MATCH_EVIDENCE
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.pseudonyms import Key
+from samehand.privacy.terms import Privacy
+from samehand.record.store import Record
 from samehand.report.habits import count_habits
 from samehand.report.links_page import Selection, links_page
 from samehand.report.style_or_subject import StyleTest
@@ -210,10 +214,7 @@ def links_html(scored, selection):
     return links_page(selection, scored.facts, scored.notes, RUN)
 
 
-@pytest.fixture(scope="session")
-def finished(scored, pair_up, tmp_path_factory):
-    """An output folder that holds the scored run."""
-    folder = tmp_path_factory.mktemp("finished")
+def _written(folder, scored, pair_up):
     stage = Stage(LocalPlace(folder), "score", "fixture", spark=None)
     tables = {"links": scored.links, "groups": scored.groups, "accounts": scored.accounts}
     for name, rows in tables.items():
@@ -228,6 +229,37 @@ def finished(scored, pair_up, tmp_path_factory):
     stage.complete(scored.facts)
     write_json(LocalPlace(folder) / STAGES / PUBLISHED, {"stages": dict.fromkeys(("pairs", "score"), "fixture")})
     return folder
+
+
+@pytest.fixture(scope="session")
+def finished(scored, pair_up, tmp_path_factory):
+    """An output folder that holds the scored run."""
+    return _written(tmp_path_factory.mktemp("finished"), scored, pair_up)
+
+
+@pytest.fixture(scope="session")
+def pseudonymised(scored, pair_up, tmp_path_factory):
+    """The same under pseudonyms, with the posts and the hashed names that ingest stores. Its `key` goes with it."""
+    disguise = Disguise(key := Key("a key for these tests"), [row["account"] for row in scored.accounts])
+
+    def hidden(rows, *columns):
+        return [row | {name: disguise.account(row[name]) for name in columns} for row in rows]
+
+    posts = [
+        post | {"text": disguise.text(post["text"]), "contacts": disguise.mentions(post["contacts"])}
+        for post in hidden(scored.posts, "account")
+    ]
+    tables = {"links": hidden(scored.links, "account_a", "account_b"), "posts": posts}
+    tables |= {name: hidden(getattr(scored, name), "account") for name in ("groups", "accounts")}
+    folder = _written(tmp_path_factory.mktemp("pseudonymised"), SimpleNamespace(**vars(scored) | tables), pair_up)
+    pd.DataFrame(posts).rename(columns={"contacts": "mentions"}).to_parquet(folder / "posts.parquet")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SAMEHAND_KEY", key.secret)
+        privacy = Privacy(Record(folder), pseudonymise=True)
+    privacy.spellings = privacy.spellings.adding(disguise.owners())
+    privacy.save()
+    privacy.mark_cleared()
+    return SimpleNamespace(folder=folder, key=key)
 
 
 @pytest.fixture

@@ -21,6 +21,9 @@ class HashedSpellings:
     """By the hash of a first word, the lengths of the names that open with it."""
     _hashes: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
+    def __contains__(self, spelling: str) -> bool:
+        return self._hashed(spelling) in self.owners
+
     def owner(self, spelling: str) -> str:
         return self.owners.get(self._hashed(spelling), "") if self.owners else ""
 

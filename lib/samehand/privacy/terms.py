@@ -144,9 +144,15 @@ class Privacy:
             facts.set(KEY, self.key and self.key.identity)
             facts.set(FORGOTTEN, self.forgotten.to_json(self.key))
             facts.set(IDENTITIES, self.identities.without(self.forgotten).to_json(self.key))
-            if self.spellings:
-                self.spellings = self.spellings.without(self.is_forgotten)
-                facts.set(SPELLINGS, self.spellings.to_json())
+            self.save_spellings()
+
+    def save_spellings(self) -> None:
+        """Adds these spellings to the record's, which the desk may have added to while a run was at work."""
+        if self.spellings:
+            with self._record.writing():
+                stored = HashedSpellings(self.spellings.key, **self._record.facts.get(SPELLINGS) or {})
+                self.spellings = stored.joined(**self.spellings.to_json()).without(self.is_forgotten)
+                self._record.facts.set(SPELLINGS, self.spellings.to_json())
 
     def mark_cleared(self) -> None:
         """Notes that no stage or result holds what the present terms forbid."""

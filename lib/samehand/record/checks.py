@@ -117,7 +117,7 @@ def _rewritten(checked: Checked, rewriting: Rewriting) -> Checked | None:
         return list(filter(None, map(rewriting.account, accounts)))
 
     def text(written: str) -> str:
-        return rewriting.text(written, [checked.account]) if rewriting.hides_names else written
+        return rewriting.text(written, [checked.account])
 
     is_unnamed, copied_from = checked.account == UNNAMED, names(checked.copied_from)
     account = (None if rewriting.hides_names else UNNAMED) if is_unnamed else rewriting.account(checked.account)

@@ -14,7 +14,7 @@ class Rewriting(Protocol):
     """What a rename, pseudonyms or forgetting make of the names in the record."""
 
     hides_names: bool
-    """False where accounts are only renamed, and all texts stay."""
+    """Whether the terms have changed, so that what cannot be cleared must go, and kept posts are cleared too."""
 
     def account(self, name: str) -> str | None:
         """Returns the account's name from now on, or None if the account is forgotten."""

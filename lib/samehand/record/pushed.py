@@ -37,7 +37,7 @@ class PushedPosts(RecordPart):
 
     def rewrite(self, rewriting: Rewriting) -> None:
         query = "SELECT rowid, account, text, mentions, thread FROM pushed_posts"
-        for number, account, text, mentions, thread in self._db.rows(query) if rewriting.hides_names else ():
+        for number, account, text, mentions, thread in self._db.rows(query):
             named = json.dumps(list(filter(None, map(rewriting.account, json.loads(mentions)))))
             cleared = rewriting.text(text, [account]), named, thread and rewriting.label(thread, [account])
             if cleared != (text, mentions, thread):

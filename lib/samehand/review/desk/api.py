@@ -48,7 +48,7 @@ def queue() -> Json:
 def accounts() -> Json:
     desk, asked = opened(), from_address(requests.Searched)
     standing = opened_standing()
-    found = desk.search(asked.q, exact=asked.exact)
+    found = desk.search(desk.as_stored(asked.q), exact=asked.exact)
     rows = desk.rows(desk.queue.rows_of(found.pairs, standing, found.scored))
     return {
         "total": found.total,
@@ -100,7 +100,7 @@ def decide() -> Json:
 @api.post("/decide-all")
 def decide_all() -> Json:
     desk, asked = opened(), from_json(requests.DecidedAll)
-    pairs = [ordered(desk.pairs.known(a), desk.pairs.known(b)) for a, b in asked.pairs]
+    pairs = [ordered(desk.known(a), desk.known(b)) for a, b in asked.pairs]
     if any(a == b for a, b in pairs):
         raise InputError("A pair needs two different accounts.")
     decided = (Decision(*pair, asked.verdict, g.reviewer, asked.note, run=desk.run.stamp["id"]) for pair in pairs)
@@ -115,7 +115,8 @@ def note() -> Json:
 
 @api.post("/undo")
 def undo() -> Json:
-    verdicts.undo(opened(), [ordered(*pair) for pair in from_json(requests.ManyPairs).pairs], g.reviewer)
+    desk, asked = opened(), from_json(requests.ManyPairs)
+    verdicts.undo(desk, [ordered(*map(desk.as_stored, pair)) for pair in asked.pairs], g.reviewer)
     return {}
 
 
@@ -181,7 +182,7 @@ def watched() -> Json:
 @api.post("/watch")
 def watch() -> Json:
     desk = opened()
-    name = desk.pairs.known(from_json(requests.OneAccount).account)
+    name = desk.known(from_json(requests.OneAccount).account)
     watching.watch(desk.record, [name], g.reviewer)
     return watched()
 

@@ -12,6 +12,8 @@ from samehand.review.desk.open_run import OpenRun
 from samehand.review.findings import checked_accounts
 from samehand.settings import Settings
 from samehand.sources.files.exports import Export
+from samehand.sources.files.local import read_rows
+from samehand.sources.rows.rules import Rules
 
 ENOUGH_POSTS, ENOUGH_WORDS = 10, 150
 """Either is enough. Each further look is a further chance of a false alarm, so it waits for twice the posts."""
@@ -23,6 +25,10 @@ def take(
 ) -> tuple[list[dict[str, Any]], list[dict[str, object]]]:
     """Stores new accounts' posts and checks those with enough. Returns each account's state, and the unusable rows."""
     terms = desk.terms.privacy.terms
+    if desk.terms.privacy.key:
+        rows, _ = read_rows([(export, True, platform)], Rules(settings.ingest), export.name, discreet=True)
+        with desk.storing(terms):
+            desk.learn_names(desk.terms.privacy.disguise({row.account for row in rows if row.account}))
     by_account, rejected = desk.checker.storable_posts(export, settings, platform)
     accounts = []
     for (name, own_platform), posts in by_account.items():

@@ -11,6 +11,7 @@ from flask import g, request
 
 from samehand.errors import InputError
 from samehand.linkage.scoring.newcomers import NewPost
+from samehand.privacy.disguise import Disguise
 from samehand.record.checks import LAPSE_DAYS, UNNAMED, Check
 from samehand.report.wording import for_moderators
 from samehand.review.checking import Answer, redacted
@@ -25,6 +26,7 @@ from samehand.sources.files.exports import Export
 from samehand.sources.files.local import read_rows
 from samehand.sources.rows.rules import Rules
 from samehand.sources.settings import IngestSettings
+from samehand.text.names import PSEUDONYM
 from samehand.text.platforms import qualified, unqualified
 
 ACCOUNTS_STORED = 50
@@ -51,6 +53,7 @@ def stored_answer() -> int:
     desk, form = opened(), requests.from_form(requests.CheckingForm)
     terms, found = desk.terms.privacy.terms, _answer_form(form)
     nameless = "".join(desk.terms.privacy.stored_names([qualified(UNNAMED, form.platform)]))
+    named = None if list(found.newcomers) == [nameless] else found.shown
     if len(found.newcomers) == 1 and (new := found.newcomers.get(nameless)) and len(new.imitated) == 1:
         (writer,), posts = new.imitated, [post for post, _ in new.posts]
         found = desk.checker.answer_for({(writer, new.platform): posts}, form.watch, _settings(form))
@@ -66,7 +69,10 @@ def stored_answer() -> int:
     if len(found.newcomers) > ACCOUNTS_STORED:
         notes.append(f"These are the {ACCOUNTS_STORED} likeliest of {len(found.newcomers):,} new accounts.")
     with desk.storing(terms):
-        return desk.record.checks.add(accounts, found.prior, notes, g.reviewer)
+        number = desk.record.checks.add(accounts, found.prior, notes, g.reviewer)
+        if desk.terms.privacy.key:
+            desk.learn_names(named if isinstance(named, Disguise) else None, _typed_names(form, typed))
+    return number
 
 
 def check_context(check: Check, account: str, candidate: str) -> dict[str, Any]:
@@ -100,6 +106,17 @@ def as_export(rows: list[dict[str, Any]], name: str = "The list of posts") -> Ex
     return Export(name, "\n".join(map(json.dumps, rows)).encode(), IngestSettings(format="jsonl"))
 
 
+def _typed_names(form: requests.CheckingForm, typed: str) -> Disguise | None:
+    """Returns what hides the name that the moderator `typed`, and the display name whose place it took."""
+    if not typed or PSEUDONYM.fullmatch(typed):
+        return None
+    said = who_said_what(form.text, typed) if form.text and not is_table(form.text) else ()
+    account, speakers = qualified(typed, form.platform), {post.speaker for post in said}
+    return opened().terms.privacy.disguise(
+        [account], [(own, account) for own in speakers if own and len(speakers) == 1]
+    )
+
+
 def _answer_form(form: requests.CheckingForm) -> Answer:
     desk, (file, signals) = opened(), map(_uploaded, ("file", "signals"))
     if form.again:
@@ -111,7 +128,7 @@ def _answer_form(form: requests.CheckingForm) -> Answer:
     if not form.account:
         raise InputError("Paste some of the new account’s posts first, or give the name of one that the run has read.")
     try:
-        name = desk.run.account(form.account)["account"]
+        name = desk.run.account(desk.as_stored(form.account))["account"]
     except UnknownAccountError as unknown:
         raise InputError(f"{unknown} To check an account that is newer, paste some of its posts.") from None
     return desk.checker.answer_for(desk.checker.stored_posts(name), form.watch, _settings(form))

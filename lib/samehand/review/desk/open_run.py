@@ -1,13 +1,17 @@
 """One published run, with all that the desk derives from it. It is dropped whole when the folder changes."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from samehand.privacy.disguise import Disguise
+from samehand.privacy.learning import learn_names
+from samehand.privacy.local_names import LocalNames
 from samehand.record.checks import Check
 from samehand.record.decisions import Pair
 from samehand.report.links_page import overview_context
@@ -18,7 +22,7 @@ from samehand.review.decisions import Decisions
 from samehand.review.desk.frame import Frame
 from samehand.review.desk.queue import Queue
 from samehand.review.desk.search import Search
-from samehand.review.finished_run import FinishedRun
+from samehand.review.finished_run import FinishedRun, UnknownAccountError
 from samehand.review.pairs import Pairs
 from samehand.review.standing import Standing, told
 from samehand.review.terms import OutdatedRunError, Terms
@@ -79,6 +83,21 @@ class OpenRun:
                     "An account was forgotten just now, so these posts must be read again. Try again."
                 )
             yield
+
+    def learn_names(self, *met: Disguise | None) -> None:
+        """Keeps these new accounts' real names out of the record. Call it while `storing`."""
+        learn_names(self.record, copy(self.terms.privacy), LocalNames(self.run.ingested), met)
+
+    def as_stored(self, typed: str) -> str:
+        """Returns the pseudonym for a real name that only the record has an account for, or else what was `typed`."""
+        if not self.pairs.is_in_run(typed) and self.terms.privacy.key:
+            with suppress(UnknownAccountError):
+                return self.pairs.known(self.terms.privacy.stored_name(typed.removeprefix("@")))
+        return typed
+
+    def known(self, typed: str) -> str:
+        """Returns the stored name of an account that the run or the record has."""
+        return self.pairs.known(self.as_stored(typed))
 
     def rendered(self, pair: Pair, standing: Standing, check: Check | None = None) -> Rendered:
         """Returns a pair's parts. They are kept until a verdict or an alert on either account changes them."""

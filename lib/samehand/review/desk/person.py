@@ -28,7 +28,7 @@ class Tie(NamedTuple):
 def person(desk: OpenRun, account: str) -> dict[str, Any]:
     """Returns the page's values. Its members stand in the order of their first posts, which no verdict changes."""
     standing = desk.pairs.standing()
-    name = desk.pairs.known(account)
+    name = desk.known(account)
     ties = _members(desk, name, standing)
     samples = desk.run.samples(*ties)
     for absent in ties.keys() - samples.keys():

@@ -173,7 +173,7 @@ def asked_pair(asked: TwoAccounts | None = None) -> tuple[Pair, Check | None]:
     """Returns the pair that the request names, or else its address, and the check through which it is seen."""
     desk, asked = opened(), asked or from_address(TwoAccounts)
     check = stored_check(asked.check) if asked.check else None
-    pair = desk.pairs.named(asked.a, asked.b, check)
+    pair = desk.pairs.named(desk.as_stored(asked.a), desk.as_stored(asked.b), check)
     if not desk.shows(opened_standing(), *pair):
         raise UnknownAccountError("This run has no such pair.")
     return pair, check
