@@ -198,6 +198,22 @@ def make_posts(spark):
 
 
 @pytest.fixture(scope="session")
+def unpacked():
+    """Gives a file's bytes for a search, and after them what a compressed file holds."""
+    import pyarrow.parquet as pq
+
+    from samehand.linkage.writers.arrays import file_of, mapped
+
+    def content(file):
+        own = file.read_bytes()
+        if own.startswith(b"PAR1"):
+            return own + str(pq.ParquetFile(file).read().to_pydict()).encode()
+        return own + bytes(file_of(mapped(str(file)))) if own.startswith(b"ARROW1") else own
+
+    return content
+
+
+@pytest.fixture(scope="session")
 def in_context():
     """Turns posts, each a dictionary with some of the columns IN_CONTEXT, into the rows that Spark would give."""
     import pyarrow as pa

@@ -11,7 +11,7 @@ from samehand.demo.conversations import BOT, ChatLine, conversations
 from samehand.demo.people import people
 from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, OPTIONAL
 from samehand.linkage.encoding.histories import PostTable
-from samehand.linkage.encoding.post_features import encoded, in_histories
+from samehand.linkage.encoding.post_features import encoded, in_histories, with_features
 from samehand.linkage.writers.parts import PARTS
 from samehand.linkage.writers.sample import APART, Sample
 from samehand.linkage.writers.space import Community, Space, fitted_parts
@@ -87,7 +87,7 @@ def written(in_context):
             for name, own in accounts.items()
             for second, text in own
         ]
-        rows, _ = encoded(in_histories(in_context(posts), 2000, 0))
+        rows = with_features(encoded(in_histories(in_context(posts), 2000, 0))[0])
         return PostTable(rows, np.full(len(rows), True)).histories()
 
     return make
@@ -144,7 +144,7 @@ def paired(pair_up, posts):
 
 @pytest.fixture(scope="session")
 def histories(in_context, posts):
-    rows, _ = encoded(in_histories(in_context(posts), 2000, 0))
+    rows = with_features(encoded(in_histories(in_context(posts), 2000, 0))[0])
     return PostTable(rows, np.full(len(rows), True)).histories()
 
 

@@ -13,6 +13,7 @@ import pytest
 
 from samehand import Index, InputError
 from samehand.demo.community import generate
+from samehand.linkage.index import FORMAT
 
 ENDS = ["account_a", "account_b"]
 
@@ -172,6 +173,6 @@ def test_an_open_index_outlives_its_files(out, index, new):
 
 def test_an_index_of_a_later_format_is_refused(out):
     (manifest,) = out.glob("stages/pairs/*/index/index.json")
-    manifest.write_text(json.dumps({"format": 3}))
+    manifest.write_text(json.dumps({"format": FORMAT + 1}))
     with pytest.raises(InputError, match="Upgrade"):
         Index.open(out)

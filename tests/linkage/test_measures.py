@@ -68,9 +68,8 @@ def test_the_search_equals_brute_force_in_any_blocks(histories, space, cut):
     writers = Writers.of(histories, space)
     count, parts = len(writers), search.SEARCHED
     blocks = [writers.take(rows) for rows in (range(cut), range(cut, count))]
-    numbers = np.append(np.arange(cut), 1 << search.ROW_BITS | np.arange(count - cut))
-    listed = [(n, search.postings(own, space, parts), own["platform"]) for n, own in enumerate(blocks)]
-    found = np.searchsorted(numbers, search.nearest(writers, numbers, listed, space, parts, 4)[:, :, 0])
+    listed = [(n * cut, search.postings(own, space), own["platform"]) for n, own in enumerate(blocks)]
+    found = search.nearest_of_all(writers, np.arange(count), listed, 4).numbers[:, :, 0]
     a, b = (own.ravel() for own in np.indices((count, count)))
     scores = {
         part: np.nan_to_num(4 * np.sinh(fits(part, writers, writers, a, b)[0][0] / 4)).clip(max=8) for part in parts

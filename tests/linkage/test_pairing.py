@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 
 from samehand.linkage.comparing.pairs import both_ways, one_way
 from samehand.linkage.index import FORMAT
-from samehand.linkage.scoring.matches import against_everyone, matches
+from samehand.linkage.scoring.matches import against, matches
 from samehand.linkage.scoring.newcomers import Newcomer, NewPost
 from samehand.linkage.scoring.probability import judge
 from samehand.linkage.scoring.unlisted import judged_from_index
@@ -57,8 +58,26 @@ def test_the_quick_search_finds_the_nearest_and_tells_how_often(pair_up, posts, 
     assert by_pair(paired.real).overall.nlargest(10).index.isin(by_pair(quick.real).index).all()
 
 
+def test_check_by_a_shortlist_estimates_the_rest(pair_up, posts, returned, monkeypatch):
+    later = returned[1]
+    earlier = [post for post in posts if post not in later.get(post["account"], ())]
+    index = replace(pair_up(earlier, exact_up_to=0).index, model=returned[0].model)
+    monkeypatch.setattr("samehand.linkage.scoring.matches.SHORTLIST", 9)
+    monkeypatch.setattr("samehand.linkage.scoring.matches._SAMPLED", 8)
+    whole, few = replace(index, shortlists=None), CheckSettings.model_construct(candidates=3)
+    watched, errors = sorted(index.numbers)[::3], []
+    for own in later.values():
+        new = Newcomer.read("new", [NewPost(post["text"], post["second"], post["contacts"]) for post in own], index)
+        assert len(index.near(Writers.of(new.history, index.space), 9)) <= 12
+        for listed in (None, watched):
+            found, expected = (matches(new, own, listed, few).to_pandas() for own in (index, whole))
+            assert (len(found), found.candidate[0]) == (len(expected), expected.candidate[0])
+            errors.append(np.log10(found.probability[0] / expected.probability[0]))
+    assert np.abs(errors).max() < 0.1
+
+
 def test_an_update_renews_only_the_accounts_that_gained_or_lost_a_post(pair_up, posts, paired):
-    gains, loses, leaves = paired.index.accounts[paired.index.compared][:3]
+    gains, loses, leaves = paired.index.known["account"][paired.index.known["compared"]][:3]
     deleted = next(post for post in posts if post["account"] == loses)
     now = [post for post in posts if post is not deleted and post["account"] != leaves]
     now.append({"account": gains, "text": "one more thing", "second": posts[-1]["second"], "post_id": "new"})
@@ -68,7 +87,7 @@ def test_an_update_renews_only_the_accounts_that_gained_or_lost_a_post(pair_up, 
     assert set(accounts.account[accounts.active]) == {gains}
     assert (changed >= {gains, loses}, len(changed) <= 3) == (True, True)  # A passage may have a new first writer.
     assert deleted["post_id"] not in updated.index.history(loses).posts.rows["post_id"].to_pylist()
-    assert leaves not in {*updated.index.accounts, *updated.real[ENDS].stack()}
+    assert leaves not in {*updated.index.numbers, *updated.real[ENDS].stack()}
     before, after = (
         by_pair(own.real[~own.real[ENDS].isin([*changed, leaves]).any(axis=1)]) for own in (paired, updated)
     )
@@ -146,9 +165,9 @@ def test_one_account_against_all_equals_each_pair_alone(returned):
     index, later = returned
     posts = [NewPost(post["text"], post["second"], post["contacts"]) for post in next(iter(later.values()))]
     asked = Writers.of(Newcomer.read("new", posts, index).history, index.space)
-    known, every = index.writers(index.accounts), np.arange(len(index.accounts))
+    known, every = index.writers(index.numbers), np.arange(len(index.numbers))
     found, expected = (
-        pd.DataFrame(against_everyone(asked, index)),
+        pd.DataFrame(against(asked, index, every)).drop(columns="compared"),
         pd.DataFrame(one_way(asked, known, 0 * every, every)),
     )
     pd.testing.assert_frame_equal(found, expected, atol=1e-3)
@@ -200,4 +219,4 @@ def test_strangers_who_all_type_carelessly_match_nobody(pair_up, posts, returned
 def test_a_post_s_features_change_only_with_the_format_of_the_index(written):
     rows = written({"ann": [(10**9, "Thx, I've   tried THAT... it didn't work :) @bo")]}).posts.rows
     codes = [rows[name].flatten().to_pylist() for name in rows.schema.names if name.startswith("in_")]
-    assert (FORMAT, zlib.crc32(repr([codes, [part.name for part in PARTS]]).encode())) == (2, 1762214251)
+    assert (FORMAT, zlib.crc32(repr([codes, [part.name for part in PARTS]]).encode())) == (3, 1762214251)

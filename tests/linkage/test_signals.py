@@ -73,10 +73,10 @@ def test_scoring_again_keeps_the_signals(signalled, tmp_path):
     assert links_in(out).evidence_signals.equals(links_in(signalled).evidence_signals)
 
 
-def test_no_value_is_stored(signalled):
+def test_no_value_is_stored(unpacked, signalled):
     stored = pd.concat(map(pd.read_parquet, signalled.glob("stages/score/*/signals.parquet")))
     assert stored.value.str.fullmatch("[0-9a-f]{24}").all()
-    files = [file.read_bytes() for file in signalled.rglob("*") if file.is_file()]
+    files = [unpacked(file) for file in signalled.rglob("*") if file.is_file()]
     assert not [value for value in (ADDRESS, "secret.person", KEY) for content in files if value.encode() in content]
 
 

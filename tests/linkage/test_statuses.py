@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from samehand.linkage.encoding.passages import pasted, shingle_table
+from samehand.linkage.encoding.passages import earliest_uses, pasted, shingle_table
+from samehand.linkage.encoding.shards import in_shard
 from samehand.linkage.encoding.statuses import Lists, with_statuses
 from samehand.linkage.settings import LinkSettings
 
@@ -40,6 +41,6 @@ def test_the_earliest_writer_of_a_passage_keeps_it(written, first, second, kept)
         written({"ann": [(first, passage), (again, passage)], "cy": [(1, other)]}).posts.rows,
         written({"bo": [(second, passage)]}).posts.rows,
     ]
-    tables = [shingle_table(rows) for rows in blocks]
-    found = [(~pasted(rows, own, tables)).tolist() for rows, own in zip(blocks, tables, strict=True)]
+    shards = [earliest_uses([in_shard(shingle_table(rows), shard, 3) for rows in blocks]) for shard in range(3)]
+    found = [(~pasted(rows, shards)).tolist() for rows in blocks]
     assert found == [[kept[0], kept[0], True], [kept[1]]]

@@ -4,13 +4,13 @@ import json
 import shutil
 from types import SimpleNamespace
 
-import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
 from samehand import Index, InputError
 from samehand.cli import main
+from samehand.linkage.writers.parts import PARTS
 from samehand.privacy.pseudonyms import Key
 from samehand.record.store import Record
 from samehand.review.finished_run import FinishedRun
@@ -74,14 +74,14 @@ def test_only_what_new_posts_touch_is_scored_again(night, finished):
     assert night.left not in stored(night.out).numbers
 
 
-def test_a_deleted_post_is_nowhere_in_the_folder_after_an_update(night, community, finished):
+def test_a_deleted_post_is_nowhere_in_the_folder_after_an_update(unpacked, night, community, finished):
     texts = community[0].drop_duplicates("text", keep=False).query("account == @night.left").text
     text = max(texts, key=len)
 
     def holds(file):
         if file.suffix == ".parquet":
             return text in pq.read_table(file).to_pandas().get("text", pd.Series()).tolist()
-        return text.encode() in file.read_bytes()
+        return text.encode() in unpacked(file)
 
     before, after = (
         [file for file in own.rglob("*") if file.is_file() and holds(file)] for own in (finished, night.out)
@@ -93,8 +93,8 @@ def test_the_new_account_meets_the_banned_one_whose_posts_are_gone(night, finish
     assert night.banned not in set(pd.read_parquet(night.out / "posts.parquet").account)
     links = table(night.out, "links").query("account_b == 'returner' or account_a == 'returner'")
     assert set(links.probability.idxmax()) == {night.banned, "returner"}
-    now, before = (stored(run).writers([night.banned]).lists("tokens values") for run in (night.out, finished))
-    np.testing.assert_equal(now, before)
+    now, before = (stored(run).writers([night.banned]).factors(PARTS[0]).values for run in (night.out, finished))
+    assert (now.nnz > 0, (now != before).nnz) == (True, 0)
 
 
 def test_an_alert_is_what_check_answers(night):
@@ -168,7 +168,7 @@ def test_a_failed_update_leaves_the_last_index_and_the_next_one_tells_why_pairs_
 
 
 def test_privacy_covers_the_index_the_watch_list_and_check(
-    samehand, serve, night, out, finished, tmp_path, monkeypatch
+    unpacked, samehand, serve, night, out, finished, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("SAMEHAND_KEY", KEY)
     opened, hidden = Index.open(out), Key(KEY).pseudonym
@@ -206,6 +206,6 @@ def test_privacy_covers_the_index_the_watch_list_and_check(
     )
     assert "Posts by" in (tmp_path / "answer/report.html").read_text()
     for file in (file for folder in (out, tmp_path / "answer") for file in folder.rglob("*") if file.is_file()):
-        content = pd.read_parquet(file).to_json().encode() if file.suffix == ".parquet" else file.read_bytes()
+        content = unpacked(file)
         for name in (night.banned, night.regular, night.quiet, hidden(night.quiet), "returner", "stranger_7"):
             assert name.encode() not in content, file

@@ -99,8 +99,14 @@ def cluster(start, free_ports, tmp_path):
     master = start(launcher, "org.apache.spark.deploy.master.Master", *address, "--port", port)
     master.until(lambda: "ALIVE" in master.said)
     worker = [launcher, "org.apache.spark.deploy.worker.Worker", *address, "--cores", 1, "--memory", "4g"]
-    folders = [tmp_path / "east", tmp_path / "west"]
-    workers = {folder: start(*worker, "--work-dir", folder, url, PYTHONPATH=None) for folder in folders}
+    workers = {}
+
+    def add_worker():
+        folder = tmp_path / f"worker-{len(workers)}"
+        workers[folder] = start(*worker, "--work-dir", folder, url, PYTHONPATH=None)
+
+    add_worker()
+    add_worker()
     master.until(lambda: master.said.count("Registering worker") >= 2)
     conf = {
         "spark.driver.host": "127.0.0.1",
@@ -116,7 +122,7 @@ def cluster(start, free_ports, tmp_path):
     def submit(*arguments, **variables):
         return start(SPARK_HOME / "bin/spark-submit", "--master", url, *options, *arguments, **variables)
 
-    return SimpleNamespace(url=url, workers=workers, submit=submit)
+    return SimpleNamespace(url=url, workers=workers, add_worker=add_worker, submit=submit)
 
 
 @pytest.fixture(scope="session")

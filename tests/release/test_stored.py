@@ -139,7 +139,7 @@ def test_forget_takes_a_released_folder_whose_posts_have_no_url(samehand, releas
 
 
 def test_forget_rebuilds_a_team_s_folder_with_all_that_it_was_told_while_the_desk_answers(
-    renewing, samehand, serve, team, monkeypatch
+    unpacked, renewing, samehand, serve, team, monkeypatch
 ):
     def publish(*arguments, **options):
         meanwhile.extend(
@@ -156,7 +156,7 @@ def test_forget_rebuilds_a_team_s_folder_with_all_that_it_was_told_while_the_des
 
     gone = hidden(team.confirmed[1])
     for file in filter(Path.is_file, team.out.rglob("*")):
-        content = pd.read_parquet(file).to_json().encode() if file.suffix == ".parquet" else file.read_bytes()
+        content = unpacked(file)
         assert gone.encode() not in content, file
     assert json.loads((team.out / "run.json").read_text())["settings"]["link"]["prior"] == 0.02
     links = table(team.out, "links")

@@ -48,7 +48,9 @@ class LinkSettings(Section):
     candidates: int = Field(30, ge=10, le=200, description="Nearest accounts that each account is compared with.")
     partners: int = Field(10, ge=1, description="Best partners of each account that links.parquet keeps.")
     exact_up_to: int = Field(
-        50_000, ge=0, description="With more compared accounts, candidates come from a search that is not exhaustive."
+        10_000,
+        ge=0,
+        description="Among more accounts, candidates come from a quicker search, which may miss a few.",
     )
     find_bots: bool = Field(True, description="Set bots and relays apart.")
     paper_features: bool = Field(

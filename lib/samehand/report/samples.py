@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,7 @@ class Samples:
     @cached_property
     def usual_typing(self) -> list[float]:
         """The average account's share of posts that show each of `TYPING_STYLE`."""
-        names = self._index.accounts[:_ACCOUNTS_AVERAGED]
-        histories = map(self._index.history, names)
+        histories = map(self._index.history, islice(self._index.numbers, _ACCOUNTS_AVERAGED))
         texts = [own.posts.rows["own_text"].take(own.accounts[0].rows[:POSTS_READ]).to_pylist() for own in histories]
         return _typing(texts).mean(0).tolist()
 
@@ -62,7 +62,7 @@ class Samples:
         excerpts = _excerpts(own, posts.own[rows])
         addressed = Counter(own["contacts"].flatten().to_pylist())
         contacts = sorted(addressed, key=lambda name: (-addressed[name], name))[:CONTACTS_KEPT]
-        speakers = self._index.accounts_with(CONTACTS, np.array([*map(code_of, contacts)], np.uint32)).clip(1).tolist()
+        speakers = self._index.accounts_with(CONTACTS, np.array([*map(code_of, contacts)], np.uint32)).tolist()
         days, counts = np.unique(seconds // DAY, return_counts=True)
         return {
             "account": account,
@@ -83,7 +83,7 @@ class Samples:
         days = [(post["time"] or "")[:10] or post["thread"] or post["place"] for post in excerpts]
         habits = count_habits([post["own_text"] for post in excerpts], days)
         counts = self._index.accounts_with(HABITS, habit_codes([habit.habit for habit in habits])).tolist()
-        most = max(len(self._index.accounts) / 5, 3)
+        most = max(len(self._index.numbers) / 5, 3)
         return [
             {**habit._asdict(), "accounts": count}
             for habit, count in zip(habits, counts, strict=True)

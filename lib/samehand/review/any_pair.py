@@ -8,7 +8,7 @@ import numpy as np
 from samehand.errors import InputError
 from samehand.linkage.index import FEWEST_POSTS
 from samehand.linkage.scoring.identity import with_identity
-from samehand.linkage.scoring.matches import against_everyone
+from samehand.linkage.scoring.matches import SHORTLIST, against
 from samehand.linkage.scoring.probability import with_probability
 from samehand.linkage.scoring.unlisted import Pair, judged_from_index
 from samehand.linkage.settings import LinkSettings
@@ -27,9 +27,10 @@ def link_between(run: FinishedRun, a: str, b: str) -> Row:
 
 def nearest_partners(run: FinishedRun, account: str) -> list[dict[str, Any]]:
     """Returns the links of an account of the index with its nearest, likeliest first, each with the `partner`."""
-    index = run.index
-    fits = against_everyone(index.writers([account]), index)["overall"]
-    others = [name for name in index.accounts[index.compared][np.argsort(-fits[index.compared])] if name != account]
+    asked = run.index.writers([account])
+    fits = against(asked, run.index, run.index.near(asked, SHORTLIST))
+    names = fits["account_b"][fits["compared"]][np.argsort(-fits["overall"][fits["compared"]])]
+    others = [name for name in names if name != account]
     links = _scored(run, {(min(account, name), max(account, name)) for name in others[: run.settings["candidates"]]})
     found = [link | {"partner": link["account_a" if link["account_b"] == account else "account_b"]} for link in links]
     return sorted(found, key=lambda link: (-link["probability"], link["partner"]))

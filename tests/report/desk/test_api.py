@@ -115,7 +115,7 @@ def test_a_faulty_request_gets_its_cause_and_changes_nothing(serve, out, leads):
     assert Record(out).decisions.all() == []
 
 
-def test_a_new_run_is_picked_up_and_a_forgotten_account_is_dropped_at_once(serve, out, leads):
+def test_a_new_run_is_picked_up_and_a_forgotten_account_is_dropped_at_once(unpacked, serve, out, leads):
     client, name = serve(out).client, leads[1]["a"]
     client.post("/api/watch", json={"account": name})
     client.post("/api/decide", json=leads[1] | {"verdict": "same"})
@@ -137,7 +137,7 @@ def test_a_new_run_is_picked_up_and_a_forgotten_account_is_dropped_at_once(serve
     with pytest.raises(InputError, match="were forgotten"):  # A request that was under way.
         stale.decisions.decide(Decision(*leads[1].values(), "different", "kim"))
     assert client.get("/pairs").status_code == 503
-    assert not [file for file in out.rglob("*") if file.is_file() and name.encode() in file.read_bytes()]
+    assert not [file for file in out.rglob("*") if file.is_file() and name.encode() in unpacked(file)]
 
 
 @pytest.mark.slow

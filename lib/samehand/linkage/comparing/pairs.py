@@ -8,6 +8,7 @@ from samehand.linkage.comparing.measures import OVERALL, PLAIN
 from samehand.linkage.comparing.string_kernels import kernels
 from samehand.linkage.comparing.timing import addresses, silence, timing
 from samehand.linkage.writers.comparisons import DirichletMultinomial, RareCosine
+from samehand.linkage.writers.packing import Asking, WriterBlocks
 from samehand.linkage.writers.parts import PARTS, Part
 from samehand.linkage.writers.writers import Writers
 
@@ -25,12 +26,13 @@ def one_way(asked: Writers, known: Writers, a: np.ndarray, b: np.ndarray) -> Col
     return _checked(by_part, _about(asked, known, a, b), silence(asked, known, a, b))
 
 
-def against_all(asked: Writers, blocks: Sequence[Writers]) -> Columns:
-    """Returns what `one_way` does for one `asked` account and every writer of the `blocks`, several times faster."""
-    ends = [(own, np.zeros(len(own), int), np.arange(len(own))) for own in blocks]
+def against_all(asked: Writers, known: WriterBlocks) -> Columns:
+    """Returns what `one_way` does for one `asked` account and every `known` writer, several times faster."""
+    ends, count = [(own, np.zeros(len(own), int), np.arange(len(own))) for own in known.blocks], len(known)
     about, by_part = joined([_about(asked, *own) for own in ends]), {}
-    for part in PARTS:
-        raw = asked.factors(part).fits_of_one([own.factors(part) for own in blocks])
+    fitted = Asking(asked).fits(known, np.zeros(count, int), np.arange(count))
+    fitted[np.concatenate([own.blank for own in known.blocks])] = np.nan
+    for part, raw in zip(PARTS, fitted.T.copy(), strict=True):
         raw[(about["platform_a"] != about["platform_b"]) & (not part.portable)] = np.nan
         by_part[part] = _standardised(raw, *(own[0, about["platform_b"]] for own in asked.standards(part)))
     return _checked(by_part, about, np.concatenate([silence(asked, *own) for own in ends]))

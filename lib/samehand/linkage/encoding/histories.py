@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from samehand.linkage.encoding.features import Features
+from samehand.linkage.encoding.post_features import with_features
 from samehand.linkage.encoding.sittings import DAY
 from samehand.linkage.encoding.views import View
 from samehand.runtime.compiler import cached
@@ -23,7 +24,7 @@ _ROOT_STEPS = np.diff(np.sqrt(np.arange(4097))).astype(np.float32)
 
 @dataclass(frozen=True)
 class PostTable:
-    """ENCODED rows, by account and then by time, the undated first."""
+    """Posts that were READ, by account and then by time, the undated first. They may have their features too."""
 
     rows: pa.RecordBatch
     own: np.ndarray
@@ -116,10 +117,18 @@ class Histories:
     def platforms(self) -> np.ndarray:
         return np.array([own.platform for own in self.accounts], str)
 
+    def with_features(self, views: Sequence[View]) -> Histories:
+        """Returns the same accounts, with their posts' features in these `views`. Views share some of that work."""
+        if not (lacking := [view for view in views if f"in_{view.name}" not in self.posts.rows.schema.names]):
+            return self
+        rows = np.unique(np.concatenate([np.zeros(0, int), *(own.rows for own in self.accounts)]))
+        posts = PostTable(with_features(self.posts.rows.take(rows), lacking), self.posts.own[rows])
+        return Histories(posts, [own._replace(rows=rows.searchsorted(own.rows)) for own in self.accounts])
+
     def counts(self, view: View) -> Counts:
         """Sums each account's rows in one view."""
-        features = Features.in_column(self.posts.rows[f"in_{view.name}"])
-        return Counts(*_summed(*features, *self._counted, self._days))
+        own = self.with_features([view])
+        return Counts(*_summed(*Features.in_column(own.posts.rows[f"in_{view.name}"]), *own._counted, own._days))
 
     @cached_property
     def _counted(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,58 +1,60 @@
 """Pasted passages, which are found by the runs of eight words that several accounts have."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from samehand.linkage.encoding.shards import looked_up
 from samehand.text.own_words import PASTED_SHARE
 
 UNDATED = np.iinfo(np.int64).max
+FEW_WRITERS = 3
+"""What more earlier accounts wrote is common property, and points to none of them."""
+SHINGLED = ("account", "second", "shingles")
+"""The columns of the posts that are read here."""
 
 
 def shingle_table(rows: pa.RecordBatch) -> pa.RecordBatch:
-    """Returns (shingle, second, row) for each account's first use of each shingle in `rows`, by shingle."""
-    shingles, posts, seconds = _uses(rows)
-    writers = _writers(rows, posts)
+    """Returns (shingle, second, account) for each account's first use of each shingle in `rows`, by shingle."""
+    shingles, posts = _uses(rows)
+    seconds = rows["second"].fill_null(UNDATED).to_numpy()[posts]
+    writers = rows["account"].dictionary_encode().indices.to_numpy()[posts]
     order = np.lexsort([seconds, writers, shingles])
     first = order[(np.diff(shingles[order], prepend=-1) != 0) | (np.diff(writers[order], prepend=-1) != 0)]
-    return pa.record_batch({"shingle": shingles[first], "second": seconds[first], "row": posts[first]})
+    accounts = rows["account"].take(posts[first])
+    return pa.record_batch({"shingle": shingles[first], "second": seconds[first], "account": accounts})
 
 
-def uses_of(shingles: np.ndarray, table: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the pairs of a place among `shingles` and a row of a `shingle_table` that has the same."""
-    starts, ends = (np.searchsorted(table["shingle"].to_numpy(), shingles, side) for side in ("left", "right"))
-    places = np.repeat(np.arange(len(shingles)), ends - starts)
-    return places, starts[places] + np.arange(len(places)) - np.searchsorted(places, places)
+def earliest_uses(tables: Sequence[pa.RecordBatch]) -> pa.RecordBatch:
+    """Joins `shingle_table`s. Of a shingle's dated uses, and of its undated ones, only the first few are kept.
+
+    They are enough to tell that more than FEW_WRITERS had it, besides any one account.
+    """
+    uses = pa.concat_batches(tables)
+    uses = uses.take(pc.sort_indices(uses, [(name, "ascending") for name in uses.schema.names]))
+    shingles, undated = uses["shingle"].to_numpy(), uses["second"].to_numpy() == UNDATED
+    begins, places = (np.diff(shingles, prepend=-1) != 0) | np.diff(undated, prepend=False), np.arange(len(uses))
+    kept = uses.filter(places - np.maximum.accumulate(places * begins) < FEW_WRITERS + 2)
+    return kept.set_column(2, "account", kept["account"].dictionary_encode())
 
 
-def pasted(rows: pa.RecordBatch, own: pa.RecordBatch, tables: Iterable[pa.RecordBatch]) -> np.ndarray:
+def pasted(rows: pa.RecordBatch, shards: Sequence[pa.RecordBatch]) -> np.ndarray:
     """Tells for each post whether half of its shingles are not its writer's own.
 
-    `own` is the `shingle_table` of `rows`, and `tables` are those of all blocks. The earliest writer of a passage
-    keeps it, or anyone could blank an account by posting its words again. Without times, nobody does.
+    The `shards` have the `earliest_uses` in all blocks. The earliest writer of a passage keeps it, or anyone could
+    blank an account by posting its words again. Without times, nobody does.
     """
-    (shingles, posts, _), firsts = _uses(rows), own["second"].to_numpy()
-    rivals = np.zeros(len(own), int)
-    for table in tables:
-        places, found = uses_of(own["shingle"].to_numpy(), table)
-        rivals += np.bincount(places[table["second"].to_numpy()[found] <= firsts[places]], minlength=len(own))
-    # Both sides are numbered by the shingle's first place in `own` and then by the writer, which keeps their order.
-    listed = own["shingle"].to_numpy()
-    keys = (
-        np.searchsorted(listed, codes) * len(rows) + _writers(rows, at)
-        for codes, at in ((listed, own["row"].to_numpy()), (shingles, posts))
-    )
-    taken = rivals[np.searchsorted(*keys)] > 1  # Each use meets itself.
+    shingles, posts = _uses(rows)
+    order, taken = np.argsort(shingles), np.zeros(len(shingles), bool)
+    for places, uses in looked_up(shingles[order], shards):
+        seconds, writers = uses["second"].to_numpy(), rows["account"].take(posts[order[places]])
+        by_another = pc.not_equal(uses["account"].dictionary_decode(), writers).to_numpy(False)
+        taken[order[places[by_another & (seconds == seconds[places.searchsorted(places)])]]] = True
     total = np.bincount(posts, minlength=len(rows))
     return np.bincount(posts, taken, len(rows)) >= np.maximum(PASTED_SHARE * total, 0.5)
 
 
-def _writers(rows: pa.RecordBatch, posts: np.ndarray) -> np.ndarray:
-    return np.searchsorted(pc.run_end_encode(rows["account"]).run_ends.to_numpy(), posts, "right")
-
-
-def _uses(rows: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    posts = pc.list_parent_indices(rows["shingles"]).to_numpy()
-    return rows["shingles"].flatten().to_numpy(), posts, rows["second"].fill_null(UNDATED).to_numpy()[posts]
+def _uses(rows: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
+    return rows["shingles"].flatten().to_numpy(), pc.list_parent_indices(rows["shingles"]).to_numpy()

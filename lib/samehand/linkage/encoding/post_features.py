@@ -1,7 +1,10 @@
-"""The table of post features: a row for each post, with its own words and its features in every view."""
+"""A row for each post: its own words, which are stored, and its features in every view, which follow from those.
+
+The features take ten times the room and half the time, so they are made when they are needed.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +12,7 @@ import pyarrow.compute as pc
 
 from samehand.linkage.encoding.features import Texts
 from samehand.linkage.encoding.sittings import DAY, SITTING_GAP
-from samehand.linkage.encoding.views import VIEWS
+from samehand.linkage.encoding.views import VIEWS, View
 from samehand.text.grams import GOLDEN_RATIO
 from samehand.text.own_words import own_words
 from samehand.text.platforms import unqualified
@@ -26,7 +29,6 @@ _OWN_WORDS = pa.schema(
     | {"opening": pa.int64(), "ending": pa.int64(), "relays": pa.string()}
 )
 READ = pa.schema([*_IN_HISTORY, *_OWN_WORDS])
-ENCODED = pa.schema([*READ, *(pa.field(f"in_{view.name}", pa.list_(pa.uint32())) for view in VIEWS)])
 # How bridges pass on what someone else wrote: `<nick> text`, `[nick] text`, `**nick**: text`.
 _RELAYED = re.compile(
     r"\s*(?:\[\w+\]\s*)?(?:`?<([^<>\s]{2,32})>`?|\[([^\[\]\s]{2,32})\]|\*\*([^*\n]{2,32})\*\*:?):?\s+\S"
@@ -55,11 +57,11 @@ def in_histories(posts: pa.RecordBatch, most_posts: int, seed: int) -> pa.Record
 
 
 def encoded(posts: pa.RecordBatch, earlier: pa.RecordBatch | None = None) -> tuple[pa.RecordBatch, int]:
-    """Returns the ENCODED rows of posts `in_histories`, and how many were read. Those in `earlier` are taken over."""
-    earlier = earlier or pa.RecordBatch.from_pylist([], ENCODED)
+    """Returns the READ rows of posts `in_histories`, and how many were read. Those in `earlier` are taken over."""
+    earlier = earlier or pa.RecordBatch.from_pylist([], READ)
     places = pc.index_in(posts["key"], earlier["key"]).fill_null(-1).to_numpy().copy()
     new = np.flatnonzero(places < 0)
-    fresh = pa.concat_batches([earlier[:0], *(with_features(with_own_words(own)) for own in _parts(posts.take(new)))])
+    fresh = pa.concat_batches([earlier[:0], *map(with_own_words, _parts(posts.take(new)))])
     if len(new) == len(posts):
         return fresh, len(new)
     # Most rows follow the one that they followed before, and a run of them is copied at once.
@@ -82,11 +84,17 @@ def with_own_words(posts: pa.RecordBatch) -> pa.RecordBatch:
     return pa.record_batch([*posts.columns, *map(pa.array, [*read, relays], _OWN_WORDS.types)], schema=READ)
 
 
-def with_features(posts: pa.RecordBatch) -> pa.RecordBatch:
-    """Adds to posts that were READ their features in every view."""
-    drawn = pc.if_else(posts["drawn"], posts["own_text"], "")
-    texts = Texts(posts.set_column(READ.get_field_index("own_text"), "own_text", drawn))
-    return pa.record_batch([*posts.columns, *(view.read(texts).column() for view in VIEWS)], schema=ENCODED)
+def with_features(posts: pa.RecordBatch, views: Sequence[View] = VIEWS) -> pa.RecordBatch:
+    """Adds to posts that were READ a column with their features for each of the `views`."""
+    read = posts.select(READ.names)
+    drawn = read.set_column(
+        READ.get_field_index("own_text"), "own_text", pc.if_else(read["drawn"], read["own_text"], "")
+    )
+    by_part = [[view.read(texts).column() for view in views] for texts in map(Texts, _parts(drawn))]
+    for number, view in enumerate(views):
+        cells = pa.concat_arrays([pa.array([], pa.list_(pa.uint32())), *(own[number] for own in by_part)])
+        posts = posts.append_column(f"in_{view.name}", cells)
+    return posts
 
 
 def _parts(posts: pa.RecordBatch) -> Iterator[pa.RecordBatch]:

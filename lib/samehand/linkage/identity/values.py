@@ -62,6 +62,11 @@ class Values:
             decay = min(1 + gap / _REASSIGNED_SECONDS, _MOST_DECAY) if gap > 0 else 1
             yield Shared(kind, holders, self.u[kind] * (holders - 1) * many * decay)
 
+    def sharing(self, account: str) -> set[str]:
+        """Returns the accounts that have one of this account's values that are not common."""
+        numbers = [number for number, (_, holders, *_) in self._held.get(account, {}).items() if holders <= COMMON]
+        return set(self._shared["account"][self._shared["number"].isin(numbers)]) if numbers else set()
+
     def candidates(self, among: set[str]) -> set[tuple[str, str]]:
         """Returns the pairs of accounts `among` these that share a rare value."""
         rows = self._shared[(self._shared["holders"] <= RARE) & self._shared["account"].isin(among)]

@@ -1,4 +1,4 @@
-"""From post features to measured pairs, in the corpus as it is and in its training copies.
+"""From posts that were read to measured pairs, in the corpus as it is and in its training copies.
 
 A full run and an update take the same steps. An update only has fewer accounts that have changed, and no copies.
 """
@@ -6,7 +6,8 @@ A full run and an update take the same steps. An update only has fewer accounts 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from operator import call
 
 import numpy as np
 import pandas as pd
@@ -14,17 +15,16 @@ import pyarrow as pa
 
 from samehand.errors import InputError
 from samehand.linkage import index
-from samehand.linkage.comparing import search
 from samehand.linkage.comparing.cohorts import add_rivals, margins, no_rivals
 from samehand.linkage.comparing.pairs import Columns
+from samehand.linkage.pairing.searching import NUMBERS, Searching, pair_keys, shard_plans
 from samehand.linkage.pairing.tasks import Piece, Tasks
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.copies import CorpusCopy, corpus_copies
-from samehand.linkage.writers.arrays import as_row, file_of, mapped
-from samehand.runtime.spark.task_files import Files, SharedFolder
+from samehand.linkage.writers.arrays import as_row, file_of, tree_of
+from samehand.runtime.spark.task_files import SharedFolder
 
-_RECALL_SAMPLE = 500
 Tables = Callable[[], Iterable[pd.DataFrame]]
 """Reads a table of pairs part by part, as often as it is called."""
 
@@ -42,6 +42,9 @@ class Pairing:
     def of(cls, tasks: Tasks, folder: SharedFolder, seed: int, *, training: bool) -> "Pairing":
         """Decides which accounts are compared. Only `training` makes copies in which some are split."""
         blocks, fewest = tasks.encoded.blocks, tasks.settings.fewest_posts
+        if tasks.shards > 1:
+            folder.fill(tasks.shingles, range(blocks))
+        folder.fill(tasks.passages, range(tasks.shards))
         folder.fill(tasks.accounts, range(blocks))
         accounts = pd.concat(map(tasks.table, range(blocks)), ignore_index=True)
         _check_enough(accounts["status"], tasks.settings)
@@ -55,23 +58,29 @@ class Pairing:
         return bool((self.accounts["status"] == COMPARED).sum() <= self.tasks.settings.exact_up_to)
 
     def model_writers(self) -> None:
-        """Stores every account's writer and, unless this is an update, the space. `pairs` adds the rivals later."""
-        if not self.tasks.update:
-            self.folder.fill(partial(self.tasks.space, self.copies[0].span), list(index.SPACE_FILES))
-        self.folder.fill(partial(self.tasks.writers, self._parts), self._pieces)
-        self.folder.put(index.MANIFEST, json.dumps({"format": index.FORMAT, "blocks": self.copies[0].blocks}).encode())
+        """Stores the index, but for the rivals, which `pairs` adds. An update has its space already."""
+        tasks, searching, plans = self.tasks, self._searching, []
+        fits = [partial(tasks.space, self.copies[0].span, name) for name in index.SPACE_FILES if not tasks.update]
+        self.folder.fill(call, [*fits, *(partial(tasks.usage, shard) for shard in range(tasks.shards))])
+        self.folder.fill(searching.writers, self._pieces)
+        if self.accounts["indexed"].sum() > tasks.settings.exact_up_to:
+            self.folder.fill(call, [searching.projection])
+            self.folder.fill(searching.sketches, range(tasks.encoded.blocks))
+            self.folder.fill(searching.shard, plans := shard_plans(tasks.known(self.copies[0])))
+        manifest = index.Manifest(format=index.FORMAT, blocks=tasks.encoded.blocks, sketch_shards=len(plans))
+        self.folder.put(index.MANIFEST, json.dumps(manifest).encode())
 
     def measure(self, earlier: Tables = tuple) -> None:
         """Finds and measures the candidates. A changed account also meets its partners in the `earlier` pairs."""
-        self.folder.fill(partial(self.tasks.nearest, self._parts), self._pieces)
+        self.folder.fill(self._searching.nearest, self._pieces)
         if self.tasks.update:
-            numbers, corpus = self._numbers(self.copies[0]), self.copies[0]
-            touched = (pairs.loc[self._touched(pairs), ENDS].map(numbers.get).dropna() for pairs in earlier())
-            a, b = np.concatenate([np.zeros((0, 2)), *touched]).astype(np.int64).T
-            self.folder.put(
-                self.tasks.file("nearest", (corpus, corpus.blocks)), file_of(pa.record_batch({"a": a, "b": b}))
-            )
-        self.folder.fill(self.tasks.measured, self._pieces)
+            corpus, known = self.copies[0], self.tasks.known(self.copies[0])
+            names, compared = pd.Index(known["account"]), np.append(known["compared"], False)
+            touched = [_numbers(names, pairs[self._touched(pairs)]) for pairs in earlier()]
+            ends = np.hstack([np.zeros((2, 0), int), *touched])
+            pairs = pa.record_batch({"pair": np.sort(pair_keys(*ends[:, compared[ends].all(0)]))})
+            self.folder.put(self.tasks.file("nearest", (corpus, corpus.blocks)), file_of(pairs))
+        self.folder.fill(self._searching.measured, self._pieces)
 
     def pairs(self, earlier: Tables = tuple) -> Iterator[pd.DataFrame]:
         """Yields the pairs table part by part, each within one `training_copy`, and stores the rivals in the index.
@@ -84,19 +93,19 @@ class Pairing:
 
         platforms = len(index.stored_space(self.tasks.folder).community.platforms) + 1
         for copy in self.copies:
-            pieces = [(copy, block) for block in range(copy.blocks)]
-            names = pd.Index(np.concatenate([self.tasks.stored("writers", piece).accounts for piece in pieces]))
-            rivals, fresh = no_rivals(len(names), platforms), partial(self._tables, "measured", pieces)
-            for tables in (fresh, kept):
-                for pairs in tables():
-                    add_rivals(rivals, _columns(pairs), *(names.get_indexer(pairs[end]) for end in ENDS))
-            for pairs in fresh():
-                found = margins(rivals, _columns(pairs), *(names.get_indexer(pairs[end]) for end in ENDS))
-                yield pd.concat([pairs, pd.DataFrame(found)], axis=1)
+            pieces, known = [(copy, block) for block in range(copy.blocks)], self.tasks.known(copy)
+            rivals, names = no_rivals(len(known), platforms), pd.Index(known["account"])
+            for pairs in self._tables("measured", pieces):
+                add_rivals(rivals, _columns(pairs), *pairs[NUMBERS].to_numpy().T)
+            for pairs in kept():
+                add_rivals(rivals, _columns(pairs), *_numbers(names, pairs))
+            for pairs in self._tables("measured", pieces):
+                found = margins(rivals, _columns(pairs), *pairs[NUMBERS].to_numpy().T)
+                yield pd.concat([pairs.drop(columns=NUMBERS), pd.DataFrame(found)], axis=1)
             if copy.number == CORPUS:
                 # An account that was not compared has no candidates, and gets the usual ones.
-                compared = names.isin(self.accounts["account"][self.accounts["status"] == COMPARED])
-                rivals[~compared] = np.quantile(rivals[compared][:5000], 0.5, axis=0, method="lower")
+                compared = known["compared"]
+                rivals[~compared] = np.quantile(rivals[np.flatnonzero(compared)[:5000]], 0.5, axis=0, method="lower")
                 self.folder.put(index.RIVALS, file_of(as_row({"rivals": rivals})))
                 yield from kept()
 
@@ -107,12 +116,21 @@ class Pairing:
 
     def search_recall(self) -> dict[str, float]:
         """Returns for sampled accounts the share of their nearest, and of their very nearest, that were found."""
-        self.folder.fill(partial(_recall, self.tasks), self.copies[:1])
-        return mapped(self.tasks.folder.path("scratch/recall.arrow")).to_pylist()[0]
+        corpus, known, count = self.copies[0], self.tasks.known(self.copies[0]), self.tasks.settings.candidates
+        self.folder.fill(self._searching.nearest_to_sample, range(corpus.blocks))
+        blocks = [tree_of(self.tasks.stored("truly-nearest", (corpus, block))) for block in range(corpus.blocks)]
+        totals, numbers = (np.concatenate([own[key][:, 0] for own in blocks], -1) for key in ("totals", "numbers"))
+        truly = np.take_along_axis(numbers, np.argsort(-totals, kind="stable")[..., :count], -1)
+        own, (rows, _, places) = self._searching.sample(known), np.nonzero(truly >= 0)
+        holding = np.unique(known.starts.searchsorted(own, "right") - 1).tolist()
+        found = np.concatenate([self.tasks.stored("nearest", (corpus, block))["pair"] for block in holding])
+        hits = np.isin(pair_keys(own[rows], truly[truly >= 0]), found)
+        shares = {"all": hits.mean(), "nearest": hits[places == 0].mean()}
+        return {"sampled": len(own)} | {name: round(float(share), 3) for name, share in shares.items()}
 
     @property
-    def _parts(self) -> Sequence:
-        return search.SEARCHED if self.is_exact else search.QUICK
+    def _searching(self) -> Searching:
+        return Searching(self.tasks, self.copies[0], self.is_exact)
 
     @property
     def _pieces(self) -> list[Piece]:
@@ -120,45 +138,26 @@ class Pairing:
 
     def _tables(self, kind: str, pieces: Sequence[Piece]) -> Iterator[pd.DataFrame]:
         for piece in pieces:
-            rows = mapped(self.tasks.folder.path(self.tasks.file(kind, piece)))
+            rows = self.tasks.stored(kind, piece)
             yield rows.add_column(
                 0, "training_copy", pa.array(np.full(len(rows), piece[0].number, np.int32))
             ).to_pandas()
 
-    def _numbers(self, copy: CorpusCopy) -> dict[str, int]:
-        blocks = (self.tasks.stored("writers", (copy, block)) for block in range(copy.blocks))
-        return {
-            name: block << search.ROW_BITS | row
-            for block, writers in enumerate(blocks)
-            for row, name in enumerate(writers.accounts[writers["compared"]])
-        }
+    def _touched(self, pairs: pd.DataFrame) -> np.ndarray:
+        return _numbers(self._unchanged, pairs).min(0) < 0
 
-    def _touched(self, pairs: pd.DataFrame) -> pd.Series:
-        return ~pairs[ENDS].isin(set(self.accounts["account"][~self.accounts["changed"]])).all(axis=1)
+    @cached_property
+    def _unchanged(self) -> pd.Index:
+        return pd.Index(self.accounts["account"][~self.accounts["changed"]])
 
 
 def _columns(pairs: pd.DataFrame) -> Columns:
     return {name: pairs[name].to_numpy() for name in pairs}
 
 
-def _recall(tasks: Tasks, corpus: CorpusCopy) -> Files:
-    """Searches exactly for accounts of the last block, which are the least likely to be in the space's sample."""
-    block = corpus.blocks - 1
-    writers, found = (
-        tasks.stored("writers", (corpus, block)),
-        mapped(tasks.folder.path(tasks.file("nearest", (corpus, block)))),
-    )
-    own = np.unique(found["a"])[:_RECALL_SAMPLE]
-    blocks = (tasks.searched((corpus, number), search.SEARCHED) for number in range(corpus.blocks))
-    asked, space = writers.take(own % 2**search.ROW_BITS), index.stored_space(tasks.folder)
-    exact = search.nearest(asked, own, blocks, space, search.SEARCHED, tasks.settings.candidates)[:, 0]
-    listed = set(zip(found["a"].to_pylist(), found["b"].to_pylist(), strict=True))
-    places = [
-        (place, (own[row], exact[row, platform, place]) in listed) for row, platform, place in np.argwhere(exact >= 0)
-    ]
-    shares = {"all": [hit for _, hit in places], "nearest": [hit for place, hit in places if not place]}
-    told = {name: round(float(np.mean(hits or [True])), 3) for name, hits in shares.items()}
-    yield "scratch/recall.arrow", file_of(pa.RecordBatch.from_pylist([{"sampled": len(own), **told}]))
+def _numbers(names: pd.Index, pairs: pd.DataFrame) -> np.ndarray:
+    """Returns (2, pairs): where each of their accounts stands among `names`, or -1."""
+    return np.stack([names.get_indexer(pairs[end]) for end in ENDS])
 
 
 def _check_enough(statuses: pd.Series, settings: LinkSettings) -> None:

@@ -1,4 +1,4 @@
-"""Encodes the posts on Spark: whom each addresses, who is writing around it, and then its features."""
+"""Encodes the posts on Spark: whom each addresses, who is writing around it, and then its own words."""
 
 import math
 from collections.abc import Iterator
@@ -10,11 +10,10 @@ import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from samehand.linkage.encoding.passages import shingle_table
 from samehand.linkage.encoding.post_features import IN_CONTEXT, encoded, in_histories
 from samehand.linkage.index import FEATURES, block_file
 from samehand.linkage.pairing.tasks import Encoded
-from samehand.linkage.writers.arrays import as_row, file_of, mapped
+from samehand.linkage.writers.arrays import as_row, compressed, file_of, mapped
 from samehand.posts import content_hash
 from samehand.runtime.spark.task_files import Files, SharedFolder
 from samehand.text.own_words import LONGEST
@@ -29,7 +28,7 @@ def block_count(posts: DataFrame) -> int:
 
 
 def encode(posts: DataFrame, folder: SharedFolder, most_posts: int, seed: int, earlier: Encoded | None) -> Encoded:
-    """Stores the features of `posts` in `folder`. Those of a post that is in the `earlier` table are taken over."""
+    """Reads `posts`, and stores them in `folder`. A post that is in the `earlier` table is taken over from there."""
     blocks, spark = block_count(posts), posts.sparkSession
     placed = in_context(posts).withColumn("block", F.crc32("account") % blocks)
     # A row without an account stands for each block, so that an empty one gets its files too.
@@ -69,7 +68,7 @@ def in_context(posts: DataFrame) -> DataFrame:
 
 
 def block_files(most_posts: int, seed: int, earlier: Encoded | None, batches: Iterator[pa.RecordBatch]) -> Files:
-    """Yields the files of each `block` among rows IN_CONTEXT: its posts, their shingles, and counts of the changes."""
+    """Yields the files of each `block` among rows IN_CONTEXT: its posts, and counts of the changes."""
     if not (given := list(batches)):
         return
     rows = pa.concat_batches(given)
@@ -78,8 +77,7 @@ def block_files(most_posts: int, seed: int, earlier: Encoded | None, batches: It
         before = earlier and mapped(earlier.folder.path(block_file(FEATURES, "posts", block % earlier.blocks)))
         posts, read = encoded(in_histories(own.select(IN_CONTEXT.names).cast(IN_CONTEXT), most_posts, seed), before)
         gone = np.isin(before["content"], posts["content"], invert=True).sum() if before else 0
-        yield block_file(FEATURES, "posts", block), file_of(posts)
-        yield block_file(FEATURES, "shingles", block), file_of(shingle_table(posts))
+        yield block_file(FEATURES, "posts", block), compressed(posts)
         yield block_file("scratch", "read", block), file_of(as_row({"posts": read, "gone": gone}))
 
 

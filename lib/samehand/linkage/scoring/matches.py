@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from samehand.linkage.comparing.measures import CHECK_MEASURES
 from samehand.linkage.comparing.pairs import Columns, against_all
-from samehand.linkage.encoding.histories import Histories
 from samehand.linkage.index import StoredIndex
 from samehand.linkage.scoring.disguise import disguise_columns
 from samehand.linkage.scoring.guards import capped, guarded
@@ -26,6 +25,7 @@ from samehand.linkage.tables import (
     TELLING,
     TOO_LITTLE_TO_TELL,
 )
+from samehand.linkage.writers.packing import WriterBlocks
 from samehand.linkage.writers.writers import Writers
 
 if TYPE_CHECKING:  # It needs pandas, which is slow to import.
@@ -41,6 +41,50 @@ MATCHES = pa.schema(
 _PRIOR, _WATCH_PRIOR = 0.1, 0.02
 _UNWATCHED_SHARE = 0.2
 """Of the new accounts that are no watched account, the share that is taken to be some other earlier account."""
+
+SHORTLIST = 300
+"""Of a large index, at least so many accounts are measured for their likeness."""
+_SAMPLED = 150
+"""So many others stand for all the rest."""
+
+
+class _Met(NamedTuple):
+    """The accounts of the index against which a new one is measured."""
+
+    numbers: np.ndarray
+    stands_for: np.ndarray
+    """How many earlier accounts each one stands for. That is 0 for the new account itself."""
+    listed: np.ndarray
+    """Whether each is a candidate: a watched account, or without a watch list any earlier one."""
+
+    @classmethod
+    def of(
+        cls,
+        new: Newcomer,
+        asked: list[Writers],
+        index: StoredIndex,
+        watched: Collection[str] | None,
+        settings: CheckSettings,
+        identity: Identity | None,
+    ) -> _Met:
+        """Chooses the nearest, the watched, those who share a passage or a signal with it, and a sample of the rest."""
+
+        def numbers(names: Iterable[str]) -> np.ndarray:
+            return np.array([number for number in map(index.numbers.get, names) if number is not None], int)
+
+        own, wanted, everyone = numbers([new.account]), numbers(watched or ()), len(index.known)
+        tied = numbers({*new.copied_from, *(identity.values.sharing(new.account) if identity else ())})
+        near = (index.near(writers, max(SHORTLIST, 2 * settings.candidates)) for writers in asked)
+        chosen = np.unique(np.concatenate([own, wanted, tied, *near]))
+        # Blocks are drawn by a hash of the names, so steps of the golden ratio through them give a fair sample.
+        sample = np.setdiff1d((np.arange(_SAMPLED) * 0.6180339887 % 1 * everyone).astype(int), chosen)
+        met = np.union1d(chosen, sample)
+        stands_for = np.where(np.isin(met, sample), (everyone - len(chosen)) / max(len(sample), 1), ~np.isin(met, own))
+        return cls(met, stands_for, (stands_for > 0) & (watched is None or np.isin(met, wanted)))
+
+    @property
+    def candidates(self) -> int:
+        return round(self.stands_for[self.listed].sum())
 
 
 def prior_share(settings: CheckSettings, *, watching: bool) -> float:
@@ -62,30 +106,28 @@ def matches(
     identity: Identity | None = None,
 ) -> pa.RecordBatch:
     """Returns the MATCHES of one account: with all `watched` accounts of the `index`, or else with its likeliest."""
-    earlier = np.delete(
-        np.arange(len(index.accounts)), [index.numbers[new.account]] if new.account in index.numbers else []
-    )
-    listed = (
-        np.full(len(earlier), True)
-        if watched is None
-        else np.isin(earlier, [index.numbers.get(name, -1) for name in watched])
-    )
-    if not listed.any():
+    asked = [Writers.of(own, index.space) for own in (new.history, new.with_copies)[: 1 + bool(new.copied_from)]]
+    met = _Met.of(new, asked, index, watched, settings, identity)
+    if not met.listed.any():
         return pa.RecordBatch.from_pylist([], matches_schema(identity))
-    names, scored = index.accounts[earlier[listed]], _scored(new.history, index, earlier, listed, settings)
+    scored = _scored(asked[0], is_too_short(new.history, settings), index, met, settings)
+    names, stands_for = scored["name"], np.log10(met.stands_for[met.listed])
     if new.copied_from:
         # Evaders do post their old text again. Its writer may come first for that, but never with more than the prior.
-        copied = _scored(new.with_copies, index, earlier, listed, settings)
-        copied["ratio"] = capped(copied["ratio"], math.log10(len(names)))
+        copied = _scored(asked[1], is_too_short(new.with_copies, settings), index, met, settings)
+        copied["ratio"] = capped(copied["ratio"], math.log10(met.candidates))
         lifted = np.array([name in new.copied_from for name in names]) & (copied["ratio"] > scored["ratio"])
         lifted |= np.array([name in new.imitated for name in names])
         scored = {key: np.where(lifted, copied[key], scored[key]) for key in scored}
 
     prior, ratios = prior_share(settings, watching=watched is not None), scored["ratio"]
-    odds = ratios + math.log10(prior / (1 - prior) / len(names))
-    further, added = _beyond_writing(new.account, names, odds, identity) if identity else ({}, np.zeros(len(names)))
+    odds = ratios + math.log10(prior / (1 - prior) / met.candidates)
+    further, added = (
+        _beyond_writing(new.account, names, odds, stands_for, identity) if identity else ({}, np.zeros(len(names)))
+    )
     ratios, odds = ratios + added, odds + added
-    total, count = _log10_sum(np.append(odds, 0)), len(names) if watched else min(settings.candidates, len(names))
+    total = _log10_sum(np.append(odds + stands_for, 0))
+    count = len(names) if watched else min(settings.candidates, len(names))
     reaching = np.flatnonzero(ratios >= np.partition(ratios, -count)[-count])
     best = reaching[np.lexsort([names[reaching], -ratios[reaching]])][:count]
     evidence = {f"evidence_{kind}": scored[kind][best] for kind in MATCH_EVIDENCE if kind != "guard"}
@@ -108,42 +150,45 @@ def matches(
 
 
 def _beyond_writing(
-    account: str, names: np.ndarray, odds: np.ndarray, identity: Identity
+    account: str, names: np.ndarray, odds: np.ndarray, stands_for: np.ndarray, identity: Identity
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Returns IDENTITY_COLUMNS for the candidates `names`, and what those add to their log10 `odds` against none."""
-    alone = 10 ** (odds - _log10_sum(np.append(odds, 0)))
+    alone = 10 ** (odds - _log10_sum(np.append(odds + stands_for, 0)))
     chance = np.clip(alone, 1e-300, 1 - 1e-12)
     weighed = identity.weigh(np.full(len(names), account, object), names, np.log10(chance / (1 - chance)))
     columns = {name: cells.to_numpy(object, na_value=None) for name, cells in weighed.items()}
     return {"probability_writing": alone, **columns}, weighed.drop(columns="shared").sum(axis=1).to_numpy()
 
 
-def _scored(
-    history: Histories, index: StoredIndex, earlier: np.ndarray, listed: np.ndarray, settings: CheckSettings
-) -> dict[str, np.ndarray]:
-    """Returns the evidence, the guarded `ratio` and its cautions, for the `listed` of the `earlier` accounts."""
-    found = {
-        name: values[earlier] for name, values in against_everyone(Writers.of(history, index.space), index).items()
-    }
+def _scored(asked: Writers, is_short: bool, index: StoredIndex, met: _Met, settings: CheckSettings) -> Columns:
+    """Returns the `name`, the evidence, the guarded `ratio` and its cautions, for the listed of the accounts `met`."""
+    found, unlisted = against(asked, index, met.numbers), ~met.listed & (met.stands_for > 0)
     weighed = index.model.check.weigh(found, CHECK_MEASURES)
     scores, words = np.sum([*weighed.evidence.values()], axis=0), np.minimum(found["words_a"], found["words_b"])
-    others = np.full(len(earlier), -_against_the_list(scores[~listed]))
-    too_little = (words < settings.fewest_words) | is_too_short(history, settings)
-    ratio, language = guarded(scores + others, words, found["oddness"], too_little, len(earlier), listed.sum())
-    told = {"others": others, "ratio": ratio, "too_little": too_little, "language": language}
-    return {name: own[listed] for name, own in (weighed.evidence | disguise_columns(found, weighed) | told).items()}
+    others = np.full(len(scores), -_against_the_list(scores[unlisted], met.stands_for[unlisted]))
+    too_little, earlier = (words < settings.fewest_words) | is_short, round(met.stands_for.sum())
+    ratio, language = guarded(scores + others, words, found["oddness"], too_little, earlier, met.candidates)
+    told = {
+        "name": found["account_b"],
+        "others": others,
+        "ratio": ratio,
+        "too_little": too_little,
+        "language": language,
+    }
+    return {name: own[met.listed] for name, own in (weighed.evidence | disguise_columns(found, weighed) | told).items()}
 
 
-def against_everyone(asked: Writers, index: StoredIndex) -> Columns:
-    """Returns how the posts of one account fit each writer of the `index`."""
-    return against_all(asked, [block.writers for block in index.blocks])
+def against(asked: Writers, index: StoredIndex, numbers: np.ndarray) -> Columns:
+    """Returns how the posts of one account fit the writers with these rising `numbers`, and who was `compared`."""
+    known = index.known if len(numbers) == len(index.known) else WriterBlocks([index.known.take(numbers)])
+    return against_all(asked, known) | {"compared": known["compared"]}
 
 
-def _against_the_list(unwatched: np.ndarray) -> float:
+def _against_the_list(unwatched: np.ndarray, stands_for: np.ndarray) -> float:
     """Returns in log10 units how much the unwatched accounts that fit well speak against every watched one."""
     if not len(unwatched):
         return 0
-    came_back = _log10_sum(unwatched) + math.log10(_UNWATCHED_SHARE / len(unwatched))
+    came_back = _log10_sum(unwatched + np.log10(stands_for)) + math.log10(_UNWATCHED_SHARE / stands_for.sum())
     return _log10_sum(np.array([came_back, math.log10(1 - _UNWATCHED_SHARE)]))
 
 

@@ -12,14 +12,13 @@ import pyarrow as pa
 
 from samehand.linkage.encoding.histories import Histories, PostTable
 from samehand.linkage.encoding.notices import Notices
-from samehand.linkage.encoding.passages import UNDATED
+from samehand.linkage.encoding.passages import FEW_WRITERS, UNDATED
 from samehand.linkage.encoding.post_features import IN_CONTEXT, in_histories, with_features, with_own_words
 from samehand.linkage.index import FEWEST_POSTS, StoredIndex
 from samehand.linkage.settings import CheckSettings
 from samehand.text.own_words import PASTED_SHARE, OwnWords
 
 _MOST_POSTS, _WORDS_IN_FEW_POSTS = 2000, 200
-_FEW_WRITERS = 3
 _IMITATED_SHARE = 2 / 3
 
 
@@ -51,7 +50,7 @@ class Newcomer:
         rows = _encoded(account, platform, latest)
         read = [OwnWords(**row) for row in rows.select(OwnWords._fields).to_pylist()]
         writers: dict[int, dict[str, int]] = {}
-        for shingle, writer, second in index.writers_of(np.unique(rows["shingles"].flatten())):
+        for shingle, second, writer in index.writers_of(np.unique(rows["shingles"].flatten())):
             if writer != account:
                 writers.setdefault(shingle, {})[writer] = second
         copied, own, allowed = Counter[str](), np.full(len(read), True), np.full(len(read), True)
@@ -59,8 +58,7 @@ class Newcomer:
             seen = [_before(post, writers.get(shingle, {})) for shingle in words.shingles]
             if any(seen) and sum(map(bool, seen)) >= PASTED_SHARE * len(seen):
                 read[number], own[number] = words._replace(own_text="", words=0, shingles=[]), False
-                # What many earlier accounts wrote is common property, and points to none of them.
-                telling = [named for named in seen if 0 < len(named) <= _FEW_WRITERS]
+                telling = [named for named in seen if 0 < len(named) <= FEW_WRITERS]
                 allowed[number] = len(telling) > (1 - PASTED_SHARE) * len(seen)
                 copied.update(set.union(*telling) if allowed[number] else ())
         traceable = np.count_nonzero(rows["shingles"].value_lengths().to_numpy() * allowed)

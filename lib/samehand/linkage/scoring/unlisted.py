@@ -24,10 +24,11 @@ def judged_from_index(
     ends, tables = np.array(sorted(wanted), object), []
     for some in np.split(ends, range(_PAIRS_AT_ONCE, len(ends), _PAIRS_AT_ONCE)):
         writers = index.writers(some.ravel())
-        pairs = both_ways(writers, writers, *map(pd.Index(writers.accounts).get_indexer, some.T))
+        rows = [*map(pd.Index(writers.accounts).get_indexer, some.T)]
+        pairs = both_ways(writers, writers, *rows)
         a, b = (np.array([index.numbers[name] for name in pairs[end]]) for end in ENDS)
         links = judge(pd.DataFrame(pairs | margins(index.rivals, pairs, a, b)), index.model, accounts, settings)
-        tables.append(cautioned(links, ~(index.compared[a] & index.compared[b]), _NOT_COMPARED))
+        tables.append(cautioned(links, ~writers["compared"][rows].all(0), _NOT_COMPARED))
     return pd.concat(tables, ignore_index=True)
 
 

@@ -36,23 +36,18 @@ class Factors(NamedTuple):
         values, *rest = zip(*parts, strict=True)
         return cls(sparse.vstack(values, "csr"), *map(np.concatenate, rest))
 
+    def as_writers(self) -> Factors:
+        """Returns the weights in the place of the values, and the offsets in that of the terms."""
+        return self._replace(values=with_values(self.values, self.weights), terms=self.offsets)
+
     def fits(self, others: Factors, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Returns (2, pairs): how the posts of each row `a` here fit the writer `b` of `others`, and the reverse.
 
         It is quickest where equal rows of `a` stand together.
         """
-        own, theirs = ((*_arrays(one.values), _fixed(one.weights, np.float32)) for one in (self, others))
+        own, theirs = ((*_arrays(one.values), fixed(one.weights, np.float32)) for one in (self, others))
         terms = (self.terms[a] * others.offsets[b]).sum(1), (self.offsets[a] * others.terms[b]).sum(1)
-        return _pair_products(*own, *theirs, self.values.shape[1], _fixed(a, np.int64), _fixed(b, np.int64)) + terms
-
-    def fits_of_one(self, blocks: Sequence[Factors]) -> np.ndarray:
-        """Returns how the posts of the only account here fit each writer of the `blocks`; NaN for a blank one."""
-        held = self.values.toarray()[0]
-        products = (
-            _row_products(*_arrays(own.values)[:2], _fixed(own.weights, np.float32), held) + own.offsets @ self.terms[0]
-            for own in blocks
-        )
-        return np.concatenate([*products])
+        return _pair_products(*own, *theirs, self.values.shape[1], fixed(a, np.int64), fixed(b, np.int64)) + terms
 
 
 class Spread(NamedTuple):
@@ -88,15 +83,15 @@ class Postings:
 
     @classmethod
     def of(cls, writers: Factors, frequent: np.ndarray | None = None) -> Postings:
-        table = with_values(writers.values, writers.weights)
         if frequent is None:
-            frequent = np.flatnonzero(np.bincount(table.indices) > max(_FREQUENT_SHARE * table.shape[0], 2))
-        return cls(frequent, *Spread.of(writers._replace(values=table, terms=writers.offsets), frequent))
+            having = np.bincount(writers.values.indices)
+            frequent = np.flatnonzero(having > max(_FREQUENT_SHARE * writers.values.shape[0], 2))
+        return cls(frequent, *Spread.of(writers.as_writers(), frequent))
 
     def fits(self, posts: Spread) -> np.ndarray:
         """Returns (accounts of `posts`, writers). The posts must be spread by the same frequent features."""
         fits, lists = posts.dense @ self.dense.T, (*posts[1:], self.features, self.rows, self.weights)
-        _add_products(fits, *map(_fixed, lists, (np.int32, np.int32, np.float32) * 2))
+        _add_products(fits, *map(fixed, lists, (np.int32, np.int32, np.float32) * 2))
         return fits
 
 
@@ -115,14 +110,14 @@ def row_sums(table: sparse.csr_array, values: np.ndarray) -> np.ndarray:
 
 def times(table: sparse.csr_array, dense: np.ndarray) -> np.ndarray:
     """Returns `table @ dense`, several times faster than SciPy."""
-    return _times(*_arrays(table), _fixed(dense, np.float32))
+    return _times(*_arrays(table), fixed(dense, np.float32))
 
 
 def _arrays(table: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return _fixed(table.indptr, np.int32), _fixed(table.indices, np.int32), _fixed(table.data, np.float32)
+    return fixed(table.indptr, np.int32), fixed(table.indices, np.int32), fixed(table.data, np.float32)
 
 
-def _fixed(array: np.ndarray, kind: type) -> np.ndarray:
+def fixed(array: np.ndarray, kind: type) -> np.ndarray:
     """Returns the array as read-only, so that a compiled loop meets one type wherever the bytes lie."""
     view: np.ndarray = np.ascontiguousarray(array, kind).view()
     view.flags.writeable = False
@@ -138,17 +133,6 @@ def _times(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: n
             for column in range(len(total)):
                 total[column] += value * own[column]
     return product
-
-
-@cached(nogil=True, fastmath={"reassoc", "contract"})
-def _row_products(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, held: np.ndarray) -> np.ndarray:
-    products = np.full(len(starts) - 1, np.nan, np.float32)
-    for row in np.flatnonzero(starts[1:] > starts[:-1]):
-        total = np.float32(0)
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            total += held[np.uint32(columns[at])] * weights[at]
-        products[row] = total
-    return products
 
 
 @cached()

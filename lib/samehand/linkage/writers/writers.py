@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -50,13 +51,13 @@ class Writers:
                 lists |= {} if part.comparison.symmetric else {"weights": factors.weights.astype(np.float32)}
                 for name, values in lists.items():
                     columns[f"{part.name} {name}"] = pa.ListArray.from_arrays(table.indptr.astype(np.int32), values)
-                columns[f"{part.name} terms"] = _fixed_lists(
+                columns[f"{part.name} terms"] = fixed_lists(
                     np.hstack([standards[:, :, 0], standards[:, :, 1], factors.terms, factors.offsets])
                 )
         return cls(pa.record_batch(columns, metadata=widths | {"platforms": str(len(space.community.platforms) + 1)}))
 
     @classmethod
-    def joined(cls, parts: Sequence[Writers]) -> Writers:
+    def joined(cls, parts: Sequence[Self]) -> Self:
         return parts[0] if len(parts) == 1 else cls(pa.concat_batches([part.rows for part in parts]))
 
     def __len__(self) -> int:
@@ -72,11 +73,11 @@ class Writers:
     def accounts(self) -> np.ndarray:
         return self["account"]
 
-    def with_column(self, name: str, cells: pa.Array | np.ndarray) -> Writers:
-        return Writers(self.rows.append_column(name, cells).replace_schema_metadata(self.rows.schema.metadata))
+    def with_column(self, name: str, cells: pa.Array | np.ndarray) -> Self:
+        return type(self)(self.rows.append_column(name, cells).replace_schema_metadata(self.rows.schema.metadata))
 
-    def take(self, rows: np.ndarray | Sequence[int]) -> Writers:
-        return Writers(self.rows.take(pa.array(rows, pa.int64())))
+    def take(self, rows: np.ndarray | Sequence[int]) -> Self:
+        return type(self)(self.rows.take(pa.array(rows, pa.int64())))
 
     def lists(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Returns (values, starts) for a column whose cells are lists."""
@@ -88,8 +89,7 @@ class Writers:
             (values, starts), features = self.lists(f"{part.name} values"), self.lists(f"{part.name} features")[0]
             weights = values if part.comparison.symmetric else self.lists(f"{part.name} weights")[0]
             table = sparse.csr_array((values, features, starts), (len(self), self._number(part.name)))
-            terms = np.split(self._terms(part)[:, 2 * self._number("platforms") :], 2, axis=1)
-            self._factors[part] = Factors(table, weights, *terms)
+            self._factors[part] = Factors(table, weights, *self._terms_and_offsets(part))
         return self._factors[part]
 
     def standards(self, part: Part) -> tuple[np.ndarray, np.ndarray]:
@@ -97,16 +97,23 @@ class Writers:
 
         Both are NaN for an account without any feature.
         """
-        usual, deviation = np.split(self._terms(part)[:, : 2 * self._number("platforms")], 2, axis=1)
+        usual, deviation = np.split(self.terms(part)[:, : 2 * self._number("platforms")], 2, axis=1)
         return usual, deviation + np.float32(part.comparison.least_deviation)
 
-    def _terms(self, part: Part) -> np.ndarray:
-        column = self.rows[f"{part.name} terms"]
+    def terms(self, part: Part) -> np.ndarray:
+        """Returns (accounts, numbers): all that a part holds besides its features. The offsets come last."""
+        return self._table(f"{part.name} terms")
+
+    def _terms_and_offsets(self, part: Part) -> list[np.ndarray]:
+        return np.split(self.terms(part)[:, 2 * self._number("platforms") :], 2, axis=1)
+
+    def _table(self, name: str) -> np.ndarray:
+        column = self.rows[name]
         return column.flatten().to_numpy().reshape(len(self), column.type.list_size)
 
     def _number(self, name: str) -> int:
         return int(self.rows.schema.metadata[name.encode()])
 
 
-def _fixed_lists(table: np.ndarray) -> pa.Array:
+def fixed_lists(table: np.ndarray) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(table.astype(np.float32).ravel(), table.shape[1])

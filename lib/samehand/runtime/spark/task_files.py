@@ -63,6 +63,16 @@ class SharedFolder:
 
         self.fill_from(self._spark().range(len(items), numPartitions=max(len(items), 1)), make)
 
+    def results(self, work: Callable[[T], bytes], items: Sequence[T]) -> Iterator[bytes]:
+        """Yields what `work` gives for each of `items`, in order. Several are spread over tasks; one needs no Spark."""
+        if len(items) < 2:
+            yield from map(work, items)
+            return
+        names = [f"scratch/{uuid.uuid4().hex}" for _ in items]
+        self.fill(lambda own: [(own[0], work(own[1]))], [*zip(names, items, strict=True)])
+        for name in names:
+            yield (self.place / name).read_bytes()
+
     def fill_from(self, rows: DataFrame, make: Callable[[Iterator[pa.RecordBatch]], Files]) -> None:
         """Stores the files that `make` gives for each partition of `rows`."""
         from pyspark import StorageLevel

@@ -1,29 +1,30 @@
 """Raises an alert for each new account that may be a watched one."""
 
 import json
-from collections.abc import Iterator
-from typing import Any, TypedDict
+from functools import partial
+from typing import TypedDict
 
 import pandas as pd
 
-from samehand.linkage.identity.evidence import Identity
 from samehand.linkage.index import StoredIndex
-from samehand.linkage.scoring.matches import matches, matches_schema
-from samehand.linkage.scoring.newcomers import Newcomer, NewPost
+from samehand.linkage.model import Model
+from samehand.linkage.scoring.matches import matches_schema
+from samehand.linkage.scoring.watching import Pairs, Watch, is_alert
 from samehand.linkage.tables import EXCLUDED
 from samehand.record.alerts import ALERTS, COLUMNS
 from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
 from samehand.runtime.progress import say
+from samehand.runtime.spark.task_files import TaskFolder
 from samehand.steps.linking.identity import stored_identity
 from samehand.steps.linking.job import Linking
-from samehand.steps.linking.pairs import ACCOUNTS, ACTIVE, PairsFacts, opened_index
+from samehand.steps.linking.pairs import ACCOUNTS, ACTIVE, PairsFacts, index_folders
 from samehand.steps.linking.train import stored_model
 from samehand.steps.run import Run
 from samehand.steps.webhook import send_alerts
 
 _MATCHES = "matches.json"
-Pairs = set[tuple[str, str]]
+_FOR_A_TASK = 200
 
 
 class AlertFacts(TypedDict):
@@ -41,7 +42,7 @@ def raise_alerts(run: Run, job: Linking, paired: Stage[PairsFacts], scored: Stag
     rows = json.loads(stage.read_bytes(_MATCHES))
     with run.record.writing():
         run.record.facts.set(COLUMNS, stage.facts["columns"])
-        new = run.record.alerts.add(row for row in rows if _is_alert(row, job, waiting))
+        new = run.record.alerts.add(row for row in rows if is_alert(row, job.settings.check, waiting))
     found, checked = counted(len(new), "new alert"), counted(stage.facts["checked"], "new account")
     still_open = len(run.record.alerts.open())
     where = f" Open alerts: {still_open:,}, at the review desk and in {run.folder / ALERTS}." if still_open else ""
@@ -57,20 +58,18 @@ def _alerts(job: Linking, paired: Stage[PairsFacts], scored: Stage, waiting: Pai
     """
 
     def build(stage: Stage) -> AlertFacts:
-        index, stored = opened_index(job.store, paired.fingerprint, stored_model(scored)), stored_identity(scored)
-        identity = stored.identity if stored else None
-        accounts = _new_accounts(job, paired)
-        likely = [row for row in _best_matches(job, accounts, waiting, index, identity) if _is_alert(row, job, waiting)]
+        stored, accounts = stored_identity(scored), _new_accounts(job, paired)
+        identity, ruled_out = stored and stored.identity, {frozenset((a, b)) for a, b, same in job.known if not same}
+        watch = Watch(job.watched, job.settings.check, identity, ruled_out, waiting)
+        check = partial(_alerts_among, index_folders(job.store, paired.fingerprint), stored_model(scored), watch)
+        batches = [accounts[start : start + _FOR_A_TASK] for start in range(0, len(accounts), _FOR_A_TASK)]
+        likely = [row for rows in stage.shared.results(check, batches) for row in json.loads(rows)]
         stage.write_text(_MATCHES, json.dumps(likely))
         return {"checked": len(accounts), "alerts": len(likely), "columns": matches_schema(identity).names}
 
     return job.store.stage(
         "alerts", 3, build, inputs=[scored.facts["basis"], job.settings.check, job.watched, job.known]
     )
-
-
-def _is_alert(row: dict[str, Any], job: Linking, waiting: Pairs) -> bool:
-    return row["probability"] >= job.settings.check.alert_probability or (row["account"], row["candidate"]) in waiting
 
 
 def _new_accounts(job: Linking, paired: Stage[PairsFacts]) -> list[str]:
@@ -81,20 +80,6 @@ def _new_accounts(job: Linking, paired: Stage[PairsFacts]) -> list[str]:
     return sorted(wanted.intersection(paired.frame(ACTIVE)["account"]).difference(job.watched))
 
 
-def _best_matches(
-    job: Linking, accounts: list[str], waiting: Pairs, index: StoredIndex, identity: Identity | None
-) -> Iterator[dict[str, Any]]:
-    """Yields each account's best match that reviewers have not ruled out, and its matches that are `waiting`."""
-    ruled_out = {frozenset((a, b)) for a, b, same in job.known if not same}
-    for account in accounts:
-        history = index.history(account)
-        rows = history.posts.rows.select(["text", "second", "contacts", "thread"]).take(history.accounts[0].rows)
-        new = Newcomer.read(account, map(NewPost, *rows.to_pydict().values()), index, history.accounts[0].platform)
-        found = matches(new, index, job.watched, job.settings.check, identity)
-        names = found["candidate"].to_pylist()
-        best = [name for name in names if {account, name} not in ruled_out][:1]
-        yield from (
-            found[at : at + 1].to_pylist()[0]
-            for at, name in enumerate(names)
-            if name in best or (account, name) in waiting
-        )
+def _alerts_among(folders: tuple[TaskFolder, TaskFolder], model: Model, watch: Watch, accounts: list[str]) -> bytes:
+    index = StoredIndex.open(*folders, model)
+    return json.dumps([row for account in accounts for row in watch.alerts(account, index)]).encode()

@@ -1,4 +1,4 @@
-"""The stored `encode` stage: the table of post features."""
+"""The stored `encode` stage: the posts in their context, each with its own words."""
 
 import hashlib
 from collections.abc import Iterator

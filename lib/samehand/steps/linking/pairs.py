@@ -15,6 +15,7 @@ from samehand.linkage.settings import PAIRING
 from samehand.linkage.tables import BOT, COMPARED, CORPUS, EXCLUDED
 from samehand.runtime.folder.stages import Stage, fingerprint
 from samehand.runtime.folder.store import Store
+from samehand.runtime.spark.task_files import TaskFolder
 from samehand.steps.ingesting.facts import Ingested
 from samehand.steps.linking.encode import EncodeFacts, code_digest, encoded
 from samehand.steps.linking.job import Linking
@@ -82,11 +83,16 @@ def pair_tables(paired: Stage, *, real: bool = True) -> Iterator[pd.DataFrame]:
 
 def opened_index(store: Store, paired: str, model: Model) -> index.StoredIndex:
     """Opens the index in the `pairs` stage that has this fingerprint."""
+    return index.StoredIndex.open(*index_folders(store, paired), model)
+
+
+def index_folders(store: Store, paired: str) -> tuple[TaskFolder, TaskFolder]:
+    """Returns the folders from which any task can open that index."""
     stage = store.stored("pairs", paired)
     features = stage and store.stored("encode", stage.facts["encoded"])
     if not (stage and features):
         raise InputError("The folder no longer holds the pairs behind these results. Run `samehand link` on it.")
-    return index.StoredIndex.open(encoded(features).folder, stage.shared.readable(index.INDEX), model)
+    return encoded(features).folder, stage.shared.readable(index.INDEX)
 
 
 def accounts_in_prior(paired: Stage[PairsFacts]) -> int:
