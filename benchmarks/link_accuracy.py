@@ -20,7 +20,7 @@ from samehand.evaluation.ranking import SURE, score_links, score_people
 from samehand.linkage.comparing.measures import FITS, MARGINS, OPTIONAL, PLAIN, TIMING
 from samehand.linkage.model import Model
 from samehand.linkage.scoring.chains import chains, with_chains
-from samehand.linkage.scoring.prior import estimated_share
+from samehand.linkage.scoring.prior import with_prior
 from samehand.linkage.scoring.probability import judge, pair_prior, with_probability
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import CORPUS, ENDS
@@ -61,8 +61,8 @@ class Trial:
         """Trains on the `examples` as if some measures had not been taken, and judges the real pairs."""
         scorer = link_scorer(examples, examples.pairs.drop(columns=[*without], errors="ignore"))
         model = Model(link=scorer, check=scorer, accounts=examples.accounts_per_copy())
+        model, share = with_prior(model, [self.real], self.accounts, LinkSettings())
         judged = judge(self.real, model, self.accounts, LinkSettings())
-        share = estimated_share(judged["log10_likelihood_ratio"].to_numpy(), self.accounts)
         judged = with_chains(judged, chains(judged, self.accounts), self.accounts)
         links = with_probability(judged, pair_prior(share, self.accounts))
         return links.merge(self.real[[*ENDS, "words_a", "words_b"]]).assign(linked=lambda own: _among(own, self.truth))

@@ -64,8 +64,8 @@ def test_each_alternative_is_a_way_of_its_own_set(choices):
     assert len(set(seen)) == len(ALTERNATIVES)
 
 
-def test_a_choice_of_words_ignores_the_subject_and_the_case(choices):
-    assert choices(SYNONYMS, "THX for grub") == choices(SYNONYMS, "kernel built, thx")
+def test_a_choice_of_words_ignores_the_subject_the_case_and_the_spelling(choices):
+    assert choices(SYNONYMS, "THX for grub") == choices(SYNONYMS, "kernel built, thanks")
     assert len(choices(SYNONYMS, "thank you")) == 1
     assert not choices(SYNONYMS, "kernel built")
 
@@ -106,7 +106,7 @@ def test_the_fit_is_the_written_out_likelihood_ratio(histories, space, name):
 
 
 def test_the_same_choice_speaks_for_a_pair_and_the_other_against(written, fitted):
-    words = ["thx", "thx", *["thanks"] * 6]
+    words = ["perhaps", "perhaps", *["maybe"] * 6]
     accounts = written({str(n): [(day * DAY, f"{word} zzz") for day in range(10)] for n, word in enumerate(words)})
     writers = Writers.of(accounts, fitted(accounts))
     rare, common, other = both_ways(writers, writers, *np.array([[0, 2, 0], [1, 3, 2]]))["synonyms_plain"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from samehand.linkage.comparing import search
-from samehand.linkage.comparing.cohorts import RIVALLED, add_rivals, margins, no_rivals
+from samehand.linkage.comparing.cohorts import RIVALLED, add_rivals, cohort_fits, margins, no_rivals
 from samehand.linkage.comparing.pairs import both_ways, fits
 from samehand.linkage.encoding.histories import PostTable
 from samehand.linkage.encoding.post_features import encoded, in_histories
@@ -90,3 +90,14 @@ def test_margins_equal_sorting_each_account_s_others():
         expected = [np.mean(others[:10]) / 2, others[0], 0, np.mean(others[1:5]) / 2]
         names = ("over_cohort", "lesser_margin", "greater_margin", "over_next")
         assert [value - found[f"overall_{name}"][row] for name in names] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_cohort_fits_as_chance_gives_among_any_number_and_better_where_many_write_alike():
+    def cohort(accounts, alike=0):
+        fits = np.random.default_rng(0).normal(size=accounts)
+        fits[:alike] += 5
+        return cohort_fits({"overall": fits, "lasting": fits}, accounts)["lasting_of_cohort"]
+
+    assert [cohort(500), cohort(200_000), cohort(500, alike=1)] == pytest.approx([1, 1, 1], abs=0.12)
+    assert cohort(500, alike=10) > 1.9
+    assert np.isnan(cohort(20))

@@ -10,7 +10,7 @@ from samehand.errors import InputError
 from samehand.evaluation.self_check import cllr, self_check
 from samehand.linkage.model import NEW_HOURS, NEW_TYPING, Curve, Model
 from samehand.linkage.scoring.chains import chains, with_chains
-from samehand.linkage.scoring.prior import estimated_share
+from samehand.linkage.scoring.prior import estimated_shares
 from samehand.linkage.scoring.probability import judge, pair_prior, with_probability
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import EVIDENCE_COLUMNS
@@ -26,7 +26,7 @@ CURVES = {"overall": {"values": [0, 1], "weights": [-1, 5]}, "rooms": {"values":
 def stored(curves=CURVES, intercept=0, lasting=None):
     same = {"curves": curves, "intercept": intercept}
     scorer = {"same_typing": same, "new_typing": same | {"curves": lasting or curves}}
-    return {"format": 3, "link": scorer, "check": scorer, "accounts": 101}
+    return {"format": 4, "link": scorer, "check": scorer, "accounts": 101}
 
 
 MODEL = Model.model_validate(stored())
@@ -122,7 +122,7 @@ def test_a_stored_model_opens(tmp_path):
         (json.dumps(stored(intercept=float("nan"))), "is not a model.json"),
         (json.dumps(stored({"overall": {"values": [1, 0], "weights": [0, 0]}})), "is not a model.json"),
         (json.dumps(stored({"luck": CURVES["rooms"]})), "luck"),
-        (json.dumps({"format": 4}), "Upgrade"),
+        (json.dumps({"format": 5}), "Upgrade"),
     ],
     ids=range(7),
 )
@@ -262,7 +262,22 @@ def test_the_share_of_second_accounts_is_recovered_from_honest_ratios(share):
     """Of 2,000 accounts' true pairs, nine in ten are candidates, as are the false ones that reach a ratio of 0.1."""
     rng, accounts = np.random.default_rng(0), 2000
     true, false = rng.normal(6, size=round(0.9 * share * accounts / 2)), rng.normal(size=accounts * (accounts - 1) // 2)
-    assert estimated_share((6 * np.append(true, false) - 18) / np.log(10), accounts) == pytest.approx(share, abs=0.02)
+    ratios = (6 * np.append(true, false) - 18) / np.log(10)
+    found, _ = estimated_shares(ratios[ratios > -1], accounts)
+    assert found == pytest.approx(share, abs=0.02)
+
+
+@pytest.mark.parametrize(("hiding", "expected"), [(0, 0.05), (0.3, 0.3), (0.8, 0.76)])
+def test_the_share_of_those_who_type_differently_is_recovered_too(hiding, expected):
+    """One person's words fit by N(5, 1), and so does their typing unless they hide. A stranger's fit by N(0, 1)."""
+    rng, accounts, true = np.random.default_rng(0), 2000, 360
+    words, typing = rng.normal(size=(2, accounts * (accounts - 1) // 2))
+    words[:true] += 5
+    typing[round(hiding * true) : true] += 5
+    new, same = NEW_TYPING * np.exp(5 * words - 12.5), (1 - NEW_TYPING) * np.exp(5 * (words + typing) - 25)
+    kept = new + same > 0.1
+    found = estimated_shares(np.log10(new + same)[kept], accounts, (new / (new + same))[kept])
+    assert found == pytest.approx((0.4, expected), abs=0.04)
 
 
 @pytest.mark.parametrize(("own", "low", "high"), [(2.0, 0.8, 0.99), (-2.0, 0, 0.01)])

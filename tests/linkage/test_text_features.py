@@ -1,5 +1,6 @@
 """The features of posts, and their sums, each against a plain reference."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -12,10 +13,11 @@ from samehand.linkage.encoding import text_features, views
 from samehand.linkage.encoding.features import Features, Texts
 from samehand.linkage.encoding.post_features import encoded, in_histories
 from samehand.linkage.encoding.sittings import DAY
+from samehand.linkage.encoding.uniformity import uniformity
 from samehand.linkage.writers.codebook import Codebook
 from samehand.text.words import code_of
 
-LASTING = (views.WORDS, views.PHRASES, views.GRAMMAR)
+LASTING = (views.WORDS, views.PHRASES, views.GRAMMAR, views.SYNONYMS)
 
 
 def read(view, *texts):
@@ -52,13 +54,33 @@ def test_a_view_that_lasts_is_blind_to_typing(view):
     assert formal == careless != other
 
 
+def test_notation_keeps_the_signs_within_words_and_drops_those_of_sentences():
+    plain = read(views.NOTATION, "run make --jobs=4 in build/tmp on v2.1")
+    assert plain == read(views.NOTATION, 'Try "GCC\'s" --level=22 (in src/main), on K3.14!!! :) 👍')
+    assert plain != read(views.NOTATION, "run make --jobs 4 in build/tmp on v2.1")
+    assert plain != read(views.NOTATION, "run make --jobs=4 in build/tmp on v2,1")
+
+
+def test_typing_by_a_rule_is_more_uniform_than_natural_typing(written):
+    natural = ["Is it down again? I can't log in", "ok, thanks. that's it", "Works now, cheers!", "no idea, sorry"] * 3
+    typed = {
+        "bare": [re.sub(r"[^\w ]", "", text.lower()) for text in natural],
+        "natural": natural,
+        "tidy": [f"{text[0].upper()}{text[1:]}." for text in natural],
+        "without case": ["هل تعطل مرة أخرى؟", "شكرا، تمام"] * 6,
+    }
+    found = uniformity(written({name: list(enumerate(texts)) for name, texts in typed.items()}))
+    assert found[0] > found[2] > 1
+    assert found[1] == found[3] == 0
+
+
 def test_grammar_ignores_the_subject():
     assert read(views.GRAMMAR, "is the kernel in there") == read(views.GRAMMAR, "is the zucchini casserole in there")
 
 
 @given(st.lists(st.text("aB1 .:Dé字'", max_size=9), min_size=1, max_size=8))
 def test_a_post_s_features_do_not_depend_on_the_posts_beside_it(texts):
-    for view in (views.CHARACTERS, views.SHAPES, views.TOKENS, views.HABITS, *LASTING):
+    for view in (views.CHARACTERS, views.SHAPES, views.TOKENS, views.HABITS, views.NOTATION, *LASTING):
         assert read(view, *texts) == [read(view, text)[0] for text in texts]
 
 

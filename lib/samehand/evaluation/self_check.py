@@ -48,7 +48,8 @@ def held_out(examples: Examples, model: Model, settings: LinkSettings, share: fl
     pairs, accounts = examples.pairs, examples.accounts_per_copy()
     owners = pd.Index([*sorted(set(pairs.loc[pairs["same"], "owner_a"])), *sorted(set(pairs["owner_a"]))]).unique()
     folds = owners.get_indexer(pairs["owner_a"]) % _FOLDS
-    models = (model.model_copy(update={"link": link_scorer(examples, pairs[folds != fold])}) for fold in range(_FOLDS))
+    scorers = (link_scorer(examples, pairs[folds != fold], model.link.new_typing_share) for fold in range(_FOLDS))
+    models = (model.model_copy(update={"link": own}) for own in scorers)
     judged = pd.concat(judge(pairs[folds == fold], own, accounts, settings) for fold, own in enumerate(models))
     told = with_probability(judged, pair_prior(share, accounts)).join(judged["fewer_words"])
     return pairs[["training_copy", "same", "weight"]].join(told)[pairs["training_copy"] != CORPUS].copy()

@@ -17,10 +17,10 @@ from samehand.linkage.encoding.views import HOURS
 from samehand.runtime.folder.places import Place
 from samehand.runtime.section import Section
 
-FORMAT = 3
+FORMAT = 4
 LARGEST_FILE = 2**20
 NEW_TYPING, RETURNERS_NEW_TYPING = 0.25, 0.5
-"""The shares assumed to type differently: of all who take a second account, and of those whom `check` seeks."""
+"""The shares that type differently: of all who take a second account, until estimated; of those whom `check` seeks."""
 NEW_HOURS = (0.12, 0.5)
 """The shares that post at other hours: of those who type as before, and of those who do not."""
 _LN10 = math.log(10)
@@ -64,7 +64,7 @@ class Weighed(NamedTuple):
 class Scorer(Section):
     same_typing: Hypothesis
     new_typing: Hypothesis
-    """Here a habit of typing can count for a pair, but never against it."""
+    """It weighs no habit of typing."""
     new_typing_share: float = Field(NEW_TYPING, gt=0, lt=1)
 
     def weigh(self, pairs: Mapping[str, Any], measures: Mapping[str, Measure]) -> Weighed:
@@ -108,7 +108,7 @@ class Model(Section):
             raise InputError(f"There is no model at {source}. --model takes the model.json of an earlier run.")
         try:
             stored = json.loads(source.read_bytes())
-            is_earlier = stored["format"] < FORMAT and "curves" in stored
+            is_earlier = stored["format"] < FORMAT and ("curves" in stored or "link" in stored)
             model = None if is_earlier or stored["format"] > FORMAT else cls.model_validate(stored)
         except (ValueError, KeyError, TypeError, RecursionError):
             raise InputError(f"{source} is not a model.json that `samehand link` wrote.") from None

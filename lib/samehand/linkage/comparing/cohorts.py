@@ -1,10 +1,11 @@
 """Sets each pair against its accounts' other candidates, which discounts the accounts that resemble everyone."""
 
 from collections.abc import Mapping
+from statistics import NormalDist
 
 import numpy as np
 
-from samehand.linkage.comparing.measures import COHORT_SIZE, MARGINS
+from samehand.linkage.comparing.measures import COHORT_SIZE, MARGINS, OVERALL
 from samehand.linkage.comparing.pairs import Columns
 from samehand.runtime.compiler import cached
 
@@ -39,6 +40,18 @@ def margins(rivals: np.ndarray, pairs: Mapping[str, np.ndarray], a: np.ndarray, 
             sides = np.asarray(pairs[name]) - others[..., margin.rivals].mean(-1)
             found[margin.name] = getattr(np, margin.merge)(sides, axis=0)
     return found
+
+
+def cohort_fits(found: Mapping[str, np.ndarray], accounts: int) -> dict[str, float]:
+    """Returns how well a new account fits its second to tenth best, given its fits to the nearest of some `accounts`.
+
+    Posts in a rare language or of stock phrases fit many. The best is left out, as it may be the same person. The unit
+    is what chance gives among so many accounts.
+    """
+    if accounts < 4 * COHORT_SIZE:
+        return {f"{own.name}_of_cohort": np.nan for own in OVERALL}
+    chance = -NormalDist().inv_cdf(COHORT_SIZE / 2 / accounts)
+    return {f"{own.name}_of_cohort": np.sort(found[own.name])[-COHORT_SIZE:][:-1].mean() / chance for own in OVERALL}
 
 
 def _values(pairs: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -7,10 +7,11 @@ from samehand.linkage.comparing.paper import PAPER_MEASURES
 from samehand.linkage.comparing.string_kernels import KERNELS
 from samehand.linkage.encoding.views import HOURS, TYPING
 from samehand.linkage.tables import EVIDENCE
-from samehand.linkage.writers.comparisons import GammaPoisson
+from samehand.linkage.writers.comparisons import GammaPoisson, RareCosine
 from samehand.linkage.writers.parts import PARTS
 
 COHORT_SIZE = 10
+_ANY = -math.inf, math.inf
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Measure:
     """What a reviewer reads."""
     habit: str | None = None
     """The habit that it shows, if a writer can change that at will."""
-    bounds: tuple[float, float] = (-math.inf, math.inf)
+    bounds: tuple[float, float] = _ANY
     """A value beyond one of these weighs no more than the bound."""
     level: float | None = None
     """The value that weighs nothing. Unless set, it is the average false candidate's."""
@@ -49,7 +50,13 @@ def _days(most: float, unit: float = 1) -> tuple[float, float]:
 _ABSENT = math.log1p(180), math.log1p(1500)
 """Anyone may come back within half a year. Only a longer absence makes that less likely."""
 
-FITS = [Measure(part.name, part.evidence, part.words, part.view.habit) for part in PARTS]
+_RARE_FIT = -5.0, 5.0
+"""A small room or a rare word sets its few users far above the average impostor, and does not tell them apart."""
+
+FITS = [
+    Measure(part.name, part.evidence, part.words, part.view.habit, _RARE_FIT if part.comparison is RareCosine else _ANY)
+    for part in PARTS
+]
 """How well one account's posts fit the other's writer, in deviations above the average impostor."""
 OVERALL = {
     Measure("overall", "style", "all the fits together, but for the hours", TYPING): (None, TYPING),
@@ -93,7 +100,7 @@ OPTIONAL = [Measure(name, "subject", words, TYPING) for name, words in KERNELS.i
 """Those that are computed only under `link.paper_features`."""
 MEASURED = [*FITS, *OVERALL, *PLAIN, *TIMING]
 """Those that follow from the two accounts alone."""
-_AGAINST_COHORTS = [Measure(m.name, m.of.evidence, f"{m.of.words}: {m.words}", m.of.habit) for m in MARGINS]
+_AGAINST_COHORTS = [replace(own.of, name=own.name, words=f"{own.of.words}: {own.words}") for own in MARGINS]
 LINK_MEASURES = {own.name: own for own in (*MEASURED, *_AGAINST_COHORTS, *OPTIONAL)}
 CHECK_MEASURES = {
     own.name: own
@@ -102,6 +109,11 @@ CHECK_MEASURES = {
         Measure(
             "lasting_by_size", "words", "the fits that last, for more where the earlier account wrote much", level=0
         ),
+        *(
+            replace(own, name=f"{own.name}_of_cohort", words=f"{own.words}, with the nine next best accounts")
+            for own in OVERALL
+        ),
+        Measure("uniformity", "style", "how uniformly bare or tidy the new account types", level=0),
         Measure("absence", "timing", "days between their two nearest posts", bounds=_ABSENT),
         Measure("known_text", "baseline", "how much the earlier account wrote"),
         Measure("new_text", "baseline", "how much the new account wrote"),

@@ -21,9 +21,9 @@ _SAME_DAY, _USUAL_WORDS = np.log1p(1), 1000
 
 
 def one_way(asked: Writers, known: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
-    """Returns the CHECK_MEASURES of how the posts of the rows `a` of `asked` fit the writers `b` of `known`."""
+    """Returns what `check` measures of how the posts of the rows `a` of `asked` fit the writers `b` of `known`."""
     by_part = {part: fits(part, asked, known, a, b)[0][0] for part in PARTS}
-    return _checked(by_part, _about(asked, known, a, b), silence(asked, known, a, b))
+    return _checked(by_part, _about(asked, known, a, b), silence(asked, known, a, b), asked["uniformity"][a])
 
 
 def against_all(asked: Writers, known: WriterBlocks) -> Columns:
@@ -35,7 +35,8 @@ def against_all(asked: Writers, known: WriterBlocks) -> Columns:
     for part, raw in zip(PARTS, fitted.T.copy(), strict=True):
         raw[(about["platform_a"] != about["platform_b"]) & (not part.portable)] = np.nan
         by_part[part] = _standardised(raw, *(own[0, about["platform_b"]] for own in asked.standards(part)))
-    return _checked(by_part, about, np.concatenate([silence(asked, *own) for own in ends]))
+    absence = np.concatenate([silence(asked, *own) for own in ends])
+    return _checked(by_part, about, absence, asked["uniformity"].repeat(len(absence)))
 
 
 def both_ways(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Columns:
@@ -73,10 +74,10 @@ def _standardised(raw: np.ndarray, usual: np.ndarray, deviation: np.ndarray) -> 
     return _EVEN_UP_TO * np.arcsinh((raw - usual) / deviation / _EVEN_UP_TO)
 
 
-def _checked(by_part: dict[Part, np.ndarray], about: Columns, absence: np.ndarray) -> Columns:
+def _checked(by_part: dict[Part, np.ndarray], about: Columns, absence: np.ndarray, uniformity: np.ndarray) -> Columns:
     found, (new, known) = _overall(by_part), (np.log(30 + about[f"words_{end}"]) for end in "ab")
     found["lasting_by_size"] = found["lasting"] * (known - np.log(_USUAL_WORDS))
-    return about | found | {"new_text": new, "known_text": known, "absence": absence}
+    return about | found | {"new_text": new, "known_text": known, "absence": absence, "uniformity": uniformity}
 
 
 def _about(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Columns:

@@ -5,14 +5,14 @@ a colon or a comma. How often a context arises depends on the subject. What a wr
 """
 
 import unicodedata
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from samehand.linkage.encoding.features import Features, Texts
 from samehand.runtime.compiler import cached
-from samehand.text.alternatives import ALTERNATIVES, CLAUSE_OPENERS, CONTRACTIONS
+from samehand.text.alternatives import CLAUSE_OPENERS, CONTRACTIONS
 from samehand.text.grams import GOLDEN_RATIO, code_points
 from samehand.text.mentions import NAME
 from samehand.text.own_words import LINK
@@ -30,7 +30,6 @@ _LONGEST_GAP = 8
 # The columns of `_words`.
 _KIND, _SPELLING, _LETTERS, _CASE, _JOINER, _GAP, _MARKS, _AFTER_STOP, _POST = range(9)
 _OPENING, _WORD_CASE, _CONTRACTION, _SPACING, _LAST_SPACING, _ADDRESS, _NAME_PLACE, _ENDING, _COMMA, _LEAD = range(10)
-_ALTERNATIVE = 10
 
 
 def capital_choices(texts: Texts) -> Features:
@@ -42,12 +41,6 @@ def capital_choices(texts: Texts) -> Features:
 def punctuation_choices(texts: Texts) -> Features:
     """Returns the use of apostrophes, commas and spaces, and how posts address someone and end."""
     codes, posts = _punctuation(texts.once(_read), *_listed())
-    return Features.of(codes, posts, len(texts))
-
-
-def word_choices(texts: Texts) -> Features:
-    """Returns which of the `ALTERNATIVES` the posts have."""
-    codes, posts = _alternatives(texts.once(_read), *_interchangeable())
     return Features.of(codes, posts, len(texts))
 
 
@@ -173,39 +166,6 @@ def _punctuation(words: np.ndarray, contractions: np.ndarray, openers: np.ndarra
     return codes[:count], posts[:count]
 
 
-@cached()
-def _alternatives(words: np.ndarray, keys: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the code and post of each alternative used. Two words go before one: "thank you" is no "you"."""
-    codes, posts = np.empty(2 * len(words), np.int64), np.empty(2 * len(words), np.int32)
-    count, taken, space = 0, -1, _joined(0, ord(" "))
-    for at, word in enumerate(words):
-        found = -1
-        if word[_KIND] == _SMALL and at != taken:
-            if words[at + 1, _GAP] == space:
-                found = _place(keys, _joined(word[_SPELLING], words[at + 1, _SPELLING]))
-            taken, found = (at + 1, found) if found >= 0 else (taken, _place(keys, word[_SPELLING]))
-        for place in (found, _place(keys, word[_MARKS]) if word[_MARKS] else -1):
-            if place >= 0:
-                codes[count], posts[count], count = (
-                    _code(_ALTERNATIVE, chosen[place], keys[place]),
-                    word[_POST],
-                    count + 1,
-                )
-    return codes[:count], posts[:count]
-
-
-def _key(choice: str) -> int:
-    """Returns the hash by which a choice is looked up: that of its one or two words, or of its marks."""
-    rows = _words_of([choice])
-    return reduce(_joined, rows[:-1, _SPELLING]) if len(rows) > 1 else rows[0, _MARKS]
-
-
 @cache
 def _listed() -> tuple[np.ndarray, ...]:
-    return tuple(np.sort([*map(_key, listed)]) for listed in (CONTRACTIONS, CLAUSE_OPENERS))
-
-
-@cache
-def _interchangeable() -> np.ndarray:
-    """Returns the rising keys of all alternatives, and the number of each one's set."""
-    return np.array(sorted((_key(one), number) for number, own in enumerate(ALTERNATIVES) for one in own)).T.copy()
+    return tuple(np.sort(_words_of(listed)[::2, _SPELLING]) for listed in (CONTRACTIONS, CLAUSE_OPENERS))

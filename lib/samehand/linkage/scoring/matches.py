@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from samehand.linkage.comparing.measures import CHECK_MEASURES
+from samehand.linkage.comparing.cohorts import cohort_fits
+from samehand.linkage.comparing.measures import CHECK_MEASURES, OVERALL
 from samehand.linkage.comparing.pairs import Columns, against_all
 from samehand.linkage.index import StoredIndex
 from samehand.linkage.scoring.disguise import disguise_columns
@@ -163,10 +164,12 @@ def _beyond_writing(
 def _scored(asked: Writers, is_short: bool, index: StoredIndex, met: _Met, settings: CheckSettings) -> Columns:
     """Returns the `name`, the evidence, the guarded `ratio` and its cautions, for the listed of the accounts `met`."""
     found, unlisted = against(asked, index, met.numbers), ~met.listed & (met.stands_for > 0)
-    weighed = index.model.check.weigh(found, CHECK_MEASURES)
+    earlier = round(met.stands_for.sum())
+    cohort = cohort_fits({own.name: found[own.name][met.stands_for > 0] for own in OVERALL}, earlier)
+    weighed = index.model.check.weigh(found | cohort, CHECK_MEASURES)
     scores, words = np.sum([*weighed.evidence.values()], axis=0), np.minimum(found["words_a"], found["words_b"])
     others = np.full(len(scores), -_against_the_list(scores[unlisted], met.stands_for[unlisted]))
-    too_little, earlier = (words < settings.fewest_words) | is_short, round(met.stands_for.sum())
+    too_little = (words < settings.fewest_words) | is_short
     ratio, language = guarded(scores + others, words, found["oddness"], too_little, earlier, met.candidates)
     told = {
         "name": found["account_b"],

@@ -10,6 +10,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from samehand.linkage.comparing.cohorts import cohort_fits
+from samehand.linkage.comparing.measures import OVERALL
 from samehand.linkage.tables import CORPUS, ENDS, Verdict
 
 _VERDICTS_FOR_FULL_WEIGHT = 200
@@ -49,7 +51,9 @@ class Examples:
         true = pairs["same"] & (pairs["training_copy"] != CORPUS)
         pairs.loc[apart, "weight"] = np.clip(_APART_SHARE * true.sum() / max(apart.sum(), 1), 1, _MOST_APART_WEIGHT)
         pairs.loc[true, "weight"] /= pairs.loc[true, "weight"].mean()
-        return cls(pairs, _labelled(matches), met).without([(a, b) for a, b, same in known if same])
+        found = cls(pairs, _labelled(matches), met)
+        found = replace(found, matches=_with_cohorts(found.matches, found.accounts_per_copy()))
+        return found.without([(a, b) for a, b, same in known if same])
 
     def without(self, owners: Sequence[tuple[str, str]]) -> Examples:
         """Gives no weight to the pairs of these real accounts' parts, as the two may be one person."""
@@ -87,6 +91,15 @@ class Examples:
 def _labelled(pairs: pd.DataFrame) -> pd.DataFrame:
     ordered = pairs.sort_values(["training_copy", *ENDS], kind="stable", ignore_index=True)
     return ordered.assign(same=ordered["owner_a"] == ordered["owner_b"], weight=1.0)
+
+
+def _with_cohorts(matches: pd.DataFrame, accounts: int) -> pd.DataFrame:
+    """Adds to each new account's matches its `cohort_fits`."""
+    if "disguised" not in matches or matches.empty:
+        return matches
+    new = ["training_copy", "account_a", "disguised"]
+    groups = matches.groupby(new)[[own.name for own in OVERALL]]
+    return matches.join(groups.apply(lambda fits: pd.Series(cohort_fits(fits, accounts))), on=new)
 
 
 def _owners(pairs: pd.DataFrame) -> pd.MultiIndex:

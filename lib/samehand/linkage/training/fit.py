@@ -23,7 +23,6 @@ Learnt lines are drawn toward it, and a corpus that is too small to learn from g
 _EASY_SHARE, _EASY_KEPT = 0.8, 10
 """Of that share of the false examples that fit worst, one in so many stands for the rest."""
 _ROUNDS, _ENOUGH_WORDS = 4, 600
-_ALIKE = 1.0
 _LN10 = math.log(10)
 
 
@@ -33,12 +32,12 @@ def trained(examples: Examples) -> Model:
     return Model(link=link_scorer(examples, examples.pairs), check=check, accounts=accounts)
 
 
-def link_scorer(examples: Examples, pairs: pd.DataFrame) -> Scorer:
+def link_scorer(examples: Examples, pairs: pd.DataFrame, hiding: float = NEW_TYPING) -> Scorer:
     """Fits to `pairs`, which are all or some of the `examples`."""
-    return scorer(pairs, LINK_MEASURES, examples.partners_per_account() / examples.accounts_per_copy())
+    return scorer(pairs, LINK_MEASURES, examples.partners_per_account() / examples.accounts_per_copy(), hiding)
 
 
-def scorer(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: float, hiding: float = NEW_TYPING) -> Scorer:
+def scorer(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: float, hiding: float) -> Scorer:
     """Fits to examples among which any one pair had these `odds` of being true."""
     with threadpool_limits(1):  # The order of a parallel sum would show in the last digits.
         same, new = (_hypothesis(pairs, measures, odds, changed) for changed in (None, TYPING))
@@ -84,8 +83,6 @@ def _hypothesis(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: floa
     if not can_teach(pairs):
         curves = {name: _curve(_USUAL_RANGE, slope, 0) for name, slope in usual.items()}
         return Hypothesis(curves=curves, intercept=round(_USUAL_INTERCEPT / _LN10, 6))
-    # Where the examples were really disguised, they tell what is left of each habit. If not, the habit is left out.
-    unweighed = None if "disguised" in pairs else changed
     if "disguised" in pairs:  # Strangers are met both ways, so that two who type alike by chance are no match.
         pairs = pairs[~pairs["same"] | (pairs["disguised"] == bool(changed))]
         pairs = pairs.assign(weight=pairs["weight"].where(pairs["same"], pairs["weight"] / 2))
@@ -94,12 +91,7 @@ def _hypothesis(pairs: pd.DataFrame, measures: Mapping[str, Measure], odds: floa
     kept = (pairs["weight"] > 0) & (~easy | (np.arange(len(pairs)) % _EASY_KEPT == 0))
     pairs, weights = pairs[kept], (pairs["weight"] * np.where(easy, _EASY_KEPT, 1))[kept].to_numpy()
     same = pairs["same"].to_numpy()
-    inputs = model_inputs(
-        pairs, {name: own for name, own in measures.items() if not unweighed or own.habit != unweighed}
-    )
-    for name in (name for name in inputs if changed and measures[name].habit == changed):
-        inputs[name] = inputs[name].clip(lower=_ALIKE)  # A habit that may have changed counts only where it matches.
-    inputs = inputs.loc[:, inputs.max() > inputs.min()]
+    inputs = model_inputs(pairs, {name: own for name, own in measures.items() if not changed or own.habit != changed})
     centre = inputs[~same].mul(weights[~same], axis=0).sum() / inputs[~same].notna().mul(weights[~same], axis=0).sum()
     centre.update(
         {name: max(level, inputs[name].min()) for name in inputs if (level := measures[name].level) is not None}

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 _LABELLED_SHARE = 0.95
 """Of the true pairs among the examples, those that are known to be. The rest are the corpus's own second accounts."""
-_PULL, _INTERCEPT_PULL, _LEAST_SCALE = 10.0, 0.1, 0.05
+_PULL, _INTERCEPT_PULL, _LEAST_SCALE = 15.0, 0.1, 0.05
 _LONGEST_STEP, _LAST_STEP, _MOST_STEPS = 8.0, 1e-3, 60
 """In an example's logit."""
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from samehand.linkage.encoding.histories import Histories
+from samehand.linkage.encoding.uniformity import uniformity
 from samehand.linkage.encoding.views import CONTACTS
 from samehand.linkage.writers.factors import Factors
 from samehand.linkage.writers.norms import platform_numbers
@@ -36,6 +37,7 @@ class Writers:
             "posts": np.array([len(own.rows) for own in accounts], np.int32),
             "words": histories.total(posts.words).astype(np.int32),
             "oddness": space.community.oddness(histories).astype(np.float32),
+            "uniformity": uniformity(histories),
             "platform": platform_numbers(histories.platforms, space.community.platforms).astype(np.int16),
             "seconds": pa.array(seconds, pa.list_(pa.int64())),
             "addressed": pa.ListArray.from_arrays(contacts.starts, contacts.codes),

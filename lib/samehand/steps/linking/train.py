@@ -2,15 +2,13 @@
 
 from typing import Any, TypedDict
 
-import numpy as np
 import pandas as pd
 
 from samehand.errors import InputError
 from samehand.evaluation.self_check import self_check
 from samehand.linkage.model import Model
 from samehand.linkage.scoring.links import settled
-from samehand.linkage.scoring.prior import estimated_share
-from samehand.linkage.scoring.probability import judge
+from samehand.linkage.scoring.prior import with_prior
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import FEWEST_SPLIT, can_teach, trained, without_likely_pairs
 from samehand.runtime.folder.stages import Stage
@@ -40,9 +38,9 @@ def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
         refuse_verdicts_on_nobody(job, paired)
         found = None if job.saved else examples(job, paired)
         model = job.saved or trained(found)  # type: ignore[arg-type]
+        model, share = with_prior(model, pair_tables(paired), accounts, settings, saved=bool(job.saved))
         stage.write_text(MODEL, model.dump())
-        ratios = [judge(part, model, accounts, settings)["log10_likelihood_ratio"] for part in pair_tables(paired)]
-        share, check = estimated_share(np.concatenate(ratios), accounts), None
+        check = None
         if found is None:
             stage.note("the model was saved from another run, so this one has no self-check.")
         elif not can_teach(found.pairs):
