@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from samehand.runtime.spark.class_archive import ClassArchive
 
-_ALWAYS = (
+PATIENT_ALLOCATION = (
     "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:GCLockerRetryAllocationCount=100",
+)
+"""Native compression holds off collections, and after two waits Java would give up as if the heap were full."""
+_ALWAYS = (
+    *PATIENT_ALLOCATION,
     "-XX:+UseParallelGC",
     "-XX:+UseTransparentHugePages",
     # Each step by which the heap or the space for classes grows costs a full collection.
     "-XX:InitialRAMPercentage=10.0",
     "-XX:MetaspaceSize=256m",
-    # Native compression holds off collections, and after two waits Java gives up as if the heap were full.
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:GCLockerRetryAllocationCount=100",
 )
 # The optimising compiler keeps a core busy for minutes. On few cores, only a job with much work in the JVM repays it.
 _FEW_CORES = 4

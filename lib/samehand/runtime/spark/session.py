@@ -23,7 +23,7 @@ from samehand.runtime.spark import worker_daemon
 from samehand.runtime.spark.class_archive import ClassArchive
 from samehand.runtime.spark.jars import jars
 from samehand.runtime.spark.java import installed_homes, pick_java
-from samehand.runtime.spark.local_jvm import Workload, java_options
+from samehand.runtime.spark.local_jvm import PATIENT_ALLOCATION, Workload, java_options
 from samehand.runtime.spark.settings import SparkSettings
 
 # Results depend on these, so they hold whatever the cluster's defaults are.
@@ -38,6 +38,7 @@ SQL_RULES = {
 _DEFAULTS = {
     "spark.app.name": "samehand",
     "spark.ui.showConsoleProgress": "false",
+    "spark.executor.defaultJavaOptions": " ".join(PATIENT_ALLOCATION),
     # A task has one core, but these libraries would each take all of the machine's.
     **{f"spark.executorEnv.{library}_NUM_THREADS": "1" for library in ("NUMBA", "OMP", "OPENBLAS", "MKL")},
     # Or glibc hands each large array back to the system, and the next one pays for every page again.
