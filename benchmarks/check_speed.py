@@ -1,6 +1,7 @@
 """Times `link`, `link --update` and `check` against a full `link` by the release. Exits 1 if a target is missed."""
 
 import argparse
+import json
 import subprocess
 import sys
 import time
@@ -12,9 +13,11 @@ import measuring
 import pandas as pd
 from bench import Line, print_lines
 from release import warmed_release
+from search_speed import stage_folder
 
 from samehand import Index
 from samehand.evaluation.ranking import score_links
+from samehand.linkage.index import INDEX
 
 _MEGABYTE = 10**6
 
@@ -34,6 +37,12 @@ def lines(corpus: Path, work: Path, release: Path) -> Iterator[Line]:
     share = cost.seconds / baseline.seconds
     measured, met = f"{cost.seconds:.0f} s: {1 / share:.2f}× as fast; MRR {mrr:.3f}", share <= 0.4
     yield Line("`link`", measured, cost.memory, "≥ 2.5×, in ≤ 3.5 GiB", met and cost.whole <= 3.5 * measuring.GIB)
+    yield size_line(work / "full")
+    alone = measuring.samehand("link", file, "--out", work / "one-core", cores=1)
+    gain = alone.seconds / cost.seconds
+    yield Line(
+        "`link` on one core", f"{alone.seconds:.0f} s: {gain:.2f}× that on two", alone.memory, "≥ 1.7×", gain >= 1.7
+    )
     linked(work / "earlier.parquet", "updated")
     cost, mrr = linked(file, "updated", "--update")
     share = cost.seconds / baseline.seconds
@@ -42,13 +51,26 @@ def lines(corpus: Path, work: Path, release: Path) -> Iterator[Line]:
     yield from check_lines(posts, work, baseline.seconds)
 
 
-def check_lines(posts: pd.DataFrame, work: Path, baseline: float) -> Iterator[Line]:
-    """The new account has the first ten posts of the median compared account, with their words in another order."""
+def write_newcomer(posts: pd.DataFrame, file: Path) -> Path:
+    """Writes the first ten posts of the median compared account, with their words in another order."""
     sizes = posts["account"].value_counts().loc[lambda sizes: sizes >= 10].sort_index().sort_values(kind="stable")
     new = posts[posts["account"] == sizes.index[len(sizes) // 2]].head(10).assign(account="newcomer")
     new = new.assign(text=[" ".join(sorted(text.split())) for text in new["text"]])
-    new.to_parquet(work / "new.parquet", index=False)
-    cold, memory, warm = _check_costs(work / "full", work / "new.parquet")
+    new.to_parquet(file, index=False)
+    return file
+
+
+def size_line(run: Path) -> Line:
+    accounts = json.loads((run / "run.json").read_text())["stages"]["pairs"]["facts"]["accounts_indexed"]
+    folders = stage_folder(run, "pairs") / INDEX, stage_folder(run, "encode"), run / "pairs.parquet"
+    index, posts, pairs = (sum(file.stat().st_size for file in folder.rglob("*")) / _MEGABYTE for folder in folders)
+    each = 1000 * index / accounts
+    measured = f"{each:.1f} KB: {index:.0f} MB, beside {posts:.0f} MB of posts and {pairs:.0f} MB of pairs"
+    return Line(f"the index, for each of {accounts:,} accounts", measured, "", "≤ 20 KB", each <= 20)
+
+
+def check_lines(posts: pd.DataFrame, work: Path, baseline: float) -> Iterator[Line]:
+    cold, memory, warm = check_costs(work / "full", write_newcomer(posts, work / "new.parquet"))
     yield Line(
         "`check` of one account, cold",
         f"{cold:.2f} s: 1/{baseline / cold:.0f}",
@@ -61,7 +83,7 @@ def check_lines(posts: pd.DataFrame, work: Path, baseline: float) -> Iterator[Li
     )
 
 
-def _check_costs(folder: Path, file: Path) -> tuple[float, float, float]:
+def check_costs(folder: Path, file: Path) -> tuple[float, float, float]:
     """The seconds and peak bytes of a new process, and the seconds of an open index. Each is a median."""
     # The process tells its own peak, which sampling would miss in so short a run.
     told = "import sys; from samehand.cli import main; assert not main(sys.argv[1:]); "

@@ -19,7 +19,10 @@ _SAMPLE_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Measured:
-    """Memory is resident bytes. `workers` is the peak of all Python workers together, `task` of them and the JVM."""
+    """Memory is resident bytes. `workers` is the peak of all Python workers together, `task` of them and the JVM.
+
+    `unshared` is that of `task` without the files that the workers map, whose pages the system can take back.
+    """
 
     seconds: float
     cpu_seconds: float
@@ -27,6 +30,7 @@ class Measured:
     jvm: int
     workers: int
     task: int
+    unshared: int
     whole: int
     printed: str
 
@@ -60,7 +64,7 @@ def python(*arguments: object, cores: int | None = None, path: Path | None = Non
         err.seek(0)
         if status:
             raise subprocess.CalledProcessError(status, command, stderr=err.read())
-        kinds = {kind: peaks[kind] for kind in ("driver", "jvm", "workers", "task", "whole")}
+        kinds = {kind: peaks[kind] for kind in ("driver", "jvm", "workers", "task", "unshared", "whole")}
         return Measured(seconds, sum(cpu.values()), printed=out.read(), **kinds)
 
 
@@ -82,18 +86,20 @@ def _wait(process: psutil.Popen) -> int | None:
 
 
 def _sample(family: Sequence[psutil.Process], cpu: dict[int, float]) -> Counter[str]:
-    sizes: Counter[str] = Counter()
+    sizes, mapped = Counter[str](), 0
     for process in family:
         with suppress(psutil.Error), process.oneshot():
             size = process.memory_info().rss
             cpu[process.pid] = sum(process.cpu_times()[:2])
             if process is family[0]:
                 sizes["driver"] = size
-            elif process.cmdline()[-1].endswith(".worker_daemon"):
+            elif "".join(process.cmdline()).endswith(".worker_daemon"):  # One that has ended has no words.
                 sizes["workers"] += size
+                mapped += getattr(process.memory_info(), "shared", 0)
             else:
                 # For an instant, a process that the JVM starts shows the JVM's own memory.
                 sizes["jvm"] = max(sizes["jvm"], size)
     sizes["whole"] = sizes.total()
     sizes["task"] = sizes["jvm"] + sizes["workers"]
+    sizes["unshared"] = sizes["task"] - mapped
     return sizes

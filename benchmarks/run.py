@@ -20,7 +20,12 @@ USUAL = {
     "link": speed_rows.link,
     "demo": speed_rows.demo,
 }
-SLOW = {"million": scale_rows.million, "crowd": scale_rows.crowd, "spark-ml": speed_rows.spark_ml}
+SLOW = {
+    "million": scale_rows.million,
+    "crowd": scale_rows.crowd,
+    "recall": scale_rows.recall,
+    "spark-ml": speed_rows.spark_ml,
+}
 
 
 def main() -> int:

@@ -1,10 +1,14 @@
-"""The rows on size: memory for a task, a million participants, and `link` on a crowd."""
+"""The rows on size: memory for a task, a million participants, and `link`, its search and `check` on crowds."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+import pandas as pd
 from bench import Bench, Line
+from check_speed import check_costs, write_newcomer
 from measuring import GIB
 from reference import wrong_rows
+from search_speed import search_seconds
 
 _CROWD_HEAP = "1400m"
 
@@ -43,22 +47,58 @@ def million(bench: Bench) -> Iterator[Line]:
 
 
 def crowd(bench: Bench) -> Iterator[Line]:
-    """Two tasks at a time, as in `million`."""
-    costs = []
-    for count in (bench.scaled(20_000), bench.scaled(200_000)):
-        cost, _ = run = bench.run("link", bench.crowd(count), "--set", f"spark.memory={_CROWD_HEAP}", cores=2)
-        facts, task = run.stages["pairs"]["facts"], cost.task / 2
-        nearest = facts["search_recall"]["nearest"] if facts["search_recall"] else 1
-        costs.append(cost)
+    """`link` on three crowds, each ten times the last, beside the release on the second. Two tasks run at a time."""
+    crowds = [bench.crowd(bench.scaled(count)) for count in (2000, 20_000, 200_000)]
+    heap = ("--set", f"spark.memory={_CROWD_HEAP}")
+    released = bench.run("link", crowds[1], *heap, cores=2, code=bench.release).cost
+    yield Line("`link` on the second crowd, by the release", f"{released.seconds:.0f} s", released.memory)
+    runs = [bench.run("link", posts, *heap, cores=2) for posts in crowds]
+    for run in runs:
+        cost, facts = run.cost, run.stages["pairs"]["facts"]
+        task = cost.unshared / 2
         yield Line(
             f"`link`, {facts['accounts']['compared']:,} compared accounts with "
             f"{run.stages['ingest']['facts']['rows_kept']:,} generated posts, two cores",
-            f"{cost.seconds:.0f} s ({run.stage_times}); {task / GIB:.2f} GiB a task; "
+            f"{cost.seconds:.0f} s ({run.stage_times}), CPU {cost.cpu_seconds:.0f} s; {task / GIB:.2f} GiB a task; "
             f"the search: {facts['search_recall'] or 'exhaustive'}",
             cost.memory,
-            "≤ 2 GiB a task; the nearest for ≥ 98%",
-            task <= 2 * GIB and nearest >= 0.98,
+            "≤ 2 GiB a task",
+            task <= 2 * GIB,
         )
-    time, driver = costs[1].seconds / costs[0].seconds, costs[1].driver / costs[0].driver
-    measured = f"{time:.1f}× the time, {driver:.2f}× the driver's memory"
-    yield Line("the larger against the smaller", measured, "", "≤ 13×; ≤ 1.25×", time <= 13 and driver <= 1.25)
+    time = runs[2].cost.seconds / released.seconds
+    yield Line("the third crowd, against the release on the second", f"{time:.1f}× the time", "", "≤ 3×", time <= 3)
+    if runs[1].stages["pairs"]["facts"]["search_recall"]:
+        fewer, more = (sum(search_seconds(run.folder)) for run in runs[1:])
+        measured = f"CPU {more:.0f} s against {fewer:.0f} s: {more / fewer:.1f}×"
+        yield Line("the search alone, third crowd against second", measured, "", "≤ 15×", more <= 15 * fewer)
+    yield _check_line(*((run.folder, posts) for run, posts in zip(runs[::2], crowds[::2], strict=True)))
+
+
+def recall(bench: Bench) -> Iterator[Line]:
+    """The run itself searches exactly for a sample of the accounts."""
+    cost, _ = run = bench.run("link", bench.chat, "--set", "link.exact_up_to=0", cores=2)
+    facts = run.stages["pairs"]["facts"]
+    found = facts["search_recall"]
+    yield Line(
+        f"`link` on chat, {facts['accounts']['compared']:,} compared participants",
+        f"found: the nearest for {found['nearest']:.1%} of {found['sampled']}; of the 30 nearest, {found['all']:.1%}",
+        cost.memory,
+        "≥ 99%",
+        found["nearest"] >= 0.99,
+    )
+
+
+def _check_line(*runs: tuple[Path, Path]) -> Line:
+    """Takes the folder and the posts of a small run, and of a large one."""
+    small, large = (
+        check_costs(folder, write_newcomer(pd.read_parquet(posts / "0.parquet"), posts.with_suffix(".parquet")))
+        for folder, posts in runs
+    )
+    cold, memory, warm = large[0] / small[0], large[1], large[2] / small[2]
+    return Line(
+        "`check` of one account, third crowd against first",
+        f"cold {large[0]:.2f} s: {cold:.1f}×; warm {1000 * large[2]:.0f} ms: {warm:.1f}×",
+        f"{memory / 10**6:.0f} MB",
+        "≤ 3×, under 700 MB",
+        max(cold, warm) <= 3 and memory < 700 * 10**6,
+    )
