@@ -97,8 +97,9 @@ def test_the_same_links_whatever_the_row_order_partitions_and_files(
 
 
 def test_executors_that_see_no_folder_find_the_same_links(spark, community, finished, monkeypatch):
-    """As in the Python API on a cluster, where Spark hands the files to the executors."""
+    """As in the Python API on a cluster, where Spark hands the files to the executors. They judge the pairs too."""
     monkeypatch.setattr("samehand.runtime.folder.memory_store.is_local", lambda _: False)
+    monkeypatch.setattr("samehand.steps.linking.pairs._JUDGED_ON_THE_DRIVER", 0)
     found = package.link(spark.read.parquet(str(finished / "posts.parquet"))).toPandas().set_index(ENDS).sort_index()
     pd.testing.assert_frame_equal(found, links_in(finished).drop(columns="change"), check_dtype=False)
 

@@ -219,4 +219,4 @@ def test_strangers_who_all_type_carelessly_match_nobody(pair_up, posts, returned
 def test_a_post_s_features_change_only_with_the_format_of_the_index(written):
     rows = written({"ann": [(10**9, "Thx, I've   tried THAT... it didn't work :) @bo")]}).posts.rows
     codes = [rows[name].flatten().to_pylist() for name in rows.schema.names if name.startswith("in_")]
-    assert (FORMAT, zlib.crc32(repr([codes, [part.name for part in PARTS]]).encode())) == (3, 1309293804)
+    assert (FORMAT, zlib.crc32(repr([codes, [part.name for part in PARTS]]).encode())) == (4, 1309293804)

@@ -111,7 +111,7 @@ def test_shards_count_the_accounts_of_all_blocks(histories, shards):
     assert usage.accounts_with(codes[::-1], summed).tolist() == expected[::-1].tolist()
 
 
-@pytest.mark.parametrize(("start", "end"), [(0, 1), (2047, 2049), (2048, 4096), (100, 5000)])
+@pytest.mark.parametrize(("start", "end"), [(0, 1), (511, 513), (512, 1024), (100, 5000)])
 def test_some_rows_of_a_compressed_file_are_read_alone(start, end):
     rows = pa.record_batch({"number": np.arange(5000), "text": [*map(str, range(5000))]})
     assert rows_in(compressed(rows), start, end).equals(rows[start:end])

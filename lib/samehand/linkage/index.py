@@ -28,7 +28,7 @@ from samehand.linkage.writers.writers import Writers
 from samehand.runtime.spark.task_files import TaskFolder
 from samehand.text.words import code_of
 
-FORMAT = 3
+FORMAT = 4
 FEATURES, INDEX = "features", "index"
 """The folders in the `encode` stage and in the `pairs` stage."""
 MANIFEST, RIVALS, PROJECTION = f"{INDEX}/index.json", f"{INDEX}/rivals.arrow", f"{INDEX}/projection.arrow"

@@ -22,8 +22,8 @@ from samehand.runtime.compiler import cached
 
 SHARD_WRITERS = 2**17
 """Their running totals fit in the processor's cache."""
-_VECTORS_READ, _POSTINGS_READ = 40_000, 100_000
-_BY_VECTORS, _BY_RARE_FEATURES = 3, 4
+_VECTORS_READ, _POSTINGS_READ = 50_000, 150_000
+_BY_VECTORS, _BY_RARE_FEATURES = 4, 6
 """For each place on a shortlist, each search proposes so many writers; and a third as many by what lasts."""
 _FEWEST_PROPOSED = 64
 _FEWEST_FOR_FAISS, _VECTORS_IN_A_LIST, _MOST_TRAINED = 1000, 400, 20_000

@@ -3,6 +3,7 @@
 A full run and an update take the same steps. An update only has fewer accounts that have changed, and no copies.
 """
 
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,16 +16,17 @@ import pyarrow as pa
 
 from samehand.errors import InputError
 from samehand.linkage import index
-from samehand.linkage.comparing.cohorts import add_rivals, margins, no_rivals
-from samehand.linkage.comparing.pairs import Columns
+from samehand.linkage.comparing.cohorts import add_rivals, no_rivals
+from samehand.linkage.pairing.pairs_table import PAIRS, in_copy, numeric, part_file, part_of, rivals_file, tabulated
 from samehand.linkage.pairing.searching import NUMBERS, Searching, pair_keys, shard_plans
 from samehand.linkage.pairing.tasks import Piece, Tasks
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import COMPARED, CORPUS, ENDS
 from samehand.linkage.training.copies import CorpusCopy, corpus_copies
 from samehand.linkage.writers.arrays import as_row, file_of, tree_of
-from samehand.runtime.spark.task_files import SharedFolder
+from samehand.runtime.spark.task_files import Files, SharedFolder
 
+_ROWS_IN_A_PART = 50_000
 Tables = Callable[[], Iterable[pd.DataFrame]]
 """Reads a table of pairs part by part, as often as it is called."""
 
@@ -82,36 +84,38 @@ class Pairing:
             self.folder.put(self.tasks.file("nearest", (corpus, corpus.blocks)), file_of(pairs))
         self.folder.fill(self._searching.measured, self._pieces)
 
-    def pairs(self, earlier: Tables = tuple) -> Iterator[pd.DataFrame]:
-        """Yields the pairs table part by part, each within one `training_copy`, and stores the rivals in the index.
+    def store_pairs(self, earlier: Tables = tuple) -> None:
+        """Stores the rivals in the index, and the pairs table in PAIRS.
 
         Of the corpus's `earlier` pairs, those whose accounts have not changed stay exactly as they were.
         """
-
-        def kept() -> Iterator[pd.DataFrame]:
-            return (pairs[~self._touched(pairs)] for pairs in earlier())
-
         platforms = len(index.stored_space(self.tasks.folder).community.platforms) + 1
         for copy in self.copies:
-            pieces, known = [(copy, block) for block in range(copy.blocks)], self.tasks.known(copy)
-            rivals, names = no_rivals(len(known), platforms), pd.Index(known["account"])
-            for pairs in self._tables("measured", pieces):
-                add_rivals(rivals, _columns(pairs), *pairs[NUMBERS].to_numpy().T)
-            for pairs in kept():
-                add_rivals(rivals, _columns(pairs), *_numbers(names, pairs))
-            for pairs in self._tables("measured", pieces):
-                found = margins(rivals, _columns(pairs), *pairs[NUMBERS].to_numpy().T)
-                yield pd.concat([pairs.drop(columns=NUMBERS), pd.DataFrame(found)], axis=1)
+            known = self.tasks.known(copy)
+            rivals = no_rivals(len(known), platforms)
+            for block in range(copy.blocks):
+                pairs = numeric(self.tasks.stored("measured", (copy, block)))
+                add_rivals(rivals, pairs, *(pairs[name] for name in NUMBERS))
             if copy.number == CORPUS:
+                names, compared = pd.Index(known["account"]), known["compared"]
+                for number, kept in enumerate(_in_parts(own[~self._touched(own)] for own in earlier())):
+                    add_rivals(rivals, kept, *_numbers(names, kept))
+                    self.folder.put(part_file(CORPUS, copy.blocks + number), part_of(kept))
                 # An account that was not compared has no candidates, and gets the usual ones.
-                compared = known["compared"]
                 rivals[~compared] = np.quantile(rivals[np.flatnonzero(compared)[:5000]], 0.5, axis=0, method="lower")
-                self.folder.put(index.RIVALS, file_of(as_row({"rivals": rivals})))
-                yield from kept()
+            self.folder.put(rivals_file(copy), file_of(as_row({"rivals": rivals})))
+        tabulate = partial(_each, partial(tabulated, self.tasks))
+        self.folder.fill(tabulate, [self._pieces[start : start + 4] for start in range(0, len(self._pieces), 4)])
+
+    def pairs(self, earlier: Tables = tuple) -> Iterator[pd.DataFrame]:
+        """Stores the pairs table, and yields it part by part, each within one `training_copy`."""
+        self.store_pairs(earlier)
+        return (pd.read_parquet(io.BytesIO(part.read_bytes())) for part in (self.folder.place / PAIRS).children())
 
     def matches(self) -> pd.DataFrame:
         """Returns what `check` measures of the copies' new accounts against their candidates."""
-        tables = list(self._tables("matches", [piece for piece in self._pieces if piece[0].number != CORPUS]))
+        pieces = [piece for piece in self._pieces if piece[0].number != CORPUS]
+        tables = [in_copy(self.tasks.stored("matches", piece), piece[0]).to_pandas() for piece in pieces]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
     def search_recall(self) -> dict[str, float]:
@@ -136,13 +140,6 @@ class Pairing:
     def _pieces(self) -> list[Piece]:
         return [(copy, block) for copy in reversed(self.copies) for block in range(copy.blocks)]
 
-    def _tables(self, kind: str, pieces: Sequence[Piece]) -> Iterator[pd.DataFrame]:
-        for piece in pieces:
-            rows = self.tasks.stored(kind, piece)
-            yield rows.add_column(
-                0, "training_copy", pa.array(np.full(len(rows), piece[0].number, np.int32))
-            ).to_pandas()
-
     def _touched(self, pairs: pd.DataFrame) -> np.ndarray:
         return _numbers(self._unchanged, pairs).min(0) < 0
 
@@ -151,8 +148,20 @@ class Pairing:
         return pd.Index(self.accounts["account"][~self.accounts["changed"]])
 
 
-def _columns(pairs: pd.DataFrame) -> Columns:
-    return {name: pairs[name].to_numpy() for name in pairs}
+def _each(work: Callable[[Piece], Files], pieces: Sequence[Piece]) -> Files:
+    """Does in one task the work on several pieces, each of which takes no longer than a task's start."""
+    return (file for piece in pieces for file in work(piece))
+
+
+def _in_parts(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Joins small tables, or each update would leave more files than the last."""
+    held: list[pd.DataFrame] = []
+    for table in filter(len, tables):
+        held.append(table)
+        if sum(map(len, held)) >= _ROWS_IN_A_PART:
+            yield pd.concat(held)
+            held = []
+    yield from [pd.concat(held)] if held else []
 
 
 def _numbers(names: pd.Index, pairs: pd.DataFrame) -> np.ndarray:

@@ -27,7 +27,7 @@ from samehand.runtime.spark.task_files import Files
 
 NUMBERS = ["number_a", "number_b"]
 """The columns in which a measured pair has its writers' numbers, until the pairs table is made."""
-_SHORTLIST = 6
+_SHORTLIST = 4
 """Sketches choose so many times the candidates, and all parts then choose among those."""
 _PARTNERS_AT_ONCE, _RECALL_SAMPLE = 3000, 500
 

@@ -120,7 +120,10 @@ class Tasks:
             lacking -= len(drawn)
         sample = Sample.of(blocks, apart_within(span))
         community = {"community": Community.fit(sample)} if name == min(SPACE_FILES) else {}
-        yield name, compressed(as_row(community | fitted_parts(sample, SPACE_FILES[name])))
+        parts = fitted_parts(sample, SPACE_FILES[name])
+        for impostors in parts["impostors"].values():
+            _round(impostors.weights, impostors.dense[:, : len(impostors.frequent)])
+        yield name, compressed(as_row(community | parts))
 
     def writers(self, piece: Piece, space: Space) -> Generator[tuple[str, pa.Buffer], None, Packed]:
         """Yields a piece's writers, and returns them too. A training copy also has new accounts, some in disguise."""
@@ -201,6 +204,12 @@ ACCOUNT_ROWS = pa.schema(
     | dict.fromkeys(("indexed", "active", "changed"), pa.bool_())
     | {"digest": pa.int64()}
 )
+
+
+def _round(*weights: np.ndarray) -> None:
+    """Rounds each float to its upper two bytes. That is as exact as a packed writer, and compresses to half."""
+    for own in weights:
+        own[...] = ((own.view(np.uint32) + 0x8000) & 0xFFFF0000).view(np.float32)
 
 
 def _chosen(every: Histories, wanted: pd.Series) -> Histories:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 512
 """So many rows are compressed together."""
 
 

@@ -38,7 +38,7 @@ def encode(job: Linking, ingested: Ingested) -> Stage[EncodeFacts]:
         read, gone = (sum(int(own[key]) for own in counts) for key in ("posts", "gone"))
         return {"blocks": blocks, "posts_read": read, "drops_posts": gone > 0 or not reused, "code": code}
 
-    return job.store.stage("encode", 1, build, needs=[ingested], inputs=[most_posts, seed, code])
+    return job.store.stage("encode", 2, build, needs=[ingested], inputs=[most_posts, seed, code])
 
 
 def encoded(stage: Stage[EncodeFacts]) -> Encoded:

@@ -5,14 +5,18 @@ from functools import partial
 from typing import TypedDict
 
 import pandas as pd
+import pyarrow as pa
 
 from samehand.errors import InputError
 from samehand.linkage import index
 from samehand.linkage.model import Model
+from samehand.linkage.pairing.pairs_table import PAIRS, part_file
 from samehand.linkage.pairing.pipeline import Pairing
 from samehand.linkage.pairing.tasks import ACCOUNT_COLUMNS, Earlier, Tasks
-from samehand.linkage.settings import PAIRING
+from samehand.linkage.scoring.probability import judge
+from samehand.linkage.settings import PAIRING, LinkSettings
 from samehand.linkage.tables import BOT, COMPARED, CORPUS, EXCLUDED
+from samehand.linkage.writers.arrays import file_of, rows_in
 from samehand.runtime.folder.stages import Stage, fingerprint
 from samehand.runtime.folder.store import Store
 from samehand.runtime.spark.task_files import TaskFolder
@@ -20,8 +24,10 @@ from samehand.steps.ingesting.facts import Ingested
 from samehand.steps.linking.encode import EncodeFacts, code_digest, encoded
 from samehand.steps.linking.job import Linking
 
-PAIRS, MATCHES, ACCOUNTS, ACTIVE = "pairs.parquet", "matches.parquet", "accounts.parquet", "active.parquet"
+MATCHES, ACCOUNTS, ACTIVE = "matches.parquet", "accounts.parquet", "active.parquet"
 _NEEDS_COLUMN = {"time": "when accounts are active", "thread": "rooms and threads"}
+_JUDGED_ON_THE_DRIVER = 30_000
+"""The pairs of so many accounts are judged in less time than Spark takes to start."""
 _DAYS_UNTIL_DUE, _SHARE_UNTIL_DUE = 7, 0.5
 
 
@@ -81,6 +87,17 @@ def pair_tables(paired: Stage, *, real: bool = True) -> Iterator[pd.DataFrame]:
     return (paired.frame(f"{PAIRS}/{name}") for name in _parts(paired, real=real))
 
 
+def judged_tables(
+    paired: Stage[PairsFacts], model: Model, settings: LinkSettings, stage: Stage
+) -> Iterator[pd.DataFrame]:
+    """Yields part by part what `judge` gives for the corpus's pairs. Tasks of the `stage` share a large corpus."""
+    names, accounts = [f"{PAIRS}/{name}" for name in _parts(paired, real=True)], accounts_in_prior(paired)
+    if accounts <= _JUDGED_ON_THE_DRIVER:
+        return (judge(paired.frame(name), model, accounts, settings) for name in names)
+    work = partial(_judged, paired.shared.readable(PAIRS), model, accounts, settings)
+    return (rows_in(pa.py_buffer(own)).to_pandas() for own in stage.shared.results(work, names))
+
+
 def opened_index(store: Store, paired: str, model: Model) -> index.StoredIndex:
     """Opens the index in the `pairs` stage that has this fingerprint."""
     return index.StoredIndex.open(*index_folders(store, paired), model)
@@ -127,13 +144,15 @@ def _build(
             stage.write_bytes(name, updating.read_bytes(name))
     pairing.model_writers()
     pairing.measure(kept)
-    tables = pairing.pairs(kept)
     if settings.paper_features:
         from samehand.steps.linking.paper import with_paper_features
 
-        tables = with_paper_features(job, ingested, pairing, tables, stage)
-    for number, table in enumerate(_in_parts(tables)):
-        stage.write_frame(f"{PAIRS}/part-{table['training_copy'].iloc[0]}-{number:05}.parquet", table)
+        tables = with_paper_features(job, ingested, pairing, pairing.pairs(kept), stage)
+        (stage.place / PAIRS).remove()
+        for table in tables:
+            stage.write_frame(part_file(table["training_copy"].iloc[0], 0), table)
+    else:
+        pairing.store_pairs(kept)
     if not updating:
         stage.write_frame(MATCHES, pairing.matches())
     accounts = pairing.accounts
@@ -171,15 +190,9 @@ def _build(
     return facts
 
 
-def _in_parts(tables: Iterator[pd.DataFrame], rows: int = 200_000) -> Iterator[pd.DataFrame]:
-    """Joins small tables of one copy, or each update would leave more files than the last."""
-    held: list[pd.DataFrame] = []
-    for table in filter(len, tables):
-        if held and (sum(map(len, held)) >= rows or held[0]["training_copy"].iloc[0] != table["training_copy"].iloc[0]):
-            yield pd.concat(held)
-            held = []
-        held.append(table)
-    yield from [pd.concat(held)] if held else []
+def _judged(folder: TaskFolder, model: Model, accounts: int, settings: LinkSettings, name: str) -> pa.Buffer:
+    judged = judge(pd.read_parquet(folder.path(name), use_threads=False), model, accounts, settings)
+    return file_of(pa.RecordBatch.from_pandas(judged, preserve_index=False, nthreads=1))
 
 
 def _parts(paired: Stage, *, real: bool) -> list[str]:

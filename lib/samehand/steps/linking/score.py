@@ -1,4 +1,4 @@
-"""The stored `score` stage. Its tables grow with the accounts alone, so it needs no Spark."""
+"""The stored `score` stage. Its tables grow with the accounts alone, so only a large corpus needs Spark for it."""
 
 from datetime import UTC, datetime
 from functools import partial
@@ -14,7 +14,7 @@ from samehand.linkage.scoring.changes import changes, with_reasons
 from samehand.linkage.scoring.groups import groups
 from samehand.linkage.scoring.identity import with_identity
 from samehand.linkage.scoring.links import expected_false, links, settled
-from samehand.linkage.scoring.probability import judge, pair_prior, with_probability
+from samehand.linkage.scoring.probability import pair_prior, with_probability
 from samehand.linkage.scoring.unlisted import judged_from_index
 from samehand.linkage.settings import SCORING
 from samehand.linkage.tables import COMPARED, ENDS
@@ -25,7 +25,15 @@ from samehand.runtime.spreadsheet import to_csv
 from samehand.steps.ingesting.facts import Ingested
 from samehand.steps.linking.identity import fitted_identity, further_pairs, identity_inputs
 from samehand.steps.linking.job import Linking
-from samehand.steps.linking.pairs import ACCOUNTS, ACTIVE, PairsFacts, accounts_in_prior, opened_index, pair_tables
+from samehand.steps.linking.pairs import (
+    ACCOUNTS,
+    ACTIVE,
+    PairsFacts,
+    accounts_in_prior,
+    judged_tables,
+    opened_index,
+    pair_tables,
+)
 from samehand.steps.linking.train import (
     MODEL,
     SELF_CHECKED,
@@ -129,7 +137,7 @@ def _build(
     )
     used = Prior(share=settings.prior or estimate, source="given" if settings.prior else "estimated", estimate=estimate)
     index, prior = opened_index(job.store, paired.fingerprint, model), pair_prior(used["share"], compared)
-    judged = pd.concat([judge(part, model, compared, settings) for part in pair_tables(paired)], ignore_index=True)
+    judged = pd.concat(judged_tables(paired, model, settings, stage), ignore_index=True)
     chained = chains(judged, compared, [*job.known, *((a, b, False) for a, b in job.disputed)])
     if lacking := _pairs_in(chained) - _pairs_in(judged[judged["account_a"].isin(chained["account_a"])]):
         judged = pd.concat([judged, judged_from_index(index, lacking, compared, settings)], ignore_index=True)
