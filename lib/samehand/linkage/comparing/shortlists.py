@@ -215,7 +215,7 @@ def _join(
         for row in chosen[:kept]:
             for kind in range(2):
                 product = np.float32(0)
-                for dimension in range(DIMENSIONS):
+                for dimension in range(vectors.shape[1]):
                     product += asked[account, kind, dimension] * np.float32(vectors[row, dimension])
                 total = product * units[row] + totals[row, kind]
                 if total > best[account, kind, 0]:

@@ -264,7 +264,7 @@ def _fits(
         tops = carray(_pointer(at_hand[2, 0]), at_hand[2, 1], np.float32)
         known_terms = carray(_pointer(at_hand[3, 0]), at_hand[3, 1], np.float32)
         for part in range(len(wide)):
-            place, step, first = np.uint64(places[part]), np.uint64(strides[part]), b[pair] * _RUNS + 2 * part
+            place, step, first = np.uint64(places[part]), np.uint64(strides[part]), 2 * (b[pair] * len(wide) + part)
             total = np.float32(0)
             for run in range(first + 1, first - 1, -1):
                 total = -total  # The run of negative weights is summed first.
