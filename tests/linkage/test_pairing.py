@@ -40,7 +40,10 @@ def returned(pair_up, posts):
     return index, {name: own.to_dict("records") for name, own in later.groupby("account") if "bot" not in name}
 
 
-def test_the_pairs_are_the_same_in_any_number_of_blocks(pair_up, posts):
+def test_the_pairs_are_the_same_in_any_number_of_blocks(pair_up, posts, monkeypatch):
+    monkeypatch.setattr("samehand.linkage.encoding.shards._BLOCKS_FOR_A_SHARD", 4)
+    monkeypatch.setattr("samehand.linkage.pairing.tasks._REREAD_BLOCKS", 3)
+    monkeypatch.setattr("samehand.linkage.pairing.searching._PARTNERS_AT_ONCE", 15)
     one, other = (by_pair(pair_up(posts, blocks=blocks, candidates=100).real) for blocks in (1, 8))
     assert one.index.equals(other.index)
     assert np.corrcoef(one.overall, other.overall)[0, 1] > 0.999
@@ -56,6 +59,17 @@ def test_the_quick_search_finds_the_nearest_and_tells_how_often(pair_up, posts, 
     quick = pair_up(posts, exact_up_to=0, candidates=10)
     assert quick.pairing.search_recall()["nearest"] >= 0.9
     assert by_pair(paired.real).overall.nlargest(10).index.isin(by_pair(quick.real).index).all()
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_the_quick_search_and_its_update_bear_empty_blocks(pair_up, posts, paired, count):
+    names = paired.index.known["account"][paired.index.known["compared"]][:count]
+    own, chosen = [post for post in posts if post["account"] in names], {"blocks": 4, "exact_up_to": 0}
+    before = pair_up(own[1:], **chosen)
+    assert before.pairing.search_recall() == {"sampled": count, "all": 1, "nearest": 1}
+    after = pair_up(own, updating=before, **chosen)
+    assert len(after.real) == count * (count - 1) // 2
+    assert len(checked(after.index, own[:10])) == count
 
 
 def test_check_by_a_shortlist_estimates_the_rest(pair_up, posts, returned, monkeypatch):

@@ -51,6 +51,14 @@ def test_an_account_has_candidates_on_each_platform_but_for_the_training_copies(
     assert paired.copies.platform_a.equals(paired.copies.platform_b)
 
 
+def test_the_search_for_large_corpora_finds_the_same_candidates(pair_up, posts, paired):
+    found, expected = (
+        {*zip(own.real.account_a, own.real.account_b, strict=True)}
+        for own in (pair_up(posts, candidates=10, exact_up_to=0), paired)
+    )
+    assert len(found ^ expected) < 0.02 * len(expected)
+
+
 def test_check_finds_a_chat_account_on_the_forum(pair_up, posts):
     index = pair_up([post for post in posts if post["account"] != "chat:00"]).index
     own = [NewPost(post["text"], None, ()) for post in posts if post["account"] == "chat:00"]
