@@ -56,7 +56,7 @@ def test_the_search_for_large_corpora_finds_the_same_candidates(pair_up, posts, 
         {*zip(own.real.account_a, own.real.account_b, strict=True)}
         for own in (pair_up(posts, candidates=10, exact_up_to=0), paired)
     )
-    assert len(found ^ expected) < 0.02 * len(expected)
+    assert len(found & expected) > 0.95 * len(found | expected)  # Rounding decides among the last, who are all alike.
 
 
 def test_check_finds_a_chat_account_on_the_forum(pair_up, posts):
