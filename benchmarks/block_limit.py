@@ -92,7 +92,7 @@ def main(posts: Path) -> None:
     for columns in (4_096, 65_536):
         seconds = routine_seconds(rows, indexed(documents, replace(_BLOCKS, band_columns=columns)))
         print(f"bands of up to {columns:,} columns: {seconds:.1f} s")
-    for postings in (2, 18):
+    for postings in (2, 12):
         with patch.object(band, "POSTINGS_PER_VECTOR", postings):
             print(f"bit rows from {postings} postings a vector: {routine_seconds(rows, indexed(documents)):.1f} s")
 

@@ -18,7 +18,7 @@ _ACCURACY = ("mrr", "precision_at_p90", "recall_at_p90")
 
 def block(bench: Bench) -> Iterator[Line]:
     cost = measuring.python(HERE / "block_routine.py", bench.chat)
-    for kernel, target in {"presence": 25, "spectrum": 14}.items():
+    for kernel, target in {"presence": 25, "spectrum": 18}.items():
         seconds = json.loads(cost.printed)[kernel]
         ratio = min(seconds["peer"], seconds["peer_threaded"]) / seconds["ours"]
         yield Line(

@@ -2,6 +2,7 @@ import math
 import random
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 
 import pyarrow as pa
 import pytest
@@ -16,13 +17,17 @@ def brute_force():
     """The definition, in exact arithmetic: sorted (account, neighbour, rank, similarity)."""
 
     def neighbours(documents, kernel, k, p, among=None, rows=None):
+        return worked_out(tuple(documents.items()), kernel, k, p, among and frozenset(among), rows and tuple(rows))
+
+    @cache  # Each answer serves several ways to cut the blocks.
+    def worked_out(documents, kernel, k, p, among, rows):
         vectors = {}
-        for account, text in documents.items():
+        for account, text in documents:
             grams = [text[at : at + p] for at in range(len(text) - p + 1)]
             vectors[account] = Counter(grams if kernel == "spectrum" else set(grams))
         squares = {account: sum(count**2 for count in vector.values()) for account, vector in vectors.items()}
         found = []
-        for account in sorted(documents if rows is None else rows):
+        for account in sorted(vectors if rows is None else rows):
             mine, scored = vectors[account], []
             for other, theirs in vectors.items():
                 if other != account and (among is None or other in among):

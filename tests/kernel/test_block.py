@@ -116,3 +116,12 @@ def test_the_first_bound_of_a_wide_band_loses_no_tie(in_blocks, brute_force, ker
     documents = {f"a{number}": "".join(chance.choices("abcde", k=chance.randint(3, 8))) for number in range(700)}
     rows = list(documents)[::20]
     assert in_blocks(documents, kernel, k, 2, rows=rows) == brute_force(documents, kernel, k, 2, rows=rows)
+
+
+@both_kernels
+@pytest.mark.parametrize("rows_at_once", [1000, 70])
+def test_short_texts_of_great_norm_among_longer_ones(in_blocks, chatter, brute_force, kernel, rows_at_once):
+    repeating = {f"r{times}": "eat " * times + "a tea" * (times % 3) for times in range(1, 60)}
+    documents = dict(sorted((chatter(240, seed=4) | repeating).items(), key=lambda pair: len(pair[1])))
+    found = in_blocks(documents, kernel, 2, 2, rows_at_once=rows_at_once, columns=280)
+    assert found == brute_force(documents, kernel, 2, 2)

@@ -17,7 +17,7 @@ from samehand.kernel.vectors import BYTES
 TILE = 8 * BYTES
 
 # Measured: adding one vector of a bit row costs about as much as this many postings.
-POSTINGS_PER_VECTOR = 6
+POSTINGS_PER_VECTOR = 4
 _AMOUNT_DIGITS = 16
 
 # A gram's counts have up to `digits` binary digits, and the lowest `bit_rows` of those are bit rows. `start` is the
@@ -26,9 +26,10 @@ ENTRY = np.dtype([("start", np.uint32), ("postings", np.uint16), ("bit_rows", np
 
 
 class Band(NamedTuple):
-    """Columns are in order of norm. A list is its columns, descending, and then their amounts unless all are 1."""
+    """Columns are in order of size. A list is its columns, descending, and then their amounts unless all are 1."""
 
-    squares: np.ndarray  # float64 (columns): the squared norms, ascending
+    sizes: np.ndarray  # int64 (columns): as `Grams.sizes` gives them, ascending
+    squares: np.ndarray  # float64 (columns): the squared norms
     keys: np.ndarray  # uint64 (grams, words)
     entries: np.ndarray  # ENTRY (grams)
     list_starts: np.ndarray  # uint32 (bit rows): at a gram's first bit row, where its list starts
@@ -41,7 +42,7 @@ def index(documents: Sequence[str], kernel: Kernel, p: int) -> tuple[Band, np.nd
     if len(documents) > 2**16:
         raise ValueError(f"A band has at most {2**16} columns, not {len(documents)}.")
     grams = extract(documents, kernel, p)
-    order = np.argsort(grams.squares, kind="stable")[np.count_nonzero(grams.squares == 0) :]
+    order = np.argsort(by_size := grams.sizes(), kind="stable")[np.count_nonzero(grams.squares == 0) :]
 
     # An odd number of vectors to a row spreads one tile's vectors over all the cache's sets.
     row_vectors = -(-len(order) // TILE) | 1
@@ -58,7 +59,7 @@ def index(documents: Sequence[str], kernel: Kernel, p: int) -> tuple[Band, np.nd
     list_starts = np.zeros(ends[-1], np.uint32)
     list_starts[ends[:-1]] = cursors[common]
     bits = aligned_zeros(ends[-1] * row_vectors * BYTES, np.uint8).reshape(ends[-1], -1)
-    band = Band(grams.squares[order], grams.keys, entries, list_starts, postings, bits)
+    band = Band(by_size[order], grams.squares[order], grams.keys, entries, list_starts, postings, bits)
     _fill(grams.starts, grams.ids, grams.counts, order, cursors, band)
     return band, order
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import intrinsic
 
 from samehand.runtime.compiler import cached
 
@@ -24,3 +25,14 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compiles a step that is inlined into other compiled loops, since a call would copy every array's header."""
     return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def called(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compiles a hot loop that has the registers to itself. It must open with `not_inlined()`."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=False, **_OPTIONS)(function)
+
+
+@intrinsic
+def not_inlined(typing: Any) -> Any:
+    """Keeps the calling function whole. Inlined into a long one, a loop reloads its pointers from the stack."""
+    return numba.void(), lambda context, builder, *_: builder.function.attributes.add("noinline")

@@ -12,6 +12,8 @@ from samehand.kernel.vectors import prefetch
 _POINT_BITS = np.uint64(21)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _BATCH = 128
+_SPARE = 64  # Loops read so far past the last id, to fetch ahead.
+_SQUARE_BITS = 52  # Enough for the longest document.
 
 
 class Grams(NamedTuple):
@@ -23,6 +25,16 @@ class Grams(NamedTuple):
     squares: np.ndarray  # float64 (documents): the squared norms
     keys: np.ndarray  # uint64 (grams, words): three code points to a word
     table: np.ndarray  # uint32: open addressing from key to id
+
+    def sizes(self) -> np.ndarray:
+        """Returns what orders the documents: roughly how many grams each has, and among like ones, the norm.
+
+        By norm alone, a short text that repeats itself would stand among the longest, and all would meet its band.
+        """
+        held, totals = np.flatnonzero(self.squares), np.zeros(len(self.squares))
+        totals[held] = np.add.reduceat(self.counts, self.starts[held], dtype=np.uint32)
+        fractions, octaves = np.frexp(totals)
+        return (4 * octaves + (8 * fractions).astype(np.int64)) << _SQUARE_BITS | self.squares.astype(np.int64)
 
     def ids_of(self, keys: np.ndarray) -> np.ndarray:
         """Returns the id that each key of another vocabulary has in this one, or 0."""
@@ -37,7 +49,7 @@ def extract(documents: Sequence[str], kernel: Kernel, p: int) -> Grams:
     lengths = np.fromiter(map(len, documents), np.int64, len(documents))
     bounds = np.concatenate([[0], np.cumsum(lengths)])
     # Sized for text that never repeats itself. Pages that are not reached take no memory.
-    room = len(points) + 2
+    room = len(points) + _SPARE
     grams = Grams(
         starts=np.zeros(len(documents) + 1, np.int64),
         ids=np.empty(room, np.uint32),

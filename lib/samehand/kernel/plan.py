@@ -28,7 +28,7 @@ class Blocks:
     band_characters: int
     band_bytes: int
     # Postings name a column in 16 bits, and the running sums of this many columns stay close to the core.
-    band_columns: int = 32_768
+    band_columns: int = 16_384
     # Using symmetry sends k neighbours for each column from each task. That pays from so many rows a neighbour.
     rows_for_symmetry: int = 500
 

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from samehand.kernel.band import Band
 from samehand.kernel.compiler import compiled, inner
-from samehand.kernel.vectors import BYTES, WORDS, above, above_each, largest, prefetch
+from samehand.kernel.vectors import BYTES, STRETCH, WORDS, above, above_each, any_above, largest, prefetch
 
 # Bounds are loosened by far more than rounding can move them; the exact comparison follows.
 SLACK = 1 - 1e-9
@@ -35,6 +35,21 @@ class Mirror(NamedTuple):
     needs: np.ndarray  # float64 (columns): the product, for each unit of a row's norm, that would enter the heap
     bars: np.ndarray  # beside the sums: a product up to this is of no use to the column
     hopefuls: np.ndarray  # int64 (columns): room for those whose bar one row passes
+    passed: np.ndarray  # uint64 (groups, 2): room for each group that has any, with a bit for each of them
+
+
+class Norms(NamedTuple):
+    """Bounds on the norms of a band's columns, which barely differ among those that stand together."""
+
+    least: np.ndarray  # float64, for each group of 64
+    greatest: np.ndarray
+    least_in_stretch: np.ndarray  # float64, for each STRETCH of columns
+
+    @classmethod
+    def of(cls, band: Band) -> "Norms":
+        norms, groups = np.sqrt(band.squares), np.arange(0, len(band.squares), BYTES)
+        least = np.minimum.reduceat(norms, groups)
+        return cls(least, np.maximum.reduceat(norms, groups), np.minimum.reduceat(norms, groups[:: STRETCH // BYTES]))
 
 
 @inner
@@ -48,14 +63,17 @@ def _compare(names: Names, a: int, b: int) -> np.int64:
 
 
 @inner
-def _worse(names: Names, score: float, name: int, other_score: float, other_name: int) -> bool:
+def _worse(names: Names | None, score: float, name: int, other_score: float, other_name: int) -> bool:
+    """Without `names`, ids are numbered in their order, and no branch is needed."""
+    if names is None:
+        return (score < other_score) | ((score == other_score) & (name > other_name))
     if score == other_score:
         return _compare(names, name, other_name) > 0
     return score < other_score
 
 
 @inner
-def _replace_worst(best: Best, row: int, size: int, names: Names, score: float, name: int) -> None:
+def _replace_worst(best: Best, row: int, size: int, names: Names | None, score: float, name: int) -> None:
     scores, held = best.scores[row], best.names[row]
     place, child = 0, 1
     while child < size:
@@ -69,7 +87,7 @@ def _replace_worst(best: Best, row: int, size: int, names: Names, score: float, 
 
 
 @inner
-def _consider(best: Best, row: int, names: Names, score: float, name: int) -> bool:
+def _consider(best: Best, row: int, names: Names | None, score: float, name: int) -> bool:
     if not _worse(names, best.scores[row, 0], best.names[row, 0], score, name):
         return False
     _replace_worst(best, row, best.scores.shape[1], names, score, name)
@@ -85,13 +103,20 @@ def set_bars(mirror: Mirror, start: int, stop: int, least_norm: float) -> None:
 
 
 @inner
-def _floor(sums: np.ndarray, first: int, group_norms: np.ndarray, stripes: int) -> float:
+def raise_bar(mirror: Mirror, column: int, score: float, square: float, least_norm: float) -> None:
+    """Notes that a column, whose squared norm is `square`, has its fill of neighbours with at least `score`."""
+    mirror.needs[column] = max(mirror.needs[column], math.sqrt(score * square) * SLACK)
+    set_bars(mirror, column, column + 1, least_norm)
+
+
+@inner
+def _floor(sums: np.ndarray, first: int, norms: Norms, stripes: int) -> float:
     """Returns a product per unit of a column's norm that `stripes` columns reach: the least of each stripe's best."""
     least = np.inf
     for stripe in range(stripes):
         most = 0.0
-        for group in range(first // BYTES + 1 + stripe, len(group_norms) - 1, stripes):
-            most = max(most, np.float64(largest(sums, group * BYTES)) / group_norms[group + 1])
+        for group in range(first // BYTES + 1 + stripe, len(norms.least) - 1, stripes):
+            most = max(most, np.float64(largest(sums, group * BYTES)) / norms.greatest[group])
         if not most:
             return 0.0
         least = min(least, most)
@@ -100,56 +125,63 @@ def _floor(sums: np.ndarray, first: int, group_norms: np.ndarray, stripes: int) 
 
 @inner
 def offer_to_row(
-    sums: np.ndarray, first: int, band: Band, group_norms: np.ndarray, row: int, square: float, best: Best, names: Names
+    sums: np.ndarray, first: int, band: Band, norms: Norms, row: int, square: float, best: Best, names: Names
 ) -> None:
     """Offers the columns from `first` on. `names` has the rows' ids first, and the columns' last.
 
-    Norms barely differ within 64 columns, so comparing integers with a bound rejects nearly every such group whole.
+    Comparing integers with a bound rejects nearly every stretch of columns whole.
     """
-    squares = band.squares
+    squares, stretches = band.squares, len(norms.least_in_stretch)
     first_name = len(names.starts) - 1 - len(squares)
     needed = math.sqrt(best.scores[row, 0] * square) * SLACK
     if not needed:  # A heap that started from nothing would change some k log(columns / k) times.
-        needed = _floor(sums, first, group_norms, best.scores.shape[1] + 1)  # One of them may be the row itself.
+        needed = _floor(sums, first, norms, best.scores.shape[1] + 1)  # One of them may be the row itself.
     # Starting from the end nearer the row's own size raises the bound soonest.
     downward = not first and square > squares[len(squares) // 2]
-    for step in range(first // BYTES, len(group_norms)):
-        group = len(group_norms) - 1 - step if downward else step
-        hopeful = above(sums, group * BYTES, np.int64(needed * group_norms[group]))
-        while hopeful:
-            column = group * BYTES + np.int64(trailing_zeros(hopeful))
-            hopeful &= hopeful - np.uint64(1)
-            product, name = np.float64(sums[column]), np.int32(first_name + column)
-            if column < first or (product == square and _compare(names, np.int32(row), name) == 0):
-                continue
-            if _consider(best, row, names, product * product / (square * squares[column]), name):
-                needed = max(needed, math.sqrt(best.scores[row, 0] * square) * SLACK)
+    for step in range(first // STRETCH, stretches):
+        stretch = stretches - 1 - step if downward else step
+        if not any_above(sums, stretch * STRETCH, np.int64(needed * norms.least_in_stretch[np.uint64(stretch)])):
+            continue
+        for start in range(stretch * STRETCH, min((stretch + 1) * STRETCH, len(squares)), BYTES):
+            hopeful = above(sums, start, np.int64(needed * norms.least[np.uint64(start // BYTES)]))
+            while hopeful:
+                column = start + np.int64(trailing_zeros(hopeful))
+                hopeful &= hopeful - np.uint64(1)
+                product, name = np.float64(sums[column]), np.int32(first_name + column)
+                if column < first or (product == square and _compare(names, np.int32(row), name) == 0):
+                    continue
+                if _consider(best, row, names, product * product / (square * squares[column]), name):
+                    needed = max(needed, math.sqrt(best.scores[row, 0] * square) * SLACK)
 
 
 @inner
 def offer_to_columns(
-    sums: np.ndarray, first: int, band: Band, row: int, square: float, mirror: Mirror, least_norm: float, names: Names
+    sums: np.ndarray, first: int, band: Band, row: int, square: float, mirror: Mirror, least_norm: float
 ) -> None:
     """Offers the row to the columns from `first` on. Their heaps lie far apart, so all are fetched first."""
-    squares, best, waiting = band.squares, mirror.best, 0
+    squares, best, groups, waiting = band.squares, mirror.best, np.uint64(0), np.uint64(0)
     for start in range(first // BYTES * BYTES, len(mirror.needs), BYTES):
         hopeful = above_each(sums, start, mirror.bars)
+        mirror.passed[groups, 0], mirror.passed[groups, 1] = start, hopeful
+        groups += np.uint64(hopeful != 0)
+    for group in range(groups):
+        start, hopeful = int(np.int64(mirror.passed[group, 0])), mirror.passed[group, 1]
         while hopeful:
             column = start + np.int64(trailing_zeros(hopeful))
             hopeful &= hopeful - np.uint64(1)
             mirror.hopefuls[waiting] = column
-            waiting += 1
+            waiting += np.uint64(column >= first)
             top = column * best.scores.shape[1]
             prefetch(best.scores, top)
             prefetch(best.scores, top + WORDS)
             prefetch(best.names, top)
             prefetch(squares, column)
+            prefetch(mirror.needs, column)
     for place in range(waiting):
         column = mirror.hopefuls[place]
         product = np.float64(sums[column])
-        if _consider(best, column, names, product * product / (square * squares[column]), np.int32(row)):
-            mirror.needs[column] = math.sqrt(best.scores[column, 0] * squares[column]) * SLACK
-            set_bars(mirror, column, column + 1, least_norm)
+        if _consider(best, column, None, product * product / (square * squares[column]), np.int32(row)):
+            raise_bar(mirror, column, best.scores[column, 0], squares[column], least_norm)
 
 
 @compiled

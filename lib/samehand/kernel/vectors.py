@@ -14,6 +14,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 WORDS = 8
 BYTES = 64
+STRETCH = 4 * BYTES
 
 _I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
 _VECTOR = ir.VectorType(_I64, WORDS)
@@ -45,6 +46,13 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, pointee: Any
     """Returns &array[offset], where these are the first two arguments."""
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     return builder.bitcast(builder.gep(data, [args[1]]), pointee.as_pointer())
+
+
+def _limits(context: Any, builder: Any, limit: Any, dtype: Any, lanes: int) -> Any:
+    """Returns a vector of `dtype` that repeats `limit`, or the largest that fits."""
+    largest = _I64(2**dtype.bitwidth - 1)
+    clamped = builder.select(builder.icmp_unsigned("<", limit, largest), limit, largest)
+    return _repeat(builder, context.cast(builder, clamped, types.uint64, dtype), lanes)
 
 
 def _define(python_operator: Any, instruction: str, right: Any) -> None:
@@ -132,15 +140,31 @@ def add_bytes(typing: Any, array: Any, offset: Any, value: Any, shift: Any, over
 def above(typing: Any, array: Any, offset: Any, limit: Any) -> Any:
     """Returns a word whose bit i says that array[offset + i] > limit, for an unsigned array."""
     lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), BYTES)
-    largest = _I64(2**array.dtype.bitwidth - 1)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        clamped = builder.select(builder.icmp_unsigned("<", args[2], largest), args[2], largest)
-        limits = _repeat(builder, context.cast(builder, clamped, types.uint64, array.dtype), BYTES)
+        limits = _limits(context, builder, args[2], array.dtype, BYTES)
         values = builder.load(_address(context, builder, signature, args, lanes), align=1)
         return builder.bitcast(builder.icmp_unsigned(">", values, limits), _I64)
 
     return types.uint64(array, types.int64, types.int64), build
+
+
+@intrinsic
+def any_above(typing: Any, array: Any, offset: Any, limit: Any) -> Any:
+    """Tells whether any of array[offset : offset + STRETCH] > limit, for an unsigned array."""
+    bits = array.dtype.bitwidth
+    lanes = ir.VectorType(ir.IntType(bits), 16)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = _address(context, builder, signature, args, lanes)
+        values = [builder.load(builder.gep(start, [_I32(part)]), align=1) for part in range(STRETCH // 16)]
+        while len(values) > 1:
+            a, b, *values = values
+            values.append(builder.select(builder.icmp_unsigned(">", a, b), a, b))
+        passed = builder.icmp_unsigned(">", values[0], _limits(context, builder, args[2], array.dtype, 16))
+        return builder.icmp_unsigned("!=", builder.bitcast(passed, _I16), _I16(0))
+
+    return types.boolean(array, types.int64, types.int64), build
 
 
 @intrinsic
