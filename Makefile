@@ -20,7 +20,7 @@ test-plain: $(INSTALLED)
 	$(BIN)/python -m pytest -m "not spark and not long" --quiet -p no:cacheprovider
 
 quick: $(INSTALLED)
-	$(BIN)/python -m pytest -m "not spark and not slow and not long"
+	$(BIN)/python -m pytest -m "not spark and not slow and not long" --numprocesses 2 --dist loadfile
 
 long: $(INSTALLED)
 	$(BIN)/python -m pytest -m long

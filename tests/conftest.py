@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -18,6 +19,7 @@ from samehand.cli import main
 # The tests' arrays are small, and idle BLAS threads would spin on the cores that Spark needs.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 threadpool_limits(1)
+gc.set_threshold(50_000)  # Importing and the plain references make millions of objects, and few cycles.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -35,6 +37,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "spark" in item.fixturenames:
             item.add_marker("spark")
+    gc.freeze()  # Or every full collection walks all that was imported.
 
 
 @pytest.fixture(scope="session")

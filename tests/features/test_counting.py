@@ -1,5 +1,6 @@
 """Every feature that needs no parser, on texts small enough to count by eye."""
 
+from functools import cache
 from statistics import pstdev
 
 import pytest
@@ -10,10 +11,11 @@ from samehand.features.measuring import Recipe, measure_account
 from samehand.features.word_lists import load_lexicons
 
 SECOND = 1_000_000
+built_in = cache(load_lexicons)
 
 
 def measure(*posts, language=None):
-    return measure_account(((post, ()) for post in posts), Recipe(load_lexicons(None), {}, language, 0))
+    return measure_account(((post, ()) for post in posts), Recipe(built_in(None), {}, language, 0))
 
 
 def family(values, *families):

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -7,6 +8,8 @@ from samehand.features.counts import CountedPost
 from samehand.features.measuring import Recipe, measure_account
 from samehand.features.settings import FeaturesSettings
 from samehand.features.word_lists import load_lexicons
+
+built_in = cache(load_lexicons)
 
 
 def folder_with(folder, name, content):
@@ -31,7 +34,7 @@ def test_a_language_is_added_without_code(tmp_path):
 )
 def test_a_list_is_replaced_however_it_was_saved(tmp_path, saved):
     replaced = load_lexicons(folder_with(tmp_path, "EN/Curse_Words.TXT", saved)).languages["en"]
-    assert replaced == {**load_lexicons(None).languages["en"], "curse_words": {"drat", "oh bother"}}
+    assert replaced == {**built_in(None).languages["en"], "curse_words": {"drat", "oh bother"}}
 
 
 @pytest.mark.parametrize(
@@ -55,7 +58,7 @@ def test_a_language_without_lists_or_parser_is_refused():
 
 def test_a_few_look_alike_words_do_not_make_a_text_english():
     portuguese = "eu acho que ela vai gostar muito desse livro novo"
-    assert load_lexicons(None).language_of(Counter(portuguese.split())) is None
+    assert built_in(None).language_of(Counter(portuguese.split())) is None
 
 
 def test_the_digest_follows_content_and_not_place(tmp_path):
@@ -76,7 +79,7 @@ def test_the_digest_follows_content_and_not_place(tmp_path):
     ],
 )
 def test_a_language_without_lists_does_not_pass_for_english(text, language):
-    assert load_lexicons(None).language_of(Counter(text.lower().split())) == language
+    assert built_in(None).language_of(Counter(text.lower().split())) == language
 
 
 def test_a_chinese_entry_is_found_among_single_characters(tmp_path):
