@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from samehand.errors import InputError
 from samehand.evaluation.self_check import cllr, self_check
+from samehand.linkage.comparing.measures import LINK_MEASURES
 from samehand.linkage.model import NEW_HOURS, NEW_TYPING, Curve, Model
 from samehand.linkage.scoring.chains import chains, with_chains
 from samehand.linkage.scoring.prior import estimated_shares
@@ -90,6 +91,16 @@ def test_a_habit_that_anyone_can_change_counts_only_a_little_against_a_pair():
         True,
         None,
     )
+
+
+def test_no_mismatch_clears_someone_who_may_have_changed_their_words_too():
+    curves = {"overall": {"values": [-1, 1], "weights": [-6, 6]}, "rooms": {"values": [-1, 1], "weights": [-2, 2]}}
+    scorer = Model.model_validate(stored(curves)).check.model_copy(update={"new_words_share": 0.2})
+    fits = np.array([-1, 0, 1])
+    weighed = scorer.weigh({"overall": fits, "rooms": fits, "oddness": 0 * fits}, LINK_MEASURES)
+    assert 10 ** sum(weighed.evidence.values()) == pytest.approx(0.2 + 0.8 * 10.0 ** (8 * fits))
+    assert weighed.evidence["style"][0] == pytest.approx(3 * weighed.evidence["places"][0])
+    assert weighed.new_words == pytest.approx([1, 0.2, 0], abs=1e-6)
 
 
 def test_guards_hold_a_strong_pair_back():

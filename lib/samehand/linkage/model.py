@@ -21,6 +21,8 @@ FORMAT = 4
 LARGEST_FILE = 2**20
 NEW_TYPING, RETURNERS_NEW_TYPING = 0.25, 0.5
 """The shares that type differently: of all who take a second account, until estimated; of those whom `check` seeks."""
+RETURNERS_NEW_WORDS = 0.15
+"""The share of those who also change their words, by an effort or a language model, so that nothing is left to find."""
 NEW_HOURS = (0.12, 0.5)
 """The shares that post at other hours: of those who type as before, and of those who do not."""
 _LN10 = math.log(10)
@@ -55,8 +57,9 @@ class Weighed(NamedTuple):
     evidence: dict[str, np.ndarray]
     """By kind, the parts of the log10 likelihood ratio."""
     new_typing: np.ndarray
-    """With `new_hours`: given that the two are one person, the chance that this habit has changed."""
+    """With the next two: given that the accounts are one person, the chance that this has changed."""
     new_hours: np.ndarray
+    new_words: np.ndarray
     lasting: np.ndarray
     """The log10 likelihood ratio by the measures that last."""
 
@@ -66,6 +69,8 @@ class Scorer(Section):
     new_typing: Hypothesis
     """It weighs no habit of typing."""
     new_typing_share: float = Field(NEW_TYPING, gt=0, lt=1)
+    new_words_share: float = Field(0, ge=0, lt=1)
+    """No ratio falls below it."""
 
     def weigh(self, pairs: Mapping[str, Any], measures: Mapping[str, Measure]) -> Weighed:
         """Mixes the hypotheses, so that a habit that anyone can change can count only a little against a pair.
@@ -91,7 +96,17 @@ class Scorer(Section):
         share = before * 10 ** (new - total)
         evidence = {kind: (1 - share) * both[0][kind] + share * both[1][kind] for kind in both[0]}
         evidence["baseline"] += total - sum(evidence.values())
-        return Weighed(evidence, share, (1 - share) * changed_hours[0] + share * changed_hours[1], new)
+        hours, floor = (1 - share) * changed_hours[0] + share * changed_hours[1], self.new_words_share
+        floored = np.log10((1 - floor) * 10**total + floor)
+        return Weighed(_lifted(evidence, floored - total), share, hours, floor / 10**floored, new)
+
+
+def _lifted(evidence: dict[str, np.ndarray], lift: np.ndarray) -> dict[str, np.ndarray]:
+    """Adds `lift` to the evidence. What speaks against a pair shrinks evenly, so that its pattern can still be read."""
+    against = sum(own.clip(max=0) for own in evidence.values())
+    shrinking = np.divide(lift.clip(0), against, out=np.zeros(len(lift)), where=against < 0)
+    lifted = {kind: own + own.clip(max=0) * shrinking for kind, own in evidence.items()}
+    return lifted | {"baseline": lifted["baseline"] + lift.clip(max=0)}
 
 
 class Model(Section):

@@ -16,7 +16,7 @@ _UNLIKE, _ALIKE = 0.5, 1.5
 
 def disguise_columns(pairs: Mapping[str, Any], weighed: Weighed) -> dict[str, np.ndarray]:
     """Returns DISGUISE_COLUMNS for measured `pairs`. Habits are named only where a change is likelier than not."""
-    probability = 1 - (1 - weighed.new_typing) * (1 - weighed.new_hours)
+    probability = 1 - (1 - weighed.new_typing) * (1 - weighed.new_hours) * (1 - weighed.new_words)
     told = np.flatnonzero((probability >= _LIKELY) & (weighed.lasting > 0))
     fits = {part: np.asarray(pairs[part.name])[told] for part in PARTS if part.name in pairs}
     changed = {TYPING: weighed.new_typing[told] >= _LIKELY, HOURS: weighed.new_hours[told] >= _LIKELY}

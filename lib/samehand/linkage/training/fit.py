@@ -9,7 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from samehand.linkage.comparing.measures import CHECK_MEASURES, LINK_MEASURES, Measure
 from samehand.linkage.encoding.views import HOURS, TYPING
-from samehand.linkage.model import NEW_TYPING, RETURNERS_NEW_TYPING, Curve, Hypothesis, Model, Scorer
+from samehand.linkage.model import (
+    NEW_TYPING,
+    RETURNERS_NEW_TYPING,
+    RETURNERS_NEW_WORDS,
+    Curve,
+    Hypothesis,
+    Model,
+    Scorer,
+)
 from samehand.linkage.tables import ENDS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.regression import Line, regress
@@ -29,6 +37,7 @@ _LN10 = math.log(10)
 def trained(examples: Examples) -> Model:
     accounts = examples.accounts_per_copy()
     check = scorer(examples.matches, CHECK_MEASURES, 1 / accounts, RETURNERS_NEW_TYPING)
+    check = check.model_copy(update={"new_words_share": RETURNERS_NEW_WORDS})
     return Model(link=link_scorer(examples, examples.pairs), check=check, accounts=accounts)
 
 
