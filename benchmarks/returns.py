@@ -20,7 +20,7 @@ def write(posts: pd.DataFrame, folder: Path) -> None:
         resumed = own["time"].searchsorted(own["time"] + _PAUSE)
         cuts = np.flatnonzero(len(own) - resumed >= _POSTS)[_POSTS - 1 :]
         if len(cuts):
-            last = cuts[min(rng.integers(_MOST_KNOWN), len(cuts) - 1)]
+            last = cuts[min(int(rng.integers(_MOST_KNOWN)), len(cuts) - 1)]
             history.append(own[: last + 1].tail(_MOST_KNOWN))
             newcomers.append(own[resumed[last] :].head(_POSTS))
             earlier[f"new {account}"] = account
