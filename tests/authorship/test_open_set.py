@@ -134,16 +134,10 @@ def test_the_evidence_finds_planted_habits_and_a_foreign_passage(known, writers)
     assert (pro.passages[0].text in own, contra.passages[0].text in f"{foreign} ¶") == (True, True)
 
 
-@pytest.mark.long
-def test_verify_meets_its_target_for_the_likest_stranger(known, unknown, background):
-    assert verify(known["a"], unknown["b1.txt"], background).probability < 0.25
-
-
 def test_verify_with_a_background(known, unknown, background):
     same, *others = (verify(known["a"], unknown[f"{name}1.txt"], background) for name in "abcd")
-    strangers = [other.probability for other in others]
     assert same.probability > 0.9
-    assert (max(strangers) < 0.5, np.mean(strangers) < 0.25) == (True, True)
+    assert max(other.probability for other in others) < 0.25
     assert (same.calibrated, same.impostors, same.impostors_ahead) == (True, len(background), 0)
     swapped = verify(unknown["a1.txt"], known["a"], background, VerifySettings(prior=0.01))
     assert swapped.log10_likelihood_ratio == pytest.approx(same.log10_likelihood_ratio)

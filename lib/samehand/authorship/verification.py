@@ -77,7 +77,8 @@ def verify(
     log_ratios = [direction.log_ratios.item() for direction in (forth, back) if direction.calibration]
     if not log_ratios:
         raise InputError("The texts and the background are too short to calibrate on. Give more text by each person.")
-    log_ratio = float(np.mean(log_ratios))
+    # A side with little text is calibrated on stretches of itself, and so is too ready to claim a stranger's.
+    log_ratio = min(log_ratios)
     # The side with more text says how well the calibration is founded.
     fuller = max((forth, back), key=lambda direction: np.sum(direction.known.authors == 0))
     notes = cautions(fuller, is_open=True)
