@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import linear_model
@@ -14,14 +15,15 @@ from samehand.authorship.kernels.passage_kernel import PassageKernel
 from samehand.authorship.kernels.representations import local_kernels
 from samehand.authorship.passages import cutting
 from samehand.authorship.passages.calibration import Calibration, probabilities
-from samehand.authorship.passages.cutting import cut, known_passages, own_text
+from samehand.authorship.passages.comparison import compare
+from samehand.authorship.passages.cutting import KnownPassages, cut, known_passages, own_text
 from samehand.authorship.passages.ridge import Ridge
 
 
 def test_the_kernel_against_counting(writers):
     known = [writers[name].write(12 + number).capitalize() for number, name in enumerate("abc" * 9)]
     texts, authors = [*known, writers["d"].write(40), "Wholly NEW words, 42!", "..."], np.arange(27) % 3
-    works = np.arange(27) % 9
+    works, power = np.arange(27) % 9, 0.5 + 0.12 * 9 / 40
     spellings, expected = Spellings(texts, function_words(known, authors)), 0
     for kind in GRAM_KINDS:
         symbols, owners = kind.symbols(spellings)
@@ -33,8 +35,8 @@ def test_the_kernel_against_counting(writers):
         roots = np.sqrt(counts / totals)
         of_works = np.array([roots[:27][works == work].mean(axis=0) for work in range(9)])
         having = np.count_nonzero(of_works, axis=0) + 0.25
-        vectors = (roots - roots[:27].mean(axis=0)) / np.sqrt(of_works.var(axis=0) + 0.1 / totals[:27].mean() / 3)
-        vectors *= having / (having + 1)
+        vectors = (roots - roots[:27].mean(axis=0)) / (of_works.var(axis=0) + 0.075 / totals[:27].mean() / 3) ** power
+        vectors *= having / (having + 1 + 0.6 * 9 / 40)
         vectors *= counts.any(axis=1, keepdims=True) / np.linalg.norm(vectors, axis=1, keepdims=True)
         expected += kind.weight * vectors @ vectors[:27].T / sum(kind.weight for kind in GRAM_KINDS)
     np.testing.assert_allclose(
@@ -53,15 +55,36 @@ def test_the_style_views_do_not_see_the_subject():
         assert one != three
 
 
+def test_an_editors_signs_count_in_one_kind_of_gram_alone():
+    spellings = Spellings(["“It\u2019s so—or…”", '"It\'s so--or..."'])
+    for kind in GRAM_KINDS:
+        keys, owners = kind.grams(spellings)
+        assert np.array_equal(keys[owners == 0], keys[owners == 1]) == (kind.name != "punctuation")
+
+
+def test_a_text_gains_by_passages_that_differ_and_not_by_repeating_one(known, writers):
+    passages = known_passages([*known.values()])
+    a, b, c = (f"{writers[name].write(400)[: passages.length - 2]}. " for name in "abc")
+    one, repeated, varied = compare(passages, [a, a * 3, a + b + c], local_kernels).gains
+    assert (one, repeated) == pytest.approx((1, 1), abs=0.05)
+    assert 1.2 < varied <= np.sqrt(3)
+
+
 def test_held_out_scores_equal_a_fit_without_those_passages():
     parts, authors = np.random.default_rng(0).normal(size=(20, 30)) / 5, np.repeat([0, 1, 2], [4, 10, 6])
     passages, passage_of = (parts[::2] + parts[1::2]) / np.sqrt(2), np.arange(20) // 2
-    ridge = Ridge(parts @ parts.T, passages @ parts.T, passage_of, authors)
+    known = KnownPassages([], authors[::2], np.repeat([0, 1, 2, 3], [2, 5, 1, 2]), np.zeros(10), 3, 0, False)
+    ridge, shares = (
+        Ridge(parts @ parts.T, passages @ parts.T, passage_of, known),
+        np.repeat([2, 5, 1, 2], [2, 5, 1, 2]) ** -0.4,
+    )
 
     def refitted(is_held, asked):
         kept = ~is_held[passage_of]
         fit = linear_model.Ridge(alpha=0.05).fit(parts[kept], np.where(authors[kept, None] == [0, 1, 2], 1, -1))
-        return (asked - (parts[kept].mean(axis=0) + passages[~is_held].mean(axis=0)) / 2) @ fit.coef_.T * ridge.scales
+        part = np.average(parts, axis=0, weights=shares[passage_of] * kept)
+        passage = np.average(passages, axis=0, weights=shares * ~is_held)
+        return (asked - (part + passage) / 2) @ fit.coef_.T * ridge.scales
 
     np.testing.assert_allclose(ridge.scores(parts[::-1] @ parts.T), refitted(np.zeros(10, bool), parts[::-1]))
     for held in (np.isin(np.arange(10), [0, 3, 4, 9]), np.arange(10) < 2):
@@ -103,7 +126,7 @@ def test_passages_and_their_parts_grow_so_that_their_number_is_bounded(monkeypat
 def test_what_a_program_did_to_a_text_is_not_the_writers():
     assert own_text("<p>So <b>it</b> is.</p><blockquote>Not mine.</blockquote>") == "So it is. ¶ > ¶"
     assert own_text("> only a quotation") == "> only a quotation ¶"
-    assert own_text("“It\u2019s so\u202c—or…”") == own_text('"It\'s so--or..."')
+    assert own_text("so\u202c it is") == "so it is ¶"
     paragraphs = ["One word after the other, and on. " * 9, "Then a second paragraph. " * 7, "Yours,"]
     wrapped = "\n\n".join(textwrap.fill(paragraph, 72) for paragraph in paragraphs).replace("\n", "\r\n")
     assert own_text(wrapped) == own_text("\n".join(paragraphs)) == "¶ ".join(paragraphs) + " ¶"
@@ -114,7 +137,7 @@ def test_ratios_rise_with_the_score_and_are_bolder_for_longer_texts():
     ratios = calibration.log_ratios(scores, np.array([0.1, 1, 30]))
     assert (np.diff(ratios, axis=1) > 0).all()
     assert (np.diff(ratios[:, 30]) < 0).all()  # A score of 0.
-    assert (np.diff(ratios[:, 36]) > 0).all()  # And of 0.6.
+    assert (np.diff(ratios[:, 39]) > 0).all()  # And of 0.9, which is above the lead expected at any length.
 
 
 def test_a_text_of_another_kind_resembles_a_candidate_at_random():

@@ -135,7 +135,10 @@ def _compared(
     if settings.centring != "known" and sum(comparable) > 1:
         shift = comparison.scores.mean(axis=0) - comparison.scores.mean()
         share = 1.0 if settings.centring == "batch" else supported_share(comparison.scores, shift)
-        comparison = replace(comparison, passage_scores=comparison.passage_scores - share * shift)
+        shift *= share
+        comparison = replace(
+            comparison, scores=comparison.scores - shift, passage_scores=comparison.passage_scores - shift
+        )
     scores[[*compress(usable, comparable)]] = comparison.scores
     return scores, share, comparison
 

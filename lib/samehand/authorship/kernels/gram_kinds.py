@@ -19,6 +19,8 @@ _OUTLINE = (
     (regex.compile(r"\d"), "0"),
 )
 _LETTER = regex.compile(r"\p{L}")
+# A writer's editor chooses these signs. They count once, in the outline, or strangers with one editor would seem alike.
+_TYPESET = str.maketrans({"\u2018": "'", "\u2019": "'", "“": '"', "”": '"', "…": "...", "\u2013": "-", "—": "--"})
 
 Symbols = tuple[np.ndarray, np.ndarray]
 """The characters or tokens of some passages as numbers, in a row, and beside each the number of its passage."""
@@ -28,10 +30,10 @@ class Spellings:
     """Some passages, in each of the forms that a kind of gram is counted in."""
 
     def __init__(self, texts: Sequence[str], function_words: np.ndarray | None = None) -> None:
-        self._texts = texts
-        found = [tokens(text) for text in texts]
-        codes = np.array([_codes(token) for own in found for token in own], np.uint32).reshape(-1, 4)
-        self._written, self._folded, self._shapes, is_word = (np.ascontiguousarray(column) for column in codes.T)
+        self._typeset, self._texts = texts, [text.translate(_TYPESET) for text in texts]
+        found = [tokens(text) for text in self._texts]
+        codes = np.array([_codes(token) for own in found for token in own], np.uint32).reshape(-1, 5)
+        self._written, self._folded, self._shapes, self._endings, is_word = np.ascontiguousarray(codes.T)
         self._owners = np.repeat(np.arange(len(texts), dtype=np.int32), [len(own) for own in found])
         self._is_word = is_word.astype(bool)
         self._is_function = np.isin(self._folded, () if function_words is None else function_words)
@@ -53,9 +55,13 @@ class Spellings:
         """Returns function words and punctuation as written, and of any other word only its shape."""
         return np.where(self._is_function, self._written, self._shapes), self._owners
 
+    def endings(self) -> Symbols:
+        """Returns the same with each shape's last two letters, which stand in for its part of speech."""
+        return np.where(self._is_function, self._written, self._endings), self._owners
+
     def outline(self) -> Symbols:
         """Returns the punctuation, spaces and capitals: "It's 12, Tom!" is "Aa'a 00, Aa!"."""
-        texts = self._texts
+        texts = self._typeset
         for pattern, stand_in in _OUTLINE:
             texts = [pattern.sub(stand_in, text) for text in texts]
         return code_points(texts)
@@ -78,14 +84,15 @@ class GramKind(NamedTuple):
 
 
 GRAM_KINDS = (
-    GramKind("short character grams", 0.7, lambda spellings: spellings.characters, 1, 3),
-    GramKind("long character grams", 0.7, lambda spellings: spellings.characters, 4, 5),
+    GramKind("short character grams", 0.55, lambda spellings: spellings.characters, 1, 3),
+    GramKind("long character grams", 0.8, lambda spellings: spellings.characters, 4, 5),
     GramKind("words", 1, Spellings.words, 1, 1),
-    GramKind("phrases", 1.2, Spellings.tokens, 1, 2),
-    GramKind("function words", 0.15, Spellings.function_words, 1, 1),
-    GramKind("punctuation", 0.4, Spellings.outline, 1, 5),
+    GramKind("phrases", 1.3, Spellings.tokens, 1, 2),
+    GramKind("function words", 0.1, Spellings.function_words, 1, 1),
+    GramKind("punctuation", 0.35, Spellings.outline, 1, 5),
     GramKind("masked text", 0.6, Spellings.masked, 1, 3),
-    GramKind("starred text", 0.35, Spellings.starred, 1, 5),
+    GramKind("endings", 0.7, Spellings.endings, 1, 2),
+    GramKind("starred text", 0.25, Spellings.starred, 1, 5),
 )
 
 
@@ -102,16 +109,16 @@ def function_words(texts: Sequence[str], authors: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=1 << 16)
-def _codes(token: str) -> tuple[int, int, int, bool]:
-    """Returns the hashes of a token as written, in lower case and as a shape; and whether it is a word."""
+def _codes(token: str) -> tuple[int, int, int, int, bool]:
+    """Returns a token's hashes as written, in lower case, as a shape and as an ending; and whether it is a word."""
     first = token[0]
     if not first.isalnum():
-        shape = token
-    elif first.isupper():
+        return _hash(token), _hash(token), _hash(token), _hash(token), False
+    if first.isupper():
         shape = "AA" if token.isupper() and len(token) > 1 else "Aa"
     else:
         shape = "0" if first.isdigit() else "a"
-    return _hash(token), _hash(token.lower()), _hash(f" {shape}" if first.isalnum() else shape), first.isalnum()
+    return _hash(token), _hash(token.lower()), _hash(f" {shape}"), _hash(f" {shape} {token[-2:]}"), True
 
 
 def _hash(spelling: str) -> int:

@@ -11,7 +11,10 @@ from samehand.authorship.passages.cutting import evenly
 from samehand.text.grams import buckets
 
 # The share of its counting noise that is added to a gram's variance, which a handful of passages estimates badly.
-_NOISE_SHARE = 0.4
+_NOISE_SHARE = 0.3
+# Grams that are steady from work to work, and that more than one has, count more. The first constant is added to the
+# power of the variance, and the second to the works that a gram needs. They hold in full from the third's many works.
+_STEADINESS, _FEW_WORKS, _AMPLE_WORKS = 0.12, 0.6, 40
 # Added to the number of works that have a gram, which may be none.
 _UNSEEN_WORKS = 0.25
 # Enough to find the grams' usual rates and their spread.
@@ -92,11 +95,12 @@ def _norm(roots: sparse.csc_array, keys: np.ndarray, totals: np.ndarray, works: 
     """
     _, works, sizes = np.unique(works, return_inverse=True, return_counts=True)
     means = sparse.csr_array((1 / sizes[works], (works, np.arange(len(works))))) @ roots
-    noise, repeats = _NOISE_SHARE * 0.25 / np.mean(totals) / sizes.mean(), (sizes.mean() - 1) / 2
+    noise, trust = _NOISE_SHARE * 0.25 / np.mean(totals) / sizes.mean(), min(len(sizes) / _AMPLE_WORKS, 1)
+    power, few = 0.5 + trust * _STEADINESS, trust * _FEW_WORKS + (sizes.mean() - 1) / 2
     variance = np.maximum(means.power(2).mean(axis=0) - means.mean(axis=0) ** 2, 0)
-    spread = np.sqrt(variance + noise) * (1 + repeats / (means.sign().sum(axis=0) + _UNSEEN_WORKS))
+    spread = (variance + noise) ** power * (1 + few / (means.sign().sum(axis=0) + _UNSEEN_WORKS))
     is_common = np.diff(roots.indptr) > len(totals) / _DENSE_FROM + 1
-    return _Norm(keys, roots.mean(axis=0) / spread, spread, np.sqrt(noise) * (1 + repeats / _UNSEEN_WORKS), is_common)
+    return _Norm(keys, roots.mean(axis=0) / spread, spread, noise**power * (1 + few / _UNSEEN_WORKS), is_common)
 
 
 def _departures(roots: sparse.csc_array, keys: np.ndarray, norm: _Norm) -> _Departures:

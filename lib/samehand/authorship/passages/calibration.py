@@ -15,10 +15,13 @@ from scipy.special import softmax
 from samehand.authorship.passages.cutting import FOLDS, KnownPassages
 from samehand.authorship.passages.ridge import Ridge
 
-# A new text may have more or less of a lead than the held-out passages. Each of these factors is as likely.
-_KEPT_LEAD = np.exp(0.25 * np.array([-1.5, -0.65, 0, 0.65, 1.5]))
+# Held-out passages share more with the known ones than a new text does, so its lead follows theirs only so far. In a
+# stranger's spreads, it nears the first of these, and is half of that when theirs is the second.
+_GREATEST_LEAD, _HALFWAY = 8, 1
+# Texts differ in how much of that lead they have. Each of these factors is as likely.
+_KEPT_LEAD = np.exp(0.5 * np.array([-1.5, -0.65, 0, 0.65, 1.5]))
 # Degrees of freedom of a stranger's score. Its tails are heavy, since some strangers are much like a candidate.
-_FREEDOM, _SPREAD_FACTOR = 6, 0.9
+_FREEDOM = 6
 # How far strangers differ from each other, as a share of the lead, times the root of the number of people. This guess
 # counts as one person who was left out, and it is all that there is with two people.
 _STRANGER_SPREAD = 0.7
@@ -64,10 +67,11 @@ class Calibration:
         `sizes` are the texts' lengths in passages. A text's passages share a subject, so they count by their root.
         With the probability `other_kind`, a text resembles one of the people at random, whoever wrote it.
         """
-        spread = _SPREAD_FACTOR * np.sqrt(self.between + self.within / np.sqrt(np.maximum(sizes, 1)))[:, None]
+        spread = np.sqrt(self.between + self.within / np.sqrt(np.maximum(sizes, 1)))[:, None]
+        lead = _GREATEST_LEAD * self.lead / (self.lead + _HALFWAY * spread)
         # A text shorter than a passage has the same noise, and a weaker lead.
-        lead = self.lead * np.minimum(sizes, 1)[:, None] ** _SHORT_TEXT_POWER
-        seen, leads = _as_normal(scores / spread), (_as_normal(kept * lead / spread) for kept in _KEPT_LEAD)
+        lead *= np.minimum(sizes, 1)[:, None] ** _SHORT_TEXT_POWER
+        seen, leads = _as_normal(scores / spread), (_as_normal(kept * lead) for kept in _KEPT_LEAD)
         ratios = sum(np.exp(expected * (seen - expected / 2)) for expected in leads) / len(_KEPT_LEAD)
         doubt = np.reshape(other_kind, (-1, 1))
         anyone = (np.sum(ratios, axis=1, keepdims=True) + self.impostors) / (scores.shape[1] + self.impostors)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 from scipy.special import expit
@@ -10,7 +10,7 @@ from scipy.special import expit
 from samehand.authorship.kernels.passage_kernel import PassageKernel
 from samehand.authorship.kernels.representations import Kernels
 from samehand.authorship.passages.calibration import Calibration, Trials, calibrate, cross_validate
-from samehand.authorship.passages.cutting import KnownPassages, unknown_passages
+from samehand.authorship.passages.cutting import KnownPassages, runs, unknown_passages
 from samehand.authorship.passages.ridge import Ridge
 
 OTHER_KIND = 0.2
@@ -32,6 +32,10 @@ class PassageComparison:
     unknown: Sequence[Sequence[str]]
     passage_scores: np.ndarray
     """(all unknown passages, candidates)."""
+    scores: np.ndarray
+    """(texts, candidates): the mean of a text's passages, times its gain."""
+    gains: np.ndarray
+    """For each text, how much its passages' likenesses cancel in their mean, which is scaled back up by as much."""
     impostors_ahead: np.ndarray
     """For each text, how many impostors score above its best candidate."""
     other_kind: np.ndarray
@@ -45,11 +49,6 @@ class PassageComparison:
         return np.array([sum(map(len, passages)) for passages in self.unknown]) / self.known.length
 
     @property
-    def scores(self) -> np.ndarray:
-        """(texts, candidates)."""
-        return _by_text(self.passage_scores, self.unknown)
-
-    @property
     def log_ratios(self) -> np.ndarray:
         """(texts, candidates), in natural logarithms; NaN without a calibration."""
         if self.calibration is None:
@@ -60,34 +59,49 @@ class PassageComparison:
 def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> PassageComparison:
     """Judges each of the texts by the known passages alone."""
     unknown = [unknown_passages(text, known.length) for text in texts]
-    asked, parts = [passage for text in unknown for passage in text], [part for own in known.parts for part in own]
-    sizes = np.array([len(own) for own in known.parts])
+    parts, sizes = [part for own in known.parts for part in own], np.array([len(own) for own in known.parts])
     passage_of = np.repeat(np.arange(len(sizes)), sizes)
     authors, count = known.authors[passage_of], len(parts)
-    representation, step = PassageKernel(known.texts, known.authors, known.works), _CELLS_AT_ONCE // count
+    representation = PassageKernel(known.texts, known.authors, known.works)
+    batches = [unknown[run] for run in runs(unknown, _CELLS_AT_ONCE // count)]
 
     # A passage of one part needs no row of its own.
     joined = [*compress(known.texts, sizes > 1)]
-    kernel = kernels(representation, parts, [*joined, *asked[:step]])
+    kernel = kernels(representation, parts, [*joined, *chain(*batches[0])])
     own_rows = kernel[np.where(sizes > 1, count + np.cumsum(sizes > 1), np.cumsum(sizes)) - 1]
-    ridge = Ridge(kernel[:count], own_rows, passage_of, authors)
-    found = []
-    for start in range(0, len(asked), step):
-        rows = kernels(representation, parts, asked[start : start + step]) if start else kernel[len(joined) :]
-        scores = ridge.scores(rows[count:])
-        found.append(np.column_stack([scores, _markedness(rows[count:], scores.argmax(axis=1), authors)]))
-    scores, impostors, marked = np.hsplit(np.vstack(found), [known.candidates, -1])
+    ridge = Ridge(kernel[:count], own_rows, passage_of, known)
+    found: list[tuple[np.ndarray, ...]] = []
+    for batch in batches:
+        rows = (kernels(representation, parts, [*chain(*batch)]) if found else kernel[len(joined) :])[count:]
+        scores = ridge.scores(rows)
+        marked = _by_text(_markedness(rows, scores.argmax(axis=1), authors)[:, None], batch)[:, 0]
+        found.append((scores, marked, _gains(rows, batch)))
+    scores, marked, gains = map(np.concatenate, zip(*found, strict=True))
+    scores, impostors = np.hsplit(scores, [known.candidates])
 
     ahead = np.sum(_by_text(impostors, unknown) > _by_text(scores, unknown).max(axis=1, keepdims=True), axis=1)
     usual = _markedness(own_rows, known.authors, authors)
-    excess = (_by_text(marked, unknown)[:, 0] - usual.mean()) / max(usual.std(), _LEAST_DEVIATION)
+    excess = (marked - usual.mean()) / max(usual.std(), _LEAST_DEVIATION)
     other_kind = _MOST_DOUBT * expit(_STEEPNESS * (excess - _HALF_DOUBT))
     if known.works.max() + 1 < _FEWEST_WORKS:
         other_kind = np.maximum(other_kind, _LEAST_DOUBT)
     trials = cross_validate(ridge, known)
     calibration = calibrate(trials, known)
     scores = calibration.levelled(scores) if calibration else scores
-    return PassageComparison(known, unknown, scores, ahead, other_kind, trials, calibration)
+    of_texts = _by_text(scores, unknown) * gains[:, None]
+    return PassageComparison(known, unknown, scores, of_texts, gains, ahead, other_kind, trials, calibration)
+
+
+def _gains(kernel: np.ndarray, unknown: Sequence[Sequence[str]]) -> np.ndarray:
+    """Returns for each text the mean length of its passages' rows, over the length of their mean.
+
+    Passages that differ average out each other's chance likenesses, so a small mean score says much. Passages that
+    repeat one subject do not, however many they are.
+    """
+    lengths = _by_text(np.linalg.norm(kernel, axis=1, keepdims=True), unknown)[:, 0]
+    gains = (lengths + 1e-6) / (np.linalg.norm(_by_text(kernel, unknown), axis=1) + 1e-6)
+    # No more than unrelated passages would gain: a greeting and a signature make opposites of two halves.
+    return np.minimum(gains, np.sqrt([len(passages) for passages in unknown]))
 
 
 def _markedness(kernel: np.ndarray, writers: np.ndarray, authors: np.ndarray) -> np.ndarray:

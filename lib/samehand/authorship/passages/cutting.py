@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -27,8 +27,6 @@ _LONGEST_WORD = 30
 _LEAST_SHARE_IN_SCRIPT = 0.2
 # A line of this length that another follows at once was broken by a program.
 _WRAPPED = range(40, 101)
-# An editor chooses these signs, so two strangers who use one editor would share them.
-_TYPESET = str.maketrans({"\u2018": "'", "\u2019": "'", "“": '"', "”": '"', "…": "...", "\u2013": "-", "—": "--"})
 _UNSEEN = regex.compile(r"[\p{Cf}--\p{Join_Control}]", regex.VERSION1)
 
 Item = TypeVar("Item")
@@ -65,10 +63,10 @@ class KnownPassages(NamedTuple):
 def own_text(text: str) -> str:
     """Returns a text without markup, quoted lines and code, unless that is all it has, on one line.
 
-    Quotation marks and dashes are as typed, and ¶ stands where the writer ended a line.
+    ¶ stands where the writer ended a line.
     """
     typed = prose(text)
-    typed = _UNSEEN.sub("", typed if any(map(str.isalpha, typed)) else text).translate(_TYPESET)
+    typed = _UNSEEN.sub("", typed if any(map(str.isalpha, typed)) else text)
     lines = pairwise([*map(spaced, typed.splitlines()), ""])
     return " ".join(line if after and len(line) in _WRAPPED else f"{line} ¶" for line, after in lines if line) or "¶"
 
@@ -126,14 +124,14 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
 def _passages(texts: Sequence[str], length: int, shortest: float, most: int) -> list[Passage]:
     """Returns up to `most` passages of one person, those of one subject side by side."""
     ordered = sorted(texts)
-    works = [" ".join(ordered[run]) for run in _runs(ordered, shortest)]
+    works = [" ".join(ordered[run]) for run in runs(ordered, shortest)]
     works = _by_subject(evenly(works, round(most * length / shortest)))
     numbers, parts = zip(*((n, part) for n, work in enumerate(works) for part in cut(work, length)), strict=True)
-    return evenly([Passage([*parts[run]], numbers[run.stop - 1]) for run in _runs(parts, _FULL * length)], most)
+    return evenly([Passage([*parts[run]], numbers[run.stop - 1]) for run in runs(parts, _FULL * length)], most)
 
 
-def _runs(texts: Sequence[str], size: float) -> list[slice]:
-    """Parts the texts into runs of at least `size` characters. What is left over joins the last run."""
+def runs(texts: Sequence[Sized], size: float) -> list[slice]:
+    """Parts the texts into runs whose lengths add up to `size` or more. What is left over joins the last run."""
     stops, filled = [], 0
     for stop, text in enumerate(texts, 1):
         if (filled := filled + len(text) + 1) >= size:

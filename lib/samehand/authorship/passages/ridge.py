@@ -3,7 +3,12 @@
 import numpy as np
 from scipy import linalg
 
+from samehand.authorship.passages.cutting import KnownPassages
+
 _RIDGE = 0.05
+# A long work would put its subject into the centre, and every text that lacks it would be held against its author.
+# So in the centre a work counts by this power of its length.
+_WORK_POWER = 0.6
 
 
 class Ridge:
@@ -13,13 +18,14 @@ class Ridge:
     training passage does, so a whole intercept would drown it in favour of authors with many passages.
     """
 
-    def __init__(self, parts: np.ndarray, passages: np.ndarray, passage_of: np.ndarray, authors: np.ndarray) -> None:
-        """Takes the kernels of the parts and of the passages against the parts, each part's passage and its author."""
+    def __init__(self, parts: np.ndarray, passages: np.ndarray, passage_of: np.ndarray, known: KnownPassages) -> None:
+        """Takes the kernels of the parts and of the passages against the parts, and each part's passage."""
+        authors = known.authors[passage_of]
         inverse = linalg.inv(parts + _RIDGE * np.eye(len(parts)), overwrite_a=True)
         sums = inverse.sum(axis=0)
         self._inverse = inverse - np.outer(sums, sums / sums.sum())
         self._parts, self._passages, self._passage_of = parts, passages, passage_of
-        self._totals = parts.sum(axis=0), passages.sum(axis=0)
+        self._shares = np.bincount(known.works)[known.works] ** (_WORK_POWER - 1)
         targets = 2.0 * (authors[:, None] == np.arange(authors.max() + 1))
         self._weights = self._inverse @ targets
         # An author with little text has short weights and low scores. Undoing half of that did best.
@@ -40,5 +46,6 @@ class Ridge:
 
     def _centre(self, is_held: np.ndarray) -> np.ndarray:
         """Returns the kernel of a text that scores zero: halfway between the mean part and the mean passage."""
-        kernels = zip(self._totals, (self._parts, self._passages), (is_held[self._passage_of], is_held), strict=True)
-        return np.mean([(total - rows[held].sum(axis=0)) / np.sum(~held) for total, rows, held in kernels], axis=0)
+        shares = self._shares * ~is_held
+        of_parts = shares[self._passage_of]
+        return (of_parts @ self._parts / of_parts.sum() + shares @ self._passages / shares.sum()) / 2

@@ -38,9 +38,11 @@ def validate(
     fold = known.authors * FOLDS + known.folds
     starts = np.flatnonzero((np.arange(len(fold)) - np.searchsorted(fold, fold)) % size == 0)
     sizes, authors = np.diff(starts, append=len(fold)), known.authors[starts]
+    # A full sample gains as much by its length as the unknown texts do.
+    gains = np.median(comparison.gains) ** ((sizes - 1) / max(size - 1, 1))
 
     def judged(passage_scores: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = np.add.reduceat(calibration.levelled(passage_scores), starts) / sizes[:, None]
+        scores = np.add.reduceat(calibration.levelled(passage_scores), starts) * (gains / sizes)[:, None]
         tried = wanted & ~np.isnan(scores).all(axis=1)
         scores, absent = scores[tried], np.isnan(scores[tried])
         # An author who was left out must neither win nor move the margin.

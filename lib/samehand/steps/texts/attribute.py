@@ -90,7 +90,7 @@ def attributed(
         }
 
     inputs = [settings, settings.sets_margin, remarks, *(given.digest() for given in (known, unknown, others))]
-    return run.store.stage("attribute", 4, build, inputs=inputs)
+    return run.store.stage("attribute", 5, build, inputs=inputs)
 
 
 def _read(run: Run, sources: Sequence[str], encoding: str | None) -> tuple[Collection, Collection, list[str]]:
