@@ -18,6 +18,7 @@ from samehand.linkage.tables import EVIDENCE_COLUMNS
 from samehand.linkage.training import regression
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import trained, without_likely_pairs
+from samehand.linkage.writers.parts import PARTS
 from samehand.report.comparison import evidence
 from samehand.runtime.folder.places import LocalPlace
 
@@ -54,8 +55,16 @@ def test_a_probability_is_bayes_rule_on_the_evidence():
     link = judged()
     assert link.log10_likelihood_ratio == pytest.approx(2)
     assert link.probability == pytest.approx(100 / (100 + 999))
-    assert (link.evidence_style, link.evidence_places, link.status, link.caution) == (2, 0, "lead", None)
+    assert (link[EVIDENCE_COLUMNS].sum(), link.status, link.caution) == (pytest.approx(2), "lead", None)
     assert judged(prior=1).probability == pytest.approx(100 / (100 + 99))
+
+
+def test_the_weight_of_the_overall_fit_goes_to_the_kinds_that_fit():
+    model = Model.model_validate(stored({"overall": {"values": [-5, 5], "weights": [-10, 10]}}))
+    fits = {part.name: 3.0 * (part.evidence == "words") for part in PARTS}
+    overall = sum(share * fits[part.name] for part, share in LINK_MEASURES["overall"].sums)
+    link = judged(model=model, overall=overall, **fits)
+    assert (link.evidence_words, link.evidence_style) == pytest.approx((2 * overall, 0), abs=1e-6)
 
 
 def test_a_corpus_larger_than_any_in_training_adds_no_confidence():
@@ -94,10 +103,10 @@ def test_a_habit_that_anyone_can_change_counts_only_a_little_against_a_pair():
 
 
 def test_no_mismatch_clears_someone_who_may_have_changed_their_words_too():
-    curves = {"overall": {"values": [-1, 1], "weights": [-6, 6]}, "rooms": {"values": [-1, 1], "weights": [-2, 2]}}
+    curves = {"shapes": {"values": [-1, 1], "weights": [-6, 6]}, "rooms": {"values": [-1, 1], "weights": [-2, 2]}}
     scorer = Model.model_validate(stored(curves)).check.model_copy(update={"new_words_share": 0.2})
     fits = np.array([-1, 0, 1])
-    weighed = scorer.weigh({"overall": fits, "rooms": fits, "oddness": 0 * fits}, LINK_MEASURES)
+    weighed = scorer.weigh({"shapes": fits, "rooms": fits, "oddness": 0 * fits}, LINK_MEASURES)
     assert 10 ** sum(weighed.evidence.values()) == pytest.approx(0.2 + 0.8 * 10.0 ** (8 * fits))
     assert weighed.evidence["style"][0] == pytest.approx(3 * weighed.evidence["places"][0])
     assert weighed.new_words == pytest.approx([1, 0.2, 0], abs=1e-6)

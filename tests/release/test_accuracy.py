@@ -9,7 +9,7 @@ from samehand import link
 from samehand.evaluation.ranking import score_links
 
 # On this slice, release be54337 has an MRR of 0.895 and an average precision of 0.800.
-MRR, AVERAGE_PRECISION = 0.885, 0.76
+MRR, AVERAGE_PRECISION = 0.885, 0.79
 
 
 @pytest.fixture

@@ -41,6 +41,10 @@ class Curve(Section):
             raise ValueError("a curve needs rising values, each with a weight")
         return self
 
+    @property
+    def slope(self) -> float:
+        return (self.weights[-1] - self.weights[0]) / (self.values[-1] - self.values[0])
+
     def weigh(self, measured: Any) -> np.ndarray:
         return np.nan_to_num(np.interp(np.asarray(measured, np.float64), self.values, self.weights))
 
@@ -87,7 +91,8 @@ class Scorer(Section):
                 if measures[name].habit == HOURS:
                     weights = np.log10((1 - moved) * 10**weights + moved)
                     changed = changed / 10**weights
-                parts[measures[name].evidence] += weights
+                for kind, own in _by_kind(weights, curve, measures[name], pairs).items():
+                    parts[kind] += own
             both.append(parts)
             changed_hours.append(changed)
         same, new = (np.sum([*parts.values()], axis=0) for parts in both)
@@ -99,6 +104,17 @@ class Scorer(Section):
         hours, floor = (1 - share) * changed_hours[0] + share * changed_hours[1], self.new_words_share
         floored = np.log10((1 - floor) * 10**total + floor)
         return Weighed(_lifted(evidence, floored - total), share, hours, floor / 10**floored, new)
+
+
+def _by_kind(weights: Any, curve: Curve, measure: Measure, pairs: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns a measure's `weights` by kind of evidence. Those of a sum go to the kinds whose fits have earned them."""
+    summed = [(part, share) for part, share in measure.sums if part.name in pairs]
+    earned = [curve.slope * share * np.nan_to_num(np.asarray(pairs[part.name], np.float64)) for part, share in summed]
+    rest = weights - sum(earned)
+    kinds = {measure.evidence: rest * (1 - sum(share for _, share in summed))}
+    for (part, share), own in zip(summed, earned, strict=True):
+        kinds[part.evidence] = kinds.get(part.evidence, 0) + own + share * rest
+    return kinds
 
 
 def _lifted(evidence: dict[str, np.ndarray], lift: np.ndarray) -> dict[str, np.ndarray]:

@@ -8,7 +8,7 @@ from samehand.linkage.comparing.string_kernels import KERNELS
 from samehand.linkage.encoding.views import HOURS, TYPING
 from samehand.linkage.tables import EVIDENCE
 from samehand.linkage.writers.comparisons import GammaPoisson, RareCosine
-from samehand.linkage.writers.parts import PARTS
+from samehand.linkage.writers.parts import PARTS, Part
 
 COHORT_SIZE = 10
 _ANY = -math.inf, math.inf
@@ -28,6 +28,8 @@ class Measure:
     """A value beyond one of these weighs no more than the bound."""
     level: float | None = None
     """The value that weighs nothing. Unless set, it is the average false candidate's."""
+    sums: tuple[tuple[Part, float], ...] = ()
+    """The fits that it sums, each with its share. It then counts toward their kinds of evidence."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Margin:
     """The NumPy function by which the two accounts' margins become the pair's."""
     name: str
     words: str
+
+
+def _shares(*habits: str | None) -> tuple[tuple[Part, float], ...]:
+    parts = [part for part in PARTS if part.share and part.view.habit in habits]
+    return tuple((part, part.share / sum(own.share for own in parts)) for part in parts)
 
 
 def _days(most: float, unit: float = 1) -> tuple[float, float]:
@@ -58,11 +65,10 @@ FITS = [
     for part in PARTS
 ]
 """How well one account's posts fit the other's writer, in deviations above the average impostor."""
-OVERALL = {
-    Measure("overall", "style", "all the fits together, but for the hours", TYPING): (None, TYPING),
-    Measure("lasting", "words", "the fits that last, together"): (None,),
-}
-"""Each with the habits of the parts that it sums."""
+OVERALL = [
+    Measure("overall", "style", "all the fits together, but for the hours", TYPING, sums=_shares(None, TYPING)),
+    Measure("lasting", "words", "the fits that last, together", sums=_shares(None)),
+]
 PLAIN = [
     Measure(f"{part.name}_plain", part.evidence, f"{part.words}, not set against impostors", part.view.habit)
     for part in PARTS
@@ -110,7 +116,7 @@ CHECK_MEASURES = {
             "lasting_by_size", "words", "the fits that last, for more where the earlier account wrote much", level=0
         ),
         *(
-            replace(own, name=f"{own.name}_of_cohort", words=f"{own.words}, with the nine next best accounts")
+            replace(own, name=f"{own.name}_of_cohort", words=f"{own.words}, with the nine next best accounts", sums=())
             for own in OVERALL
         ),
         Measure("uniformity", "style", "how uniformly bare or tidy the new account types", level=0),

@@ -88,10 +88,8 @@ def _about(one: Writers, other: Writers, a: np.ndarray, b: np.ndarray) -> Column
 def _overall(by_part: dict[Part, np.ndarray]) -> Columns:
     """Returns the fits by name, and their OVERALL means. A fit that is missing counts as the average impostor's."""
     found = {part.name: values for part, values in by_part.items()}
-    for measure, habits in OVERALL.items():
-        shares = np.array([part.share * (part.view.habit in habits) for part in by_part], np.float32)
-        found[measure.name] = (np.nan_to_num([*by_part.values()]) * (shares / shares.sum())[:, None]).sum(0)
-    return found
+    counted = {part: np.where(np.isnan(values), 0, values) for part, values in by_part.items()}
+    return found | {own.name: np.sum([share * counted[part] for part, share in own.sums], 0) for own in OVERALL}
 
 
 def _eased(part: Part, fits: np.ndarray) -> np.ndarray:
