@@ -159,12 +159,8 @@ def _build(
     stage.write_frame(ACCOUNTS, accounts[ACCOUNT_COLUMNS].sort_values("account"))
     active = accounts.loc[accounts["active"], ["account"]]
     # Running again, or after a run that died before its alerts, must lose no alert.
-    stage.write_frame(
-        ACTIVE,
-        pd.concat(
-            [active, *([last.frame(ACTIVE)] if last and (active.empty or not is_scored(job)) else [])]
-        ).drop_duplicates(),
-    )
+    pending = last.frame(ACTIVE)["account"] if last and (active.empty or not is_scored(job)) else ()
+    stage.write_frame(ACTIVE, accounts.loc[accounts["active"] | accounts["account"].isin(pending), ["account"]])
     statuses, latest = accounts["status"].value_counts().sort_index().to_dict(), accounts["last"].max()
     second = 0 if pd.isna(latest) else int(latest.timestamp())
     full_run = FullRun(
