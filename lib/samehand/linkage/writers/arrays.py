@@ -58,7 +58,8 @@ def tree_of(row: pa.RecordBatch) -> dict[str, Any]:
         branch, (kind, shape) = tree, json.loads(row.schema.metadata[key.encode()])
         for parent in parents:
             branch = branch.setdefault(parent, {})
-        branch[leaf] = np.frombuffer(cell[0].as_buffer(), kind).reshape(shape)
+        # A cell's own bytes would be a copy, so they are read from its column's.
+        branch[leaf] = np.frombuffer(cell.buffers()[2] or b"", kind, math.prod(shape)).reshape(shape)
     return tree
 
 
