@@ -122,6 +122,6 @@ def test_link_update_and_check_are_those_of_local_mode_though_a_worker_is_killed
     assert len(alerts[0])
     pd.testing.assert_frame_equal(*alerts)
 
-    new = generate(5, seed=6)[0].groupby("account").head(15).assign(account=lambda own: "new " + own.account)
+    new = generate(10, seed=6)[0].groupby("account").head(15).assign(account=lambda own: "new " + own.account)
     for listed in (None, watched):
         pd.testing.assert_frame_equal(*(Index.open(folder).check(new, watch=listed) for folder in (out, local)))
