@@ -8,7 +8,7 @@ from scipy import sparse
 from samehand.linkage.comparing import search, shortlists
 from samehand.linkage.comparing.pairs import both_ways
 from samehand.linkage.comparing.shortlists import Shard, Shortlists
-from samehand.linkage.comparing.sketches import DIMENSIONS, Projection, Sketches, lasts
+from samehand.linkage.comparing.sketches import DIMENSIONS, Projection, Sketches
 from samehand.linkage.encoding import usage
 from samehand.linkage.encoding.shards import in_shard
 from samehand.linkage.writers.arrays import as_row, compressed, rows_in, tree_of
@@ -65,7 +65,8 @@ def test_the_nearest_among_all_pairs_are_those_of_the_exact_search(packed, space
     assert (found.numbers == expected.numbers).mean() > 0.99
 
 
-def test_sketches_of_the_accounts_that_were_fitted_give_their_totals_in_any_shards(packed):
+def test_sketches_of_the_accounts_that_were_fitted_give_their_totals_in_any_shards(packed, monkeypatch):
+    monkeypatch.setattr(shortlists, "_LIMITS", 0 * shortlists._LIMITS)
     projection, count = Projection(**tree_of(as_row(Projection.fit(packed)))), len(packed)
     sketches, numbers = projection.of_writers(packed), np.arange(count)
     shards = [Shard.of(0, True, [(np.where(numbers % 3 == own, numbers, -1), sketches)]) for own in range(3)]
@@ -77,7 +78,9 @@ def test_sketches_of_the_accounts_that_were_fitted_give_their_totals_in_any_shar
         assert np.median(errors.std(1)) < 0.03 * np.median(totals[:, kind].std(1))
 
 
-def test_a_shard_finds_by_a_vector_or_by_rare_features_within_its_budgets(monkeypatch):
+@pytest.mark.parametrize("limit", [0, 300])
+def test_a_shard_finds_by_a_vector_or_by_rare_features_within_its_budgets(monkeypatch, limit):
+    monkeypatch.setattr(shortlists, "_LIMITS", np.full_like(shortlists._LIMITS, limit))
     monkeypatch.setattr(shortlists, "_VECTORS_READ", 1200)
     rng, count, asked = np.random.default_rng(0), 2400, 60
     vectors = rng.standard_normal((count, DIMENSIONS), np.float32)
@@ -90,13 +93,12 @@ def test_a_shard_finds_by_a_vector_or_by_rare_features_within_its_budgets(monkey
 
     shard, again = (Shard.of(0, True, [(np.arange(count), sketches(vectors, rare))]) for _ in range(2))
     assert (len(shard.faiss) > 0, as_row(shard).equals(as_row(again))) == (True, True)
-    assert not lasts(shard.features).any()
     # By the parts that last, each account has its vector. Overall it has another's, and only its rare features tell.
     posts = np.stack([vectors[asked : 2 * asked] / 5, vectors[:asked]], 1)
     totals, found = (own[:, :, 0].copy() for own in search.Nearest.of_nobody(asked, 1, 10))
     shard.search(sketches(posts, rare[:asked]), 1, totals, found)
     totals, found = (np.take_along_axis(own, np.argsort(-totals), -1) for own in (totals, found))
-    expected = posts[:, 0] @ vectors.T + rare[:asked] @ rare.T
+    expected = posts[:, 0] @ vectors.T + (rare[:asked] @ rare.T).toarray().clip(max=limit or np.inf)
     assert (found[:, 0, 0] == expected.argmax(1)).all()
     assert totals[:, 0] == pytest.approx(np.take_along_axis(expected, found[:, 0], 1), rel=0.02, abs=1)
     assert (found[:, 1, 0] == np.arange(asked)).mean() > 0.9

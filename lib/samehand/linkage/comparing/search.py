@@ -15,7 +15,8 @@ from samehand.linkage.writers.writers import Writers
 from samehand.runtime.compiler import cached
 
 SEARCHED = [part for part in PARTS if part.share]
-_BEST_FIT = 8.0
+BEST_FIT = 8.0
+"""In deviations, the most that one part counts for."""
 _ROWS_AT_ONCE = 512
 
 Block = tuple[int, Mapping[str, Postings], np.ndarray]
@@ -78,7 +79,7 @@ def nearest_among(asked: Writers, a: np.ndarray, b: np.ndarray, writers: WriterB
     """Scores only some pairs, each of a row `a` of `asked` and the number `b` of a writer. The rows must rise."""
     (usual, scale), platforms = scales(asked), writers["platform"][b]
     nearest = Nearest.of_nobody(len(asked), usual.shape[1], count)
-    most, lasting = np.array([(_BEST_FIT * part.share, not part.view.habit) for part in SEARCHED], np.float32).T
+    most, lasting = np.array([(BEST_FIT * part.share, not part.view.habit) for part in SEARCHED], np.float32).T
     fits = Asking(asked).fits(writers, a, b)[:, [*map(PARTS.index, SEARCHED)]]
     parts = np.minimum((fits - usual[a, platforms]) * scale[a, platforms], most)
     _keep_pairs(np.stack([parts.sum(1), (parts * lasting).sum(1)]), a, b, platforms, *nearest)
@@ -109,7 +110,7 @@ def _enter(totals: np.ndarray, numbers: np.ndarray, total: float, number: int) -
 def _add(
     totals: np.ndarray, fits: np.ndarray, usual: np.ndarray, scale: np.ndarray, platforms: np.ndarray, share: float
 ) -> None:
-    most = np.float32(_BEST_FIT * share)
+    most = np.float32(BEST_FIT * share)
     for row in range(len(fits)):
         if usual.shape[1] == 1:  # This loop, unlike the other, is vectorised.
             for at in range(len(platforms)):

@@ -14,20 +14,24 @@ from typing import Any
 
 import numpy as np
 
-from samehand.linkage.comparing.search import Nearest
-from samehand.linkage.comparing.sketches import DIMENSIONS, Projection, Sketches, lasts
+from samehand.linkage.comparing.search import BEST_FIT, SEARCHED, Nearest
+from samehand.linkage.comparing.sketches import DIMENSIONS, Projection, Sketches, part_of
+from samehand.linkage.writers.comparisons import RareCosine
 from samehand.linkage.writers.factors import fixed
 from samehand.linkage.writers.writers import Writers
 from samehand.runtime.compiler import cached
 
-SHARD_WRITERS = 2**17
+SHARD_WRITERS = 2**16
 """Their running totals fit in the processor's cache."""
-_VECTORS_READ, _POSTINGS_READ = 50_000, 150_000
-_BY_VECTORS, _BY_RARE_FEATURES = 4, 6
+_VECTORS_READ, _POSTINGS_READ = 25_000, 200_000
+_BY_VECTORS, _BY_RARE_FEATURES = 2, 5
 """For each place on a shortlist, each search proposes so many writers; and a third as many by what lasts."""
 _FEWEST_PROPOSED = 64
 _FEWEST_FOR_FAISS, _VECTORS_IN_A_LIST, _MOST_TRAINED = 1000, 400, 20_000
 _SAMPLED_TOTALS = 256
+_LASTS = np.array([not part.view.habit for part in SEARCHED], np.float32)
+_LIMITS = np.array([BEST_FIT * part.share * (part.comparison is RareCosine) for part in SEARCHED], np.float32)
+"""The most that a part adds to a total, or 0 where that is seldom reached. One shared room would outweigh all else."""
 
 
 @dataclass(frozen=True)
@@ -75,18 +79,38 @@ class Shard:
             max(math.ceil(times * share * best.shape[-1]), _FEWEST_PROPOSED)
             for times in (_BY_VECTORS, _BY_RARE_FEATURES)
         )
+        rare = self._lists(asked, int(share * _POSTINGS_READ))
+        known = self.starts, self.postings, self.vectors, self.units, self.numbers
+        proposed = self._proposed(asked.vectors, share, by_vectors)
+        _join(
+            asked.vectors,
+            proposed,
+            *rare,
+            _LASTS,
+            _LIMITS,
+            *(fixed(own, own.dtype.type) for own in known),
+            by_rare,
+            best,
+            found,
+        )
+
+    def _lists(self, asked: Sketches, budget: int) -> tuple[np.ndarray, ...]:
+        """Chooses for each account the strongest lists within the `budget` of postings, and sorts them by part.
+
+        Returns where each account's begin, and for each list its number, its factor and its part.
+        """
         lists = np.searchsorted(self.features, asked.features).clip(max=len(self.features) - 1)
         held = np.flatnonzero(self.features[lists] == asked.features) if len(self.features) else lists[:0]
-        # By account, and then the strongest first. Positive floats rise with their bits.
-        strengths = np.abs(asked.values[held] * self.strengths[lists[held]]).view(np.int32)
+        strengths = np.abs(asked.values[held] * self.strengths[lists[held]]).view(np.int32)  # They rise as floats do.
         held = held[np.argsort((asked.rows[held].astype(np.int64) << 32) - strengths, kind="stable")]
-        starts = np.searchsorted(asked.rows[held], np.arange(len(best) + 1))
-        rare = starts, lists[held], asked.values[held] * self.steps[lists[held]], lasts(asked.features[held])
-        known = self.starts, self.postings, self.vectors, self.units, self.numbers
-        proposed, budget = self._proposed(asked.vectors, share, by_vectors), int(share * _POSTINGS_READ)
-        _join(
-            asked.vectors, proposed, *rare, *(fixed(own, own.dtype.type) for own in known), budget, by_rare, best, found
+        rows, read = asked.rows[held], np.cumsum(self.starts[lists[held] + 1] - self.starts[lists[held]])
+        held = np.sort(held[read - np.append(0, read)[rows.searchsorted(rows)] <= budget])
+        held = held[np.argsort(asked.rows[held], kind="stable")]
+        starts, parts = (
+            np.searchsorted(asked.rows[held], np.arange(len(asked.vectors) + 1)),
+            part_of(asked.features[held]),
         )
+        return starts, lists[held], asked.values[held] * self.steps[lists[held]], parts
 
     def _proposed(self, vectors: np.ndarray, share: float, count: int) -> np.ndarray:
         """Returns (asked, some): the rows of the nearest vectors, and -1 where they run out."""
@@ -176,31 +200,43 @@ def _join(
     bounds: np.ndarray,
     lists: np.ndarray,
     values: np.ndarray,
-    lasting: np.ndarray,
+    parts: np.ndarray,
+    lasts: np.ndarray,
+    limits: np.ndarray,
     starts: np.ndarray,
     postings: np.ndarray,
     vectors: np.ndarray,
     units: np.ndarray,
     numbers: np.ndarray,
-    budget: int,
     by_rare: int,
     best: np.ndarray,
     found: np.ndarray,
 ) -> None:
     totals, met = np.zeros((len(numbers), 2), np.float32), np.zeros(len(numbers), np.uint8)
     touched, chosen = np.empty(len(numbers) + 1, np.uint32), np.empty(len(numbers), np.uint32)
+    in_part = np.zeros(len(numbers), np.float32)
     for account in range(len(asked)):
-        count, left = np.uint64(0), budget
+        count, first = np.uint64(0), bounds[account]
         for at in range(bounds[account], bounds[account + 1]):
-            start, read = starts[lists[at]], min(starts[lists[at] + 1] - starts[lists[at]], left)
-            value, that_lasts, left = values[at], values[at] * np.float32(lasting[at]), left - read
-            for posting in range(np.uint64(start), np.uint64(start + read)):
+            part, value, that_lasts = parts[at], values[at], values[at] * lasts[parts[at]]
+            for posting in range(np.uint64(starts[lists[at]]), np.uint64(starts[lists[at] + 1])):
                 row, weight = np.uint32(postings[posting] >> 8), np.float32(np.int8(postings[posting] & 255))
-                totals[row, 0] += value * weight
-                totals[row, 1] += that_lasts * weight
+                if limits[part]:
+                    in_part[row] += value * weight
+                else:
+                    totals[row, 0] += value * weight
+                    totals[row, 1] += that_lasts * weight
                 touched[count] = row
                 count += np.uint64(1 - met[row])
                 met[row] = 1
+            if at + 1 == bounds[account + 1] or parts[at + 1] != part:
+                for own in lists[first : at + 1 if limits[part] else first]:
+                    for posting in range(np.uint64(starts[own]), np.uint64(starts[own + 1])):
+                        row = np.uint32(postings[posting] >> 8)
+                        added, in_part[row] = min(in_part[row], limits[part]), 0
+                        totals[row, 0] += added
+                        totals[row, 1] += added * lasts[part]
+                first = at + 1
         rows, kept = touched[:count], 0
         sampled = totals[rows[:: max(len(rows) // _SAMPLED_TOTALS, 1)]]
         least = np.full(2, -np.inf, np.float32)

@@ -100,6 +100,6 @@ class Projection:
         return [Sketches(own, features, rows, scaled) for own, scaled in zip(vectors, values, strict=True)]
 
 
-def lasts(features: np.ndarray) -> np.ndarray:
-    """Tells which of a sketch's `features` are of a part that lasts."""
-    return np.array([not part.view.habit for part in SEARCHED])[features >> _FEATURE_BITS]
+def part_of(features: np.ndarray) -> np.ndarray:
+    """Returns where the part of each of a sketch's `features` stands among the SEARCHED."""
+    return features >> _FEATURE_BITS

@@ -43,9 +43,9 @@ _PRIOR, _WATCH_PRIOR = 0.1, 0.02
 _UNWATCHED_SHARE = 0.2
 """Of the new accounts that are no watched account, the share that is taken to be some other earlier account."""
 
-SHORTLIST = 300
+SHORTLIST = 150
 """Of a large index, at least so many accounts are measured for their likeness."""
-_SAMPLED = 150
+_SAMPLED = 100
 """So many others stand for all the rest."""
 
 
