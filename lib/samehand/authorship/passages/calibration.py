@@ -30,6 +30,8 @@ _OWN_MEAN, _OWN_SPREAD, _OWN_LEAD = 0.5, 0.4, 0.35
 # A lead measured on few folds is drawn, as by this many more, toward this multiple of a stranger's spread.
 _PRIOR_FOLDS, _USUAL_LEAD = 3, 3.5
 _SHORT_TEXT_POWER = 0.25
+# Beyond this many passages, a text's length counts only through its gain.
+_AMPLE_PASSAGES = 4
 _LEAST_LEAD = 0.02
 
 
@@ -67,7 +69,7 @@ class Calibration:
         `sizes` are the texts' lengths in passages. A text's passages share a subject, so they count by their root.
         With the probability `other_kind`, a text resembles one of the people at random, whoever wrote it.
         """
-        spread = np.sqrt(self.between + self.within / np.sqrt(np.maximum(sizes, 1)))[:, None]
+        spread = np.sqrt(self.between + self.within / np.sqrt(np.clip(sizes, 1, _AMPLE_PASSAGES)))[:, None]
         lead = _GREATEST_LEAD * self.lead / (self.lead + _HALFWAY * spread)
         # A text shorter than a passage has the same noise, and a weaker lead.
         lead *= np.minimum(sizes, 1)[:, None] ** _SHORT_TEXT_POWER
