@@ -40,9 +40,8 @@ def test_the_paper_is_reproduced(data):
     [
         ("aaac", 0, 78),
         ("closed", 0, 27),
-        ("open", 0, 34),  # The paper's figure, which must hold while the target is missed.
         ("open", 0, 35),
-        ("clustering", 0, 86.5),  # The release's, likewise.
+        ("clustering", 0, 86.5),  # The release's figure, which must hold while the target is missed.
         ("clustering", 0, 90),
         ("clustering", 1, 96.2),
     ],
@@ -50,6 +49,10 @@ def test_the_paper_is_reproduced(data):
 def test_the_default_on_the_contests(data, table, row, floor):
     name, reached, _ = contest(data, table)[1][row]
     assert float(reached) >= floor, name
+
+
+def test_the_authors_of_four_mixed_texts_in_five_are_counted_right(data):
+    assert float(tables("mixtures", data / "attribution")[0][-1][-1]) >= 80
 
 
 def test_a_disguised_text_seldom_gets_a_sure_wrong_name(data):
