@@ -19,7 +19,7 @@ from samehand.runtime.section import Section
 
 FORMAT = 4
 LARGEST_FILE = 2**20
-NEW_TYPING, RETURNERS_NEW_TYPING = 0.25, 0.5
+NEW_TYPING, RETURNERS_NEW_TYPING = 0.25, 0.4
 """The shares that type differently: of all who take a second account, until estimated; of those whom `check` seeks."""
 RETURNERS_NEW_WORDS = 0.15
 """The share of those who also change their words, by an effort or a language model, so that nothing is left to find."""
