@@ -67,6 +67,11 @@ def test_the_weight_of_the_overall_fit_goes_to_the_kinds_that_fit():
     assert (link.evidence_words, link.evidence_style) == pytest.approx((2 * overall, 0), abs=1e-6)
 
 
+def test_a_handover_alone_makes_no_link():
+    model = Model.model_validate(stored({"handover": {"values": [0, 7], "weights": [7, 0]}}))
+    assert [judged(model=model, handover=own).log10_likelihood_ratio for own in (0, 6)] == pytest.approx([2, 1])
+
+
 def test_a_corpus_larger_than_any_in_training_adds_no_confidence():
     assert judged(accounts=10**6).log10_likelihood_ratio == pytest.approx(judged().log10_likelihood_ratio)
     assert judged(accounts=10**6).probability < judged().probability / 1000

@@ -25,6 +25,8 @@ RETURNERS_NEW_WORDS = 0.15
 """The share of those who also change their words, by an effort or a language model, so that nothing is left to find."""
 NEW_HOURS = (0.12, 0.5)
 """The shares that post at other hours: of those who type as before, and of those who do not."""
+_MOST_TIMING = 2.0
+"""In log10 units. Strangers so seldom hand over within minutes that a corpus has too few to teach how seldom."""
 _LN10 = math.log(10)
 
 
@@ -93,7 +95,7 @@ class Scorer(Section):
                     changed = changed / 10**weights
                 for kind, own in _by_kind(weights, curve, measures[name], pairs).items():
                     parts[kind] += own
-            both.append(parts)
+            both.append(parts | {"timing": parts["timing"].clip(max=_MOST_TIMING)})
             changed_hours.append(changed)
         same, new = (np.sum([*parts.values()], axis=0) for parts in both)
         before = self.new_typing_share
