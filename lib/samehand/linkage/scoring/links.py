@@ -36,19 +36,18 @@ def links(pairs: pd.DataFrame, verdicts: pd.DataFrame, partners: int) -> pd.Data
         pairs = pairs.merge(verdicts, "outer", ENDS)
         pairs["status"] = pairs["decided"].combine_first(pairs["status"])
         pairs["probability"] = pairs["decided"].map({CONFIRMED: 1.0, RULED_OUT: 0.0}).fillna(pairs["probability"])
-    pairs = likeliest_first(pairs)
-    ends = pd.Series(pairs[ENDS].to_numpy().ravel())
-    pairs[["rank_a", "rank_b"]] = (ends.groupby(ends).cumcount() + 1).to_numpy(np.int32).reshape(-1, 2)
-    listed = (pairs[["rank_a", "rank_b"]].min(axis=1) <= partners) | (pairs["probability"] >= LIKELY)
     further = IDENTITY_COLUMNS if "shared" in pairs else []
-    listed |= pairs["status"].isin([RULED_OUT, DISPUTED]) | (pairs["evidence_signals"] >= TELLING if further else False)
-    told = ["probability", "log10_likelihood_ratio", "status", "caution", "rank_a", "rank_b"]
-    return pairs.loc[listed, [*ENDS, *told, *EVIDENCE_COLUMNS, *DISGUISE_COLUMNS, *further]].reset_index(drop=True)
-
-
-def likeliest_first(pairs: pd.DataFrame) -> pd.DataFrame:
+    # Only the columns that decide are sorted, since most pairs are not listed.
     order = ["probability", "log10_likelihood_ratio", *ENDS]
-    return pairs.sort_values(order, ascending=[False, False, True, True], ignore_index=True)
+    ranked = pairs[order].reset_index(drop=True).sort_values(order, ascending=[False, False, True, True])
+    ends = pd.Series(ranked[ENDS].to_numpy().ravel())
+    ranks = (ends.groupby(ends).cumcount() + 1).to_numpy(np.int32).reshape(-1, 2)
+    wanted = (pairs["probability"] >= LIKELY) | pairs["status"].isin([RULED_OUT, DISPUTED])
+    wanted |= pairs["evidence_signals"] >= TELLING if further else False
+    listed = (ranks.min(1) <= partners) | wanted.to_numpy()[ranked.index]
+    table = pairs.iloc[ranked.index[listed]].assign(rank_a=ranks[listed, 0], rank_b=ranks[listed, 1])
+    told = ["probability", "log10_likelihood_ratio", "status", "caution", "rank_a", "rank_b"]
+    return table[[*ENDS, *told, *EVIDENCE_COLUMNS, *DISGUISE_COLUMNS, *further]].reset_index(drop=True)
 
 
 def expected_false(table: pd.DataFrame) -> list[dict[str, float]]:

@@ -45,6 +45,7 @@ from samehand.steps.linking.train import (
 from samehand.text.platforms import platform_of
 
 ONE_PLATFORM = "--across-platforms needs posts of two platforms. Give each as --platform NAME=INPUT."
+_PAIRS_AT_ONCE = 200_000
 VERSION = 4
 LINKS, GROUPS = "links.parquet", "groups.parquet"
 OUTPUTS = (LINKS, "links.csv", GROUPS, ACCOUNTS, "changes.parquet", "changes.csv")
@@ -143,8 +144,13 @@ def _build(
         judged = pd.concat([judged, judged_from_index(index, lacking, compared, settings)], ignore_index=True)
     if identity := fitted_identity(job, ingested, paired, stage):
         judged = pd.concat([judged, *further_pairs(job, judged, identity, index, paired, stage)], ignore_index=True)
-    judged = with_probability(with_chains(judged, chained, compared), prior)
-    judged = with_identity(judged, identity, prior) if identity else judged
+    # Each step copies its table, so they take a slice at a time.
+    slices = [judged[start : start + _PAIRS_AT_ONCE] for start in range(0, len(judged), _PAIRS_AT_ONCE)]
+    slices = [with_probability(with_chains(own, chained, compared), prior) for own in slices]
+    del judged
+    slices = [with_identity(own, identity, prior) for own in slices] if identity else slices
+    judged = pd.concat(slices, ignore_index=True)
+    del slices
     if settings.across_platforms:
         platforms = judged[ENDS].map(
             {name: platform_of(name, job.identities.platforms) for name in accounts["account"]}.get
