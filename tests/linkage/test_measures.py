@@ -101,3 +101,8 @@ def test_a_cohort_fits_as_chance_gives_among_any_number_and_better_where_many_wr
     assert [cohort(500), cohort(200_000), cohort(500, alike=1)] == pytest.approx([1, 1, 1], abs=0.12)
     assert cohort(500, alike=10) > 1.9
     assert np.isnan(cohort(20))
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_only_account_of_a_platform_has_no_cohort():
+    assert np.isnan([*cohort_fits({"overall": np.ones(1), "lasting": np.ones(1)}, 100).values()]).all()

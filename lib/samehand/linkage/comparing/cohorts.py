@@ -48,7 +48,7 @@ def cohort_fits(found: Mapping[str, np.ndarray], accounts: int) -> dict[str, flo
     Posts in a rare language or of stock phrases fit many. The best is left out, as it may be the same person. The unit
     is what chance gives among so many accounts.
     """
-    if accounts < 4 * COHORT_SIZE:
+    if accounts < 4 * COHORT_SIZE or len(found[OVERALL[0].name]) < 2:
         return {f"{own.name}_of_cohort": np.nan for own in OVERALL}
     chance = -NormalDist().inv_cdf(COHORT_SIZE / 2 / accounts)
     return {f"{own.name}_of_cohort": np.sort(found[own.name])[-COHORT_SIZE:][:-1].mean() / chance for own in OVERALL}
