@@ -5,13 +5,14 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
+from samehand.errors import InputError
 from samehand.linkage.comparing import search, shortlists
 from samehand.linkage.comparing.pairs import both_ways
 from samehand.linkage.comparing.shortlists import Shard, Shortlists
 from samehand.linkage.comparing.sketches import DIMENSIONS, Projection, Sketches
 from samehand.linkage.encoding import usage
 from samehand.linkage.encoding.shards import in_shard
-from samehand.linkage.writers.arrays import as_row, compressed, rows_in, tree_of
+from samehand.linkage.writers.arrays import as_row, compressed, file_of, rows_in, tree_of
 from samehand.linkage.writers.packing import Asking, Packed, WriterBlocks
 from samehand.linkage.writers.parts import PARTS
 from samehand.linkage.writers.writers import Writers
@@ -118,3 +119,11 @@ def test_some_rows_of_a_compressed_file_are_read_alone(start, end):
     rows = pa.record_batch({"number": np.arange(5000), "text": [*map(str, range(5000))]})
     assert rows_in(compressed(rows), start, end).equals(rows[start:end])
     assert rows_in(compressed(rows), columns=["text"]).equals(rows.select(["text"]))
+
+
+def test_a_damaged_offset_in_the_index_gets_a_message(histories, space):
+    rows = Packed.from_writers(Writers.of(histories.only(histories.accounts[:3]), space)).rows
+    content = bytearray(file_of(rows))
+    content[content.index(rows["runs"].flatten().buffers()[1].to_pybytes()[:40]) + 23] = 0x40
+    with pytest.raises(InputError, match="damaged"):
+        Packed(rows_in(pa.py_buffer(content))).factors(PARTS[0])

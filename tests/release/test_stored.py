@@ -115,7 +115,7 @@ def test_stage_by_stage_a_deleted_post_leaves_a_released_folder_with_its_graph_a
         return {file.relative_to(out).parts[0] for file in read if b"zorblax" in read[file]}
 
     out, posts = released / "out", pd.read_parquet(released / "posts.parquet")
-    assert samehand("link", "--out", out).status == 0
+    assert samehand("link", released / "posts.parquet", "--out", out).status == 0
     assert (out / "graph.parquet").exists()
     extra = posts.head(40).assign(account="leaver", text="zorblax " + posts.text, post_id="x" + posts.post_id)
     pd.concat([posts, extra]).to_parquet(released / "more.parquet")

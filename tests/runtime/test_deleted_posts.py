@@ -24,10 +24,15 @@ def run(tmp_path):
             read = needs[0].read_bytes("posts").decode() if needs else posts
             for file in ("posts", OUTPUTS.get(name, "posts")):
                 stage.write_text(file, read)
-            before = run.store.published("encode")
+            before = run.store.published("encode") or run.store.published("ingest")
             drops = not before or not set(before.read_bytes("posts").decode().split()) <= set(read.split())
             basis = {"pairs": needs[0].fingerprint, "encoded": needs[0].facts["encoded"]} if name == "score" else {}
-            return {"drops_posts": drops, "encoded": needs and needs[0].fingerprint, "basis": basis}
+            return {
+                "drops_posts": drops,
+                "compared_with": before and before.name,
+                "encoded": needs and needs[0].fingerprint,
+                "basis": basis,
+            }
 
         built = run.store.stage(name, 1, build, needs, None if needs else posts)
         run.outputs.add(built, *[OUTPUTS[name]] if name in OUTPUTS else [])
@@ -93,6 +98,13 @@ def test_other_jobs_results_stay_until_a_post_has_gone(run, holding, tmp_path, c
     assert holding("new") == {*LINK.split(), "links.csv", "report.html"}
     assert "left the exports: graph.parquet." in capsys.readouterr().err
     assert "graph.parquet" not in (tmp_path / "run.json").read_text()
+
+
+@pytest.mark.parametrize(("posts", "stays"), [("kept secret new", True), ("kept new", False)])
+def test_a_folder_s_first_link_deletes_only_what_holds_a_post_that_has_gone(run, holding, posts, stays):
+    run("ingest graph", "kept secret")
+    run(LINK, posts)
+    assert ("graph.parquet" in holding("secret")) == stays
 
 
 @pytest.mark.parametrize("between", ["ingest graph", LINK])

@@ -62,7 +62,8 @@ def _sources(
             is_same = stage.fingerprint == published.get("encode")
             # The facts of a reused result tell of the run that built it.
             drops = not is_same and (stage.facts["drops_posts"] or store.timings[stage.fingerprint]["reused"])
-            whole = {posts, None if drops else sources.get(("encode", published.get("encode", "")))}
+            last = "encode" if is_same else stage.facts["compared_with"]
+            whole = {posts, None if drops else sources.get((last, published.get(last, "")))}
             whole -= {_UNKNOWN, _OUTDATED}
             sources = {result: posts if source in whole else _OUTDATED for result, source in sources.items()}
     for stage in (stage for stage in store.used if stage.name not in _WITHOUT_EXPORTS):

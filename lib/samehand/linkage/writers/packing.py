@@ -18,6 +18,7 @@ from numba import carray, types
 from numba.extending import intrinsic
 from scipy import sparse
 
+from samehand.errors import InputError
 from samehand.linkage.writers.comparisons import GammaPoisson
 from samehand.linkage.writers.factors import Factors, fixed
 from samehand.linkage.writers.parts import PARTS, Part
@@ -85,6 +86,8 @@ class Packed(Writers):
         bounds = np.frombuffer(runs.buffers()[1] or bytes(4), np.int32)[runs.offset : runs.offset + len(runs) + 1]
         tops, terms = self._table("tops"), self._table("terms")
         content = np.frombuffer(runs.buffers()[2] or b"", np.uint8)
+        if bounds[0] < 0 or bounds[-1] > len(content) or (np.diff(bounds) < 0).any():  # Compiled loops check no bounds.
+            raise InputError("The folder's index is damaged. Delete its stages/pairs, and run `samehand link` on it.")
         return fixed(content, np.uint8), fixed(bounds, np.int32), fixed(tops, np.float32), fixed(terms, np.float32)
 
 

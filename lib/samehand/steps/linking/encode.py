@@ -11,8 +11,9 @@ from samehand.linkage.index import FEATURES, block_file
 from samehand.linkage.pairing import preparation
 from samehand.linkage.pairing.tasks import Encoded
 from samehand.linkage.writers.arrays import mapped, tree_of
+from samehand.posts import content_hash
 from samehand.runtime.folder.stages import Stage
-from samehand.steps.ingesting.facts import Ingested
+from samehand.steps.ingesting.facts import POSTS_FILE, Ingested
 from samehand.steps.ingesting.watching import all_posts
 from samehand.steps.linking.job import Linking
 
@@ -23,6 +24,8 @@ class EncodeFacts(TypedDict):
     """The rest were taken over from the last run."""
     drops_posts: bool
     """Whether the last run may have had a post that this one lacks."""
+    compared_with: str
+    """The stage of the last run by which that was told."""
     code: str
 
 
@@ -36,13 +39,22 @@ def encode(job: Linking, ingested: Ingested) -> Stage[EncodeFacts]:
         folder, blocks = preparation.encode(all_posts(ingested), stage.shared, most_posts, seed, reused)
         counts = [tree_of(mapped(folder.path(block_file("scratch", "read", block)))) for block in range(blocks)]
         read, gone = (sum(int(own[key]) for own in counts) for key in ("posts", "gone"))
-        return {"blocks": blocks, "posts_read": read, "drops_posts": gone > 0 or not reused, "code": code}
+        drops, last = (gone > 0, "encode") if reused else (_lacks(ingested, job.store.published("ingest")), "ingest")
+        return {"blocks": blocks, "posts_read": read, "drops_posts": drops, "compared_with": last, "code": code}
 
-    return job.store.stage("encode", 2, build, needs=[ingested], inputs=[most_posts, seed, code])
+    return job.store.stage("encode", 3, build, needs=[ingested], inputs=[most_posts, seed, code])
 
 
 def encoded(stage: Stage[EncodeFacts]) -> Encoded:
     return Encoded(stage.shared.readable(FEATURES), stage.facts["blocks"])
+
+
+def _lacks(ingested: Ingested, earlier: Stage | None) -> bool:
+    """Tells whether the `earlier` ingest stage may have had a post that is not among those `ingested`."""
+    if not (earlier and earlier.has(POSTS_FILE)):
+        return True
+    before, now = (all_posts(own).select(content_hash().alias("content")) for own in (earlier, ingested))
+    return not before.join(now, "content", "anti").isEmpty()
 
 
 @cache
