@@ -101,7 +101,7 @@ def test_link_takes_over_a_released_folder_with_its_settings_verdicts_and_model(
     for section, stored in tomllib.loads(conf.read_text()).items():
         assert stored.items() <= used[section].items() if isinstance(stored, dict) else stored == used[section]
     assert any("a new model is learnt" in note for note in json.loads((out / "run.json").read_text())["notes"])
-    assert json.loads((out / "model.json").read_text())["format"] == 3
+    assert json.loads((out / "model.json").read_text())["format"] == 4
 
 
 @pytest.mark.long

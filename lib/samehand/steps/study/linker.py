@@ -59,7 +59,7 @@ def linked_tally(posts: DataFrame, asked: DataFrame, settings: Settings) -> Data
 
 
 def _measured(tasks: Tasks, corpus: CorpusCopy, batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    writers = [tasks.stored("writers", (corpus, block)) for block in range(corpus.blocks)]
+    writers = tasks.known(corpus).blocks
     for batch in batches:
         ordered = batch.sort_values(ENDS)
         for blocks, pairs in ordered.groupby(
