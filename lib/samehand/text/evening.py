@@ -8,7 +8,7 @@ import numpy as np
 
 from samehand.runtime.compiler import cached
 from samehand.text.alternatives import RESPELLINGS
-from samehand.text.grams import code_points
+from samehand.text.grams import code_points, places_among
 from samehand.text.mentions import NAME
 from samehand.text.own_words import LINK
 from samehand.text.token_codes import CharacterTable
@@ -29,8 +29,8 @@ def evened(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 def respelt(codes: np.ndarray) -> np.ndarray:
     """Returns the codes of evened words, with each chat spelling such as `thx` replaced by its word."""
     written, meant = _respellings()
-    places = np.minimum(np.searchsorted(written, codes), len(written) - 1)
-    return np.where(written[places] == codes, meant[places], codes)
+    places = places_among(written, codes)
+    return np.where(places >= 0, meant[places], codes)
 
 
 @cache

@@ -44,3 +44,9 @@ def gram_keys(text: str, p: int) -> np.ndarray:
 def buckets(keys: np.ndarray, bits: int) -> np.ndarray:
     """Spreads keys evenly over the numbers below 2 ** `bits`."""
     return keys * GOLDEN_RATIO >> np.uint64(64 - bits)
+
+
+def places_among(listed: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Returns where each of `codes` stands among the rising `listed`, or -1."""
+    places = np.searchsorted(listed[:-1], codes)
+    return np.where(listed[places] == codes, places, -1)

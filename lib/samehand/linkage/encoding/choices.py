@@ -32,6 +32,11 @@ _KIND, _SPELLING, _LETTERS, _CASE, _JOINER, _GAP, _MARKS, _AFTER_STOP, _POST = r
 _OPENING, _WORD_CASE, _CONTRACTION, _SPACING, _LAST_SPACING, _ADDRESS, _NAME_PLACE, _ENDING, _COMMA, _LEAD = range(10)
 
 
+def context_codes(count: int) -> np.ndarray:
+    """Returns the codes of so many contexts. They are spread evenly, as a codebook expects of hashes."""
+    return np.arange(count) * (2 ** (32 - VARIANT_BITS) // count) << VARIANT_BITS
+
+
 def capital_choices(texts: Texts) -> Features:
     """Returns where the posts have capitals."""
     codes, posts = _capitals(texts.once(_read))

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from samehand.linkage.encoding.choices import VARIANT_BITS
+from samehand.linkage.encoding.choices import context_codes
 from samehand.linkage.encoding.features import Features, Texts
 from samehand.linkage.encoding.sittings import DAY, HOUR, SITTING_GAP
 from samehand.text.words import code_of
@@ -50,7 +50,7 @@ def company(texts: Texts) -> Features:
 
 def _choices(variants: list[np.ndarray], posts: np.ndarray, count: int) -> Features:
     """Codes each array of `variants` as the choices in one context. A negative one is no choice."""
-    contexts = np.arange(len(variants)) * (2 ** (32 - VARIANT_BITS) // len(variants)) << VARIANT_BITS
+    contexts = context_codes(len(variants))
     chosen = np.column_stack(variants).astype(np.int64)
     return Features.of((chosen + 1 + contexts)[chosen >= 0], posts[np.nonzero(chosen >= 0)[0]], count)
 

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from samehand.linkage.encoding.choices import VARIANT_BITS
+from samehand.linkage.encoding.choices import context_codes
 from samehand.linkage.encoding.features import Features, Texts
 from samehand.text.alternatives import ALTERNATIVES
 from samehand.text.evening import evened, respelt
-from samehand.text.grams import GOLDEN_RATIO, code_points
+from samehand.text.grams import GOLDEN_RATIO, code_points, places_among
 from samehand.text.token_codes import CharacterTable, token_codes, tokens_among
 from samehand.text.words import code_of, is_letter
 
@@ -80,7 +80,7 @@ def word_pairs(texts: Texts) -> Features:
 def grammar(texts: Texts) -> Features:
     """Returns the runs of 2 to 4 evened words, in which all but the function words are blanked."""
     codes, posts = texts.once(_words)
-    skeleton = np.where(_places(_function_words(), codes) >= 0, codes, 1)
+    skeleton = np.where(places_among(_function_words(), codes) >= 0, codes, 1)
     kept = (skeleton != 1) | (np.roll(skeleton, 1) != 1)
     return Features.grams(skeleton[kept], posts[kept], len(texts), 2, 4)
 
@@ -88,7 +88,9 @@ def grammar(texts: Texts) -> Features:
 def synonyms(texts: Texts) -> Features:
     """Returns the choices among `ALTERNATIVES`, however they are spelt. "Thank you" counts whole, and as no "you"."""
     (codes, posts), (keys, choices) = texts.once(_words), _alternatives()
-    single, double = (_places(keys, own) for own in (codes.astype(np.uint64), _two_words(codes, np.roll(codes, -1))))
+    single, double = (
+        places_among(keys, own) for own in (codes.astype(np.uint64), _two_words(codes, np.roll(codes, -1)))
+    )
     chosen = np.where(np.roll(double, 1) >= 0, -1, np.where(double >= 0, double, single))
     return Features.of(choices[chosen[chosen >= 0]], posts[chosen >= 0], len(texts))
 
@@ -103,18 +105,11 @@ def _two_words(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return first.astype(np.uint64) << np.uint64(32) | second
 
 
-def _places(listed: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Returns where each of `codes` stands among the rising `listed`, or -1."""
-    places = np.searchsorted(listed[:-1], codes)
-    return np.where(listed[places] == codes, places, -1)
-
-
 @cache
 def _alternatives() -> tuple[np.ndarray, np.ndarray]:
     """Returns the rising keys of all alternatives, and the code of each as a choice within its set."""
     found: dict[int, int] = {}
-    for number, listed in enumerate(ALTERNATIVES):
-        context = number * (2 ** (32 - VARIANT_BITS) // len(ALTERNATIVES)) << VARIANT_BITS
+    for context, listed in zip(context_codes(len(ALTERNATIVES)).tolist(), ALTERNATIVES, strict=True):
         for variant, choice in enumerate(listed, 1):
             codes = respelt(tokens_among(*evened([choice]))[0])
             found.setdefault(int(codes[0] if len(codes) == 1 else _two_words(*codes)), context | variant)
