@@ -163,6 +163,8 @@ def test_an_output_folder_is_a_background_without_the_accounts_in_question(comma
     (folder / "posts.parquet" / "part-0.parquet").write_text("cut short")
     done = command(*arguments)
     assert (done.status, "Cannot read" in done.err) == (2, True), done.err
+    shutil.rmtree(folder / "posts.parquet")
+    assert "an output folder without posts" in command(*arguments).err
 
 
 @pytest.mark.slow
