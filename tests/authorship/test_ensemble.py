@@ -140,6 +140,14 @@ def test_ratios_rise_with_the_score_and_are_bolder_for_longer_texts():
     assert (np.diff(ratios[:, 39]) > 0).all()  # And of 0.9, which is above the lead expected at any length.
 
 
+def test_a_gain_adds_little_to_a_long_text_s_ratio_where_strangers_differ_lastingly():
+    def added(between, within):
+        calibration, scores, sizes = Calibration(0, 1, 0.5, between, within), np.array([[0.25]]), np.array([40])
+        return (calibration.log_ratios(2 * scores, sizes, gains=2) - calibration.log_ratios(scores, sizes)).item()
+
+    assert added(0.02, 0) < 1 < 2 < added(0, 0.04)
+
+
 def test_a_text_of_another_kind_resembles_a_candidate_at_random():
     calibration, scores, sizes = Calibration(0, 1, 0.5, 0.01, 0.02), np.array([[0.9, 0, -0.4, 0.1]]), np.ones(1)
     sure, doubted = (probabilities(calibration.log_ratios(scores, sizes, doubt), 1)[:, :-1] for doubt in (0, 0.2))

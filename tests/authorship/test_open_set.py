@@ -144,6 +144,21 @@ def test_verify_with_a_background(known, unknown, background):
     assert swapped.probability / (1 - swapped.probability) == pytest.approx(10**same.log10_likelihood_ratio / 99)
 
 
+def test_a_candidate_whom_another_person_outscores_is_no_sure_answer(writers, background):
+    def related(name):
+        """A writer who shares most of their words with the others of a family."""
+        return f"{writers['a'].write(200)} {writers[name].write(100)}"
+
+    known, text = [related("b"), related("b")], related("c")
+    without_kin = attribute({"b": known}, {"x": text}, OPEN, background=background).table["probability"].item()
+    background["kin"] = [related("c"), related("c")]
+    result = attribute({"b": known}, {"x": text}, OPEN, background=background)
+    assert result.comparison.rivals.item() == 1
+    assert without_kin > 0.9
+    assert 10 ** result.table["log10_likelihood_ratio"].item() == pytest.approx(0.15 * 8)
+    assert verify(known, text, background).probability < 0.6
+
+
 def test_verify_without_a_background_is_modest_and_says_so(known, unknown):
     same = verify(known["a"], unknown["a1.txt"])
     other = verify(known["a"], unknown["b1.txt"].replace("o ", "o!! ").title())

@@ -43,6 +43,11 @@ class Attribution:
     comparison: PassageComparison | None = None
     """The default method's passages and their scores, for documents that have a score. No part of the public API."""
 
+    @property
+    def profile_share(self) -> float:
+        """The share that the default method gave to the `profile` method's kernel."""
+        return self.comparison.profile_share if self.comparison else 0.0
+
 
 def attribute(
     known: Writings,

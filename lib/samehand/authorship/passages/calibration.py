@@ -63,13 +63,19 @@ class Calibration:
         """Returns (texts, candidates) scores on one scale. A candidate whom strangers resemble must earn more."""
         return (scores - self.centres) * self.scales
 
-    def log_ratios(self, scores: np.ndarray, sizes: np.ndarray, other_kind: np.ndarray | float = 0) -> np.ndarray:
+    def log_ratios(
+        self, scores: np.ndarray, sizes: np.ndarray, other_kind: np.ndarray | float = 0, gains: np.ndarray | float = 1
+    ) -> np.ndarray:
         """Returns ln P(scores | the author) / P(scores | a stranger), from levelled (texts, candidates) scores.
 
         `sizes` are the texts' lengths in passages. A text's passages share a subject, so they count by their root.
         With the probability `other_kind`, a text resembles one of the people at random, whoever wrote it.
+        `gains` are what the texts' scores were scaled up by.
         """
-        spread = np.sqrt(self.between + self.within / np.sqrt(np.clip(sizes, 1, _AMPLE_PASSAGES)))[:, None]
+        # A gain also scales up a stranger's lasting likeness to a candidate. The constants allow for that up to an
+        # ample length, so the passages beyond it widen the spread.
+        between = self.between * gains ** (2 * np.maximum(1 - _AMPLE_PASSAGES / sizes, 0))
+        spread = np.sqrt(between + self.within / np.sqrt(np.clip(sizes, 1, _AMPLE_PASSAGES)))[:, None]
         lead = _GREATEST_LEAD * self.lead / (self.lead + _HALFWAY * spread)
         # A text shorter than a passage has the same noise, and a weaker lead.
         lead *= np.minimum(sizes, 1)[:, None] ** _SHORT_TEXT_POWER
@@ -80,21 +86,25 @@ class Calibration:
         return np.log(((1 - doubt) * ratios + doubt * anyone) / (1 - doubt + doubt * anyone))
 
 
-def cross_validate(ridge: Ridge, known: KnownPassages) -> Trials:
-    authors, count = known.authors, len(known.authors)
-    held_out, as_stranger = np.full((2, count, known.candidates), np.nan)
-    own = np.full(count, np.nan)
+def held_out_by_fold(ridge: Ridge, known: KnownPassages) -> np.ndarray:
+    """Returns (passages, people) scores from fits without each passage's fold, or NaN if that is its author's all."""
+    scores = np.full((len(known.authors), known.authors.max() + 1), np.nan)
     for fold in range(FOLDS):
-        has_more = np.bincount(authors, known.folds != fold) > 0
-        if (held := (known.folds == fold) & has_more[authors]).any():
-            scores = ridge.held_out(held)
-            held_out[held], own[held] = scores[:, : known.candidates], scores[np.arange(len(scores)), authors[held]]
+        has_more = np.bincount(known.authors, known.folds != fold) > 0
+        if (held := (known.folds == fold) & has_more[known.authors]).any():
+            scores[held] = ridge.held_out(held)
+    return scores
+
+
+def cross_validate(ridge: Ridge, known: KnownPassages) -> Trials:
+    authors, held_out = known.authors, held_out_by_fold(ridge, known)
+    as_stranger = np.full((len(authors), known.candidates), np.nan)
     # Without one of two people there is nothing left to tell apart.
     for author in range(authors.max() + 1 if authors.max() > 1 else 0):
         held = authors == author
         as_stranger[held] = ridge.held_out(held)[:, : known.candidates]
         as_stranger[held, author : author + 1] = np.nan
-    return Trials(held_out, as_stranger, own)
+    return Trials(held_out[:, : known.candidates], as_stranger, held_out[np.arange(len(authors)), authors])
 
 
 def calibrate(trials: Trials, known: KnownPassages) -> Calibration | None:

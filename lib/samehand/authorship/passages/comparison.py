@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain
 
 import numpy as np
 from scipy.special import expit
 
 from samehand.authorship.kernels.passage_kernel import PassageKernel
-from samehand.authorship.kernels.representations import Kernels
+from samehand.authorship.kernels.representations import Kernels, Representation, StyleProfile
+from samehand.authorship.passages.blending import Blend, profile_share
 from samehand.authorship.passages.calibration import Calibration, Trials, calibrate, cross_validate
 from samehand.authorship.passages.cutting import KnownPassages, runs, unknown_passages
 from samehand.authorship.passages.ridge import Ridge
@@ -21,6 +22,10 @@ _MOST_DOUBT, _HALF_DOUBT, _STEEPNESS = 0.25, 1.35, 3
 _LEAST_DEVIATION = 0.1
 # Fewer known texts than this cannot show what is usual, so no text escapes this much doubt.
 _FEWEST_WORKS, _LEAST_DOUBT = 15, 0.06
+# An impostor who is known by over this many times as much text as the true author often outscores them.
+_RIVAL_TEXT = 2
+# How often any other impostor does, and so puts the true author second. Each later place is rarer in proportion.
+_SECOND_PLACE = 0.15
 _CELLS_AT_ONCE = 50_000_000
 
 
@@ -38,10 +43,14 @@ class PassageComparison:
     """For each text, how much its passages' likenesses cancel in their mean, which is scaled back up by as much."""
     impostors_ahead: np.ndarray
     """For each text, how many impostors score above its best candidate."""
+    rivals: np.ndarray
+    """For each text, how many of those do so without the help of much more known text."""
     other_kind: np.ndarray
     """For each text, the probability that its scores follow its genre or subject, and not its author."""
     trials: Trials
     calibration: Calibration | None
+    profile_share: float
+    """The share of the `profile` method's kernel in the one that was used."""
 
     @property
     def sizes(self) -> np.ndarray:
@@ -53,34 +62,39 @@ class PassageComparison:
         """(texts, candidates), in natural logarithms; NaN without a calibration."""
         if self.calibration is None:
             return np.full(self.scores.shape, np.nan)
-        return self.calibration.log_ratios(self.scores, self.sizes, self.other_kind)
+        log_ratios = self.calibration.log_ratios(self.scores, self.sizes, self.other_kind, self.gains)
+        # A stranger's text gives a candidate any place among the people, so a place behind a rival bounds the ratio.
+        with np.errstate(divide="ignore"):
+            bounds = np.log(_SECOND_PLACE * (self.known.authors.max() + 1) / self.rivals)
+        return log_ratios - np.maximum(log_ratios.max(axis=1) - bounds, 0)[:, None]
 
 
 def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> PassageComparison:
     """Judges each of the texts by the known passages alone."""
     unknown = [unknown_passages(text, known.length) for text in texts]
-    parts, sizes = [part for own in known.parts for part in own], np.array([len(own) for own in known.parts])
-    passage_of = np.repeat(np.arange(len(sizes)), sizes)
-    authors, count = known.authors[passage_of], len(parts)
-    representation = PassageKernel(known.texts, known.authors, known.works)
-    batches = [unknown[run] for run in runs(unknown, _CELLS_AT_ONCE // count)]
+    parts, joined = known.all_parts, known.joined
+    batches = [unknown[run] for run in runs(unknown, _CELLS_AT_ONCE // len(parts))]
 
-    # A passage of one part needs no row of its own.
-    joined = [*compress(known.texts, sizes > 1)]
+    representation: Representation = PassageKernel(known.texts, known.authors, known.works)
     kernel = kernels(representation, parts, [*joined, *chain(*batches[0])])
-    own_rows = kernel[np.where(sizes > 1, count + np.cumsum(sizes > 1), np.cumsum(sizes)) - 1]
-    ridge = Ridge(kernel[:count], own_rows, passage_of, known)
+    ridge = Ridge.of(kernel, known)
+    if share := profile_share(known, kernel, ridge, kernels):
+        representation = Blend(representation, StyleProfile(known.texts), share)
+        kernel = kernels(representation, parts, [*joined, *chain(*batches[0])])
+        ridge = Ridge.of(kernel, known)
+
+    authors = known.authors[ridge.passage_of]
     found: list[tuple[np.ndarray, ...]] = []
     for batch in batches:
-        rows = (kernels(representation, parts, [*chain(*batch)]) if found else kernel[len(joined) :])[count:]
+        rows = (kernels(representation, parts, [*chain(*batch)]) if found else kernel[len(joined) :])[len(parts) :]
         scores = ridge.scores(rows)
         marked = _by_text(_markedness(rows, scores.argmax(axis=1), authors)[:, None], batch)[:, 0]
         found.append((scores, marked, _gains(rows, batch)))
     scores, marked, gains = map(np.concatenate, zip(*found, strict=True))
     scores, impostors = np.hsplit(scores, [known.candidates])
 
-    ahead = np.sum(_by_text(impostors, unknown) > _by_text(scores, unknown).max(axis=1, keepdims=True), axis=1)
-    usual = _markedness(own_rows, known.authors, authors)
+    ahead, rivals = _impostors_ahead(_by_text(scores, unknown), _by_text(impostors, unknown), known)
+    usual = _markedness(ridge.passages, known.authors, authors)
     excess = (marked - usual.mean()) / max(usual.std(), _LEAST_DEVIATION)
     other_kind = _MOST_DOUBT * expit(_STEEPNESS * (excess - _HALF_DOUBT))
     if known.works.max() + 1 < _FEWEST_WORKS:
@@ -89,7 +103,16 @@ def compare(known: KnownPassages, texts: Sequence[str], kernels: Kernels) -> Pas
     calibration = calibrate(trials, known)
     scores = calibration.levelled(scores) if calibration else scores
     of_texts = _by_text(scores, unknown) * gains[:, None]
-    return PassageComparison(known, unknown, scores, of_texts, gains, ahead, other_kind, trials, calibration)
+    return PassageComparison(
+        known, unknown, scores, of_texts, gains, ahead, rivals, other_kind, trials, calibration, share
+    )
+
+
+def _impostors_ahead(scores: np.ndarray, impostors: np.ndarray, known: KnownPassages) -> tuple[np.ndarray, np.ndarray]:
+    """Returns for each text how many impostors outscore its best candidate, and how many of those are rivals."""
+    is_ahead, passages = impostors > scores.max(axis=1, keepdims=True), np.bincount(known.authors)
+    is_rival = passages[known.candidates :] <= _RIVAL_TEXT * passages[scores.argmax(axis=1), None]
+    return is_ahead.sum(axis=1), np.sum(is_ahead & is_rival, axis=1)
 
 
 def _gains(kernel: np.ndarray, unknown: Sequence[Sequence[str]]) -> np.ndarray:

@@ -59,6 +59,15 @@ class KnownPassages(NamedTuple):
     def texts(self) -> list[str]:
         return [" ".join(parts) for parts in self.parts]
 
+    @property
+    def all_parts(self) -> list[str]:
+        return [part for parts in self.parts for part in parts]
+
+    @property
+    def joined(self) -> list[str]:
+        """The passages of several parts. In a kernel their rows follow the parts', and the others need none."""
+        return [" ".join(parts) for parts in self.parts if len(parts) > 1]
+
 
 def own_text(text: str) -> str:
     """Returns a text without markup, quoted lines and code, unless that is all it has, on one line.

@@ -47,7 +47,7 @@ def validate(
         scores, absent = scores[tried], np.isnan(scores[tried])
         # An author who was left out must neither win nor move the margin.
         scores = np.where(absent, (np.nansum(scores, axis=1) / np.sum(~absent, axis=1))[:, None], scores)
-        log_ratios = np.where(absent, -np.inf, calibration.log_ratios(scores, sizes[tried]))
+        log_ratios = np.where(absent, -np.inf, calibration.log_ratios(scores, sizes[tried], gains=gains[tried]))
         return log_ratios.argmax(axis=1) == authors[tried], is_named(scores, probabilities(log_ratios, prior))
 
     right, named = judged(trials.held_out, authors < known.candidates)

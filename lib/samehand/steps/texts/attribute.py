@@ -31,6 +31,7 @@ class AttributeFacts(TypedDict):
     attributed: int
     threshold: float | None
     batch_share: float
+    profile_share: float
     calibrated: bool
     validation: Validation | None
     on_spark: bool
@@ -83,6 +84,7 @@ def attributed(
             "attributed": int((table["author"] != "").sum()),
             "threshold": result.threshold,
             "batch_share": result.batch_share,
+            "profile_share": result.profile_share,
             "calibrated": result.validation is not None and not result.notes,
             "validation": result.validation,
             "on_spark": on_spark,
@@ -90,7 +92,7 @@ def attributed(
         }
 
     inputs = [settings, settings.sets_margin, remarks, *(given.digest() for given in (known, unknown, others))]
-    return run.store.stage("attribute", 5, build, inputs=inputs)
+    return run.store.stage("attribute", 6, build, inputs=inputs)
 
 
 def _read(run: Run, sources: Sequence[str], encoding: str | None) -> tuple[Collection, Collection, list[str]]:
@@ -125,6 +127,11 @@ def _advice(result: Attribution, settings: AttributeSettings) -> list[str]:
         notes.append(
             f"{result.batch_share:.0%} of the unknown texts' mean score was removed as a bias that they share. "
             "To judge each text alone, --set attribute.centre=known."
+        )
+    if result.profile_share:
+        notes.append(
+            "The style profile clearly did better on held-out known texts, "
+            f"so it makes {result.profile_share:.0%} of the comparison."
         )
     if unlike := int((result.table["probability_other_kind"] > OTHER_KIND).sum()):
         notes.append(

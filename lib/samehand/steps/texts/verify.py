@@ -57,7 +57,7 @@ def verified(run: Run, sources: Sequence[str], encoding: str | None, background:
             "left_out": left_out,
         }
 
-    return run.store.stage("verify", 4, build, inputs=[settings, sources, a.digest(), b.digest(), others.digest()])
+    return run.store.stage("verify", 5, build, inputs=[settings, sources, a.digest(), b.digest(), others.digest()])
 
 
 def _side(source: Place, encoding: str | None) -> Collection:
