@@ -27,6 +27,7 @@ from samehand.linkage.tables import CORPUS, ENDS
 from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import bounded, link_scorer, model_inputs, without_likely_pairs
 from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.spark.table_parts import TableParts
 from samehand.sources.side.side_tables import read_key
 
 _OPTIONAL = [own.name for own in OPTIONAL]
@@ -52,7 +53,7 @@ class Trial:
         self.real, self.people = pairs[pairs["training_copy"] == CORPUS], self.truth.attrs.get("people")
         self.accounts = self.real[ENDS].stack().nunique()
         copies = pairs[pairs["training_copy"] != CORPUS]
-        self.examples = Examples.of(copies, copies[:0], [self.real])
+        self.examples = Examples.of(copies, copies[:0], TableParts.of(self.real))
         self.cleaned = without_likely_pairs(self.examples, self.accounts)
         if (unsure := key.with_name("unsure.csv")).exists():
             self.real = self.real[~_among(self.real, read_key(LocalPlace(unsure)))]
@@ -61,9 +62,9 @@ class Trial:
         """Trains on the `examples` as if some measures had not been taken, and judges the real pairs."""
         scorer = link_scorer(examples, examples.pairs.drop(columns=[*without], errors="ignore"))
         model = Model(link=scorer, check=scorer, accounts=examples.accounts_per_copy())
-        model, share = with_prior(model, [self.real], self.accounts, LinkSettings())
+        model, share = with_prior(model, TableParts.of(self.real), self.accounts, LinkSettings())
         judged = judge(self.real, model, self.accounts, LinkSettings())
-        judged = with_chains(judged, chains(judged, self.accounts), self.accounts)
+        judged = with_chains(judged, chains(TableParts.of(judged), self.accounts), self.accounts)
         links = with_probability(judged, pair_prior(share, self.accounts))
         return links.merge(self.real[[*ENDS, "words_a", "words_b"]]).assign(linked=lambda own: _among(own, self.truth))
 

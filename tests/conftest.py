@@ -247,6 +247,7 @@ def pair_up(in_context, tmp_path_factory):
     from samehand.linkage.training.examples import Examples
     from samehand.linkage.training.fit import trained
     from samehand.runtime.folder.places import LocalPlace
+    from samehand.runtime.spark.table_parts import TableParts
     from samehand.runtime.spark.task_files import SharedFolder
 
     class InThisProcess(SharedFolder):
@@ -272,7 +273,7 @@ def pair_up(in_context, tmp_path_factory):
         pairing.measure(kept)
         pairs = pd.concat(pairing.pairs(kept), ignore_index=True)
         real, copies = pairs[pairs.training_copy == 0], pairs[pairs.training_copy > 0]
-        model = trained(Examples.of(copies, pairing.matches() if training else copies, [real]))
+        model = trained(Examples.of(copies, pairing.matches() if training else copies, TableParts.of(real)))
         index = StoredIndex.open(encoded.folder, tasks.folder, model)
         return SimpleNamespace(tasks=tasks, pairing=pairing, real=real, copies=copies, index=index)
 

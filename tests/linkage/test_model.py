@@ -21,6 +21,7 @@ from samehand.linkage.training.fit import trained, without_likely_pairs
 from samehand.linkage.writers.parts import PARTS
 from samehand.report.comparison import evidence
 from samehand.runtime.folder.places import LocalPlace
+from samehand.runtime.spark.table_parts import TableParts
 
 CURVES = {"overall": {"values": [0, 1], "weights": [-1, 5]}, "rooms": {"values": [0, 1], "weights": [1, 2]}}
 
@@ -42,7 +43,7 @@ def judged(accounts=101, prior=0.1, model=MODEL, **measures):
 
 
 def examples_of(pairs, real=None, known=()):
-    return Examples.of(pairs, pairs, [pairs[:0] if real is None else real], known)
+    return Examples.of(pairs, pairs, TableParts.of(pairs[:0] if real is None else real), known)
 
 
 def ratios(model, **measures):
@@ -310,7 +311,7 @@ def test_a_chain_lifts_a_pair_unless_its_own_evidence_is_against_it(own, low, hi
     rows = [("a", "b", 6.0), ("b", "c", 6.0), ("a", "c", own), ("c", "d", own)]
     pairs = pd.DataFrame(rows, columns=["account_a", "account_b", "log10_likelihood_ratio"])
     pairs = pairs.assign(status="lead", caution=None, fewer_words=1000)
-    found = with_probability(with_chains(pairs, chains(pairs, 1001), 1001), pair_prior(0.1, 1001))
+    found = with_probability(with_chains(pairs, chains(TableParts.of(pairs), 1001), 1001), pair_prior(0.1, 1001))
     assert low < found.probability[2] < high
     assert found.evidence_chain[[0, 1, 3]].tolist() == [0, 0, 0]
 
@@ -318,5 +319,5 @@ def test_a_chain_lifts_a_pair_unless_its_own_evidence_is_against_it(own, low, hi
 def test_a_chain_follows_the_reviewers_verdicts():
     rows = [("a", "b", 6.0), ("b", "c", 6.0), ("c", "d", -3.0)]
     pairs = pd.DataFrame(rows, columns=["account_a", "account_b", "log10_likelihood_ratio"]).assign(status="lead")
-    found = chains(pairs, 1001, [("a", "b", False), ("c", "d", True), ("d", "nobody", True)])
+    found = chains(TableParts.of(pairs), 1001, [("a", "b", False), ("c", "d", True), ("d", "nobody", True)])
     assert found[["account_a", "account_b"]].values.tolist() == [["b", "d"]]

@@ -56,5 +56,6 @@ HELD_BACK = {
 }
 """The guard's cause in a moderator's words, by the first of these cautions that a link or a match has."""
 
+Pair = tuple[str, str]
 Verdict = tuple[str, str, bool]
 """account_a < account_b, and whether they are one person."""

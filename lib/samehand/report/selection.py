@@ -20,16 +20,17 @@ def select(
 ) -> Selection:
     """Returns the `pairs` likeliest leads, a fifth as many of each other status, and what it takes to explain them."""
     counts = {LEAD: pairs} | dict.fromkeys((*DECIDED, TOO_LITTLE), max(pairs // 5, 1))
-    shown = pd.concat(links[links["status"] == status].head(count) for status, count in counts.items())
+    shown = pd.concat(links.iloc[np.flatnonzero(links["status"] == status)[:count]] for status, count in counts.items())
     members, told = (
         groups[groups["group"] <= GROUPS_SHOWN].groupby("group").head(MEMBERS_SHOWN),
         ["probability", "status"],
     )
     names, among = set(shown[ENDS].to_numpy().ravel()), links[ENDS].isin(set(members["account"])).all(axis=1)
     partners = pd.concat(
-        links[[f"account_{own}", f"account_{other}", f"rank_{own}", *told]].set_axis(
-            ["account", "partner", "rank", *told], axis=1
-        )
+        links.loc[
+            (links[f"rank_{own}"] <= PARTNERS_SHOWN) & links[f"account_{own}"].isin(names),
+            [f"account_{own}", f"account_{other}", f"rank_{own}", *told],
+        ].set_axis(["account", "partner", "rank", *told], axis=1)
         for own, other in ("ab", "ba")
     )
     in_groups = {
@@ -41,7 +42,7 @@ def select(
         **vars(overview(links, accounts)) | in_groups,
         links=_rows(shown),
         samples=samples.of(names),
-        partners=_rows(partners[(partners["rank"] <= PARTNERS_SHOWN) & partners["account"].isin(names)]),
+        partners=_rows(partners),
         known=_rows(links.loc[links["status"].isin(DECIDED), [*ENDS, *told]]),
         busiest=_busiest(accounts, ACCOUNTS_NAMED),
         typing=samples.usual_typing,
@@ -51,7 +52,8 @@ def select(
 def overview(links: pd.DataFrame, accounts: pd.DataFrame) -> Overview:
     """Returns all that the pages say of a run as a whole but its groups, which change with each verdict."""
     level = np.floor(links["probability"] * 100).clip(upper=99).fillna(0)
-    by_level = links.assign(level=level, false=1 - links["probability"]).groupby(["status", "level"], as_index=False)
+    tallied = links[["status"]].assign(level=level, false=1 - links["probability"])
+    by_level = tallied.groupby(["status", "level"], as_index=False)
     return Overview(
         tallies=_rows(by_level.agg(links=("false", "size"), false=("false", "sum"))),
         members=[],

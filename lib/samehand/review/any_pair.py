@@ -10,8 +10,9 @@ from samehand.linkage.index import FEWEST_POSTS
 from samehand.linkage.scoring.identity import with_identity
 from samehand.linkage.scoring.matches import SHORTLIST, against
 from samehand.linkage.scoring.probability import with_probability
-from samehand.linkage.scoring.unlisted import Pair, judged_from_index
+from samehand.linkage.scoring.unlisted import judged_from_index
 from samehand.linkage.settings import LinkSettings
+from samehand.linkage.tables import Pair
 from samehand.report.wording import Row
 from samehand.review.finished_run import FinishedRun
 

@@ -1,32 +1,31 @@
 """People, not only pairs: where A is likely B and B is likely C, that speaks for A being C."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from samehand.linkage.scoring.prior import USUAL_SHARE
 from samehand.linkage.scoring.probability import chance, pair_prior
-from samehand.linkage.tables import ENDS, LEAD
+from samehand.linkage.tables import ENDS, LEAD, Verdict
+from samehand.runtime.spark.table_parts import TableParts
 
 _LIKELY, _MOST_PARTNERS = 0.3, 6
 _AGREEMENT = 1.0
 """The pair's own log10 ratio at which a chain counts half. Two people who each resemble a third need not be alike."""
 
 
-def chains(judged: pd.DataFrame, accounts: int, verdicts: Sequence[tuple[str, str, bool]] = ()) -> pd.DataFrame:
+def chains(judged: TableParts, accounts: int, verdicts: Sequence[Verdict] = ()) -> pd.DataFrame:
     """Returns (account_a, account_b, chained): the chance that the likeliest chain through a third account holds.
 
     It is taken under the usual prior, so that no likelihood ratio depends on the run's own. A pair with one of the
     `verdicts` holds for certain, or not at all.
     """
-    leads = judged[judged["status"] == LEAD]
-    likely = leads[ENDS].assign(
-        chance=chance(leads["log10_likelihood_ratio"].to_numpy(), pair_prior(USUAL_SHARE, accounts))
-    )
+    settled = pd.DataFrame(verdicts, columns=[*ENDS, "chance"]).astype({"chance": float})
+    likely = pd.concat(judged.map(partial(_leads, pair_prior(USUAL_SHARE, accounts), {*settled[ENDS].values.flat})))
     if verdicts:
-        settled = pd.DataFrame(verdicts, columns=[*ENDS, "chance"]).astype({"chance": float})
-        measured = settled[ENDS].isin({*leads["account_a"], *leads["account_b"]}).all(axis=1)
+        measured = settled[ENDS].isin({*likely[ENDS].values.flat}).all(axis=1)
         likely = pd.concat([settled[measured], likely]).drop_duplicates(ENDS)
     likely = likely[likely["chance"] >= _LIKELY]
     seen = pd.concat(likely.set_axis([*ends, "chance"], axis=1) for ends in (("via", "account"), ("account", "via")))
@@ -43,3 +42,9 @@ def with_chains(judged: pd.DataFrame, found: pd.DataFrame, accounts: int) -> pd.
     held = chained * chance(ratio.to_numpy() - _AGREEMENT, 0.5)
     added = np.log10(np.maximum(held / (1 - held + 1e-12) * (1 - prior) / prior / 10**ratio, 1))
     return judged.assign(log10_likelihood_ratio=ratio + added, evidence_chain=added)
+
+
+def _leads(prior: float, named: Collection[str], judged: pd.DataFrame) -> pd.DataFrame:
+    """Returns with its `chance` each lead that is likely, or is of a `named` account."""
+    pairs = judged[ENDS].assign(chance=chance(judged["log10_likelihood_ratio"].to_numpy(), prior))
+    return pairs[(judged["status"] == LEAD) & ((pairs["chance"] >= _LIKELY) | pairs[ENDS].isin(named).any(axis=1))]

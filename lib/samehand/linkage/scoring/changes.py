@@ -17,7 +17,7 @@ def changes(links: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
 
     A link is `new` or `gone` when it crosses LIKELY, and `changed` when it stays and its status or probability moves.
     """
-    now, then = (table.set_index(ENDS)[["probability", "status"]] for table in (links, earlier))
+    now, then = (table[[*ENDS, "probability", "status"]].set_index(ENDS) for table in (links, earlier))
     likely = now.index[now["probability"] >= LIKELY].union(then.index[then["probability"] >= LIKELY])
     both = pd.concat([now.reindex(likely), then.reindex(likely).add_prefix("earlier_")], axis=1)
     is_likely, was_likely = (both[name] >= LIKELY for name in ("probability", "earlier_probability"))

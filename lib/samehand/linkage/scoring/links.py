@@ -1,7 +1,9 @@
 """The links table: judged pairs, with the reviewers' verdicts and each account's ranking."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,10 @@ from samehand.linkage.tables import (
     LEAD,
     RULED_OUT,
     TELLING,
+    Pair,
 )
+from samehand.runtime.compiler import cached
+from samehand.runtime.spark.table_parts import TableParts
 
 LIKELY = 0.5
 """A link of this probability is always listed, and is followed from run to run."""
@@ -30,24 +35,45 @@ def settled(known: Sequence[tuple[str, str, bool | None]], accounts: Collection[
     return pd.DataFrame(rows, columns=[*ENDS, "decided"], dtype=object)
 
 
-def links(pairs: pd.DataFrame, verdicts: pd.DataFrame, partners: int) -> pd.DataFrame:
-    """Returns, ranked and likeliest first, each account's best `partners` and all pairs that are likely or settled."""
-    if len(verdicts):
-        pairs = pairs.merge(verdicts, "outer", ENDS)
-        pairs["status"] = pairs["decided"].combine_first(pairs["status"])
-        pairs["probability"] = pairs["decided"].map({CONFIRMED: 1.0, RULED_OUT: 0.0}).fillna(pairs["probability"])
-    further = IDENTITY_COLUMNS if "shared" in pairs else []
-    # Only the columns that decide are sorted, since most pairs are not listed.
-    order = ["probability", "log10_likelihood_ratio", *ENDS]
-    ranked = pairs[order].reset_index(drop=True).sort_values(order, ascending=[False, False, True, True])
-    ends = pd.Series(ranked[ENDS].to_numpy().ravel())
-    ranks = (ends.groupby(ends).cumcount() + 1).to_numpy(np.int32).reshape(-1, 2)
-    wanted = (pairs["probability"] >= LIKELY) | pairs["status"].isin([RULED_OUT, DISPUTED])
-    wanted |= pairs["evidence_signals"] >= TELLING if further else False
-    listed = (ranks.min(1) <= partners) | wanted.to_numpy()[ranked.index]
-    table = pairs.iloc[ranked.index[listed]].assign(rank_a=ranks[listed, 0], rank_b=ranks[listed, 1])
-    told = ["probability", "log10_likelihood_ratio", "status", "caution", "rank_a", "rank_b"]
-    return table[[*ENDS, *told, *EVIDENCE_COLUMNS, *DISGUISE_COLUMNS, *further]].reset_index(drop=True)
+def with_verdicts(pairs: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Gives those of the `pairs` that are `settled` the status and the probability of their verdict."""
+    if verdicts.empty:
+        return pairs
+    decided = pairs[ENDS].merge(verdicts, "left", ENDS)["decided"].set_axis(pairs.index)
+    certain = decided.map({CONFIRMED: 1.0, RULED_OUT: 0.0}).astype(float)
+    return pairs.assign(
+        status=decided.where(decided.notna(), pairs["status"]), probability=certain.fillna(pairs["probability"])
+    )
+
+
+def lacking(wanted: Collection[Pair], pairs: TableParts) -> set[Pair]:
+    """Returns those of the `wanted` that are not among the `pairs`."""
+    held = pairs.map(partial(_pairs_of, {a for a, _ in wanted}, {b for _, b in wanted})) if wanted else ()
+    return set(wanted).difference(*map(pairs_in, held))
+
+
+def pairs_in(table: pd.DataFrame) -> Iterator[Pair]:
+    return table[ENDS].itertuples(index=False, name=None)
+
+
+def links(pairs: TableParts, accounts: Iterable[str], verdicts: pd.DataFrame, partners: int) -> pd.DataFrame:
+    """Returns, ranked and likeliest first, each account's best `partners` and all pairs that are likely or settled.
+
+    The `pairs` are `with_verdicts`. Most are not listed, so only a few numbers of each are held.
+    """
+    columns, names = next(iter(pairs)).columns, pd.Index(sorted(accounts))
+    further = IDENTITY_COLUMNS if "shared" in columns else []
+    if unmeasured := lacking({*pairs_in(verdicts)}, pairs):
+        blank = next(iter(pairs))[:0].merge(pd.DataFrame(sorted(unmeasured), columns=ENDS), "right")
+        pairs = pairs.extended([with_verdicts(blank, verdicts)])
+    deciding = [*ENDS, "probability", "log10_likelihood_ratio", "status", *["evidence_signals"] * bool(further)]
+    rows, ranks = _ranked(pairs.read(deciding), names, partners)
+    told = [*ENDS, "probability", "log10_likelihood_ratio", "status", "caution"]
+    told += [*EVIDENCE_COLUMNS, *DISGUISE_COLUMNS, *further]
+    table = _taken(pairs.read(told), rows, names)
+    for place, (name, own) in enumerate(zip(("rank_a", "rank_b"), ranks.T, strict=True), told.index("caution") + 1):
+        table.insert(place, name, own)
+    return table
 
 
 def expected_false(table: pd.DataFrame) -> list[dict[str, float]]:
@@ -57,3 +83,46 @@ def expected_false(table: pd.DataFrame) -> list[dict[str, float]]:
         {"threshold": least, "links": len(own := leads[leads >= least]), "expected_false": round(math.fsum(1 - own), 2)}
         for least in _THRESHOLDS
     ]
+
+
+def _pairs_of(first: Collection[str], second: Collection[str], pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.loc[pairs["account_a"].isin(first) & pairs["account_b"].isin(second), ENDS]
+
+
+def _ranked(parts: Iterable[pd.DataFrame], names: pd.Index, partners: int) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the rows to list, likeliest first, and (rows, 2): the rank of each among the pairs of its accounts."""
+
+    def numbers(pairs: pd.DataFrame) -> tuple[np.ndarray, ...]:
+        wanted = (pairs["probability"] >= LIKELY) | pairs["status"].isin([RULED_OUT, DISPUTED])
+        wanted |= pairs.get("evidence_signals", 0) >= TELLING
+        ends = np.column_stack([names.get_indexer(pairs[end]) for end in ENDS]).astype(np.int32)
+        assert (ends >= 0).all()
+        return ends, -pairs["log10_likelihood_ratio"].to_numpy(), -pairs["probability"].to_numpy(), wanted.to_numpy()
+
+    ends, *scores, wanted = map(np.concatenate, zip(*map(numbers, parts), strict=True))
+    order = np.lexsort([*ends.T[::-1], *scores])
+    ranks = _occurrences(ends[order].ravel(), len(names)).reshape(-1, 2)
+    listed = (ranks.min(1) <= partners) | wanted[order]
+    return order[listed], ranks[listed]
+
+
+@cached()
+def _occurrences(numbers: np.ndarray, count: int) -> np.ndarray:
+    """Returns for each of `numbers` how often it has come so far."""
+    seen, found = np.zeros(count, np.int32), np.empty(len(numbers), np.int32)
+    for place, number in enumerate(numbers):
+        seen[number] += 1
+        found[place] = seen[number]
+    return found
+
+
+def _taken(parts: Iterable[pd.DataFrame], rows: np.ndarray, names: pd.Index) -> pd.DataFrame:
+    """Returns some `rows` of the table that the `parts` make up, in which each account's name is held only once."""
+    rising, first, columns = np.sort(rows), 0, defaultdict(list)
+    for part in parts:
+        own = part.iloc[rising[slice(*rising.searchsorted([first, first + len(part)]))] - first]
+        for name, cells in own.items():
+            columns[name].append(names.values[names.get_indexer(cells)] if name in ENDS else cells.to_numpy(copy=True))
+        first += len(part)
+    order = rising.searchsorted(rows)
+    return pd.DataFrame({name: np.concatenate(columns.pop(name))[order] for name in [*columns]}, copy=False)

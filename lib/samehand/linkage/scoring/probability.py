@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import expit
 
 from samehand.linkage.comparing.measures import LINK_MEASURES
-from samehand.linkage.model import Model
+from samehand.linkage.model import Model, Weighed
 from samehand.linkage.scoring.disguise import disguise_columns
-from samehand.linkage.scoring.guards import guarded
+from samehand.linkage.scoring.guards import Guarded, guarded
 from samehand.linkage.settings import LinkSettings
 from samehand.linkage.tables import BEYOND_TEXT, ENDS, EVIDENCE, LEAD, TOO_LITTLE
 
@@ -37,26 +37,31 @@ def judge(pairs: pd.DataFrame, model: Model, accounts: int, settings: LinkSettin
 
     `accounts` is how many were compared. The evidence sums to the ratio.
     """
-    weighed = model.link.weigh(pairs, LINK_MEASURES)
-    evidence = {kind: np.zeros(len(pairs)) for kind in EVIDENCE} | weighed.evidence
-    # To be nearest among more accounts says more, but only up to the size at which the model has seen it.
-    evidence["baseline"] += math.log10(min(accounts / model.accounts, 1))
-    unguarded, words = np.sum([*evidence.values()], axis=0), pairs[["words_a", "words_b"]].min(axis=1).to_numpy()
-    too_little, beyond_text = words < settings.fewest_words, sum(evidence[kind] for kind in BEYOND_TEXT)
-    ratio, language = guarded(
-        unguarded, words, pairs["oddness"].to_numpy(), too_little, accounts, accounts, beyond_text
-    )
-    evidence["guard"] = ratio - unguarded
+    weighed, (ratio, language) = guarded_evidence(pairs, model, accounts, settings)
+    evidence, words = {kind: np.zeros(len(pairs)) for kind in EVIDENCE} | weighed.evidence, _fewer_words(pairs)
+    evidence["guard"] = ratio - np.sum([*evidence.values()], axis=0)
     talking = (pairs["addressed"] > 0) | (pairs["turns"] >= _MANY_TURNS)
     judged = pairs[ENDS].assign(
         log10_likelihood_ratio=ratio,
-        status=np.where(too_little, TOO_LITTLE, LEAD).astype(object),
+        status=np.array([LEAD, TOO_LITTLE], object)[(words < settings.fewest_words).astype(int)],
         caution=np.where(language == "", np.array(None), language),
         **{f"evidence_{kind}": own for kind, own in evidence.items()},
         **disguise_columns(pairs, weighed),
         fewer_words=words,
     )
     return cautioned(judged, talking, _CONVERSATION)
+
+
+def guarded_evidence(
+    pairs: pd.DataFrame, model: Model, accounts: int, settings: LinkSettings
+) -> tuple[Weighed, Guarded]:
+    """Returns the evidence for measured `pairs` among so many `accounts`, and its total under the guards."""
+    weighed, words = model.link.weigh(pairs, LINK_MEASURES), _fewer_words(pairs)
+    # To be nearest among more accounts says more, but only up to the size at which the model has seen it.
+    weighed.evidence["baseline"] += math.log10(min(accounts / model.accounts, 1))
+    total, oddness = np.sum([*weighed.evidence.values()], axis=0), pairs["oddness"].to_numpy()
+    beyond_text = sum(weighed.evidence.get(kind, 0) for kind in BEYOND_TEXT)
+    return weighed, guarded(total, words, oddness, words < settings.fewest_words, accounts, accounts, beyond_text)
 
 
 def with_probability(judged: pd.DataFrame, prior: float) -> pd.DataFrame:
@@ -71,3 +76,7 @@ def cautioned(links: pd.DataFrame, where: pd.Series | np.ndarray, words: str) ->
     cautions = links["caution"].to_numpy(object, copy=True)
     cautions[where] = [f"{own}; {words}" if isinstance(own, str) else words for own in cautions[where]]
     return links.assign(caution=cautions)
+
+
+def _fewer_words(pairs: pd.DataFrame) -> np.ndarray:
+    return np.minimum(pairs["words_a"].to_numpy(), pairs["words_b"].to_numpy())

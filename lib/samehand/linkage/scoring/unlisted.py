@@ -10,9 +10,8 @@ from samehand.linkage.comparing.pairs import both_ways
 from samehand.linkage.index import StoredIndex
 from samehand.linkage.scoring.probability import cautioned, judge
 from samehand.linkage.settings import LinkSettings
-from samehand.linkage.tables import ENDS, EVIDENCE_COLUMNS, TOO_LITTLE
+from samehand.linkage.tables import DISGUISE_COLUMNS, ENDS, EVIDENCE_COLUMNS, TOO_LITTLE, Pair
 
-Pair = tuple[str, str]
 _NOT_COMPARED = "`link` did not compare one of them, and its model has not learnt from such accounts"
 _PAIRS_AT_ONCE = 1000
 
@@ -35,4 +34,6 @@ def judged_from_index(
 def unread(pairs: Collection[Pair]) -> pd.DataFrame:
     """Returns the same columns for pairs with too little text to measure. Their writing says nothing."""
     nothing = dict.fromkeys(["log10_likelihood_ratio", *EVIDENCE_COLUMNS], 0.0)
-    return pd.DataFrame(sorted(pairs), columns=ENDS).assign(status=TOO_LITTLE, caution=None, fewer_words=0, **nothing)
+    untold = dict(zip(DISGUISE_COLUMNS, (np.nan, None, None), strict=True))
+    table = pd.DataFrame(sorted(pairs), columns=ENDS)
+    return table.assign(status=TOO_LITTLE, caution=None, fewer_words=0, **nothing, **untold)

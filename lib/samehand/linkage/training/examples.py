@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pandas as pd
 from samehand.linkage.comparing.cohorts import cohort_fits
 from samehand.linkage.comparing.measures import OVERALL
 from samehand.linkage.tables import CORPUS, ENDS, Verdict
+from samehand.runtime.spark.table_parts import TableParts
 
 _VERDICTS_FOR_FULL_WEIGHT = 200
 """Reviewers err, and they see only odd pairs. With fewer verdicts, each counts for that much less than a split."""
@@ -32,7 +33,7 @@ class Examples:
 
     @classmethod
     def of(
-        cls, copies: pd.DataFrame, matches: pd.DataFrame, real: Iterable[pd.DataFrame], known: Sequence[Verdict] = ()
+        cls, copies: pd.DataFrame, matches: pd.DataFrame, real: TableParts, known: Sequence[Verdict] = ()
     ) -> Examples:
         """Labels the pairs of the training `copies`, and those `real` pairs that have a verdict."""
         verdicts = pd.Series({(a, b): same for a, b, same in known}, dtype=object)
@@ -41,7 +42,7 @@ class Examples:
             .append(_owners(matches))
             .union(pd.MultiIndex.from_tuples(verdicts.index, names=ENDS), sort=False)
         )
-        met = pd.concat([part[_owners(part).isin(wanted)] for part in real]).sort_values(ENDS, ignore_index=True)
+        met = pd.concat(real.map(partial(_among, wanted))).sort_values(ENDS, ignore_index=True)
         said = pd.Series([*map(verdicts.to_dict().get, _owners(met))], dtype=object)
         settled = met[said.notna()].assign(
             same=said.dropna().astype(bool), weight=min(len(known) / _VERDICTS_FOR_FULL_WEIGHT, 1)
@@ -100,6 +101,12 @@ def _with_cohorts(matches: pd.DataFrame, accounts: int) -> pd.DataFrame:
     new = ["training_copy", "account_a", "disguised"]
     groups = matches.groupby(new)[[own.name for own in OVERALL]]
     return matches.join(groups.apply(lambda fits: pd.Series(cohort_fits(fits, accounts))), on=new)
+
+
+def _among(owners: pd.MultiIndex, pairs: pd.DataFrame) -> pd.DataFrame:
+    # Most parts of a large corpus have none, which is quickly seen.
+    near = pairs[pairs["owner_a"].isin(owners.levels[0].union(owners.levels[1]))]
+    return near[_owners(near).isin(owners)]
 
 
 def _owners(pairs: pd.DataFrame) -> pd.MultiIndex:

@@ -89,12 +89,13 @@ class Stage(Generic[Facts]):
         """Stores a small table as one Parquet file, which `frame` reads back without Spark."""
         self.write_bytes(name, frame.to_parquet(index=False if frame.index.names == [None] else None))
 
-    def frame(self, name: str) -> pd.DataFrame:
+    def frame(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """Reads a stored table without Spark, be it one file or a folder of them."""
         import pandas as pd
 
         parts = [part for part in (self.place / name).children() if not part.name.startswith(("_", "."))]
-        return pd.concat(pd.read_parquet(io.BytesIO(part.read_bytes())) for part in parts or [self.place / name])
+        contents = (io.BytesIO(part.read_bytes()) for part in parts or [self.place / name])
+        return pd.concat((pd.read_parquet(content, columns=columns) for content in contents), copy=False)
 
     def write_bytes(self, name: str, content: bytes) -> None:
         (self.place / name).write_bytes(content)

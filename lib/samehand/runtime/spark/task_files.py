@@ -66,12 +66,14 @@ class SharedFolder:
     def results(self, work: Callable[[T], bytes], items: Sequence[T]) -> Iterator[bytes]:
         """Yields what `work` gives for each of `items`, in order. Several are spread over tasks; one needs no Spark."""
         if len(items) < 2:
-            yield from map(work, items)
-            return
+            return map(work, items)
+        return ((self.place / name).read_bytes() for name in self.stored(work, items))
+
+    def stored(self, work: Callable[[T], bytes], items: Sequence[T]) -> list[str]:
+        """Returns the names of scratch files that hold what `work` gives for each of `items`."""
         names = [f"scratch/{uuid.uuid4().hex}" for _ in items]
         self.fill(lambda own: [(own[0], work(own[1]))], [*zip(names, items, strict=True)])
-        for name in names:
-            yield (self.place / name).read_bytes()
+        return names
 
     def fill_from(self, rows: DataFrame, make: Callable[[Iterator[pa.RecordBatch]], Files]) -> None:
         """Stores the files that `make` gives for each partition of `rows`."""

@@ -12,10 +12,12 @@ from samehand.linkage.identity.evidence import FEWEST_KNOWN, Identity, merged
 from samehand.linkage.identity.profiles import comparable, has_evidence
 from samehand.linkage.identity.stored import FILES, Stored
 from samehand.linkage.index import StoredIndex
+from samehand.linkage.scoring.links import lacking, pairs_in
 from samehand.linkage.scoring.unlisted import judged_from_index, unread
 from samehand.linkage.tables import BOT, ENDS, EXCLUDED
 from samehand.report.wording import counted
 from samehand.runtime.folder.stages import Stage
+from samehand.runtime.spark.table_parts import TableParts
 from samehand.steps.ingesting.facts import PROFILES, Ingested
 from samehand.steps.ingesting.watching import all_posts
 from samehand.steps.linking.job import Linking
@@ -65,19 +67,17 @@ def fitted_identity(job: Linking, ingested: Ingested, paired: Stage[PairsFacts],
 
 
 def further_pairs(
-    job: Linking, judged: pd.DataFrame, identity: Identity, index: StoredIndex, paired: Stage[PairsFacts], stage: Stage
+    job: Linking, judged: TableParts, identity: Identity, index: StoredIndex, paired: Stage[PairsFacts], stage: Stage
 ) -> list[pd.DataFrame]:
     """Returns, judged by their writing, the pairs that share a rare value and are not among the `judged`."""
     accounts = paired.frame(ACCOUNTS)
     found = identity.values.candidates(set(accounts["account"][~accounts["status"].isin([BOT, EXCLUDED])]))
-    new = pd.DataFrame(sorted(set(found).difference(judged[ENDS].itertuples(index=False, name=None))), columns=ENDS)
+    new = pd.DataFrame(sorted(lacking(found, judged)), columns=ENDS)
     if new.empty:
         return []
     a, b = (new[end].to_numpy() for end in ENDS)
     strength = identity.weigh(a, b, np.zeros(len(new))).sum(axis=1, numeric_only=True)
-    pairs = list(
-        new.assign(strength=-strength).sort_values(["strength", *ENDS])[ENDS].itertuples(index=False, name=None)
-    )
+    pairs = [*pairs_in(new.assign(strength=-strength).sort_values(["strength", *ENDS]))]
     held = [pair for pair in pairs if all(name in index.numbers for name in pair)]
     if len(held) > MOST_MEASURED:
         stage.note(f"left out: the weakest {counted(len(held) - MOST_MEASURED, 'pair')} that only share a value.")

@@ -5,7 +5,6 @@ from functools import partial
 from typing import TypedDict
 
 import pandas as pd
-import pyarrow as pa
 
 from samehand.errors import InputError
 from samehand.linkage import index
@@ -13,12 +12,11 @@ from samehand.linkage.model import Model
 from samehand.linkage.pairing.pairs_table import PAIRS, part_file
 from samehand.linkage.pairing.pipeline import Pairing
 from samehand.linkage.pairing.tasks import ACCOUNT_COLUMNS, Earlier, Tasks
-from samehand.linkage.scoring.probability import judge
-from samehand.linkage.settings import PAIRING, LinkSettings
+from samehand.linkage.settings import PAIRING
 from samehand.linkage.tables import BOT, COMPARED, CORPUS, EXCLUDED
-from samehand.linkage.writers.arrays import file_of, rows_in
 from samehand.runtime.folder.stages import Stage, fingerprint
 from samehand.runtime.folder.store import Store
+from samehand.runtime.spark.table_parts import Columns, TableParts
 from samehand.runtime.spark.task_files import TaskFolder
 from samehand.steps.ingesting.facts import Ingested
 from samehand.steps.linking.encode import EncodeFacts, code_digest, encoded
@@ -87,15 +85,13 @@ def pair_tables(paired: Stage, *, real: bool = True) -> Iterator[pd.DataFrame]:
     return (paired.frame(f"{PAIRS}/{name}") for name in _parts(paired, real=real))
 
 
-def judged_tables(
-    paired: Stage[PairsFacts], model: Model, settings: LinkSettings, stage: Stage
-) -> Iterator[pd.DataFrame]:
-    """Yields part by part what `judge` gives for the corpus's pairs. Tasks of the `stage` share a large corpus."""
-    names, accounts = [f"{PAIRS}/{name}" for name in _parts(paired, real=True)], accounts_in_prior(paired)
-    if accounts <= _JUDGED_ON_THE_DRIVER:
-        return (judge(paired.frame(name), model, accounts, settings) for name in names)
-    work = partial(_judged, paired.shared.readable(PAIRS), model, accounts, settings)
-    return (rows_in(pa.py_buffer(own)).to_pandas() for own in stage.shared.results(work, names))
+def real_pairs(paired: Stage[PairsFacts], stage: Stage) -> TableParts:
+    """Returns the measured pairs of the corpus. Work on a large one is spread over tasks of the `stage`."""
+    names = [f"{PAIRS}/{name}" for name in _parts(paired, real=True)]
+    if accounts_in_prior(paired) <= _JUDGED_ON_THE_DRIVER:
+        return TableParts([partial(paired.frame, name) for name in names])
+    folder = paired.shared.readable(PAIRS)
+    return TableParts([partial(_read_part, folder, name) for name in names], stage.shared)
 
 
 def opened_index(store: Store, paired: str, model: Model) -> index.StoredIndex:
@@ -186,9 +182,8 @@ def _build(
     return facts
 
 
-def _judged(folder: TaskFolder, model: Model, accounts: int, settings: LinkSettings, name: str) -> pa.Buffer:
-    judged = judge(pd.read_parquet(folder.path(name), use_threads=False), model, accounts, settings)
-    return file_of(pa.RecordBatch.from_pandas(judged, preserve_index=False, nthreads=1))
+def _read_part(folder: TaskFolder, name: str, columns: Columns) -> pd.DataFrame:
+    return pd.read_parquet(folder.path(name), columns=columns, use_threads=False)
 
 
 def _parts(paired: Stage, *, real: bool) -> list[str]:

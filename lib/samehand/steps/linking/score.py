@@ -1,20 +1,23 @@
 """The stored `score` stage. Its tables grow with the accounts alone, so only a large corpus needs Spark for it."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from typing import Any, NotRequired, TypedDict
 
+import numpy as np
 import pandas as pd
 
 from samehand import __version__
 from samehand.errors import InputError
 from samehand.evaluation.self_check import self_check
+from samehand.linkage.identity.evidence import Identity
 from samehand.linkage.scoring.chains import chains, with_chains
 from samehand.linkage.scoring.changes import changes, with_reasons
 from samehand.linkage.scoring.groups import groups
 from samehand.linkage.scoring.identity import with_identity
-from samehand.linkage.scoring.links import expected_false, links, settled
-from samehand.linkage.scoring.probability import pair_prior, with_probability
+from samehand.linkage.scoring.links import expected_false, lacking, links, pairs_in, settled, with_verdicts
+from samehand.linkage.scoring.probability import judge, pair_prior, with_probability
 from samehand.linkage.scoring.unlisted import judged_from_index
 from samehand.linkage.settings import SCORING
 from samehand.linkage.tables import COMPARED, ENDS
@@ -30,9 +33,9 @@ from samehand.steps.linking.pairs import (
     ACTIVE,
     PairsFacts,
     accounts_in_prior,
-    judged_tables,
     opened_index,
     pair_tables,
+    real_pairs,
 )
 from samehand.steps.linking.train import (
     MODEL,
@@ -45,7 +48,6 @@ from samehand.steps.linking.train import (
 from samehand.text.platforms import platform_of
 
 ONE_PLATFORM = "--across-platforms needs posts of two platforms. Give each as --platform NAME=INPUT."
-_PAIRS_AT_ONCE = 200_000
 VERSION = 4
 LINKS, GROUPS = "links.parquet", "groups.parquet"
 OUTPUTS = (LINKS, "links.csv", GROUPS, ACCOUNTS, "changes.parquet", "changes.csv")
@@ -138,41 +140,30 @@ def _build(
     )
     used = Prior(share=settings.prior or estimate, source="given" if settings.prior else "estimated", estimate=estimate)
     index, prior = opened_index(job.store, paired.fingerprint, model), pair_prior(used["share"], compared)
-    judged = pd.concat(judged_tables(paired, model, settings, stage), ignore_index=True)
+    judged = real_pairs(paired, stage).map(partial(judge, model=model, accounts=compared, settings=settings))
     chained = chains(judged, compared, [*job.known, *((a, b, False) for a, b in job.disputed)])
-    if lacking := _pairs_in(chained) - _pairs_in(judged[judged["account_a"].isin(chained["account_a"])]):
-        judged = pd.concat([judged, judged_from_index(index, lacking, compared, settings)], ignore_index=True)
+    if unmeasured := lacking({*pairs_in(chained)}, judged):
+        judged = judged.extended([judged_from_index(index, unmeasured, compared, settings)])
     if identity := fitted_identity(job, ingested, paired, stage):
-        judged = pd.concat([judged, *further_pairs(job, judged, identity, index, paired, stage)], ignore_index=True)
-    # Each step copies its table, so they take a slice at a time.
-    slices = [judged[start : start + _PAIRS_AT_ONCE] for start in range(0, len(judged), _PAIRS_AT_ONCE)]
-    slices = [with_probability(with_chains(own, chained, compared), prior) for own in slices]
-    del judged
-    slices = [with_identity(own, identity, prior) for own in slices] if identity else slices
-    judged = pd.concat(slices, ignore_index=True)
-    del slices
-    if settings.across_platforms:
-        platforms = judged[ENDS].map(
-            {name: platform_of(name, job.identities.platforms) for name in accounts["account"]}.get
-        )
-        judged = judged[platforms["account_a"] != platforms["account_b"]]
-    table = links(judged, _verdicts(job, accounts, stage), settings.partners)
+        judged = judged.extended(further_pairs(job, judged, identity, index, paired, stage))
+    verdicts, across = _verdicts(job, accounts, stage), job.identities.platforms if settings.across_platforms else ()
+    judged = judged.map(partial(_finished, chained, compared, prior, identity, across, verdicts))
+    table = links(judged, accounts["account"], verdicts, settings.partners)
     if name := settings.second_opinion:
-        table = table.merge(second_opinion(pair_tables(paired), examples(job, paired), name, job.settings.seed), "left")
+        opinions = second_opinion(pair_tables(paired), examples(job, paired, stage), name, job.settings.seed)
+        table = table.merge(opinions, "left")
     fitted = fingerprint("model", 1, (), [trained.facts["full_run"], model])
     basis = Basis(pairs=paired.fingerprint, encoded=paired.facts["encoded"], model=fitted, settings=asked)
     if identity:
         basis["identity"] = fingerprint("identity", 1, (), [identity_inputs(job, ingested), identity.learnt])
-    table, counts = (
-        _with_changes(job, table, earlier, paired, basis, stage) if earlier else (table.assign(change=None), {})
-    )
+    table["change"], counts = _changes(job, table, earlier, paired, basis, stage) if earlier else (None, {})
     for file, frame in {LINKS: table, GROUPS: groups(table, settings.threshold), ACCOUNTS: accounts}.items():
         stage.write_frame(file, frame)
     stage.write_text("links.csv", to_csv(table.head(settings.csv_rows).round(4)))
     stage.write_bytes(MODEL, trained.read_bytes(MODEL))
     check = trained.facts["self_check"]
     if check and asked != trained.facts["settings"]:
-        check = self_check(examples(job, paired), model, settings, used["share"])
+        check = self_check(examples(job, paired, stage), model, settings, used["share"])
     facts: ScoreFacts = {
         "content": content,
         "since": since,
@@ -187,7 +178,7 @@ def _build(
         "accounts_in_prior": compared,
         "accounts_indexed": paired.facts["accounts_indexed"],
         "basis": basis,
-        "pairs": len(judged),
+        "pairs": sum(map(len, judged.read(["probability"]))),
         "threshold": settings.threshold,
         "self_check": check,
         "expected_false_links": expected_false(table),
@@ -195,8 +186,21 @@ def _build(
     return {**facts, "changes": counts} if counts else facts
 
 
-def _pairs_in(table: pd.DataFrame) -> set[tuple[str, str]]:
-    return set(table[ENDS].itertuples(index=False, name=None))
+def _finished(
+    chained: pd.DataFrame,
+    accounts: int,
+    prior: float,
+    identity: Identity | None,
+    across: Sequence[str],
+    verdicts: pd.DataFrame,
+    judged: pd.DataFrame,
+) -> pd.DataFrame:
+    """Returns `judged` pairs with their final probability. Given platforms, it keeps only the pairs `across` them."""
+    if across:
+        platforms = judged[ENDS].map(cache(partial(platform_of, platforms=across)))
+        judged = judged[platforms["account_a"] != platforms["account_b"]]
+    judged = with_probability(with_chains(judged, chained, accounts), prior)
+    return with_verdicts(with_identity(judged, identity, prior) if identity else judged, verdicts)
 
 
 def _verdicts(job: Linking, accounts: pd.DataFrame, stage: Stage) -> pd.DataFrame:
@@ -214,18 +218,20 @@ def _prior_words(prior: Prior) -> str:
     return f"The probabilities assume {used} accounts, which was estimated from the posts."
 
 
-def _with_changes(
+def _changes(
     job: Linking, table: pd.DataFrame, earlier: Stage, paired: Stage[PairsFacts], basis: Basis, stage: Stage
-) -> tuple[pd.DataFrame, dict[str, int]]:
+) -> tuple[np.ndarray, dict[str, int]]:
+    """Stores what changed since the `earlier` run, and returns the `change` of each link and the count of each kind."""
     before, accounts = earlier.facts.get("basis", {}), paired.frame(ACCOUNTS)
     posted = "encoded" in before and before["pairs"] != basis["pairs"] and paired.facts["accounts_with_new_posts"]
     causes = {"model": "a new model", "settings": "other settings", "identity": "other signals or profiles"}
     general = [words for key, words in causes.items() if before.get(key) != basis.get(key)]
-    followed, active = changes(table, earlier.frame(LINKS)), set(paired.frame(ACTIVE)["account"] if posted else ())
+    followed = changes(table, earlier.frame(LINKS, [*ENDS, "probability", "status"]))
+    active = set(paired.frame(ACTIVE)["account"] if posted else ())
     compared = set(accounts["account"][accounts["status"] == COMPARED])
     listed = with_reasons(followed[followed["change"] != "same"], compared, active, general)
     listed = listed.iloc[(-listed[["probability", "earlier_probability"]].max(axis=1)).argsort(kind="stable")]
     stage.write_frame("changes.parquet", listed)
     stage.write_text("changes.csv", to_csv(listed.head(job.settings.link.csv_rows).round(4)))
     counts = {change: int((listed["change"] == change).sum()) for change in ("new", "changed", "gone")}
-    return table.merge(followed[[*ENDS, "change"]], "left"), counts
+    return table[ENDS].merge(followed[[*ENDS, "change"]], "left")["change"].to_numpy(), counts

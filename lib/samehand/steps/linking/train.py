@@ -13,7 +13,7 @@ from samehand.linkage.training.examples import Examples
 from samehand.linkage.training.fit import FEWEST_SPLIT, can_teach, trained, without_likely_pairs
 from samehand.runtime.folder.stages import Stage
 from samehand.steps.linking.job import Linking
-from samehand.steps.linking.pairs import ACCOUNTS, MATCHES, PairsFacts, accounts_in_prior, pair_tables
+from samehand.steps.linking.pairs import ACCOUNTS, MATCHES, PairsFacts, accounts_in_prior, pair_tables, real_pairs
 
 MODEL = "model.json"
 SELF_CHECKED = {"prior", "fewest_words"}
@@ -36,9 +36,9 @@ def train(job: Linking, paired: Stage[PairsFacts]) -> Stage[TrainFacts]:
 
     def build(stage: Stage) -> TrainFacts:
         refuse_verdicts_on_nobody(job, paired)
-        found = None if job.saved else examples(job, paired)
+        found = None if job.saved else examples(job, paired, stage)
         model = job.saved or trained(found)  # type: ignore[arg-type]
-        model, share = with_prior(model, pair_tables(paired), accounts, settings, saved=bool(job.saved))
+        model, share = with_prior(model, real_pairs(paired, stage), accounts, settings, saved=bool(job.saved))
         stage.write_text(MODEL, model.dump())
         check = None
         if found is None:
@@ -65,10 +65,10 @@ def stored_model(stage: Stage) -> Model:
     return Model.model_validate_json(stage.read_bytes(MODEL))
 
 
-def examples(job: Linking, paired: Stage[PairsFacts]) -> Examples:
+def examples(job: Linking, paired: Stage[PairsFacts], stage: Stage) -> Examples:
     none = next(pair_tables(paired))[:0]  # The copies of a tiny corpus may have no pair.
     copies = pd.concat([none, *pair_tables(paired, real=False)], ignore_index=True)
-    found = Examples.of(copies, paired.frame(MATCHES), pair_tables(paired), job.known)
+    found = Examples.of(copies, paired.frame(MATCHES), real_pairs(paired, stage), job.known)
     return without_likely_pairs(found, accounts_in_prior(paired))
 
 
