@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from samehand.linkage.comparing.pairs import both_ways, one_way
+from samehand.linkage.identity.evidence import Identity, merged
+from samehand.linkage.identity.profiles import comparable
 from samehand.linkage.index import FORMAT
 from samehand.linkage.scoring.matches import against, matches
 from samehand.linkage.scoring.newcomers import Newcomer, NewPost
@@ -88,6 +90,18 @@ def test_check_by_a_shortlist_estimates_the_rest(pair_up, posts, returned, monke
             assert (len(found), found.candidate[0]) == (len(expected), expected.candidate[0])
             errors.append(np.log10(found.probability[0] / expected.probability[0]))
     assert np.abs(errors).max() < 0.1
+
+
+def test_check_by_a_shortlist_meets_an_account_that_only_its_name_ties(pair_up, posts, monkeypatch):
+    index, few = pair_up(posts, exact_up_to=0).index, CheckSettings.model_construct(candidates=1)
+    monkeypatch.setattr("samehand.linkage.scoring.matches.SHORTLIST", 2)
+    monkeypatch.setattr("samehand.linkage.scoring.matches._SAMPLED", 0)
+    new = Newcomer.read("new", [NewPost("ok", None, [])], index)
+    near = index.near(Writers.of(new.history, index.space), 2)
+    far = next(name for name, number in index.numbers.items() if number not in near)
+    names = pd.DataFrame({"user_name": dict.fromkeys(index.numbers, "somebody") | {far: "rosalind", "new": "rosalynd"}})
+    identity = Identity(merged([]), comparable(names, names=True), len(names))
+    assert matches(new, index, None, few, identity)["candidate"].to_pylist() == [far]
 
 
 def test_an_update_renews_only_the_accounts_that_gained_or_lost_a_post(pair_up, posts, paired):

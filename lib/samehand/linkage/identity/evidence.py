@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from samehand.linkage.identity.agreements import ALIKE, SIGNALS, Agreement, agreement_on
-from samehand.linkage.identity.profiles import alike
+from samehand.linkage.identity.profiles import alike, most_alike
 from samehand.linkage.identity.values import COMMON, Values
 from samehand.linkage.tables import IDENTITY_EVIDENCE
 
@@ -49,6 +49,10 @@ class Identity:
         """Returns this evidence with further accounts, which count toward how common a value is."""
         known = self.profiles.combine_first(profiles) if len(self.profiles) else profiles
         return Identity(merged([self.signals, signals]), known, self.accounts, self.learnt)
+
+    def tied_to(self, account: str, *, by_likeness: bool) -> set[str]:
+        """Returns the accounts that share an uncommon value with this one and, if asked, those that resemble it."""
+        return self.values.sharing(account) | (most_alike(self.profiles, account) if by_likeness else set())
 
     def learn(self, confirmed: Sequence[tuple[str, str]]) -> dict[str, float]:
         """Returns the m of each agreement whose field at least FEWEST_KNOWN of the `confirmed` pairs have."""

@@ -14,7 +14,7 @@ FIELDS = (*TEXTS, "avatar")
 COLUMNS = (*FIELDS, "created", "last")
 """The last two are seconds since 1970: of the account's creation, and of its last post."""
 _SHORTEST = {"user_name": 3, "name": 3, "bio": 15, "location": 2}
-_ALIKE_FROM = 0.8
+_ALIKE_FROM, _MOST_ALIKE = 0.8, 100
 _WEEK = 7 * 86400
 
 
@@ -59,6 +59,17 @@ def alike(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
     for field in TEXTS:
         found[field] &= a[field].to_numpy() != b[field].to_numpy()
     return found.astype(float).where(measured.notna())
+
+
+def most_alike(profiles: pd.DataFrame, account: str) -> set[str]:
+    """Returns the accounts whose names or biographies are most like those of one among comparable `profiles`."""
+    found = set[str]()
+    for field in ("user_name", "name", "bio") if account in profiles.index else ():
+        if pd.notna(text := profiles[field][account]):
+            cells, least = profiles[field].dropna(), 100 * _ALIKE_FROM
+            best = process.extract(text, cells, scorer=fuzz.token_sort_ratio, limit=_MOST_ALIKE, score_cutoff=least)
+            found.update(name for *_, name in best)
+    return found - {account}
 
 
 def _plain(field: str, text: object) -> str | None:

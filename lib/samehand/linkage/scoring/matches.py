@@ -68,13 +68,15 @@ class _Met(NamedTuple):
         settings: CheckSettings,
         identity: Identity | None,
     ) -> _Met:
-        """Chooses the nearest, the watched, those who share a passage or a signal with it, and a sample of the rest."""
+        """Chooses the nearest, the watched, those tied to it by more than style, and a sample of the rest."""
 
         def numbers(names: Iterable[str]) -> np.ndarray:
             return np.array([number for number in map(index.numbers.get, names) if number is not None], int)
 
         own, wanted, everyone = numbers([new.account]), numbers(watched or ()), len(index.known)
-        tied = numbers({*new.copied_from, *(identity.values.sharing(new.account) if identity else ())})
+        shortlisting = bool(index.shortlists) and watched is None  # Otherwise all candidates are measured anyway.
+        beyond_writing = identity.tied_to(new.account, by_likeness=shortlisting) if identity else ()
+        tied = numbers({*new.copied_from, *beyond_writing})
         near = (index.near(writers, max(SHORTLIST, 2 * settings.candidates)) for writers in asked)
         chosen = np.unique(np.concatenate([own, wanted, tied, *near]))
         # Blocks are drawn by a hash of the names, so steps of the golden ratio through them give a fair sample.
