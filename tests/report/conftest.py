@@ -21,7 +21,10 @@ from samehand.privacy.pseudonyms import Key
 from samehand.privacy.terms import Privacy
 from samehand.record.store import Record
 from samehand.report.habits import count_habits
-from samehand.report.links_page import Selection, links_page
+from samehand.report.links_page import links_page
+from samehand.report.pair_view import in_reading_order
+from samehand.report.panels import panels
+from samehand.report.selection import Selection
 from samehand.report.style_or_subject import StyleTest
 from samehand.report.typing_style import TYPING_STYLE
 from samehand.review.finished_run import FinishedRun
@@ -182,8 +185,7 @@ def selection(scored, finished):
     sampler = FinishedRun.open(finished).sampler
     links, grouped = scored.links, {member["account"] for member in scored.groups}
     return Selection(
-        links=links,
-        samples=sampler.of(scored.samples),
+        links=sorted(links, key=in_reading_order),
         partners=[
             link | {"account": link[f"account_{own}"], "partner": link[f"account_{other}"], "rank": link[f"rank_{own}"]}
             for link in links
@@ -210,8 +212,9 @@ def selection(scored, finished):
 
 
 @pytest.fixture(scope="session")
-def links_html(scored, selection):
-    return links_page(selection, scored.facts, scored.notes, RUN)
+def links_html(scored, selection, finished):
+    shown = panels(selection, scored.facts, FinishedRun.open(finished).sampler)
+    return links_page(selection, shown, scored.facts, scored.notes, RUN)
 
 
 def _written(folder, scored, pair_up):

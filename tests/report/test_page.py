@@ -24,8 +24,9 @@ def test_a_post_adds_no_markup(links_html):
 
 def test_a_run_without_links_or_self_check_still_has_a_page(selection, scored):
     lists = ("links", "partners", "tallies", "known", "members", "member_links")
-    empty = replace(selection, samples={}, groups=0, **dict.fromkeys(lists, ()))
-    page = links_page(empty, scored.facts | {"self_check": None, "synthetic": False}, [], scored.facts | {"id": "-"})
+    empty = replace(selection, groups=0, **dict.fromkeys(lists, ()))
+    facts = scored.facts | {"self_check": None, "synthetic": False}
+    page = links_page(empty, [], facts, [], facts | {"id": "-"})
     assert "has no self-check" in page
     assert "No three accounts" in page
     assert "Synthetic" not in page

@@ -22,6 +22,13 @@ def test_the_stage_writes_the_page_of_the_plain_reference(finished, links_html, 
     assert page == links_html
 
 
+def test_tasks_that_share_the_pairs_write_the_same_page(spark, finished, links_html, tmp_path, monkeypatch):
+    monkeypatch.setattr("samehand.steps.linking.report._PAIRS_FOR_A_TASK", 4)
+    with Run("report", shutil.copytree(finished, tmp_path / "out"), Settings()).opened() as run:
+        run.engine.session()
+        assert report(run, run.store.published("score")).read_bytes("report.html").decode() == links_html
+
+
 def test_only_the_top_is_shown_but_counts_cover_the_whole_run(finished, scored):
     stage = Run("report", finished, Settings()).store.published("score")
     tables = (stage.frame(f"{name}.parquet") for name in ("links", "groups", "accounts"))

@@ -1,18 +1,43 @@
 """The part of a scored run that the pages show. Its size depends on the settings, not on the corpus."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from samehand.linkage.tables import DECIDED, ENDS, LEAD, TOO_LITTLE
-from samehand.report.links_page import ACCOUNTS_LISTED, GROUPS_SHOWN, MEMBERS_SHOWN, SET_APART, Overview, Selection
-from samehand.report.pair_view import PARTNERS_SHOWN
+from samehand.linkage.tables import BOT, DECIDED, ENDS, EXCLUDED, LEAD, TOO_LITTLE
+from samehand.report.pair_view import PARTNERS_SHOWN, in_reading_order
 from samehand.report.samples import Samples
 from samehand.report.wording import Row
 
+GROUPS_SHOWN = 60
+MEMBERS_SHOWN = 24
+ACCOUNTS_LISTED = 200
+SET_APART = (BOT, EXCLUDED)
 ACCOUNTS_NAMED = 20_000
 """So many of the busiest accounts can be searched for."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What the pages say of a run as a whole."""
+
+    tallies: Sequence[Row]  # status, level, links, false
+    members: Sequence[Row]  # group, account, size
+    member_links: Sequence[Row]
+    groups: int
+    accounts: Sequence[Row]  # status, accounts, posts
+    set_apart: Sequence[Row]  # account, posts, status, reason
+
+
+@dataclass(frozen=True)
+class Selection(Overview):
+    links: Sequence[Row]  # in the order of reading
+    partners: Sequence[Row]  # account, partner, rank, probability, status
+    known: Sequence[Row]  # every confirmed, ruled-out or disputed pair
+    busiest: Sequence[Row]  # account, posts, status, reason
+    typing: Sequence[float | None]  # of the average account
 
 
 def select(
@@ -40,8 +65,7 @@ def select(
     }
     return Selection(
         **vars(overview(links, accounts)) | in_groups,
-        links=_rows(shown),
-        samples=samples.of(names),
+        links=sorted(_rows(shown), key=in_reading_order),
         partners=_rows(partners),
         known=_rows(links.loc[links["status"].isin(DECIDED), [*ENDS, *told]]),
         busiest=_busiest(accounts, ACCOUNTS_NAMED),

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from samehand.linkage.scoring.groups import groups_among
 from samehand.linkage.tables import CONFIRMED, ENDS, LEAD, RULED_OUT
-from samehand.report.links_page import GROUPS_SHOWN, MEMBERS_SHOWN
 from samehand.report.pictures import group_pictures
+from samehand.report.selection import GROUPS_SHOWN, MEMBERS_SHOWN
 from samehand.review.desk.open_run import OpenRun
 
 
