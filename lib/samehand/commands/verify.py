@@ -33,6 +33,6 @@ def execute(run: Run, args: argparse.Namespace) -> None:
     stage = step.verified(run, args.inputs, args.encoding, args.background)
     run.outputs.add(stage, step.TABLE, step.PAGE)
     facts = stage.facts
-    rough = "" if facts["calibrated"] else "roughly "
-    say(f"The probability of one hand is {rough}{percent(facts['probability'])}. {weight_of_evidence(facts)}")
+    rough = "" if facts["calibrated"] else ", by a rule of thumb"
+    say(f"The probability of one hand is {percent(facts['probability'])}{rough}. {weight_of_evidence(facts)}")
     say(f"This is a lead, not proof. See {run.folder / step.PAGE} and {step.TABLE} beside it.")
