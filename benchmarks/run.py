@@ -23,6 +23,7 @@ USUAL = {
 SLOW = {
     "million": scale_rows.million,
     "crowd": scale_rows.crowd,
+    "large-crowd": scale_rows.large_crowd,
     "recall": scale_rows.recall,
     "spark-ml": speed_rows.spark_ml,
 }

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-from bench import Bench, Line
+from bench import Bench, Finished, Line
 from check_speed import check_costs, write_newcomer
 from measuring import GIB
 from reference import wrong_rows
 from search_speed import search_seconds
 
-_CROWD_HEAP = "1400m"
+_CROWD_HEAP = ("--set", "spark.memory=1400m")
 
 
 def memory(bench: Bench) -> Iterator[Line]:
@@ -47,24 +47,12 @@ def million(bench: Bench) -> Iterator[Line]:
 
 
 def crowd(bench: Bench) -> Iterator[Line]:
-    """`link` on three crowds, each ten times the last, beside the release on the second. Two tasks run at a time."""
+    """`link` on three crowds, each ten times the last, beside the release on the second."""
     crowds = [bench.crowd(bench.scaled(count)) for count in (2000, 20_000, 200_000)]
-    heap = ("--set", f"spark.memory={_CROWD_HEAP}")
-    released = bench.run("link", crowds[1], *heap, cores=2, code=bench.release).cost
+    released = bench.run("link", crowds[1], *_CROWD_HEAP, cores=2, code=bench.release).cost
     yield Line("`link` on the second crowd, by the release", f"{released.seconds:.0f} s", released.memory)
-    runs = [bench.run("link", posts, *heap, cores=2) for posts in crowds]
-    for run in runs:
-        cost, facts = run.cost, run.stages["pairs"]["facts"]
-        task = cost.unshared / 2
-        yield Line(
-            f"`link`, {facts['accounts']['compared']:,} compared accounts with "
-            f"{run.stages['ingest']['facts']['rows_kept']:,} generated posts, two cores",
-            f"{cost.seconds:.0f} s ({run.stage_times}), CPU {cost.cpu_seconds:.0f} s; {task / GIB:.2f} GiB a task; "
-            f"the search: {facts['search_recall'] or 'exhaustive'}",
-            cost.memory,
-            "≤ 2 GiB a task",
-            task <= 2 * GIB,
-        )
+    runs = [bench.run("link", posts, *_CROWD_HEAP, cores=2) for posts in crowds]
+    yield from map(_link_line, runs)
     time = runs[2].cost.seconds / released.seconds
     yield Line("the third crowd, against the release on the second", f"{time:.1f}× the time", "", "≤ 3×", time <= 3)
     if runs[1].stages["pairs"]["facts"]["search_recall"]:
@@ -72,6 +60,11 @@ def crowd(bench: Bench) -> Iterator[Line]:
         measured = f"CPU {more:.0f} s against {fewer:.0f} s: {more / fewer:.1f}×"
         yield Line("the search alone, third crowd against second", measured, "", "≤ 15×", more <= 15 * fewer)
     yield _check_line(*((run.folder, posts) for run, posts in zip(runs[::2], crowds[::2], strict=True)))
+
+
+def large_crowd(bench: Bench) -> Iterator[Line]:
+    """`link` on a million accounts, which takes over an hour and 35 GB of disk."""
+    yield _link_line(bench.run("link", bench.crowd(bench.scaled(1_000_000)), *_CROWD_HEAP, cores=2))
 
 
 def recall(bench: Bench) -> Iterator[Line]:
@@ -85,6 +78,21 @@ def recall(bench: Bench) -> Iterator[Line]:
         cost.memory,
         "≥ 99%",
         found["nearest"] >= 0.99,
+    )
+
+
+def _link_line(run: Finished) -> Line:
+    """Two tasks run at a time, so each is charged half of the memory that is not the mapped index."""
+    cost, facts = run.cost, run.stages["pairs"]["facts"]
+    task = cost.unshared / 2
+    return Line(
+        f"`link`, {facts['accounts']['compared']:,} compared accounts with "
+        f"{run.stages['ingest']['facts']['rows_kept']:,} generated posts, two cores",
+        f"{cost.seconds:.0f} s ({run.stage_times}), CPU {cost.cpu_seconds:.0f} s; {task / GIB:.2f} GiB a task; "
+        f"the search: {facts['search_recall'] or 'exhaustive'}",
+        cost.memory,
+        "≤ 2 GiB a task",
+        task <= 2 * GIB,
     )
 
 
