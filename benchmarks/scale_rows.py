@@ -63,7 +63,7 @@ def crowd(bench: Bench) -> Iterator[Line]:
 
 
 def large_crowd(bench: Bench) -> Iterator[Line]:
-    """`link` on a million accounts, which takes over an hour and 35 GB of disk."""
+    """`link` on a million accounts, which takes over an hour and 30 GB of disk."""
     yield _link_line(bench.run("link", bench.crowd(bench.scaled(1_000_000)), *_CROWD_HEAP, cores=2))
 
 
