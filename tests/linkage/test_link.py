@@ -1,6 +1,7 @@
 """`samehand link` and its stages, end to end, on a generated community with some awkward accounts added."""
 
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -102,6 +103,22 @@ def test_executors_that_see_no_folder_find_the_same_links(spark, community, fini
     monkeypatch.setattr("samehand.steps.linking.pairs._JUDGED_ON_THE_DRIVER", 0)
     found = package.link(spark.read.parquet(str(finished / "posts.parquet"))).toPandas().set_index(ENDS).sort_index()
     pd.testing.assert_frame_equal(found, links_in(finished).drop(columns="change"), check_dtype=False)
+
+
+def test_tasks_weigh_verdicts_and_signals_as_the_driver_does(samehand, out, tmp_path, monkeypatch):
+    first, second = links_in(out).index[:2]
+    known = [(*first, True), (*second, False), (*sorted([first[0], "passer-by"]), True)]
+    signals = [(name, "email", "one@example.org") for name in (*links_in(out).index[-1], "passer-by")]
+    pd.DataFrame(known, columns=[*ENDS, "same"]).to_csv(tmp_path / "known.csv", index=False)
+    pd.DataFrame(signals, columns=["account", "kind", "value"]).to_csv(tmp_path / "signals.csv", index=False)
+    given, spread = ["--known", tmp_path / "known.csv", "--signals", tmp_path / "signals.csv"], tmp_path / "spread"
+    shutil.copytree(out, spread)
+    assert samehand("score", "--out", out, *given).status == 0
+    monkeypatch.setattr("samehand.steps.linking.pairs._JUDGED_ON_THE_DRIVER", 0)
+    assert samehand("score", "--out", spread, *given).status == 0
+    assert links_in(out).status.value_counts()[["confirmed", "ruled out"]].tolist() == [2, 1]
+    assert links_in(out).shared.count() == 3
+    pd.testing.assert_frame_equal(links_in(spread), links_in(out))
 
 
 def test_the_prior_is_estimated_unless_it_is_given(samehand, out, finished, community):
