@@ -61,10 +61,10 @@ def links(pairs: TableParts, accounts: Iterable[str], verdicts: pd.DataFrame, pa
 
     The `pairs` are `with_verdicts`. Most are not listed, so only a few numbers of each are held.
     """
-    columns, names = next(iter(pairs)).columns, pd.Index(sorted(accounts))
-    further = IDENTITY_COLUMNS if "shared" in columns else []
+    no_pairs, names = next(iter(pairs))[:0].copy(), pd.Index(sorted(accounts))
+    further = IDENTITY_COLUMNS if "shared" in no_pairs else []
     if unmeasured := lacking({*pairs_in(verdicts)}, pairs):
-        blank = next(iter(pairs))[:0].merge(pd.DataFrame(sorted(unmeasured), columns=ENDS), "right")
+        blank = no_pairs.merge(pd.DataFrame(sorted(unmeasured), columns=ENDS), "right")
         pairs = pairs.extended([with_verdicts(blank, verdicts)])
     deciding = [*ENDS, "probability", "log10_likelihood_ratio", "status", *["evidence_signals"] * bool(further)]
     rows, ranks = _ranked(pairs.read(deciding), names, partners)

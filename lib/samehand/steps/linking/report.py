@@ -31,7 +31,7 @@ def report(run: Run, scored: Stage[ScoreFacts]) -> Stage[ReportFacts]:
         folders, model = index_folders(run.store, facts["basis"]["pairs"]), stored_model(scored)
         links, groups, accounts = map(scored.frame, (LINKS, GROUPS, ACCOUNTS))
         selection = select(links, groups, accounts, Samples(StoredIndex.open(*folders, model)), settings.pairs)
-        # The whole report takes less time than Spark's start.
+        # `samehand report` needs no Java, so tasks share the work only if Spark is running already.
         step = _PAIRS_FOR_A_TASK if run.engine.description else len(selection.links) + 1
         batches = [slice(start, start + step) for start in range(0, len(selection.links), step)]
         made = stage.shared.results(partial(stored_panels, folders, model, selection, facts), batches)
